@@ -18,7 +18,6 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/activities/provider"
-	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/limits"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/machines"
@@ -161,22 +160,8 @@ func assemble(ctx context.Context, client *durableclause.Client, options Options
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
 	w := &Worker{client: client, options: options, stopChores: func() {}}
-	if url := client.Options().NATSURL; url != "" {
-		if w.bus, err = live.Connect(url); err != nil {
-			return nil, err
-		}
-		if _, err := w.bus.EnsureStream(ctx); err != nil {
-			options.Log.Warn("NATS is not ready; runs go on, and their events follow when it is", "error", err)
-		}
-	}
 	w.world = &activities.Activities{Vault: client.Blobs(), Tools: activities.NewToolbox(options.Tools, slices.Clone(options.GoTools)...)}
-	if w.bus != nil {
-		w.publisher = live.NewPublisher(w.bus, func(ctx context.Context, run string, after int64) ([]event.Event, error) {
-			return client.Run(run).Story(ctx, after)
-		}, options.Log)
-		w.world.Publisher = w.publisher
-	}
-	return w, nil
+	return w, w.connectEvents(ctx)
 }
 
 // registry is what a Temporal worker and its plugins have in common.
