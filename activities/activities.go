@@ -34,9 +34,6 @@ const (
 	StoreMessagesName   = "StoreMessages"
 )
 
-// HeartbeatEvery is how often a running activity shows that its worker is alive, and learns of a cancellation.
-const HeartbeatEvery = time.Second
-
 // Publisher takes events for live watchers. It never fails, and only Flush waits.
 type Publisher interface {
 	Publish(events ...event.Event)
@@ -52,9 +49,12 @@ type Activities struct {
 	// Publisher is nil without NATS.
 	Publisher Publisher
 	Tools     *Toolbox
+	Observer  Observer
 	// WorkDir holds the working copies of runs' files. Losing it loses nothing.
 	WorkDir string
 	Returns writeback.Records
+	// HandBack is closed when a stopping worker has waited long enough for its calls.
+	HandBack <-chan struct{}
 }
 
 // Step is the part of its input that every activity for an effect has.
@@ -66,6 +66,12 @@ type Step struct {
 	Events []event.Event `json:"events,omitempty"`
 	// EarlierAttempts are those that failed in other activities for the same effect.
 	EarlierAttempts int `json:"earlierAttempts,omitempty"`
+	// Traceparent names the span that its attempts lie in.
+	Traceparent string `json:"traceparent,omitempty"`
+}
+
+func (s Step) observed(ctx context.Context) Attempt {
+	return Attempt{Run: activity.GetInfo(ctx).WorkflowExecution.ID, Step: s.Number, Number: s.attempt(ctx), Traceparent: s.Traceparent}
 }
 
 func (s Step) attempt(ctx context.Context) int {
@@ -91,25 +97,6 @@ func giveUpIfLost(err error) error {
 		return temporal.NewNonRetryableApplicationError(err.Error(), LostType, nil)
 	}
 	return err
-}
-
-// begin publishes a step's events and heartbeats until the returned function is called.
-func (a *Activities) begin(ctx context.Context, step Step) (end func()) {
-	a.publish(step.Events...)
-	ctx, end = context.WithCancel(ctx)
-	go func() {
-		ticker := time.NewTicker(HeartbeatEvery)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ticker.C:
-				activity.RecordHeartbeat(ctx)
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return end
 }
 
 func (a *Activities) publish(events ...event.Event) {

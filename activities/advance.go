@@ -27,12 +27,13 @@ const (
 
 // Ask is a request of the engine, as a workflow needs it and can record it.
 type Ask struct {
-	Kind        effect.Kind `json:"kind"`
-	Place       string      `json:"place,omitempty"`
-	Summary     string      `json:"summary"`
-	Fingerprint string      `json:"fingerprint"`
-	Branch      string      `json:"branch,omitempty"`
-	Index       int         `json:"index,omitempty"`
+	Kind        effect.Kind  `json:"kind"`
+	Place       string       `json:"place,omitempty"`
+	Summary     string       `json:"summary"`
+	Fingerprint string       `json:"fingerprint"`
+	Branch      string       `json:"branch,omitempty"`
+	Index       int          `json:"index,omitempty"`
+	Task        *effect.Task `json:"task,omitempty"`
 	// Files are the branch's, or nil if they are the main line's. Merged has those that a merge brings into them.
 	Files  *journal.Files `json:"files,omitempty"`
 	Merged []BranchFiles  `json:"merged,omitempty"`
@@ -46,7 +47,7 @@ type Ask struct {
 func askOf(m *machines.Machine, r *effect.Request) *Ask {
 	ask := &Ask{
 		Kind: r.Kind, Place: r.Place, Summary: r.Summary(), Fingerprint: r.Fingerprint(),
-		Branch: r.Branch, Index: r.Index, Files: m.FilesOf(r.Branch), Tool: r.Tool, File: r.File, Sleep: r.Sleep,
+		Branch: r.Branch, Index: r.Index, Task: r.Task, Files: m.FilesOf(r.Branch), Tool: r.Tool, File: r.File, Sleep: r.Sleep,
 	}
 	if r.Model != nil {
 		ask.Turn = newTurn(r.Model, m.Stored)

@@ -217,7 +217,8 @@ type ReturnInput struct {
 
 // ReturnFiles does nothing unless this worker shares its data folder with the submitter.
 func (a *Activities) ReturnFiles(ctx context.Context, in ReturnInput) (conflicts int, err error) {
-	defer a.begin(ctx, Step{})()
+	ctx, end := a.begin(ctx, Step{})
+	defer end(&err)
 	record, err := a.Returns.Deliver(ctx, activity.GetInfo(ctx).WorkflowExecution.ID, in.Ticket,
 		workspace.Tree{Blobs: a.blobs(ctx), Root: in.Base}, workspace.Tree{Blobs: a.blobs(ctx), Root: in.Final})
 	if record == nil {

@@ -48,12 +48,14 @@ type ModelOutcome struct {
 // ModelTurn calls the model once, unless the call has to wait its turn. The type of its error is a provider.Kind, LostType or NoKeyType.
 // A provider.ContextTooLong has one detail: the window in tokens as an int64, zero if the provider named none.
 func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome ModelOutcome, err error) {
-	defer a.begin(ctx, in.Step)()
+	ctx, end := a.begin(ctx, in.Step)
+	defer end(&err)
 	reach := a.Provider.Reach()
 	if reach.IsEmpty() {
 		return outcome, a.waitForKey(ctx, in.Step)
 	}
-	if _, err := reach.Find(in.Model.Name); err != nil {
+	model, err := reach.Find(in.Model.Name)
+	if err != nil {
 		return outcome, temporal.NewNonRetryableApplicationError(err.Error(), string(provider.NotConfigured), nil)
 	}
 	// A model's limit holds however its name is written.
@@ -64,7 +66,9 @@ func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome 
 		return a.sendToLine(ctx, in, detour), nil
 	}
 	defer turn.End()
+	observed := ModelAttempt{Attempt: in.observed(ctx), Model: model}
 	if turn.Waited() {
+		observed.InLineSince = activity.GetInfo(ctx).ScheduledTime
 		a.report(ctx, in.Step, event.Event{Type: event.Queued, Model: in.Model.Name, Done: true})
 	}
 	request := provider.Request{Settings: in.Model, Instructions: in.Instructions, Tools: in.Tools}
@@ -82,8 +86,10 @@ func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome 
 		return outcome, giveUpIfLost(err)
 	}
 	text := &textStream{publish: func(e event.Event) { a.report(ctx, in.Step, e) }}
-	outcome.Fingerprint = in.Fingerprint
-	outcome.Reply, err = a.Provider.Complete(ctx, request, text.add)
+	outcome.Fingerprint, observed.Request = in.Fingerprint, request
+	calling, ended := a.Observer.ModelCall(ctx, observed)
+	outcome.Reply, err = a.Provider.Complete(calling, request, text.add)
+	ended(outcome.Reply, err)
 	text.flush(err == nil)
 	failure, ok := errors.AsType[*provider.Failure](err)
 	if !ok {
@@ -100,6 +106,7 @@ func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome 
 	if !options.NonRetryable {
 		options.NextRetryDelay = retryDelay(attempt, failure.RetryAfter)
 		turn.ComesBack(options.NextRetryDelay)
+		a.Observer.Retrying(effect.ModelKind, string(failure.Kind))
 		a.report(ctx, in.Step, event.Event{Type: event.Retry, Content: message, DelayMs: options.NextRetryDelay.Milliseconds()})
 	}
 	return outcome, temporal.NewApplicationErrorWithOptions(message, string(failure.Kind), options)
@@ -110,6 +117,7 @@ const NoKeyType = "no_key"
 
 func (a *Activities) waitForKey(ctx context.Context, step Step) error {
 	const message = "the worker has no OPENAI_API_KEY or other provider's key, so the run waits; for the local stack, set one and run 'dcctl up --restart'"
+	a.Observer.Retrying(effect.ModelKind, NoKeyType)
 	delay := retryDelay(min(int(activity.GetInfo(ctx).Attempt), 5), 0)
 	a.report(ctx, step, event.Event{Type: event.Retry, Content: message, DelayMs: delay.Milliseconds()})
 	return temporal.NewApplicationErrorWithOptions(message, NoKeyType, temporal.ApplicationErrorOptions{NextRetryDelay: delay})

@@ -87,8 +87,9 @@ type toolRun struct {
 }
 
 // RunTool runs a host tool. What the tool itself reports, such as a non-zero exit, is a result and is not retried.
-func (a *Activities) RunTool(ctx context.Context, input RunToolInput) (ToolOutcome, error) {
-	defer a.begin(ctx, input.Step)()
+func (a *Activities) RunTool(ctx context.Context, input RunToolInput) (_ ToolOutcome, err error) {
+	ctx, end := a.begin(ctx, input.Step)
+	defer end(&err)
 	run := &toolRun{Activities: a, RunToolInput: input, files: workspace.Tree{Blobs: a.blobs(ctx), Root: input.Workspace}}
 	if a.Tools.isServedElsewhere(input.Call.Name) {
 		return run.refer(), nil
@@ -96,7 +97,9 @@ func (a *Activities) RunTool(ctx context.Context, input RunToolInput) (ToolOutco
 	proposal, err := run.admit(ctx)
 	var value json.RawMessage
 	if err == nil && proposal == nil {
-		value, err = run.perform(ctx)
+		calling, ended := a.Observer.ToolCall(ctx, input.observed(ctx), input.Call.Name)
+		value, err = run.perform(calling)
+		ended(err)
 	}
 	if err != nil {
 		result, err := run.settle(ctx, err)
@@ -215,6 +218,7 @@ func (r *toolRun) settle(ctx context.Context, err error) (effect.Result, error) 
 		delay = own.delay
 	}
 	if r.Approved == nil && attempt < ToolAttempts {
+		r.Observer.Retrying(effect.ToolKind, "tool")
 		r.report(ctx, r.Step, event.Event{Type: event.Retry, ToolName: r.Call.Name, Content: err.Error(), DelayMs: delay.Milliseconds()})
 	}
 	return effect.Result{}, temporal.NewApplicationErrorWithOptions(err.Error(), "tool", temporal.ApplicationErrorOptions{NextRetryDelay: delay})

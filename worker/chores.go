@@ -9,14 +9,17 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/internal/workspace"
+	"github.com/durableclause/durableclause/workflows"
 )
 
 func (w *Worker) startChores() {
-	ctx, stop := context.WithCancel(context.Background())
-	w.stopChores = stop
-	go sweep(ctx, w.options.WorkDir, w.options.Log)
+	go sweep(w.life, w.options.WorkDir, w.options.Log)
+	if !w.has(workflows.WorkflowsRole) {
+		return
+	}
+	w.options.Telemetry.WatchLoad(w.life, w.measureLoad)
 	if w.options.Retention > 0 {
-		go expire(ctx, w.client, w.options.Retention, w.options.Log)
+		go expire(w.life, w.client, w.options.Retention, w.options.Log)
 	}
 }
 

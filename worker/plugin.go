@@ -7,6 +7,8 @@ import (
 	"fmt"
 
 	"go.temporal.io/sdk/worker"
+
+	"github.com/durableclause/durableclause/workflows"
 )
 
 // Plugin adds a worker from New to one Temporal worker, among whose Options.Plugins it goes. That one must be made from
@@ -17,7 +19,8 @@ type plugin struct {
 	worker.PluginBase
 	ours *Worker
 	// unfit waits for the start, since Temporal makes a panic of an error in configuring.
-	unfit error
+	unfit   error
+	isAdded bool
 }
 
 func (*plugin) Name() string { return "durableclause" }
@@ -27,6 +30,8 @@ func (p *plugin) ConfigureWorker(_ context.Context, host worker.PluginConfigureW
 	switch {
 	case p.ours.polling != nil:
 		p.unfit = errors.New("the plugin must be that of a worker from New, and this one polls by itself")
+	case !p.ours.has(workflows.WorkflowsRole):
+		p.unfit = errors.New("the plugin's worker must have the role workflows")
 	case host.TaskQueue != queue:
 		p.unfit = fmt.Errorf("the Temporal worker takes task queue %s, and the client's TaskQueue is %s; they must be the same", host.TaskQueue, queue)
 	case theirs.WorkflowPanicPolicy == worker.FailWorkflow:
@@ -34,7 +39,7 @@ func (p *plugin) ConfigureWorker(_ context.Context, host worker.PluginConfigureW
 	case theirs.DisableWorkflowWorker || theirs.LocalActivityWorkerOnly:
 		p.unfit = errors.New("the Temporal worker must take both workflows and activities")
 	}
-	ours := temporalOptions
+	ours := p.ours.temporalOptions()
 	theirs.DisablePayloadErrorLimit = ours.DisablePayloadErrorLimit
 	theirs.DeadlockDetectionTimeout = max(theirs.DeadlockDetectionTimeout, ours.DeadlockDetectionTimeout)
 	theirs.MaxHeartbeatThrottleInterval = min(cmp.Or(theirs.MaxHeartbeatThrottleInterval, ours.MaxHeartbeatThrottleInterval), ours.MaxHeartbeatThrottleInterval)
@@ -45,6 +50,9 @@ func (p *plugin) StartWorker(ctx context.Context, host worker.PluginStartWorkerO
 	err := p.unfit
 	if err == nil {
 		err = p.register(host.WorkerRegistry)
+	}
+	if err == nil {
+		p.isAdded, err = true, p.ours.pollRoles()
 	}
 	if err != nil {
 		return fmt.Errorf("adding skills to a Temporal worker: %w", err)
@@ -65,7 +73,7 @@ func (p *plugin) register(r registry) (err error) {
 }
 
 func (p *plugin) StopWorker(ctx context.Context, host worker.PluginStopWorkerOptions, next func(context.Context, worker.PluginStopWorkerOptions)) {
-	if next(ctx, host); p.ours.polling == nil {
+	if next(ctx, host); p.isAdded || p.ours.polling == nil {
 		p.ours.Stop()
 	}
 }

@@ -37,7 +37,7 @@ func ServeTools(ctx context.Context, client *durableclause.Client, tools ...tool
 	if err != nil {
 		return nil, err
 	}
-	options := temporalOptions
+	options := w.temporalOptions()
 	options.DisableWorkflowWorker, options.MaxConcurrentActivityTaskPollers = true, 2
 	for _, name := range names {
 		polling := worker.New(client.Temporal(), activities.ToolQueue(client.Options().TaskQueue, name), options)

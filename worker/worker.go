@@ -11,9 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/worker"
-	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities"
@@ -21,6 +19,7 @@ import (
 	"github.com/durableclause/durableclause/internal/limits"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/machines"
+	"github.com/durableclause/durableclause/telemetry"
 	"github.com/durableclause/durableclause/tool"
 	"github.com/durableclause/durableclause/workflows"
 )
@@ -32,10 +31,6 @@ const (
 	LeastMemory = 2 << 30
 	// DefaultCachedRuns is how many runs a worker keeps in memory. The others are replayed when they have work.
 	DefaultCachedRuns = 500
-
-	concurrentTasks = 32
-	// concurrentActivities leaves room beside a batch with 1,000 calls in flight.
-	concurrentActivities = 2000
 )
 
 // Limit is what all workers of a task queue together may ask of one model.
@@ -43,6 +38,8 @@ type Limit = limits.Limit
 
 // Options are what a worker needs beyond its client's.
 type Options struct {
+	// Roles are all three if empty. Each must have a worker for runs to get on.
+	Roles []Role
 	// Provider holds the keys and addresses of models, which no run ever carries.
 	Provider provider.Access
 	// Tools are the settings of the built-in tools, and the rules on all.
@@ -57,10 +54,16 @@ type Options struct {
 	Memory int64
 	// CachedRuns is DefaultCachedRuns if nil. The first worker of a process sets it for all. With New, nil leaves Temporal's setting alone.
 	CachedRuns *uint16
+	// Calls is the most activities that it takes at once from each queue that it polls, DefaultCalls if zero.
+	Calls int
+	// Drain is how long Stop lets calls in flight go on, DefaultDrain if nil.
+	Drain *time.Duration
 	// Retention is how long after its end a run is deleted. Zero keeps runs.
 	Retention time.Duration
 	// NotifyAnywhere lets webhooks reach private addresses beyond Tools.AllowPrivate, for a worker whose submitters are its operators.
 	NotifyAnywhere bool
+	// Telemetry is nil for none. Close it after the worker has stopped.
+	Telemetry *telemetry.Telemetry
 	// Log is slog.Default() if nil.
 	Log *slog.Logger
 }
@@ -74,25 +77,12 @@ type Worker struct {
 	polling   []worker.Worker
 	bus       *live.Bus
 	publisher *live.Publisher
-	// stopChores ends its work in the background.
-	stopChores context.CancelFunc
-	closeOnce  sync.Once
-}
 
-var temporalOptions = worker.Options{
-	// A machine may compute for a second or so inside a workflow task, and far longer on a busy host.
-	DeadlockDetectionTimeout: time.Minute,
-	// The SDK would measure a local activity's result before moving it to the blob store, and fail the task for ever.
-	DisablePayloadErrorLimit: true,
-	// After a crash, a run waits this long for the dead worker that had it in memory.
-	StickyScheduleToStartTimeout: 2 * time.Second,
-	MaxHeartbeatThrottleInterval: 2 * activities.HeartbeatEvery,
-	// Calls that are nearly done get to finish, so that they are not paid for twice.
-	WorkerStopTimeout:                      3 * time.Second,
-	MaxConcurrentWorkflowTaskExecutionSize: concurrentTasks,
-	MaxConcurrentActivityExecutionSize:     concurrentActivities,
-	MaxConcurrentWorkflowTaskPollers:       8,
-	MaxConcurrentActivityTaskPollers:       4,
+	// life ends with the worker, and its work in the background with that.
+	life      context.Context
+	end       context.CancelCauseFunc
+	handBack  chan struct{}
+	closeOnce sync.Once
 }
 
 // Start starts a worker on the client's task queue. Stop it before closing the client.
@@ -102,9 +92,14 @@ func Start(ctx context.Context, client *durableclause.Client, options Options) (
 	if err != nil {
 		return nil, err
 	}
-	polling := worker.New(client.Temporal(), client.Options().TaskQueue, temporalOptions)
-	w.register(polling)
-	if err := w.poll(polling); err != nil {
+	if w.has(workflows.WorkflowsRole) {
+		polling := worker.New(client.Temporal(), client.Options().TaskQueue, w.temporalOptions())
+		w.register(polling)
+		if err := w.poll(polling); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.pollRoles(); err != nil {
 		return nil, err
 	}
 	w.startChores()
@@ -145,11 +140,13 @@ func (o Options) check(connection durableclause.Options) error {
 		return errors.New("worker: Options.WorkDir is empty")
 	case o.Memory != 0 && o.Memory < LeastMemory:
 		return fmt.Errorf("a worker needs at least %d MiB of memory, enough for one run at its limit", LeastMemory>>20)
+	case o.Calls < 0 || o.Drain != nil && *o.Drain < 0:
+		return errors.New("worker: Options.Calls and Drain cannot be negative")
 	case len(o.GoTools) > 0 && connection.TaskQueue == connection.StackQueue:
 		return fmt.Errorf("the local stack's own worker also takes task queue %s, and lacks these Go tools; "+
 			"give the client a TaskQueue of its own, or use ServeTools", connection.TaskQueue)
 	}
-	return limits.ByModel(o.Limits).Check()
+	return errors.Join(CheckRoles(o.Roles), limits.ByModel(o.Limits).Check())
 }
 
 // assemble returns a worker with what tools need.
@@ -159,54 +156,14 @@ func assemble(ctx context.Context, client *durableclause.Client, options Options
 		return nil, err
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
-	w := &Worker{client: client, options: options, stopChores: func() {}}
-	w.world = &activities.Activities{Vault: client.Blobs(), Tools: activities.NewToolbox(options.Tools, slices.Clone(options.GoTools)...)}
-	return w, w.connectEvents(ctx)
-}
-
-// registry is what a Temporal worker and its plugins have in common.
-type registry interface {
-	RegisterWorkflowWithOptions(function any, options workflow.RegisterOptions)
-	RegisterActivityWithOptions(function any, options activity.RegisterOptions)
-}
-
-func (w *Worker) register(r registry) {
-	runs := &workflows.Workflows{NewLease: func() workflows.Lease { return w.world.Machines.Lease("") }}
-	r.RegisterWorkflowWithOptions(runs.Run, workflow.RegisterOptions{Name: workflows.RunName})
-	r.RegisterWorkflowWithOptions(workflows.ListTools, workflow.RegisterOptions{Name: workflows.ListToolsName})
-	r.RegisterWorkflowWithOptions(workflows.Gate, workflow.RegisterOptions{Name: limits.GateName})
-	r.RegisterActivityWithOptions(w.world, activity.RegisterOptions{})
-	registerJobs(r, w.client, w.options)
-}
-
-// poll starts a Temporal worker. If that fails, it stops all of w.
-func (w *Worker) poll(polling worker.Worker) error {
-	err := polling.Start()
-	if err != nil {
-		w.Stop()
-	} else {
-		w.polling = append(w.polling, polling)
+	if options.Roles = slices.Compact(slices.Sorted(slices.Values(options.Roles))); len(options.Roles) == 0 {
+		options.Roles = workflows.Roles
 	}
-	return err
-}
-
-// Stop stops taking work. Temporal gives what was in flight to the next worker.
-// A worker that is a Plugin stops with the one that it was added to.
-func (w *Worker) Stop() {
-	w.closeOnce.Do(func() {
-		var stopping sync.WaitGroup
-		for _, polling := range w.polling {
-			stopping.Go(polling.Stop)
-		}
-		stopping.Wait()
-		if w.world.Lines != nil {
-			w.world.Lines.Close()
-		}
-		w.stopChores()
-		w.world.Tools.Close()
-		if w.bus != nil {
-			w.publisher.Close()
-			w.bus.Close()
-		}
-	})
+	w := &Worker{client: client, options: options, handBack: make(chan struct{})}
+	w.life, w.end = context.WithCancelCause(context.Background())
+	w.world = &activities.Activities{Vault: client.Blobs(), Tools: activities.NewToolbox(options.Tools, slices.Clone(options.GoTools)...), HandBack: w.handBack}
+	if w.world.Observer = (activities.Unobserved{}); options.Telemetry != nil {
+		w.world.Observer = options.Telemetry
+	}
+	return w, w.connectEvents(ctx)
 }

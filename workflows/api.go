@@ -60,6 +60,8 @@ type Input struct {
 	ApprovalTimeoutSeconds float64   `json:"approvalTimeoutSeconds,omitempty"`
 	Workspace              Workspace `json:"workspace,omitzero"`
 	Job                    Job       `json:"job,omitzero"`
+	// Caller is the W3C traceparent of the span that submitted the run, whose trace the run's spans then join.
+	Caller string `json:"traceparent,omitempty"`
 	// StepsPerHistory makes a run roll over that often, as well as when Temporal suggests it.
 	StepsPerHistory int `json:"stepsPerHistory,omitempty"`
 	// Checkpoint is set when a run goes on in a new history, or from another run.
@@ -137,6 +139,9 @@ type Checkpoint struct {
 	// Unmerged holds, by branch, the files of the items of the main line's fan-out that have changed theirs.
 	Unmerged map[string]journal.Files `json:"unmerged,omitempty"`
 	Settled  []Settlement             `json:"settled,omitempty"`
+	// Began is when the first history started, and Scopes are the open spans of tasks and of the skill's tools, oldest first.
+	Began  time.Time `json:"began,omitzero"`
+	Scopes []Span    `json:"scopes,omitempty"`
 	// Notices counts the webhooks that have been started.
 	Notices int `json:"notices,omitempty"`
 }

@@ -11,9 +11,9 @@ import (
 )
 
 // ListTools is the workflow that asks a worker what it has.
-func ListTools(ctx workflow.Context) (catalogue activities.Catalogue, err error) {
+func (w *Workflows) ListTools(ctx workflow.Context) (catalogue activities.Catalogue, err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{StartToCloseTimeout: 2 * time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1}})
-	if err := workflow.ExecuteActivity(ctx, activities.ListToolsName).Get(ctx, &catalogue); err != nil {
+	if catalogue, err = w.askForTools(ctx, activities.ListToolsName); err != nil {
 		return catalogue, err
 	}
 	asking := workflow.NewWaitGroup(ctx)
@@ -28,6 +28,12 @@ func ListTools(ctx workflow.Context) (catalogue activities.Catalogue, err error)
 	}
 	asking.Wait(ctx)
 	return catalogue, nil
+}
+
+// askForTools runs an activity that returns a catalogue.
+func (w *Workflows) askForTools(ctx workflow.Context, name string) (catalogue activities.Catalogue, err error) {
+	err = w.executeAs(ctx, ToolsRole, nil, func(ctx workflow.Context) workflow.Future { return workflow.ExecuteActivity(ctx, name) }).Get(ctx, &catalogue)
+	return catalogue, err
 }
 
 // describeServed asks the program that has a tool, since a worker knows only its name.

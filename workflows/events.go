@@ -34,7 +34,9 @@ func (r *run) relay(ctx workflow.Context, events []engine.Event) {
 	for _, e := range events {
 		told := Translate(e)
 		told.Branch = e.Branch
-		r.emit(ctx, told)
+		if r.emit(ctx, told); told.Type == event.ToolCall {
+			r.followSkillTool(ctx, told)
+		}
 	}
 }
 

@@ -17,8 +17,9 @@ import (
 // prepare does what a run needs once, before its first step.
 func (r *run) prepare(ctx workflow.Context, program *engine.Program) error {
 	if r.requiresSandbox {
-		var worker activities.Catalogue
-		if err := workflow.ExecuteLocalActivity(local(ctx, "look for a sandbox"), activities.DescribeSandboxName).Get(ctx, &worker); err != nil {
+		options := workflow.ActivityOptions{Summary: "look for a sandbox", StartToCloseTimeout: time.Minute, RetryPolicy: untilItWorks}
+		worker, err := r.worker.askForTools(workflow.WithActivityOptions(ctx, options), activities.DescribeSandboxName)
+		if err != nil {
 			return err
 		}
 		if worker.Sandbox == "" {

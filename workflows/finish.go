@@ -33,6 +33,7 @@ func (r *run) finish(ctx workflow.Context, answer *string, cause error) (State, 
 		return State{}, err
 	}
 	r.announceEnd(ctx)
+	r.observeEnd(ctx)
 	final, _ := r.queryState()
 	switch status {
 	case event.Cancelled:

@@ -1,10 +1,8 @@
 package workflows
 
 import (
-	"errors"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
@@ -15,12 +13,13 @@ import (
 // Gate has one worker at a time serve a model's line, and ends when the line is idle. Calls leave no trace in its
 // history: it hears only of the 429s that were met outside the line, and shows their pause to all workers.
 func Gate(ctx workflow.Context, model string) (err error) {
-	serving := workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             markdownText("let calls through to " + model),
 		StartToCloseTimeout: longestWait,
 		HeartbeatTimeout:    heartbeatTimeout,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumInterval: afterWorkerDeath},
-	}), activities.ServeLineName, model)
+	})
+	serving := workflow.ExecuteActivity(workflow.WithTaskQueue(ctx, ModelRole.Queue(workflow.GetInfo(ctx).TaskQueueName)), activities.ServeLineName, model)
 
 	var (
 		pausedUntil time.Time
@@ -44,20 +43,25 @@ func Gate(ctx workflow.Context, model string) (err error) {
 const longestInLine = 30 * time.Minute
 
 // callThroughGate runs a model's turn under the context's activity options, in the model's line if a worker sends it there.
-func callThroughGate(ctx workflow.Context, in activities.ModelTurnInput) (activities.ModelOutcome, error) {
-	for where := ctx; ; in.Events = nil {
+func (w *Workflows) callThroughGate(ctx workflow.Context, in activities.ModelTurnInput) (activities.ModelOutcome, error) {
+	call := func(ctx workflow.Context) workflow.Future {
+		return workflow.ExecuteActivity(ctx, activities.ModelTurnName, in)
+	}
+	for line := ""; ; in.Events = nil {
+		var ended workflow.Future
+		if line == "" {
+			ended = w.executeAs(ctx, ModelRole, &in.EarlierAttempts, call)
+		} else {
+			ended = call(workflow.WithScheduleToStartTimeout(workflow.WithTaskQueue(ctx, line), longestInLine))
+		}
 		var outcome activities.ModelOutcome
-		err := workflow.ExecuteActivity(where, activities.ModelTurnName, in).Get(ctx, &outcome)
-		if timeout, ok := errors.AsType[*temporal.TimeoutError](err); ok && timeout.TimeoutType() == enums.TIMEOUT_TYPE_SCHEDULE_TO_START {
-			where = ctx
-			continue
-		}
-		if outcome.Queued == nil {
+		switch err := ended.Get(ctx, &outcome); {
+		case neverStarted(err):
+			line = ""
+		case outcome.Queued == nil:
 			return outcome, err
+		default:
+			line, in.EarlierAttempts = outcome.Queued.Queue, outcome.Queued.Attempts
 		}
-		in.EarlierAttempts = outcome.Queued.Attempts
-		options := workflow.GetActivityOptions(ctx)
-		options.TaskQueue, options.ScheduleToStartTimeout = outcome.Queued.Queue, longestInLine
-		where = workflow.WithActivityOptions(ctx, options)
 	}
 }

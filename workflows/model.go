@@ -82,7 +82,9 @@ func (r *run) takeTurn(ctx workflow.Context, step *openStep, model provider.Sett
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: activities.ModelAttempts, MaximumInterval: afterWorkerDeath},
 	})
 	for {
-		outcome, err = callThroughGate(ctx, activities.ModelTurnInput{Step: r.heading(step), Model: model, Turn: turn})
+		in := activities.ModelTurnInput{Step: r.heading(step), Model: model, Turn: turn}
+		in.Traceparent = r.traceparent(ctx, step.Scope)
+		outcome, err = r.worker.callThroughGate(ctx, in)
 		if faultOf(err).Kind != activities.NoKeyType {
 			return outcome, err
 		}

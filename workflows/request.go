@@ -28,6 +28,7 @@ func (r *run) open(ctx workflow.Context, step *openStep, request Request) error 
 	r.Requests++
 	request.ID, request.Since, request.Branch = fmt.Sprint("req-", r.Requests), workflow.Now(ctx).UTC(), step.Branch
 	step.Request = &request
+	r.beginSpan(ctx, Span{Kind: RequestSpan, Name: string(request.Kind)})
 	kind := event.InputRequired
 	if request.Kind == ApprovalRequest {
 		kind = event.ApprovalRequired
@@ -54,11 +55,13 @@ func (r *run) await(ctx workflow.Context, step *openStep) (settled Settlement, r
 	timerCtx, stopTimer := workflow.WithCancel(ctx)
 	defer stopTimer()
 	if err := r.park(ctx, step, step.startTimer(timerCtx, patience, requestSummary(*step.Request))); err != nil {
+		r.observeRequest(ctx, step)
 		return Settlement{}, "", err
 	}
 	if step.Decision == nil {
 		r.decide(ctx, step, Settlement{TimedOut: true, Reason: fmt.Sprint("nobody answered within ", patience)})
 	}
+	r.observeRequest(ctx, step)
 	settled, reply = *step.Decision, step.Reply
 	step.Request, step.Decision, step.Until = nil, nil, time.Time{}
 	r.emitFor(ctx, step, event.Event{

@@ -20,6 +20,7 @@ const FailureType = "SkillFailed"
 // run is the state of one history of a run.
 type run struct {
 	Checkpoint
+	worker          *Workflows
 	input           Input
 	state           State
 	requiresSandbox bool
@@ -50,6 +51,10 @@ type run struct {
 // Workflows holds what a worker's runs share. None of it bears on what a run does, only on when.
 type Workflows struct {
 	NewLease func() Lease
+	// Roles are the worker's own.
+	Roles []Role
+	// Observer may be nil.
+	Observer Observer
 }
 
 // skillError is a failure that the skill came to by itself, and would come to again.
@@ -57,7 +62,7 @@ type skillError struct{ error }
 
 // Run runs a skill to its end.
 func (w *Workflows) Run(ctx workflow.Context, input Input) (State, error) {
-	r := &run{input: input, lease: w.NewLease(), state: State{Status: event.Running}, placeLock: workflow.NewMutex(ctx)}
+	r := &run{worker: w, input: input, lease: w.NewLease(), state: State{Status: event.Running}, placeLock: workflow.NewMutex(ctx)}
 	defer r.lease.Release()
 	if input.Checkpoint != nil {
 		r.Checkpoint = *input.Checkpoint
@@ -75,6 +80,7 @@ func (w *Workflows) Run(ctx workflow.Context, input Input) (State, error) {
 	); err != nil {
 		return State{}, err
 	}
+	r.observeStart(ctx)
 	limited, stop := r.withDeadline(ctx)
 	workflow.Go(limited, r.listen)
 	answer, err := r.solve(limited)

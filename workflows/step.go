@@ -2,6 +2,7 @@ package workflows
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,6 +22,10 @@ type openStep struct {
 	Branch string `json:"branch,omitempty"`
 	// Number counts the run's steps in the order that they were started.
 	Number int `json:"number"`
+	// Scope is the key of the span that it lies in, and Waited how long its settled requests were open.
+	Scope  string        `json:"scope,omitempty"`
+	Since  time.Time     `json:"since,omitzero"`
+	Waited time.Duration `json:"waited,omitempty"`
 	// Until is when its sleep or its request ends by itself.
 	Until    time.Time            `json:"until,omitzero"`
 	Proposal *activities.Proposal `json:"proposal,omitempty"`
@@ -32,9 +37,10 @@ type openStep struct {
 	Reply    string      `json:"reply,omitempty"`
 
 	// ask is nil until the step has a coroutine in this history.
-	ask      *activities.Ask
-	files    journal.Files
-	isParked bool
+	ask       *activities.Ask
+	files     journal.Files
+	isParked  bool
+	arguments json.RawMessage
 	// doing is what the UI shows, and conversation the hash of the one that a model was given.
 	doing, conversation string
 }
@@ -42,6 +48,7 @@ type openStep struct {
 // finishedStep has its result, and no place in the journal yet.
 type finishedStep struct {
 	journal.Entry
+	Scope        string `json:"scope,omitempty"`
 	conversation string
 }
 
@@ -58,7 +65,7 @@ func (r *run) takeSteps(ctx workflow.Context, asks []*activities.Ask) error {
 			return err
 		}
 	}
-	if len(asks) == 0 && len(r.Finished) == 0 {
+	if r.leaveScopes(ctx); len(asks) == 0 && len(r.Finished) == 0 {
 		if _, err := r.publish(ctx, activities.Step{Events: r.takeUnpublished()}); err != nil {
 			return err
 		}
@@ -107,15 +114,16 @@ func (r *run) startStep(ctx workflow.Context, ask *activities.Ask) error {
 		if r.Started = max(r.Started, r.Steps) + 1; r.Started > MaxSteps {
 			return fmt.Errorf("the run has reached the limit of %d steps", MaxSteps)
 		}
-		at, r.Open = len(r.Open), append(r.Open, &openStep{Branch: ask.Branch, Number: r.Started})
+		at, r.Open = len(r.Open), append(r.Open, &openStep{Branch: ask.Branch, Number: r.Started, Scope: r.enterScope(ctx, ask), Since: workflow.Now(ctx)})
 	}
 	step := r.Open[at]
 	step.ask, step.files, step.doing = ask, *cmp.Or(ask.Files, &r.Files), ask.Summary
 	workflow.Go(ctx, func(ctx workflow.Context) {
 		result, err := r.perform(ctx, step)
 		r.Open = slices.DeleteFunc(r.Open, func(open *openStep) bool { return open == step })
-		if err == nil {
-			r.finishStep(step, result)
+		entry := r.entryOf(step, result)
+		if r.observeStep(ctx, step, entry, err); err == nil {
+			r.finishStep(step, entry)
 		} else if r.stepError == nil {
 			r.stepError = err
 		}
@@ -146,7 +154,7 @@ func (r *run) perform(ctx workflow.Context, step *openStep) (effect.Result, erro
 	}
 }
 
-func (r *run) finishStep(step *openStep, result effect.Result) {
+func (r *run) entryOf(step *openStep, result effect.Result) journal.Entry {
 	ask := step.ask
 	entry := journal.Entry{
 		Branch: ask.Branch, Index: ask.Index, Kind: ask.Kind, Fingerprint: ask.Fingerprint,
@@ -155,9 +163,15 @@ func (r *run) finishStep(step *openStep, result effect.Result) {
 	if ask.Kind == effect.ModelKind {
 		entry.Model = r.input.modelFor(ask.Turn).Name
 		entry.Cost = r.input.Budget.Prices[entry.Model].Of(result.Reply)
+	}
+	return entry
+}
+
+func (r *run) finishStep(step *openStep, entry journal.Entry) {
+	if entry.Kind == effect.ModelKind {
 		r.Usage.Count(entry)
 	}
-	r.Finished = append(r.Finished, finishedStep{entry, step.conversation})
+	r.Finished = append(r.Finished, finishedStep{entry, step.Scope, step.conversation})
 }
 
 // startTimer starts the step's timer, or in a later history what is left of it.

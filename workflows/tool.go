@@ -26,7 +26,8 @@ func (r *run) callTool(ctx workflow.Context, step *openStep) (effect.Result, err
 	in, err := spec.Bind(call)
 	started := event.Event{Type: event.ToolCall, ToolName: call.Name, ToolState: event.ToolStarting, ToolSummary: call.Name}
 	if err == nil {
-		started.ToolArgs, started.ToolSummary = shorten(in.ArgsJSON()), effect.Headline(in.String())
+		step.arguments = in.ArgsJSON()
+		started.ToolArgs, started.ToolSummary = shorten(step.arguments), effect.Headline(in.String())
 	}
 	// A step that has a request already was started in an earlier history.
 	if step.doing = started.ToolSummary; step.Request == nil {
@@ -134,7 +135,7 @@ func (r *run) runWithApproval(ctx workflow.Context, step *openStep, likelyToAsk 
 }
 
 func howItEnded(err error) string {
-	if temporal.IsTimeoutError(err) {
+	if temporal.IsTimeoutError(err) || faultOf(err).Kind == activities.HandedBackType {
 		return "was cut off, so what it did is not known"
 	}
 	return "ended with an error: " + effect.Headline(faultOf(err).Message)
@@ -171,27 +172,29 @@ func (r *run) runTool(ctx workflow.Context, step *openStep, summary string, refe
 		Workspace: step.files.Workspace, Copy: r.takeCopy(), Approved: step.Proposal, Referral: referral,
 		IdempotencyKey: activities.IdempotencyKey(r.Lineage, step.Branch, step.ask.Index, step.ask.Fingerprint),
 	}
-	in.EarlierAttempts = step.Attempts
+	in.EarlierAttempts, in.Traceparent = step.Attempts, r.traceparent(ctx, step.key())
 	defer func() { r.copiesInUse[in.Copy] = false }()
 	retries := &temporal.RetryPolicy{MaximumAttempts: activities.ToolAttempts, MaximumInterval: afterWorkerDeath}
 	if in.Approved != nil || referral != nil {
 		retries.MaximumAttempts = 1
 	}
-	var patience time.Duration
-	queue := workflow.GetInfo(ctx).TaskQueueName
-	if referral != nil {
-		queue, patience = activities.ToolQueue(queue, in.Call.Name), referralLife
-	}
-	err = workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		TaskQueue:              queue,
-		Summary:                markdownText(summary),
-		ScheduleToStartTimeout: patience,
-		StartToCloseTimeout:    hosttool.LongestCommand + time.Hour,
-		HeartbeatTimeout:       heartbeatTimeout,
-		RetryPolicy:            retries,
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		Summary:             markdownText(summary),
+		StartToCloseTimeout: hosttool.LongestCommand + time.Hour,
+		HeartbeatTimeout:    heartbeatTimeout,
+		RetryPolicy:         retries,
 		// A run counts as cancelled only once its command is dead.
 		WaitForCancellation: true,
-	}), activities.RunToolName, in).Get(ctx, &outcome)
+	})
+	call := func(ctx workflow.Context) workflow.Future {
+		return workflow.ExecuteActivity(ctx, activities.RunToolName, in)
+	}
+	if referral == nil {
+		err = r.worker.executeAs(ctx, ToolsRole, &in.EarlierAttempts, call).Get(ctx, &outcome)
+	} else {
+		queue := activities.ToolQueue(workflow.GetInfo(ctx).TaskQueueName, in.Call.Name)
+		err = call(workflow.WithScheduleToStartTimeout(workflow.WithTaskQueue(ctx, queue), referralLife)).Get(ctx, &outcome)
+	}
 	if err == nil {
 		step.expect(outcome.Echo)
 	}

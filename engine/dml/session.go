@@ -47,6 +47,8 @@ type Session struct {
 	memory, savedMemories term.Term
 	// toolScopes lists allow(Names) and deny(Names); activeTools the names of the tools on the call chain.
 	toolScopes, activeTools term.Term
+	// within is the *taskMark of the innermost task, or [].
+	within term.Term
 	// directive is the site of the directive being run, or [].
 	directive term.Term
 	// lackedCapability is what require_judgment/2 has asked for in vain, or [].
@@ -69,8 +71,8 @@ type Session struct {
 	fileTrail fileTrail
 	// fan is the fan-out whose items it waits for, and joined one whose files are being merged.
 	fan, joined *FanOut
-	// fanOuts and requests count those that it has made.
-	fanOuts, requests int
+	// fanOuts, tasks and requests count those that it has made.
+	fanOuts, tasks, requests int
 
 	calendar *calendar
 	*outbox
@@ -92,7 +94,7 @@ func Attach(m *machine.Machine, unit *loader.Unit, settings Settings) *Session {
 	s := &Session{
 		Machine: m, unit: unit, settings: settings, consulted: map[*loader.File]bool{},
 		memory: &memory{}, savedMemories: term.Nil, toolScopes: term.Nil, activeTools: term.Nil, directive: term.Nil,
-		lackedCapability: term.Nil, judged: map[string]*verdict{}, images: map[string]effect.Image{}, outbox: &outbox{},
+		within: term.Nil, lackedCapability: term.Nil, judged: map[string]*verdict{}, images: map[string]effect.Image{}, outbox: &outbox{},
 		model: &modelScope{}, usedBindings: term.Nil, windows: map[string]int64{}, calendar: &calendar{eras: settings.Eras},
 	}
 	s.install(unit.Syntax)
@@ -107,7 +109,7 @@ func (s *Session) newBranch(m *machine.Machine, name string) *Session {
 		memory: term.Deref(s.memory), savedMemories: term.Deref(s.savedMemories), toolScopes: term.Deref(s.toolScopes),
 		activeTools: term.Deref(s.activeTools), directive: term.Deref(s.directive), lackedCapability: term.Deref(s.lackedCapability),
 		judged: map[string]*verdict{}, images: maps.Clone(s.images), outbox: s.outbox, branch: name, depth: s.depth + 1,
-		model: term.Deref(s.model), usedBindings: term.Nil, windows: maps.Clone(s.windows), calendar: s.calendar,
+		model: term.Deref(s.model), usedBindings: term.Nil, windows: maps.Clone(s.windows), calendar: s.calendar, within: term.Deref(s.within),
 	}
 	b.install(library.Env.Of(s.Machine).Syntax)
 	return b
@@ -168,7 +170,7 @@ func (s *Session) await(request effect.Request, onResult func(effect.Result) boo
 	if site := s.Site(); site != nil {
 		request.Place = site.Place()
 	}
-	request.Branch, request.Index = s.branch, s.requests
+	request.Branch, request.Index, request.Task = s.branch, s.requests, s.innermostTask()
 	if s.requests++; s.origin != nil && request.MayChangeFiles() {
 		s.fileTrail.add(&request)
 	}

@@ -29,9 +29,11 @@ type task struct {
 	term.Handle
 	goal, description string
 	site              *machine.Site
-	outputs           []output
-	tools             []*loader.Tool
-	offered           []effect.Tool
+	// mark is set at its first turn.
+	mark    *taskMark
+	outputs []output
+	tools   []*loader.Tool
+	offered []effect.Tool
 	// start is the memory with the description added, for a task that writes memory.
 	start        *memory
 	conversation *effect.Conversation
@@ -144,7 +146,9 @@ func (s *Session) nextCall(t *task, step term.Term) bool {
 		s.say(Output, fmt.Sprintf("Warning: the %s failed because %s", t.goal, reason))
 		return s.failBecause(reason)
 	}
-	t.turns++
+	if t.turns++; t.mark == nil {
+		s.enterTask(t)
+	}
 	return s.takeTurn(t, func(reply *effect.Reply) bool {
 		s.hear(t, reply)
 		return s.nextCall(t, step)
@@ -206,7 +210,7 @@ func (s *Session) hear(t *task, reply *effect.Reply) {
 }
 
 func (s *Session) endTask(t *task, _ []term.Term) bool {
-	if t.cacheKey != "" {
+	if s.leaveTask(t); t.cacheKey != "" {
 		s.judged[t.cacheKey] = t.verdict
 	}
 	var results []string

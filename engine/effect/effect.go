@@ -32,6 +32,8 @@ type Request struct {
 	// Branch is the one that asks, and Index counts its requests from 0.
 	Branch string
 	Index  int
+	// Task is the innermost that it is made within, if any.
+	Task *Task
 	// Merged names the branches whose files a MergeFiles brings together.
 	Merged []string
 
@@ -39,6 +41,16 @@ type Request struct {
 	Tool  *ToolCall
 	File  *FileCall
 	Sleep time.Duration
+}
+
+// Task is one call of task/N, prompt/N or a judgment.
+type Task struct {
+	// ID is its own within the run, and Outer that of the task in whose tool it is called.
+	ID     string `json:"id"`
+	Outer  string `json:"outer,omitempty"`
+	Goal   string `json:"goal"`
+	Place  string `json:"place,omitempty"`
+	Branch string `json:"branch,omitempty"`
 }
 
 // ToolCall is an exec/2.

@@ -2,33 +2,45 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"log/slog"
+	"slices"
 
 	"github.com/spf13/cobra"
 	"go.temporal.io/sdk/log"
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/internal/service"
 	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
-	"github.com/durableclause/durableclause/internal/terminal"
 	"github.com/durableclause/durableclause/worker"
+	"github.com/durableclause/durableclause/workflows"
 )
 
 func (a *app) workerCommand() *cobra.Command {
-	return &cobra.Command{
+	command := &cobra.Command{
 		Use:   "worker",
 		Short: "Run a worker in this process, until interrupted",
 		Long: `Run a worker in this process, until interrupted. The local stack has one already; this is for a Temporal of your own.
-Workers and dcctl must see the same blob store: DCCTL_BLOBS is a folder, or s3://bucket/prefix.`,
-		Example: "  TEMPORAL_ADDRESS=localhost:7233 NATS_URL=nats://localhost:4222 OPENAI_API_KEY=... dcctl worker",
-		Args:    takes(0, 0),
-		RunE:    withSettings(a.work),
+Workers and dcctl must see the same blob store, which DCCTL_BLOBS names.
+
+Runs need a worker of each role: workflows runs the Prolog, model calls providers, and tools runs commands and
+other tools. Only model needs the providers' keys. The OTEL_* variables turn on traces and metrics.`,
+		Example: `  TEMPORAL_ADDRESS=localhost:7233 NATS_URL=nats://localhost:4222 OPENAI_API_KEY=... dcctl worker
+  dcctl worker --roles tools --listen :8080 --log-format json`,
+		Args: takes(0, 0),
 	}
+	flags := service.WorkerFlags(command.Flags())
+	command.RunE = withSettings(func(ctx context.Context, s settings.Settings, _ []string) error {
+		own, err := flags.Read()
+		if err != nil {
+			return usageError(err)
+		}
+		return a.work(ctx, s, own)
+	})
+	return command
 }
 
-func (a *app) work(ctx context.Context, s settings.Settings, _ []string) error {
+func (a *app) work(ctx context.Context, s settings.Settings, own service.Settings) error {
 	options, err := a.clientOptions(ctx, s)
 	if err != nil {
 		return err
@@ -37,22 +49,27 @@ func (a *app) work(ctx context.Context, s settings.Settings, _ []string) error {
 	if err := folder.Create(); err != nil {
 		return err
 	}
-	logger := slog.New(slog.NewTextHandler(terminal.SafeWriter{To: a.Stderr}, &slog.HandlerOptions{Level: slog.LevelWarn}))
-	options.Temporal.Logger = log.NewStructuredLogger(logger)
+	process, err := service.Open(ctx, own, a.Stderr)
+	if err != nil {
+		return usageError(err)
+	}
+	defer process.Close()
+	options.Temporal.Logger = log.NewStructuredLogger(process.Log)
 	client, err := durableclause.Dial(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer client.Close()
-	running, err := worker.Start(ctx, client, folder.PrepareWorker(s, logger))
+	running, err := worker.Start(ctx, client, process.Equip(folder.PrepareWorker(s)))
 	if err != nil {
 		return err
 	}
-	defer running.Stop()
-	if s.Provider().Reach().IsEmpty() {
-		a.screen.Line(terminal.Plain, "Note: "+provider.ErrNoAccess.Error()+". Model calls will wait for a worker that has one.")
+	switch callsModels, hasKey := slices.Contains(running.Roles(), workflows.ModelRole), !s.Provider().Reach().IsEmpty(); {
+	case callsModels && !hasKey:
+		process.Log.Warn(provider.ErrNoAccess.Error() + ". Model calls will wait for a worker that has one.")
+	case hasKey && !callsModels:
+		process.Log.Warn("this worker calls no model, so it need not hold a provider's key or address")
 	}
-	a.screen.Line(terminal.Plain, fmt.Sprintf("Working on task queue %s at %s.", client.Options().TaskQueue, options.Temporal.HostPort))
-	<-ctx.Done()
-	return nil
+	process.Log.Info("working", "queue", client.Options().TaskQueue, "temporal", options.Temporal.HostPort, "roles", running.Roles())
+	return process.Attend(ctx, running)
 }

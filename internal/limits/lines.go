@@ -33,6 +33,8 @@ type Lines struct {
 	options Options
 	life    context.Context
 	end     context.CancelFunc
+	// serving counts the lines that it has given up, and whose calls go on.
+	serving sync.WaitGroup
 
 	mutex sync.Mutex
 	known map[string]*usedLine
@@ -49,8 +51,11 @@ func New(options Options) *Lines {
 	return &Lines{options: options, life: life, end: end, known: map[string]*usedLine{}}
 }
 
-// Close ends all looking and calling.
-func (ls *Lines) Close() { ls.end() }
+// Close waits for the calls in flight, and ends all looking.
+func (ls *Lines) Close() {
+	ls.serving.Wait()
+	ls.end()
+}
 
 // Limited returns, in order, the names of the models that have a limit.
 func (ls *Lines) Limited() []string { return slices.Sorted(maps.Keys(ls.options.Limits)) }

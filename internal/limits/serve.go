@@ -9,11 +9,7 @@ import (
 	"go.temporal.io/sdk/worker"
 )
 
-const (
-	pollers = 16
-	// stopGrace lets calls that are nearly done finish when the worker stops. It is less than the worker's own.
-	stopGrace = 2 * time.Second
-)
+const pollers = 16
 
 var errStopping = errors.New("the worker is stopping, and leaves the line to another")
 
@@ -37,19 +33,24 @@ func (ls *Lines) Serve(ctx context.Context, model string, options worker.Options
 	err = ls.attend(ctx, d)
 
 	stopped := make(chan struct{})
-	go func() {
+	ls.serving.Go(func() {
 		defer close(stopped)
 		defer cutCalls()
 		server.Stop()
-	}()
-	if errors.Is(err, errStopping) {
-		select {
-		case <-stopped:
-		case <-time.After(stopGrace):
-		}
-	} else if d.limit.CallsAtOnce == 0 {
+	})
+	if d.limit.CallsAtOnce == 0 {
 		// The next worker counts no places, so calls that are being paid for can go on.
 		return err
+	}
+	// A stopping worker keeps the line until its calls have ended, or it has handed them back.
+	for errors.Is(err, errStopping) && ctx.Err() == nil {
+		select {
+		case <-stopped:
+			return err
+		case <-time.After(lookEvery):
+			status, _ := d.report()
+			activity.RecordHeartbeat(ctx, status)
+		}
 	}
 	cutCalls()
 	<-stopped

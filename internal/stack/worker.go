@@ -2,7 +2,6 @@ package stack
 
 import (
 	"cmp"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -14,9 +13,8 @@ import (
 
 // PrepareWorker returns the options for a worker that has this process to itself,
 // and tells Go's collector of the limit, so that garbage too stays under it.
-func (f Folder) PrepareWorker(s settings.Settings, log *slog.Logger) worker.Options {
+func (f Folder) PrepareWorker(s settings.Settings) worker.Options {
 	options := f.WorkerOptions(s)
-	options.Log = log
 	debug.SetMemoryLimit(max(options.Memory, worker.LeastMemory) / 8 * 7)
 	return options
 }

@@ -16,6 +16,7 @@ import (
 	"go.temporal.io/server/common/headers"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/internal/service"
 	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/worker"
@@ -23,14 +24,22 @@ import (
 
 // Serve runs the stack in dcctl's own process until ctx ends. It calls ready once runs can be submitted.
 func Serve(ctx context.Context, s settings.Settings, ready func(stack.Addresses)) error {
-	running, err := Start(ctx, s, stack.FolderIn(s.Home).PrepareWorker(s, nil), stack.InDcctl)
+	own, err := service.StackSettings()
+	if err != nil {
+		return err
+	}
+	process, err := service.Open(ctx, own, os.Stderr)
+	if err != nil {
+		return err
+	}
+	defer process.Close()
+	running, err := Start(ctx, s, process.Equip(stack.FolderIn(s.Home).PrepareWorker(s)), stack.InDcctl)
 	if err != nil {
 		return err
 	}
 	defer running.Stop()
 	ready(running.Entry.Addresses)
-	<-ctx.Done()
-	return nil
+	return process.Attend(ctx, running.Worker)
 }
 
 // Running is a stack in this process.

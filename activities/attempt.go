@@ -1,0 +1,47 @@
+package activities
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+)
+
+// HeartbeatEvery is how often a running activity shows that its worker is alive, and learns of a cancellation.
+const HeartbeatEvery = time.Second
+
+// HandedBackType is the type of the error of an attempt that a stopping worker cut off.
+const HandedBackType = "handed_back"
+
+var errHandedBack = temporal.NewApplicationErrorWithOptions("the worker stopped before the call had ended", HandedBackType,
+	temporal.ApplicationErrorOptions{NextRetryDelay: time.Millisecond, Category: temporal.ApplicationErrorCategoryBenign})
+
+// begin publishes a step's events, and heartbeats until end is called with the activity's error. The context ends if the
+// worker hands its calls back, and Temporal then gives the call to another at once, without waiting for a heartbeat to be missed.
+func (a *Activities) begin(ctx context.Context, step Step) (_ context.Context, end func(*error)) {
+	a.publish(step.Events...)
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		ticker := time.NewTicker(HeartbeatEvery)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-ticker.C:
+				activity.RecordHeartbeat(ctx)
+			case <-a.HandBack:
+				cancel(errHandedBack)
+				return
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return ctx, func(err *error) {
+		if errors.Is(*err, context.Canceled) && errors.Is(context.Cause(ctx), errHandedBack) {
+			*err = errHandedBack
+		}
+		cancel(nil)
+	}
+}

@@ -1,0 +1,271 @@
+package main
+
+import (
+	"cmp"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	metricspb "go.opentelemetry.io/proto/otlp/collector/metrics/v1"
+	tracespb "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	commonpb "go.opentelemetry.io/proto/otlp/common/v1"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/workflows"
+)
+
+// collector is an OTLP receiver over HTTP.
+type collector struct {
+	*httptest.Server
+	mutex sync.Mutex
+	spans []span
+	// sums has the latest value of each counter, by name and then by its sender and labels.
+	sums     map[string]map[string]float64
+	received strings.Builder
+}
+
+type span struct {
+	trace, id, parent, name string
+	start, end              uint64
+	// attributes has the sender's too.
+	attributes map[string]string
+}
+
+func textsOf(lists ...[]*commonpb.KeyValue) map[string]string {
+	texts := map[string]string{}
+	for _, pair := range slices.Concat(lists...) {
+		texts[pair.GetKey()] = cmp.Or(pair.GetValue().GetStringValue(), fmt.Sprint(pair.GetValue().GetIntValue()))
+	}
+	return texts
+}
+
+func (w *world) startCollector() *collector {
+	c := &collector{sums: map[string]map[string]float64{}}
+	c.Server = httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		c.mutex.Lock()
+		defer c.mutex.Unlock()
+		take := c.takeSpans
+		if c.received.Write(body); r.URL.Path == "/v1/metrics" {
+			take = c.takeMetrics
+		}
+		if err == nil && take(body) != nil {
+			w.Errorf("%s was sent what is not OTLP", r.URL.Path)
+		}
+	}))
+	w.Cleanup(c.Close)
+	return c
+}
+
+func (c *collector) takeSpans(body []byte) error {
+	var request tracespb.ExportTraceServiceRequest
+	err := proto.Unmarshal(body, &request)
+	for _, sender := range request.GetResourceSpans() {
+		for _, scope := range sender.GetScopeSpans() {
+			for _, s := range scope.GetSpans() {
+				c.spans = append(c.spans, span{
+					hex.EncodeToString(s.GetTraceId()), hex.EncodeToString(s.GetSpanId()), hex.EncodeToString(s.GetParentSpanId()), s.GetName(),
+					s.GetStartTimeUnixNano(), s.GetEndTimeUnixNano(), textsOf(sender.GetResource().GetAttributes(), s.GetAttributes()),
+				})
+			}
+		}
+	}
+	return err
+}
+
+func (c *collector) takeMetrics(body []byte) error {
+	var request metricspb.ExportMetricsServiceRequest
+	err := proto.Unmarshal(body, &request)
+	for _, sender := range request.GetResourceMetrics() {
+		for _, scope := range sender.GetScopeMetrics() {
+			for _, metric := range scope.GetMetrics() {
+				for _, point := range metric.GetSum().GetDataPoints() {
+					if c.sums[metric.GetName()] == nil {
+						c.sums[metric.GetName()] = map[string]float64{}
+					}
+					c.sums[metric.GetName()][fmt.Sprint(textsOf(sender.GetResource().GetAttributes(), point.GetAttributes()))] = point.GetAsDouble()
+				}
+			}
+		}
+	}
+	return err
+}
+
+func (c *collector) total(metric string) (sum float64) {
+	for _, value := range c.sums[metric] {
+		sum += value
+	}
+	return sum
+}
+
+func (c *collector) named(name string) (found []span) {
+	for _, s := range c.spans {
+		if s.name == name {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
+// outline draws the spans below a parent, each level in the order of its names, and counts them.
+func (c *collector) outline(parent, indent string) (text string, count int) {
+	var parts []string
+	for _, s := range c.spans {
+		if s.parent == parent {
+			below, more := c.outline(s.id, indent+"  ")
+			parts, count = append(parts, indent+s.name+"\n"+below), count+1+more
+		}
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, ""), count
+}
+
+const (
+	secretWord   = "zebra-7f3a"
+	tracedSource = `tool(look(Word, Found), "Looks a word up.") :- prompt("Inner {Word}.", string(Found)).
+agent_main :-
+    task("Outer ` + secretWord + `.", string(A)),
+    exec(bash(command: "echo ` + secretWord + `"), _),
+    pmap([N, R]>>(sleep(0.01), prompt("Item {N}.", string(R))), [1, 2], _),
+    input("Say ` + secretWord + `?", Said),
+    ( prompt("Hopeless.", string(_)) -> true ; llm([user("Plain.")], _) ),
+    answer("{A} {Said}").`
+	tracedOutline = `invoke_workflow traced.dml
+  chat scripted
+  execute_tool ask_user
+    wait input
+  execute_tool bash
+    attempt bash
+    wait approval
+  invoke_agent prompt at traced.dml:5
+    chat scripted
+  invoke_agent prompt at traced.dml:5
+    chat scripted
+  invoke_agent prompt at traced.dml:7
+    chat scripted
+  invoke_agent task at traced.dml:3
+    chat scripted
+    chat scripted
+    chat scripted
+    execute_tool look
+      invoke_agent prompt at traced.dml:1
+        chat scripted
+  wait sleep
+  wait sleep
+`
+)
+
+func tracedModel() modeltest.Script {
+	outer := modeltest.InTurn(modeltest.Fail(500, "", "broken by "+secretWord), modeltest.Say("", "look", `{"Word":"`+secretWord+`"}`), modeltest.Finish(`"A":"a"`))
+	return func(r modeltest.Request) http.HandlerFunc {
+		switch {
+		case strings.Contains(r.Task, "Outer"):
+			return outer(r)
+		case strings.Contains(r.Task, "Inner"):
+			return modeltest.Finish(`"Found":"` + secretWord + `"`)
+		case strings.Contains(r.Task, "Hopeless"):
+			return modeltest.Say("", "finish", `{"success":false,"reason":"no"}`)
+		case strings.Contains(r.Task, "Plain"):
+			return modeltest.Say("plain")
+		}
+		return finishesOK
+	}
+}
+
+// traceAcrossWorkers runs the skill on three workers in turn, each of which has to replay what the last one did.
+func traceAcrossWorkers(w *world, queue string, stepsPerHistory int, env ...string) *collector {
+	seen := w.startCollector()
+	team := w.fleet(queue).with(append(env, "OTEL_EXPORTER_OTLP_ENDPOINT="+seen.URL, "OTEL_SERVICE_NAME=agents")...)
+	w.model.Use(tracedModel())
+	options := w.stack().ClientOptions(settings.Settings{Home: w.home, TaskQueue: queue})
+	client, err := durableclause.Dial(w.Context(), options)
+	w.must(err)
+	defer client.Close()
+	input := durableclause.Input{Skill: engine.Skill{Name: "traced.dml", Files: map[string]string{"traced.dml": tracedSource}}, StepsPerHistory: stepsPerHistory}
+	input.Model.Name, input.Budget.Prices = "scripted", map[string]workflows.Price{"scripted": {Input: 1e6, Output: 2e6}}
+	_, err = client.Submit(w.Context(), queue, input)
+	w.must(err)
+
+	first := team.join()
+	team.pending(queue, "req-1")
+	first.untilMetric(`dml_runs_open{status="waiting"} 1`)
+	first.untilMetric(`dml_retries_total{error_type="unavailable",kind="model"} 1`)
+	first.untilMetric(`dml_tokens_total{model="scripted",type="input"} 60`)
+	first.untilMetric(`dml_step_duration_seconds_count{kind="model",outcome="ok"} 3`)
+	first.stop()
+	second := team.join()
+	team.dcctl("approve", queue).exits(0)
+	team.pending(queue, "req-2")
+	second.stop()
+	third := team.join()
+	team.dcctl("reply", queue, secretWord).exits(0)
+	team.dcctl("result", queue).prints("a " + secretWord)
+	third.untilMetric(`dml_runs_ended_total{skill="traced.dml",status="completed"} 1`)
+	// A query makes a worker replay the whole of a run that has ended.
+	reader := team.join()
+	third.stop()
+	_, err = client.Temporal().QueryWorkflow(w.Context(), queue, "", workflows.StateQuery)
+	w.must(err)
+	reader.stop()
+
+	root := seen.named("invoke_workflow traced.dml")[0]
+	equal(w, "the trace in the log", third.logged("run completed")[0].Traceparent, "00-"+root.trace+"-"+root.id+"-01")
+	return seen
+}
+
+func TestOneTraceAcrossWorkers(t *testing.T) {
+	w := newWorld(t)
+	for _, stepsPerHistory := range []int{0, 1} {
+		w.run(fmt.Sprint("steps per history ", stepsPerHistory), func(w *world) {
+			seen := traceAcrossWorkers(w, fmt.Sprint("traced-", stepsPerHistory), stepsPerHistory)
+			outline, connected := seen.outline("", "")
+			equal(w, "the outline", "\n"+outline, "\n"+tracedOutline)
+			equal(w, "spans below the root", connected, len(seen.spans))
+			root, senders := seen.named("invoke_workflow traced.dml")[0], map[string]bool{}
+			for _, s := range seen.spans {
+				senders[s.attributes["process.pid"]] = true
+				if s.trace != root.trace || s.start < root.start || s.end > root.end || s.end < s.start {
+					w.Errorf("%+v does not lie within %+v", s, root)
+				}
+			}
+			equal(w, "workers", len(senders), 3)
+			equal(w, "the service", root.attributes["service.name"], "agents")
+			equal(w, "the run's tokens", root.attributes["gen_ai.usage.input_tokens"], "140")
+			chats := seen.named("chat scripted")
+			equal(w, "the failed call", chats[0].attributes["error.type"], "unavailable")
+			for key, want := range map[string]string{
+				"gen_ai.operation.name": "chat", "gen_ai.provider.name": "openai", "gen_ai.request.model": "scripted", "gen_ai.usage.output_tokens": "10", "dml.attempt": "2",
+			} {
+				equal(w, key, chats[1].attributes[key], want)
+			}
+			for metric, want := range map[string]float64{"dml.runs.started": 1, "dml.runs.ended": 1, "dml.tokens": 7 * 30, "dml.cost": 7 * 40, "dml.requests.opened": 2} {
+				equal(w, metric, seen.total(metric), want)
+			}
+			equal(w, "text was sent", strings.Contains(seen.received.String(), secretWord), false)
+		})
+	}
+	w.run("with content", func(w *world) {
+		seen := traceAcrossWorkers(w, "content", 0, "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true")
+		holding := map[string]bool{}
+		for _, s := range seen.spans {
+			for key, value := range s.attributes {
+				if strings.Contains(value, secretWord) {
+					holding[key] = true
+				}
+			}
+		}
+		equal(w, "attributes with text", strings.Join(slices.Sorted(maps.Keys(holding)), " "),
+			"dml.answer dml.request.prompt dml.request.reply gen_ai.input.messages gen_ai.output.messages gen_ai.tool.call.arguments gen_ai.tool.call.result")
+	})
+}

@@ -1,0 +1,113 @@
+// Package service gives a worker's process what an operator expects of a service:
+// a structured log, telemetry, endpoints for health and metrics, and an orderly stop.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"github.com/durableclause/durableclause/telemetry"
+	"github.com/durableclause/durableclause/worker"
+)
+
+const (
+	// stopMargin and flushTime together bound how long after its drain a process ends, whichever server does not answer.
+	stopMargin = 3 * time.Second
+	flushTime  = 2 * time.Second
+	probeTime  = 3 * time.Second
+)
+
+// Service surrounds one worker.
+type Service struct {
+	Log       *slog.Logger
+	settings  Settings
+	telemetry *telemetry.Telemetry
+	server    *http.Server
+	worker    atomic.Pointer[worker.Worker]
+}
+
+// Open starts to listen at once, so that a slow start is not taken for a dead process. Close it once the worker has stopped.
+func Open(ctx context.Context, settings Settings, logTo io.Writer) (_ *Service, err error) {
+	s := &Service{Log: newLog(settings, logTo), settings: settings}
+	if s.telemetry, err = telemetry.Start(ctx, telemetry.Options{Prometheus: settings.Listen != "", Log: s.Log}); err != nil {
+		return nil, err
+	}
+	if settings.Listen == "" {
+		return s, nil
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", settings.Listen)
+	if err != nil {
+		s.Close()
+		return nil, fmt.Errorf("serving health and metrics: %w", err)
+	}
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
+	routes.HandleFunc("GET /readyz", s.serveReadiness)
+	routes.Handle("GET /metrics", s.telemetry.Metrics())
+	s.server = &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
+	go func() { _ = s.server.Serve(listener) }() // It ends only when closed.
+	s.Log.Info("serving health and metrics", "address", listener.Addr().String())
+	return s, nil
+}
+
+// Equip returns a worker's options with the process's own settings.
+func (s *Service) Equip(options worker.Options) worker.Options {
+	options.Roles, options.Drain, options.Calls = s.settings.Roles, &s.settings.Drain, s.settings.Calls
+	options.Log, options.Telemetry = s.Log, s.telemetry
+	return options
+}
+
+// Attend reports a worker as ready until ctx ends, and then stops it. It returns an error if the worker gave up first.
+func (s *Service) Attend(ctx context.Context, w *worker.Worker) (err error) {
+	s.worker.Store(w)
+	select {
+	case <-ctx.Done():
+		s.Log.Info("stopping once the calls in flight have ended or been handed back", "within", s.settings.Drain.String())
+	case <-w.Done():
+		err = w.Err()
+	}
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		w.Stop()
+	}()
+	select {
+	case <-stopped:
+	case <-time.After(s.settings.Drain + stopMargin):
+		s.Log.Warn("not all work was handed back in time; Temporal gives it to another worker within seconds")
+	}
+	return err
+}
+
+func (s *Service) serveReadiness(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), probeTime)
+	defer cancel()
+	err := errors.New("the worker is starting")
+	if running := s.worker.Load(); running != nil {
+		err = running.Ready(ctx)
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "ok")
+}
+
+// Close sends the last spans and metrics, and stops listening.
+func (s *Service) Close() {
+	ctx, cancel := context.WithTimeout(context.Background(), flushTime)
+	defer cancel()
+	if err := s.telemetry.Close(ctx); err != nil {
+		s.Log.Warn("the last spans or metrics were not sent", "error", err)
+	}
+	if s.server != nil {
+		_ = s.server.Close() // The process is about to end.
+	}
+}

@@ -1,0 +1,117 @@
+package service
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/durableclause/durableclause/worker"
+)
+
+// Settings are those of one process, and so are not in the settings file, which a fleet shares.
+type Settings struct {
+	Roles []worker.Role
+	// Listen is the address for health and metrics, or empty for none.
+	Listen    string
+	Drain     time.Duration
+	Calls     int
+	JSONLogs  bool
+	LogsAbove slog.Level
+}
+
+// Flags reads Settings from flags and, below them, the environment.
+type Flags struct {
+	defaults Settings
+	given    map[string]*string
+}
+
+type setting struct {
+	flag, variable, usage string
+	parse                 func(s *Settings, text string) error
+}
+
+var allSettings = []setting{
+	{"roles", "DCCTL_ROLES", "`list` of workflows, model and tools; all by default", func(s *Settings, text string) error {
+		for name := range strings.SplitSeq(text, ",") {
+			s.Roles = append(s.Roles, worker.Role(strings.TrimSpace(name)))
+		}
+		return worker.CheckRoles(s.Roles)
+	}},
+	{"listen", "DCCTL_LISTEN", "`address` for /healthz, /readyz and /metrics, such as :8080", func(s *Settings, text string) error {
+		if _, _, err := net.SplitHostPort(text); err != nil {
+			return errors.New("write it like :8080 or 127.0.0.1:8080")
+		}
+		s.Listen = text
+		return nil
+	}},
+	{"drain-seconds", "DCCTL_DRAIN_SECONDS", "`seconds` that calls in flight get to finish after SIGTERM; 25 by default", func(s *Settings, text string) error {
+		seconds, err := wholeNumber(text, 0, 86_400)
+		s.Drain = time.Duration(seconds) * time.Second
+		return err
+	}},
+	{"calls", "DCCTL_CALLS", "most `calls` at once from each queue that it polls; 2000 by default", func(s *Settings, text string) (err error) {
+		s.Calls, err = wholeNumber(text, 2, 1_000_000)
+		return err
+	}},
+	{"log-format", "DCCTL_LOG_FORMAT", "`format` of the log: text, the default, or json", func(s *Settings, text string) error {
+		if s.JSONLogs = text == "json"; !s.JSONLogs && text != "text" {
+			return errors.New("it must be text or json")
+		}
+		return nil
+	}},
+	{"log-level", "DCCTL_LOG_LEVEL", "least `level` to log: debug, info, the default, warn or error", func(s *Settings, text string) error {
+		if s.LogsAbove.UnmarshalText([]byte(text)) != nil {
+			return errors.New("it must be debug, info, warn or error")
+		}
+		return nil
+	}},
+}
+
+func wholeNumber(text string, least, most int) (int, error) {
+	number, err := strconv.Atoi(text)
+	if err != nil || number < least || number > most {
+		return 0, fmt.Errorf("it must be a whole number from %d to %d", least, most)
+	}
+	return number, nil
+}
+
+// WorkerFlags adds the flags of a worker that has a process to itself.
+func WorkerFlags(set *pflag.FlagSet) Flags {
+	flags := Flags{defaults: Settings{Drain: 25 * time.Second, LogsAbove: slog.LevelInfo}, given: map[string]*string{}}
+	for _, s := range allSettings {
+		flags.given[s.flag] = set.String(s.flag, "", s.usage+" ("+s.variable+")")
+	}
+	return flags
+}
+
+// StackSettings returns those of the local stack's worker, which has every role, stops quickly and logs little.
+func StackSettings() (Settings, error) {
+	s, err := Flags{defaults: Settings{Drain: worker.DefaultDrain, LogsAbove: slog.LevelWarn}}.Read()
+	s.Roles = nil
+	return s, err
+}
+
+// Read returns the settings, or an error that names the flag or variable at fault.
+func (f Flags) Read() (Settings, error) {
+	read := f.defaults
+	for _, s := range allSettings {
+		name, text := s.variable, strings.TrimSpace(os.Getenv(s.variable))
+		if given := f.given[s.flag]; given != nil && *given != "" {
+			name, text = "--"+s.flag, *given
+		}
+		if text == "" {
+			continue
+		}
+		if err := s.parse(&read, text); err != nil {
+			return read, fmt.Errorf("%s cannot be %q: %w", name, text, err)
+		}
+	}
+	return read, nil
+}

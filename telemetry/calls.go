@@ -1,0 +1,114 @@
+package telemetry
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
+	"go.opentelemetry.io/otel/trace"
+
+	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/workflows"
+)
+
+// conventionalNames has the providers that the conventions call otherwise.
+var conventionalNames = map[provider.Name]string{provider.Google: "gcp.gemini", provider.Azure: "azure.ai.openai"}
+
+// startSpan starts one of an attempt. Without a parent it would be a trace of its own, so there is none.
+func (t *Telemetry) startSpan(ctx context.Context, attempt activities.Attempt, name string, options ...trace.SpanStartOption) (context.Context, trace.Span) {
+	if t.tracer == nil || attempt.Traceparent == "" {
+		return ctx, trace.SpanFromContext(context.Background())
+	}
+	heading := trace.WithAttributes(runKey.String(attempt.Run), stepKey.Int(attempt.Step), attemptKey.Int(attempt.Number))
+	return t.tracer.Start(under(ctx, attempt.Traceparent), name, append(options, heading)...)
+}
+
+// ModelCall implements activities.Observer.
+func (t *Telemetry) ModelCall(ctx context.Context, call activities.ModelAttempt) (context.Context, func(*effect.Reply, error)) {
+	if !call.InLineSince.IsZero() {
+		_, wait := t.startSpan(ctx, call.Attempt, "wait limit", trace.WithTimestamp(call.InLineSince))
+		wait.End()
+	}
+	started, leave := time.Now(), t.meters.enter(workflows.ModelRole)
+	heading := []attribute.KeyValue{
+		semconv.GenAIOperationNameChat, semconv.GenAIRequestModel(call.Model.ID),
+		semconv.GenAIProviderNameKey.String(cmp.Or(conventionalNames[call.Model.Provider], string(call.Model.Provider))),
+	}
+	ctx, span := t.startSpan(ctx, call.Attempt, "chat "+call.Model.ID, trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(heading...))
+	return ctx, func(reply *effect.Reply, err error) {
+		defer span.End()
+		leave()
+		t.meters.countModelCall(heading, time.Since(started), reply, errorType(err))
+		if !span.IsRecording() {
+			return
+		}
+		span.SetAttributes(present(t.describeRequest(call))...)
+		if err != nil {
+			t.markError(span, errorType(err), err.Error())
+		} else {
+			span.SetAttributes(present(t.describeReply(reply))...)
+		}
+	}
+}
+
+func (t *Telemetry) describeRequest(call activities.ModelAttempt) []attribute.KeyValue {
+	asked := call.Request.Settings
+	attributes := []attribute.KeyValue{semconv.GenAIConversationID(call.Run), semconv.GenAIRequestStream(true)}
+	if asked.Temperature != nil {
+		attributes = append(attributes, semconv.GenAIRequestTemperature(*asked.Temperature))
+	}
+	if asked.MaxTokens > 0 {
+		attributes = append(attributes, semconv.GenAIRequestMaxTokens(asked.MaxTokens))
+	}
+	if t.withContent {
+		attributes = append(attributes, semconv.GenAIInputMessagesKey.String(inputMessages(call.Request.Messages)),
+			semconv.GenAISystemInstructionsKey.String(instructions(call.Request.Instructions)))
+	}
+	return attributes
+}
+
+func (t *Telemetry) describeReply(reply *effect.Reply) []attribute.KeyValue {
+	attributes := []attribute.KeyValue{
+		semconv.GenAIResponseModel(reply.Model), semconv.GenAIResponseFinishReasons(finishReason(reply)),
+		semconv.GenAIUsageInputTokensKey.Int64(reply.Usage.InputTokens), semconv.GenAIUsageOutputTokensKey.Int64(reply.Usage.OutputTokens),
+		semconv.GenAIUsageCacheReadInputTokensKey.Int64(reply.Usage.CacheReadTokens), semconv.GenAIUsageReasoningOutputTokensKey.Int64(reply.Usage.ReasoningTokens),
+	}
+	if t.withContent {
+		attributes = append(attributes, semconv.GenAIOutputMessagesKey.String(outputMessages(reply)))
+	}
+	return attributes
+}
+
+// ToolCall implements activities.Observer. The context has the attempt's span, for a Go tool's own.
+func (t *Telemetry) ToolCall(ctx context.Context, attempt activities.Attempt, tool string) (context.Context, func(error)) {
+	leave := t.meters.enter(workflows.ToolsRole)
+	ctx, span := t.startSpan(ctx, attempt, "attempt "+tool)
+	return ctx, func(err error) {
+		if leave(); err != nil {
+			t.markError(span, errorType(err), err.Error())
+		}
+		span.End()
+	}
+}
+
+// Retrying implements activities.Observer.
+func (t *Telemetry) Retrying(kind effect.Kind, errorType string) {
+	t.meters.countRetry(kind, errorType)
+}
+
+func errorType(err error) string {
+	switch failure, ok := errors.AsType[*provider.Failure](err); {
+	case err == nil:
+		return ""
+	case ok:
+		return string(failure.Kind)
+	case errors.Is(err, context.Canceled):
+		return "cut_off"
+	}
+	return semconv.ErrorTypeOther.Value.AsString()
+}
