@@ -146,8 +146,6 @@ func failuresOf(w *world, client *durableclause.Client, id string) (types []stri
 
 var withoutKey = []string{"OPENAI_API_KEY=", "OPENAI_BASE_URL="}
 
-const askOnce = `agent_main :- task("Ask.", string(R)), answer(R).`
-
 func TestRoles(t *testing.T) {
 	w := newWorld(t)
 	w.run("each role does only its own work", func(w *world) {

@@ -139,7 +139,7 @@ agent_main :-
     exec(bash(command: "echo ` + secretWord + `"), _),
     pmap([N, R]>>(sleep(0.01), prompt("Item {N}.", string(R))), [1, 2], _),
     input("Say ` + secretWord + `?", Said),
-    ( prompt("Hopeless.", string(_)) -> true ; llm([user("Plain.")], _) ),
+    ( prompt("Hopeless.", string(_)) -> true ; llm([_{role: user, content: "Plain."}], _) ),
     answer("{A} {Said}").`
 	tracedOutline = `invoke_workflow traced.dml
   chat scripted
