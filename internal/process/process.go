@@ -35,6 +35,8 @@ type Spec struct {
 	// Timeout bounds its whole time, and Silence, unless zero, the time without output.
 	Timeout, Silence time.Duration
 	OnStart          func(pid int)
+	// Supervised also ends the descendants that leave its process group. Only Linux has it.
+	Supervised bool
 }
 
 // Result is how a command ended. One that could not start has an exit code and a message, as in a shell.
@@ -67,19 +69,25 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	killAll := func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	// A background child may hold the pipes open after the command has exited.
 	command.Cancel, command.WaitDelay = killAll, time.Second
+	if spec.Supervised {
+		putUnderSupervisor(command)
+	}
 
 	WithholdDescriptors()
 	started := time.Now()
 	if err := command.Start(); err != nil {
 		return unstarted(spec.Argv[0], err), ctx.Err()
 	}
-	release, err := Tether(command.Process.Pid)
-	if err != nil {
-		_ = killAll()
-		_ = command.Wait()
-		return Result{}, err
+	// A supervisor must outlast this process, to do its work.
+	if !spec.Supervised {
+		release, err := Tether(command.Process.Pid)
+		if err != nil {
+			_ = killAll()
+			_ = command.Wait()
+			return Result{}, err
+		}
+		defer release()
 	}
-	defer release()
 	if spec.OnStart != nil {
 		spec.OnStart(command.Process.Pid)
 	}

@@ -18,20 +18,6 @@ const (
 	maxSharedMemoryBytes = 256 << 20
 )
 
-// bubblewrapSystem names parts of /etc one by one, since a worker that is root could read all of it.
-// A link is bound as its target, so a resolv.conf that points into /run works without /run.
-var bubblewrapSystem = []string{
-	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store",
-	"/etc/alternatives", "/etc/ld.so.*", "/etc/ld-musl-*.path",
-	"/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/os-release", "/etc/debian_version",
-	"/etc/resolv.conf", "/etc/hosts", "/etc/host.conf", "/etc/gai.conf", "/etc/protocols", "/etc/services",
-	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/ssl/openssl.cnf", "/etc/crypto-policies",
-	"/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/pki/tls/openssl.cnf",
-	"/etc/ca-certificates/extracted", "/var/lib/ca-certificates",
-	"/etc/localtime", "/etc/timezone", "/etc/locale.alias", "/etc/mime.types", "/etc/magic", "/etc/terminfo", "/etc/fonts",
-	"/etc/python3*", "/etc/perl", "/etc/java*/security", "/etc/java*/*.cfg", "/etc/java*/*.properties",
-}
-
 // mount is the options that put something at a path inside.
 type mount struct {
 	at      string
@@ -41,7 +27,7 @@ type mount struct {
 }
 
 func (s Sandbox) bubblewrapOptions(spec Spec) ([]string, error) {
-	visible, err := newView(bubblewrapSystem, spec.Show, spec.Hide)
+	visible, err := newView(linuxSystem, spec.Show, spec.Hide)
 	if err != nil {
 		return nil, err
 	}

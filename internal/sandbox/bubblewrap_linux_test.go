@@ -9,8 +9,15 @@ import (
 	"testing"
 )
 
+func bubblewrapped(t *testing.T) Sandbox {
+	if isolating(t).Name != bubblewrap {
+		t.Skip("this test needs bubblewrap")
+	}
+	return detected()
+}
+
 func TestWhatACommandFindsInside(t *testing.T) {
-	box := isolating(t)
+	box := bubblewrapped(t)
 	for _, c := range []struct{ name, line, want string }{
 		{"its folders", `pwd; echo $TMPDIR; echo fine >/dev/stdout`, "/workspace\n/tmp\nfine\n"},
 		{"nothing private", `for p in /etc/shadow /etc/ssh /etc/ssl/private /run /home /root /sys; do [ -e $p ] && echo $p; done`, ""},
@@ -26,7 +33,7 @@ func TestWhatACommandFindsInside(t *testing.T) {
 }
 
 func TestNoProcessInsideHasTheWorkersEnvironment(t *testing.T) {
-	seen, err := worker(t, isolating(t), shell(t, `cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline`)).Output()
+	seen, err := worker(t, bubblewrapped(t), shell(t, `cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline`)).Output()
 	if err != nil || !strings.Contains(string(seen), "TERM=dumb") || strings.Contains(string(seen), "PROVIDER_KEY") {
 		t.Errorf("got %q, %v", seen, err)
 	}
@@ -40,9 +47,9 @@ func TestNamesAndCertificatesAreTheHosts(t *testing.T) {
 func TestALinkedSystemFileShowsWithoutItsNeighbours(t *testing.T) {
 	box, target, link := isolating(t), file(t, t.TempDir(), "stub"), filepath.Join(t.TempDir(), "resolv.conf")
 	must(t, os.Symlink(target, link))
-	usual := bubblewrapSystem
-	bubblewrapSystem = append(slices.Clone(usual), link)
-	defer func() { bubblewrapSystem = usual }()
+	usual := linuxSystem
+	linuxSystem = append(slices.Clone(usual), link)
+	defer func() { linuxSystem = usual }()
 	wantOutput(t, box, shell(t, `cat "$@"`, link, file(t, filepath.Dir(target), "neighbour")), "stub\n")
 }
 
@@ -51,7 +58,7 @@ func TestAHiddenFolderInTheWorkspaceCannotBeUncovered(t *testing.T) {
 	file(t, spec.Workspace, "notes")
 	spec.Hide = []string{spec.Workspace, filepath.Dir(file(t, spec.Workspace, "share", "dcctl", "data", "key"))}
 	for range 2 {
-		wantOutput(t, isolating(t), spec, "notes\nwrote\n")
+		wantOutput(t, bubblewrapped(t), spec, "notes\nwrote\n")
 	}
 }
 

@@ -16,7 +16,15 @@ const trialTimeout = 20 * time.Second
 func Detect(ctx context.Context) Sandbox {
 	switch runtime.GOOS {
 	case "linux":
-		return detectBubblewrap(ctx)
+		preferred := detectBubblewrap(ctx)
+		if preferred.Isolates() {
+			return preferred
+		}
+		found, err := detectLandlock(ctx)
+		if err != nil {
+			return Sandbox{Unavailable: fmt.Sprintf("%s; Landlock cannot stand in for it: %v", preferred.Unavailable, err)}
+		}
+		return found
 	case "darwin":
 		found := Sandbox{Name: seatbelt}
 		if err := found.try(ctx); err != nil {

@@ -1,5 +1,5 @@
 // Package sandbox runs a command that sees the system's programs, its workspace and a private temporary folder,
-// and nothing else of the host: with bubblewrap on Linux, and sandbox-exec on macOS.
+// and nothing else of the host: with bubblewrap or else Landlock on Linux, and sandbox-exec on macOS.
 //
 // It does not limit memory, processes or the workspace's size. Unless the network is cut, a command reaches
 // whatever the worker can, services on loopback included.
@@ -23,6 +23,7 @@ import (
 
 const (
 	bubblewrap = "bwrap"
+	landlocked = "landlock"
 	seatbelt   = "sandbox-exec"
 
 	defaultTimeout = 10 * time.Minute
@@ -33,7 +34,7 @@ var ErrCannotCutNetwork = errors.New("the network cannot be cut without a sandbo
 
 // Sandbox is a way to run commands, as Detect found it. The zero value runs them directly on the host.
 type Sandbox struct {
-	// Name is "bwrap", "sandbox-exec" or "".
+	// Name is "bwrap", "landlock", "sandbox-exec" or "".
 	Name string
 	// Unavailable says why there is none, and how to get one.
 	Unavailable string
@@ -41,6 +42,8 @@ type Sandbox struct {
 	program string
 	// lockUserNamespaces keeps commands from making their own, which opens much of the kernel to them.
 	lockUserNamespaces bool
+	// guardsSocketFiles says that the kernel's Landlock can keep commands from the host's Unix sockets.
+	guardsSocketFiles bool
 }
 
 // Spec is a command to run.
@@ -98,6 +101,9 @@ func (s Sandbox) Run(ctx context.Context, spec Spec) (process.Result, error) {
 		command.Env = environment(os.Getenv("PATH"), temp, spec.Env)
 		return launch(ctx, nil, spec.Argv, command)
 	}
+	if s.Name == landlocked {
+		return s.runLandlocked(ctx, spec, temp, command)
+	}
 	visible, err := newView(seatbeltSystem, spec.Show, slices.Concat(seatbeltHidden, spec.Hide))
 	if err != nil {
 		return process.Result{}, err
@@ -142,7 +148,7 @@ func launch(ctx context.Context, wrapper, argv []string, command process.Spec) (
 		}
 	}
 	command.Argv = slices.Concat(wrapper, []string{"/bin/sh", "-c", launcher, "sh"}, argv)
-	command.ExtraFiles = []*os.File{said, gate}
+	command.ExtraFiles = append([]*os.File{said, gate}, command.ExtraFiles...)
 	result, err := process.Run(ctx, command)
 	_ = said.Close()
 	// Arguments that are too long or hold a NUL are the command's own fault.

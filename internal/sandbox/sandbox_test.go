@@ -173,7 +173,7 @@ func TestWhatCannotRunIsAnError(t *testing.T) {
 	}
 	for path, want := range map[string]string{here: "install the bubblewrap", filepath.Dir(broken): "no namespaces"} {
 		t.Setenv("PATH", path)
-		if box := Detect(t.Context()); box.Isolates() || !strings.Contains(box.Unavailable, want) {
+		if box := detectBubblewrap(t.Context()); box.Isolates() || !strings.Contains(box.Unavailable, want) {
 			t.Errorf("got %+v, want %q", box, want)
 		}
 	}
@@ -208,7 +208,7 @@ func TestTheDeepestOfShowAndHideDecides(t *testing.T) {
 func TestTheWholeTreeDies(t *testing.T) {
 	onHostAndInSandbox(t, func(t *testing.T, box Sandbox) {
 		child := `sh -c 'echo up; exec sleep 600' >held &`
-		if box.Name == bubblewrap {
+		if box.Isolates() && box.Name != seatbelt {
 			child = "setsid " + child
 		}
 		for _, ending := range []string{"cancel", "exit", "worker's death"} {

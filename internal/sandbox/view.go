@@ -11,6 +11,20 @@ import (
 	"syscall"
 )
 
+// linuxSystem names parts of /etc one by one, since a worker that is root could read all of it.
+// A link is shown as its target, so a resolv.conf that points into /run works without /run.
+var linuxSystem = []string{
+	"/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store",
+	"/etc/alternatives", "/etc/ld.so.*", "/etc/ld-musl-*.path",
+	"/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/os-release", "/etc/debian_version",
+	"/etc/resolv.conf", "/etc/hosts", "/etc/host.conf", "/etc/gai.conf", "/etc/protocols", "/etc/services",
+	"/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/ssl/openssl.cnf", "/etc/crypto-policies",
+	"/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/pki/tls/openssl.cnf",
+	"/etc/ca-certificates/extracted", "/var/lib/ca-certificates",
+	"/etc/localtime", "/etc/timezone", "/etc/locale.alias", "/etc/mime.types", "/etc/magic", "/etc/terminfo", "/etc/fonts",
+	"/etc/python3*", "/etc/perl", "/etc/java*/security", "/etc/java*/*.cfg", "/etc/java*/*.properties",
+}
+
 // place is a host file or folder under the name that commands use for it, and with its links resolved.
 type place struct{ name, real string }
 
