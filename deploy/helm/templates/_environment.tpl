@@ -1,0 +1,78 @@
+{{/* A component's variables, and the files from Secrets that some of them name, as YAML. Takes root and component. */}}
+{{- define "dcctl.environment" -}}
+{{- $values := .root.Values }}
+{{- $settings := include "dcctl.settings" . | fromYaml }}
+{{- $plain := dict "DCCTL_HOME" "/var/lib/dcctl" "DCCTL_LOG_FORMAT" $values.log.format "DCCTL_LOG_LEVEL" $values.log.level }}
+{{- $secret := dict }}
+{{- $files := dict "DCCTL_ENCRYPTION_KEYS_FILE" $values.encryption }}
+
+{{- if not $values.onePod.enabled }}
+  {{- with $values.blobs }}
+    {{- $plain = merge $plain (dict "DCCTL_BLOBS" .url "AWS_ENDPOINT_URL_S3" .endpoint "AWS_REGION" .region) }}
+    {{- range $name := list "AWS_ACCESS_KEY_ID" "AWS_SECRET_ACCESS_KEY" }}
+      {{- $_ := set $secret $name (dict "secret" $values.blobs.secret "key" $name) }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{- if eq .component "codec" }}
+  {{- with $values.codec }}
+    {{- $plain = merge $plain (dict "DCCTL_CODEC_ORIGINS" (join "," .origins) "DCCTL_CODEC_ISSUER" .issuer "DCCTL_CODEC_AUDIENCE" .audience) }}
+    {{- $_ := set $secret "DCCTL_CODEC_TOKEN" .token }}
+  {{- end }}
+{{- else }}
+  {{- $plain = merge $plain (dict
+    "DCCTL_LISTEN" (printf ":%d" (int $values.port))
+    "DCCTL_TASK_QUEUE" $values.taskQueue
+    "DCCTL_DRAIN_SECONDS" (toString (int $values.drainSeconds))
+    "OTEL_EXPORTER_OTLP_ENDPOINT" $values.telemetry.endpoint) }}
+  {{- with $settings.memoryMiB }}{{ $_ := set $plain "DCCTL_WORKER_MEMORY_MIB" (toString (int .)) }}{{ end }}
+{{- end }}
+
+{{- if hasKey $values.roles .component }}
+  {{- $_ := set $plain "DCCTL_ROLES" .component }}
+  {{- with $values.temporal }}
+    {{- $tls := or .tls .serverName .apiKey.secret .ca.secret .clientCertificate.secret | empty | ternary "" "true" }}
+    {{- $plain = merge $plain (dict "TEMPORAL_ADDRESS" .address "TEMPORAL_NAMESPACE" .namespace "TEMPORAL_TLS" $tls "TEMPORAL_TLS_SERVER_NAME" .serverName) }}
+    {{- $_ := set $secret "TEMPORAL_API_KEY" .apiKey }}
+    {{- $files = merge $files (dict
+      "TEMPORAL_TLS_SERVER_CA_CERT_PATH" .ca
+      "TEMPORAL_TLS_CLIENT_CERT_PATH" (dict "secret" .clientCertificate.secret "key" "tls.crt")
+      "TEMPORAL_TLS_CLIENT_KEY_PATH" (dict "secret" .clientCertificate.secret "key" "tls.key")) }}
+  {{- end }}
+  {{- with $values.nats }}
+    {{- $plain = merge $plain (dict "NATS_URL" .url "NATS_USER" .user) }}
+    {{- $secret = merge $secret (dict "NATS_TOKEN" .token "NATS_PASSWORD" .password) }}
+    {{- $files = merge $files (dict
+      "NATS_CREDS" .credentials "NATS_NKEY" .nkey "NATS_CA" .ca
+      "NATS_CERT" (dict "secret" .clientCertificate.secret "key" "tls.crt")
+      "NATS_KEY" (dict "secret" .clientCertificate.secret "key" "tls.key")) }}
+  {{- end }}
+{{- end }}
+
+{{- $variables := dict }}
+{{- $sources := list }}
+{{- range $name, $value := $plain }}
+  {{- if $value }}{{ $_ := set $variables $name (dict "value" $value) }}{{ end }}
+{{- end }}
+{{- range $name, $from := $files }}
+  {{- if $from.secret }}
+    {{- $path := lower $name | replace "_" "-" }}
+    {{- $_ := set $variables $name (dict "value" (printf "/run/secrets/dcctl/%s" $path)) }}
+    {{- $sources = append $sources (dict "secret" (dict "name" $from.secret "items" (list (dict "key" $from.key "path" $path)))) }}
+  {{- end }}
+{{- end }}
+{{- range $name, $value := $settings.env }}
+  {{- $_ := set $variables $name (dict "value" $value) }}
+{{- end }}
+{{- range $name, $from := mergeOverwrite (deepCopy $secret) $settings.secretEnv }}
+  {{- if $from.secret }}
+    {{- $_ := set $variables $name (dict "valueFrom" (dict "secretKeyRef" (dict "name" $from.secret "key" $from.key))) }}
+  {{- end }}
+{{- end }}
+variables:
+  {{- range $name, $variable := $variables }}
+  - {{ set $variable "name" $name | toJson }}
+  {{- end }}
+secretFiles: {{ toJson $sources }}
+{{- end }}

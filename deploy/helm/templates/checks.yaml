@@ -1,0 +1,63 @@
+{{- /* What the schema cannot say, or cannot say clearly. This renders nothing. */}}
+{{- with .Values }}
+
+{{- if not (and .image.repository (or .image.tag .image.digest)) }}
+  {{- fail "set image.repository and image.tag to an image that you built from the Dockerfile" }}
+{{- end }}
+
+{{- if .onePod.enabled }}
+  {{- if or .temporal.address .nats.url .blobs.url .codec.enabled }}
+    {{- fail "onePod has its own servers: leave out temporal.address, nats.url, blobs.url and codec" }}
+  {{- end }}
+{{- else if not (and .temporal.address .blobs.url) }}
+  {{- fail "set temporal.address and blobs.url, or try it with onePod.enabled" }}
+{{- end }}
+
+{{- if .codec.enabled }}
+  {{- if not (and .encryption.secret .codec.origins) }}
+    {{- fail "the codec needs encryption.secret and codec.origins" }}
+  {{- end }}
+  {{- if or (not (or .codec.token.secret .codec.issuer)) (ne (empty .codec.issuer) (empty .codec.audience)) }}
+    {{- fail "the codec needs codec.token.secret, or both codec.issuer and codec.audience" }}
+  {{- end }}
+{{- end }}
+
+{{- if and .monitoring.alerts.enabled (not .monitoring.serviceMonitor.enabled) }}
+  {{- fail "monitoring.alerts needs monitoring.serviceMonitor, whose job it selects" }}
+{{- end }}
+
+{{- range $name, $role := .roles }}
+  {{- if gt (int $role.autoscaling.minReplicas) (int $role.autoscaling.maxReplicas) }}
+    {{- fail (printf "roles.%s.autoscaling: minReplicas is above maxReplicas" $name) }}
+  {{- end }}
+  {{- if and $role.autoscaling.enabled (not (dig "requests" "cpu" "" $role.resources)) }}
+    {{- fail (printf "roles.%s.autoscaling needs resources.requests.cpu" $name) }}
+  {{- end }}
+{{- end }}
+
+{{- range $name, $settings := dict "roles.workflows" .roles.workflows "onePod" .onePod }}
+  {{- with dig "limits" "memory" "" $settings.resources }}
+    {{- $mebibytes := mulf (regexFind "^[0-9.]+" .) (ternary 1024 1 (hasSuffix "Gi" .)) }}
+    {{- if le $mebibytes (float64 $settings.memoryMiB) }}
+      {{- fail (printf "%s: resources.limits.memory must be above memoryMiB" $name) }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{- if not .onePod.enabled }}
+  {{- $tools := include "dcctl.settings" (dict "root" $ "component" "tools") | fromYaml }}
+  {{- range $name, $_ := $tools.secretEnv }}
+    {{- if regexMatch "^(OPENAI|ANTHROPIC|GEMINI|GOOGLE|GOOGLE_GENERATIVE_AI|OPENROUTER|DEEPSEEK|AZURE_OPENAI|OLLAMA|VLLM|LLAMACPP)_API_KEY$" $name }}
+      {{- fail (printf "%s would reach the pods that run commands: put it in providers.secret, or under roles.model.secretEnv" $name) }}
+    {{- end }}
+  {{- end }}
+  {{- range $volume := $tools.volumes }}
+    {{- $secrets := list (dig "secret" "secretName" nil $volume) }}
+    {{- range dig "projected" "sources" list $volume }}{{ $secrets = append $secrets (dig "secret" "name" nil .) }}{{ end }}
+    {{- if has $.Values.providers.secret $secrets }}
+      {{- fail (printf "the volume %s would put providers.secret in the pods that run commands" $volume.name) }}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
+{{- end }}
