@@ -56,6 +56,8 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.MaxBufferedQueryCount.Key(): 100,
 	// Batches share a queue evenly, whichever came first.
 	dynamicconfig.MatchingEnableFairness.Key(): true,
+	// By default a task that has failed for an hour, as on a full disk, is put aside, and its run never goes on.
+	dynamicconfig.HistoryTaskDLQEnabled.Key(): false,
 }
 
 func startTemporal(folder stack.Folder, p ports, secret stack.Secret) (stop func(), err error) {
@@ -77,6 +79,7 @@ func startTemporal(folder stack.Folder, p ports, secret stack.Secret) (stop func
 	}
 	database := sqliteConfig(folder.Database())
 	database.ConnectAttributes["journal_mode"], database.ConnectAttributes["synchronous"] = "wal", "normal"
+	commits := commitLogOf(folder.Database())
 
 	server, err := temporal.NewServer(
 		temporal.WithConfig(&config.Config{
@@ -99,6 +102,7 @@ func startTemporal(folder stack.Folder, p ports, secret stack.Secret) (stop func
 		temporal.WithLogger(log.NewZapLogger(log.BuildZapLogger(log.Config{Level: "error"}))),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
 		temporal.WithDynamicConfigClient(tuning),
+		temporal.WithChainedFrontendGrpcInterceptors(awaitRoom(folder), commits.syncBeforeReplying),
 		temporal.WithTLSConfigFactory(inner),
 		temporal.WithAuthorizer(secretHolders{secret}),
 		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return secretHolders{secret} }),
@@ -106,7 +110,15 @@ func startTemporal(folder stack.Folder, p ports, secret stack.Secret) (stop func
 	if err != nil {
 		return nil, err
 	}
-	return func() { _ = server.Stop() }, server.Start()
+	if err := server.Start(); err != nil {
+		return nil, err
+	}
+	syncNames(string(folder))
+	stopSyncing := commits.keepSynced()
+	return func() {
+		_ = server.Stop()
+		stopSyncing()
+	}, nil
 }
 
 func sqliteConfig(path string) *config.SQL {
@@ -142,11 +154,7 @@ func createDatabase(path string) error {
 	if err := schema.CreateNamespaces(database, namespace); err != nil {
 		return err
 	}
-	file, err := os.Open(unfinished)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(file.Sync(), file.Close()); err != nil {
+	if err := syncPath(unfinished); err != nil {
 		return err
 	}
 	return os.Rename(unfinished, path)

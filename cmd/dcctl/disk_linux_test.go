@@ -1,0 +1,157 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/stack"
+)
+
+const withOwnMounts = "DCCTL_TEST_OWN_MOUNTS"
+
+// newWorldWithOwnMounts runs the test again in a mount namespace, whose mounts end with it. It returns nil outside that.
+func newWorldWithOwnMounts(t *testing.T) *world {
+	if os.Getenv(withOwnMounts) != "" {
+		return newWorld(t)
+	}
+	t.Parallel()
+	if output, err := exec.Command("unshare", "--mount", "mount", "-t", "tmpfs", "trial", t.TempDir()).CombinedOutput(); err != nil {
+		t.Skipf("this test needs the right to mount: %v: %s", err, output)
+	}
+	program, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	inner := exec.Command("unshare", "--mount", program, "-test.v", "-test.timeout=9m", "-test.run=^"+t.Name()+"$")
+	inner.Env = append(os.Environ(), withOwnMounts+"=1")
+	switch output, err := inner.CombinedOutput(); {
+	case err != nil:
+		t.Fatalf("%v\n%s", err, output)
+	case strings.Contains(string(output), "--- SKIP"):
+		t.Skipf("%s", output)
+	}
+	return nil
+}
+
+func (w *world) system(program string, args ...string) {
+	w.Helper()
+	if output, err := exec.Command(program, args...).CombinedOutput(); err != nil {
+		w.Fatalf("%s %q: %v\n%s", program, args, err, output)
+	}
+}
+
+// mountHome puts a disk where dcctl's home will be made, and returns that folder.
+func (w *world) mountHome(args ...string) string {
+	disk := filepath.Dir(w.home)
+	w.system("mount", append(args, disk)...)
+	w.Cleanup(func() {
+		w.dcctl("down")
+		w.system("umount", "--lazy", disk)
+	})
+	return disk
+}
+
+func (w *world) killStack(pid int) {
+	w.must(syscall.Kill(pid, syscall.SIGKILL))
+	w.until("the stack to die", func() bool {
+		_, running := stack.FolderIn(w.home).Running()
+		return !running
+	})
+}
+
+// powerCuts is a home on a disk in a file. The file has what was synced, and lacks what is only in the cache above it.
+type powerCuts struct {
+	*world
+	image string
+	pid   int
+}
+
+// The long commit interval keeps ext4 from saving anything by itself during the test.
+const lazyDisk = "loop,commit=600"
+
+func newPowerCuts(w *world) *powerCuts {
+	p := &powerCuts{world: w, image: filepath.Join(w.TempDir(), "disk")}
+	if output, err := exec.Command("losetup", "--find").CombinedOutput(); err != nil {
+		w.Skipf("this test needs a loop device: %v: %s", err, output)
+	}
+	w.system("mkfs.ext4", "-q", "-E", "lazy_itable_init=0", p.image, "160M")
+	w.mountHome("-o", lazyDisk, p.image)
+	p.powerUp()
+	return p
+}
+
+func (p *powerCuts) powerUp() {
+	p.dcctl("up").exits(0)
+	p.pid = p.stack().PID
+}
+
+// cut leaves the home as the disk had it, and starts the stack on that.
+func (p *powerCuts) cut() {
+	p.killStack(p.pid)
+	survivor, disk := filepath.Join(p.TempDir(), "disk"), filepath.Dir(p.home)
+	p.system("cp", "--sparse=always", p.image, survivor)
+	p.system("umount", "--lazy", disk)
+	p.system("mount", "-o", lazyDisk, survivor, disk)
+	p.image = survivor
+	p.powerUp()
+}
+
+func TestAPowerLossTakesNothingThatWasAcknowledged(t *testing.T) {
+	w := newWorldWithOwnMounts(t)
+	if w == nil {
+		return
+	}
+	power := newPowerCuts(w)
+	var calls, visits atomic.Int32
+	w.model.Use(func(modeltest.Request) http.HandlerFunc { return modeltest.Finish(fmt.Sprint(`"N":`, calls.Add(1))) })
+	started := make(chan struct{})
+	site := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		if visits.Add(1) == 1 {
+			close(started)
+			modeltest.Hang(out, r)
+		}
+	}))
+	defer site.Close()
+	defer site.CloseClientConnections()
+
+	// The comment puts the run's input in the blob store.
+	id := w.start(`agent_main(Url) :- input("Name?", Name), input("Sure?", _), exec(pi_bash(curl, ["-s", Url]), _),
+		task("Count, in N.", integer(N)), answer("{Name} {N}").  % `+strings.Repeat("long ", 1000), site.URL)
+	power.cut()
+
+	w.pending(id, "req-1")
+	w.dcctl("reply", id, "Ada").exits(0)
+	power.cut()
+
+	equal(w, "the first answer is kept", len(w.show(id).Settled), 1)
+	w.pending(id, "req-2")
+	w.dcctl("reply", id, "yes").exits(0)
+	w.pending(id, "req-3")
+	approving := w.command("approve", id)
+	w.must(approving.Start())
+	select {
+	case <-started:
+	case <-time.After(patience):
+		w.Fatal("the command did not start")
+	}
+	power.cut()
+	_ = approving.Wait() // It may have lost its server.
+
+	equal(w, "the second request warns", strings.Contains(w.pending(id, "req-4").Prompt, "cut off"), true)
+	equal(w, "starts on one approval", visits.Load(), 1)
+	w.dcctl("approve", id).exits(0)
+	w.dcctl("result", id).prints("Ada 1")
+	power.cut()
+
+	w.dcctl("result", id).prints("Ada 1")
+}
