@@ -3,6 +3,7 @@ package activities
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -44,4 +45,22 @@ func (a *Activities) begin(ctx context.Context, step Step) (_ context.Context, e
 		}
 		cancel(nil)
 	}
+}
+
+// surelyHeld is well within the time that Temporal waits for a heartbeat.
+const surelyHeld = 3 * HeartbeatEvery
+
+// confirmHeld comes just before a call, and returns an error unless the attempt is still this worker's.
+// A worker that was frozen or held up finds tasks in hand that others have done since.
+func confirmHeld(ctx context.Context) error {
+	info := activity.GetInfo(ctx)
+	// A reply that took long says nothing of now.
+	for asked := info.StartedTime; time.Since(asked) > surelyHeld; {
+		asked = time.Now()
+		// activity.RecordHeartbeat may only note the heartbeat for later.
+		if err := activity.GetClient(ctx).RecordActivityHeartbeat(ctx, info.TaskToken); err != nil {
+			return fmt.Errorf("the call was not made, since Temporal may have given it to another worker: %w", err)
+		}
+	}
+	return nil
 }

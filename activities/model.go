@@ -82,6 +82,9 @@ func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome 
 	if err == nil {
 		outcome.Stored, err = a.StoreMessages(ctx, in.Stored, in.New)
 	}
+	if err == nil {
+		err = confirmHeld(ctx)
+	}
 	if err != nil {
 		return outcome, giveUpIfLost(err)
 	}

@@ -55,6 +55,10 @@ func (r *toolRun) runShell(ctx context.Context) (json.RawMessage, error) {
 	if err := folder.Checkout(ctx, r.files); err != nil {
 		return nil, err
 	}
+	// The files may have taken long.
+	if err := confirmHeld(ctx); err != nil {
+		return nil, err
+	}
 	command, box := r.in.Command(), r.Tools.sandbox()
 	argv := command.Argv
 	if argv == nil {

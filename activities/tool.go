@@ -97,6 +97,9 @@ func (a *Activities) RunTool(ctx context.Context, input RunToolInput) (_ ToolOut
 	proposal, err := run.admit(ctx)
 	var value json.RawMessage
 	if err == nil && proposal == nil {
+		if err := confirmHeld(ctx); err != nil {
+			return ToolOutcome{}, err
+		}
 		calling, ended := a.Observer.ToolCall(ctx, input.observed(ctx), input.Call.Name)
 		value, err = run.perform(calling)
 		ended(err)
