@@ -75,6 +75,9 @@ func (r *toolRun) runShell(ctx context.Context) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
+	if ended.ExitCode != 0 && isDiskFull(folder.Path()) {
+		return nil, fmt.Errorf("the command exited with %d while the worker's disk was full", ended.ExitCode)
+	}
 	// What a finished command did is kept even if the run is being cancelled.
 	if r.files, err = folder.Save(context.WithoutCancel(ctx), r.files.Blobs); err != nil {
 		return nil, fmt.Errorf("the command ran, but its changes were not kept: %w", err)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -45,6 +46,8 @@ type app struct {
 	screen *terminal.Screen
 	// started says that the arguments were accepted, so an error is no longer one of usage.
 	started bool
+
+	toldOfFullDisk sync.Once
 }
 
 // Main runs one command, and returns its exit code.

@@ -72,6 +72,7 @@ func remoteOptions(s settings.Settings) (durableclause.Options, error) {
 // takeTurn keeps other commands from starting the stack, restarting it or starting runs, until the turn ends.
 func (a *app) takeTurn(ctx context.Context, s settings.Settings, needed needs) (stack.Turn, error) {
 	folder := stack.FolderIn(s.Home)
+	a.noteFullDisk(folder)
 	// A turn makes the folder, which a mistake should not leave behind.
 	if _, err := os.Stat(string(folder)); err != nil {
 		if err := checkSettings(s, needed); err != nil {
@@ -95,6 +96,13 @@ func (a *app) takeTurn(ctx context.Context, s settings.Settings, needed needs) (
 	return turn, err
 }
 
+// noteFullDisk says so once.
+func (a *app) noteFullDisk(folder stack.Folder) {
+	if err := folder.CheckRoom(); err != nil {
+		a.toldOfFullDisk.Do(func() { a.note(err.Error() + ".") })
+	}
+}
+
 // checkSettings refuses settings for which no stack should be started, nor a working one stopped.
 func checkSettings(s settings.Settings, needed needs) error {
 	if needed.model != "" {
@@ -110,6 +118,7 @@ func checkSettings(s settings.Settings, needed needs) error {
 
 func (a *app) startStack(ctx context.Context, s settings.Settings) (stack.Info, error) {
 	folder := stack.FolderIn(s.Home)
+	a.noteFullDisk(folder)
 	if info, ok := folder.Running(); ok {
 		return info, nil
 	}

@@ -15,7 +15,7 @@ const lookEvery = time.Second
 
 // lookout tells a person who waits for a run that the local stack has gone, which the client bears in silence.
 type lookout struct {
-	screen *terminal.Screen
+	*app
 	// folder is empty if the run lives elsewhere.
 	folder stack.Folder
 	// watch is the command that goes on waiting.
@@ -26,7 +26,7 @@ type lookout struct {
 }
 
 func (a *app) newLookout(watch ...string) *lookout {
-	l := &lookout{screen: a.screen, watch: dcctlLine(watch...)}
+	l := &lookout{app: a, watch: dcctlLine(watch...)}
 	if s, err := loadSettings(); err == nil && s.UsesLocalStack() {
 		l.folder = stack.FolderIn(s.Home)
 	}
@@ -40,6 +40,7 @@ func (l *lookout) look() bool {
 	if l.folder == "" {
 		return true
 	}
+	l.noteFullDisk(l.folder)
 	if _, running := l.folder.Running(); running {
 		if l.misses >= missesToTell {
 			l.screen.Line(terminal.Plain, "The local stack is back.")
