@@ -12,14 +12,20 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 
+	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
+	"google.golang.org/grpc"
 
 	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/live"
+	"github.com/durableclause/durableclause/internal/payloads"
 	"github.com/durableclause/durableclause/workflows"
 )
 
@@ -39,8 +45,10 @@ func (r refusal) Unwrap() []error { return []error{ErrRefused, r.error} }
 
 // Options say where runs live.
 type Options struct {
-	// Temporal is passed to Temporal's client, to which Dial adds the blob store.
+	// Temporal is passed to Temporal's client, to which Dial adds the blob store and the encryption.
 	Temporal client.Options
+	// AddressSource says in messages where the address of Temporal came from. Package config sets it.
+	AddressSource string
 	// TaskQueue is workflows.DefaultTaskQueue if empty.
 	TaskQueue string
 	// Blobs is the blob store, which clients and workers must share: a folder, or s3://bucket/prefix.
@@ -49,6 +57,10 @@ type Options struct {
 	Home string
 	// NATSURL is optional. Without it, events come from the journal, a moment later, and text is not streamed.
 	NATSURL string
+	// NATS has the credentials and certificates for NATSURL. If they are refused, runs go on as without NATS.
+	NATS NATSAccess
+	// EncryptionKeys, from ParseEncryptionKeys, encrypt what is stored in Temporal, the blob store and NATS. Give clients and workers the same.
+	EncryptionKeys Keyring
 	// Defaults stand for what the RunOptions of SubmitSource, SubmitFile, SubmitSkill and NewInput leave at zero.
 	Defaults RunOptions
 	// StackQueue is the task queue that the local stack's own worker takes, for a client of that stack. Package config sets it.
@@ -59,7 +71,7 @@ type Options struct {
 type Client struct {
 	temporal client.Client
 	options  Options
-	vault    blob.Vault
+	vault    blob.KeyedVault
 	// isBorrowed says that the Temporal client is the caller's to close.
 	isBorrowed bool
 
@@ -74,15 +86,23 @@ func newClient(ctx context.Context, options Options) (*Client, error) {
 	}
 	options.TaskQueue = cmp.Or(options.TaskQueue, workflows.DefaultTaskQueue)
 	options.Temporal.Namespace = cmp.Or(options.Temporal.Namespace, client.DefaultNamespace)
-	vault, err := blob.Open(ctx, options.Blobs, options.Temporal.Namespace)
+	vault, err := blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
 	if err != nil {
 		return nil, refusal{err}
 	}
-	options.Temporal.ExternalStorage = blob.ExternalStorage(vault)
 	if options.Temporal.Logger == nil {
 		options.Temporal.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 	}
 	return &Client{options: options, vault: vault}, nil
+}
+
+// temporalOptions are not kept in c.options, from which a program may dial again.
+func (c *Client) temporalOptions() client.Options {
+	options := c.options.Temporal
+	options.ExternalStorage = blob.ExternalStorage(c.vault)
+	dialing := &options.ConnectionOptions.DialOptions
+	*dialing = append(slices.Clone(*dialing), grpc.WithChainUnaryInterceptor(payloads.Interceptor(c.options.EncryptionKeys)))
+	return options
 }
 
 // Dial connects to Temporal.
@@ -91,12 +111,16 @@ func Dial(ctx context.Context, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.temporal, err = client.DialContext(ctx, c.options.Temporal)
+	c.temporal, err = client.DialContext(ctx, c.temporalOptions())
 	if denied, ok := errors.AsType[*serviceerror.PermissionDenied](err); ok && denied.Reason != "" {
 		err = fmt.Errorf("%w %s", denied, denied.Reason)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w to Temporal at %s: %w", ErrUnreachable, cmp.Or(options.Temporal.HostPort, client.DefaultHostPort), err)
+		where := cmp.Or(options.Temporal.HostPort, client.DefaultHostPort)
+		if options.AddressSource != "" {
+			where += " (from " + options.AddressSource + ")"
+		}
+		return nil, fmt.Errorf("%w to Temporal at %s: %w", ErrUnreachable, where, err)
 	}
 	return c, nil
 }
@@ -124,10 +148,19 @@ func (c *Client) Options() Options { return c.options }
 func (c *Client) liveBus() *live.Bus {
 	c.busOnce.Do(func() {
 		if c.options.NATSURL != "" {
-			c.bus, _ = live.Connect(c.options.NATSURL)
+			c.bus, _ = live.Dial(live.Options{URL: c.options.NATSURL, Access: c.options.NATS, Keys: c.options.EncryptionKeys})
 		}
 	})
 	return c.bus
+}
+
+// decode reads a payload that Temporal's client has left as it came.
+func decode[T string | Input | firingArgs](ctx context.Context, c *Client, payload *commonpb.Payload, into *T) error {
+	payload, err := blob.Resolve(ctx, c.vault, payload)
+	if err != nil {
+		return err
+	}
+	return converter.GetDefaultDataConverter().FromPayload(payload, into)
 }
 
 // isOutage reports whether an error of Temporal's client may pass by itself.
@@ -142,6 +175,9 @@ func isOutage(err error) bool {
 
 // explain turns an error of Temporal's client into one of this package's.
 func explain(id string, err error) error {
+	if missing, ok := errors.AsType[*encryption.MissingKeyError](err); ok {
+		return missing
+	}
 	if _, ok := errors.AsType[*serviceerror.NotFound](err); ok {
 		return fmt.Errorf("%w: %s", ErrNotFound, id)
 	}

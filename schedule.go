@@ -134,7 +134,7 @@ func (s *Schedule) Update(ctx context.Context, settings ScheduleSettings) error 
 		return err
 	}
 	return s.explain(s.temporal(ctx).Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
-		if _, err := s.argsOf(&old.Description); err != nil {
+		if _, err := s.argsOf(ctx, &old.Description); err != nil {
 			return nil, err
 		}
 		action, err := s.store(ctx, settings)

@@ -9,7 +9,6 @@ import (
 
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
@@ -38,10 +37,10 @@ type Outcome struct {
 	Error string `json:"error,omitempty"`
 }
 
-func (s *Schedule) argsOf(description *client.ScheduleDescription) (args firingArgs, err error) {
+func (s *Schedule) argsOf(ctx context.Context, description *client.ScheduleDescription) (args firingArgs, err error) {
 	if action, ok := description.Schedule.Action.(*client.ScheduleWorkflowAction); ok && action.Workflow == workflows.FireName && len(action.Args) == 1 {
 		if payload, ok := action.Args[0].(*commonpb.Payload); ok {
-			err = converter.GetDefaultDataConverter().FromPayload(payload, &args)
+			err = decode(ctx, s.client, payload, &args)
 			return args, err
 		}
 	}
@@ -56,7 +55,7 @@ func (s *Schedule) describe(ctx context.Context) (*client.ScheduleDescription, f
 	if err != nil {
 		return nil, firingArgs{}, s.explain(err)
 	}
-	args, err := s.argsOf(description)
+	args, err := s.argsOf(ctx, description)
 	return description, args, err
 }
 

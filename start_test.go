@@ -146,6 +146,7 @@ func TestEveryInternalTypeInTheAPIHasAnAlias(t *testing.T) {
 		reflect.TypeFor[durableclause.Rows](), reflect.TypeFor[durableclause.Row](), reflect.TypeFor[durableclause.RowFormat](), reflect.TypeFor[durableclause.ReadRowsOptions](),
 		reflect.TypeFor[durableclause.FileInfo](), reflect.TypeFor[durableclause.FileReport](), reflect.TypeFor[durableclause.Delivery](),
 		reflect.TypeFor[durableclause.BlobVault](), reflect.TypeFor[durableclause.BlobStore](), reflect.TypeFor[worker.Limit](),
+		reflect.TypeFor[durableclause.NATSAccess](), reflect.TypeFor[durableclause.Keyring](), reflect.TypeFor[durableclause.KeyID](),
 		reflect.TypeFor[durableclause.CompileAnalysis](), reflect.TypeFor[durableclause.CompileAudit](),
 		reflect.TypeFor[durableclause.Plan](), reflect.TypeFor[durableclause.PlanStep](), reflect.TypeFor[durableclause.PlanOutput](),
 	}

@@ -8,11 +8,9 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	historypb "go.temporal.io/api/history/v1"
-	"go.temporal.io/sdk/converter"
 
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/engine"
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/workflows"
 )
@@ -42,10 +40,7 @@ func (r *Run) storedInput(ctx context.Context) (input Input, err error) {
 	if len(start.GetInput().GetPayloads()) == 0 {
 		return input, refusal{fmt.Errorf("run %s was started without an input", r.ID)}
 	}
-	payload, err := blob.Resolve(ctx, r.client.vault, start.GetInput().GetPayloads()[0])
-	if err == nil {
-		err = converter.GetDefaultDataConverter().FromPayload(payload, &input)
-	}
+	err = decode(ctx, r.client, start.GetInput().GetPayloads()[0], &input)
 	first := start.GetFirstExecutionRunId()
 	input.Seed, input.Checkpoint = input.SeedFor(first), &workflows.Checkpoint{Lineage: input.LineageFor(first), Earlier: input.ForEngine().Earlier}
 	input.Job = workflows.Job{Labels: input.Job.Labels, Notify: input.Job.Notify}

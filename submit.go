@@ -13,7 +13,6 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause/engine"
@@ -125,9 +124,14 @@ func (c *Client) checkSameInput(ctx context.Context, id, hash string) error {
 
 func (c *Client) identityMemo(ctx context.Context, id string) (hash string, err error) {
 	description, err := c.temporal.DescribeWorkflowExecution(ctx, id, "")
+	if err != nil {
+		return "", err
+	}
 	// A workflow that another program started has none.
-	_ = converter.GetDefaultDataConverter().FromPayload(description.GetWorkflowExecutionInfo().GetMemo().GetFields()[inputMemo], &hash)
-	return hash, err
+	if err := decode(ctx, c, description.GetWorkflowExecutionInfo().GetMemo().GetFields()[inputMemo], &hash); errors.Is(err, ErrMissingKey) {
+		return "", err
+	}
+	return hash, nil
 }
 
 // NewID returns an unused id. It starts with the skill's name, so that a list of runs is readable.

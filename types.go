@@ -6,6 +6,7 @@ import (
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/workflows"
 )
 
@@ -31,6 +32,8 @@ type (
 	Profile = engine.Profile
 	// ToolDescription is a tool as a worker offers it.
 	ToolDescription = activities.ToolDescription
+	// NATSAccess is how a client proves itself to NATS, and checks the server.
+	NATSAccess = live.Access
 	// BlobVault holds a BlobStore for each run.
 	BlobVault = blob.Vault
 	// BlobStore keeps bytes under their hash.

@@ -6,12 +6,14 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 
 	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/payloads"
 )
 
 // ExternalStorage returns what a Temporal client of your own needs as its Options.ExternalStorage, for Wrap to take it.
@@ -21,11 +23,23 @@ func ExternalStorage(ctx context.Context, options Options) (converter.ExternalSt
 	if err != nil {
 		return converter.ExternalStorage{}, err
 	}
-	return c.options.Temporal.ExternalStorage, nil
+	return blob.ExternalStorage(c.vault), nil
+}
+
+// TemporalOptions returns Options.Temporal with all that Dial would add to it, for a client of your own that Wrap takes.
+// With EncryptionKeys, ExternalStorage is not enough. That client then encrypts the payloads of your own workflows too.
+func TemporalOptions(ctx context.Context, options Options) (client.Options, error) {
+	c, err := newClient(ctx, options)
+	if err != nil {
+		return client.Options{}, err
+	}
+	complete := c.temporalOptions()
+	complete.Logger = options.Temporal.Logger
+	return complete, nil
 }
 
 // Wrap is Dial for a Temporal client that you have already, and that Close leaves open. Options.Temporal need only name its namespace.
-// A client that lacks the ExternalStorage of these options, or that encodes payloads in its own way, is ErrRefused.
+// A client that lacks the ExternalStorage or the keys of these options, or that encodes payloads in its own way, is ErrRefused.
 func Wrap(ctx context.Context, temporal client.Client, options Options) (*Client, error) {
 	c, err := newClient(ctx, options)
 	if err != nil {
@@ -44,9 +58,14 @@ func (c *Client) probeStorage(ctx context.Context) error {
 	nobody, sent := "storage-probe-"+rand.Text(), make([]byte, 2048)
 	_, _ = rand.Read(sent)                                                    // It never fails.
 	defer func() { _ = c.vault.Delete(context.WithoutCancel(ctx), nobody) }() // At worst, 2 KB stay behind.
-	err := c.temporal.SignalWorkflow(ctx, nobody, "", "probe", sent)
+	probing, encrypting := payloads.WithProbe(ctx)
+	err := c.temporal.SignalWorkflow(probing, nobody, "", "probe", sent)
 	if _, asExpected := errors.AsType[*serviceerror.NotFound](err); !asExpected && err != nil {
 		return explain(nobody, err)
+	}
+	if wanted := c.options.EncryptionKeys; !slices.Equal(encrypting.IDs(), wanted.IDs()) {
+		return refusal{fmt.Errorf("the Temporal client has %s for encryption, and the options have %s; "+
+			"dial it with what durableclause.TemporalOptions returns for the same options", encrypting, wanted)}
 	}
 	hashes, err := c.vault.List(ctx, nobody)
 	if err != nil {

@@ -35,6 +35,9 @@ func Load() (Config, error) {
 	if !running {
 		return Config{}, fmt.Errorf("%w: the local stack of %s is not running; start it with 'dcctl up', or set TEMPORAL_ADDRESS", durableclause.ErrUnreachable, s.Home)
 	}
+	if info.Settings.Against(s).Unreadable {
+		return Config{}, fmt.Errorf("%w: the local stack %s; 'dcctl up --restart' restarts it", durableclause.ErrRefused, info.Settings.CompareKeys(s))
+	}
 	config.Client = info.ClientOptions(s)
 	return config, nil
 }

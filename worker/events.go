@@ -8,15 +8,21 @@ import (
 )
 
 // connectEvents gives the worker a publisher, if its client has NATS.
-func (w *Worker) connectEvents(ctx context.Context) (err error) {
-	url := w.client.Options().NATSURL
-	if url == "" {
+// Nothing that is wrong with NATS keeps the worker from running skills.
+func (w *Worker) connectEvents(ctx context.Context) error {
+	connection := w.client.Options()
+	if connection.NATSURL == "" {
 		return nil
 	}
-	if w.bus, err = live.Connect(url); err != nil {
-		return err
+	bus, err := live.Dial(live.Options{URL: connection.NATSURL, Access: connection.NATS, Keys: connection.EncryptionKeys, OnTrouble: func(err error) {
+		w.options.Log.Warn("NATS cannot be used; runs go on, and their events follow when it can", "error", err)
+	}})
+	if err != nil {
+		w.options.Log.Error("the settings for NATS are wrong; runs go on, with no live events", "error", err)
+		return nil
 	}
-	if _, err := w.bus.EnsureStream(ctx); err != nil {
+	w.bus = bus
+	if _, err := w.bus.EnsureStream(ctx); err != nil && w.bus.Connected() {
 		w.options.Log.Warn("NATS is not ready; runs go on, and their events follow when it is", "error", err)
 	}
 	w.publisher = live.NewPublisher(w.bus, func(ctx context.Context, run string, after int64) ([]event.Event, error) {

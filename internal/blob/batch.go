@@ -15,14 +15,19 @@ import (
 const parallelPuts = 16
 
 // PutAll stores many blobs, much faster than one Put after another and with the same promise.
-func PutAll(ctx context.Context, store Store, blobs [][]byte) error {
-	if folder, ok := store.(interface {
-		putAll(context.Context, [][]byte) error
-	}); ok {
-		return folder.putAll(ctx, blobs)
+func PutAll(ctx context.Context, into Store, blobs [][]byte) error {
+	if folder, ok := into.(Folder); ok {
+		into = folder.store()
+	}
+	if s, ok := into.(store); ok {
+		objects := make([]object, len(blobs))
+		for i, data := range blobs {
+			_, objects[i] = s.forms[0].pack(data)
+		}
+		return s.putAll(ctx, objects)
 	}
 	return inParallel(ctx, len(blobs), func(i int) error {
-		_, err := store.Put(ctx, blobs[i])
+		_, err := into.Put(ctx, blobs[i])
 		return err
 	})
 }
@@ -41,8 +46,8 @@ func inParallel(ctx context.Context, count int, do func(i int) error) error {
 
 // putAll syncs each folder once, and empties the drive's cache twice in all: on macOS
 // File.Sync does that every time, at many milliseconds a file.
-func (f Folder) putAll(ctx context.Context, blobs [][]byte) error {
-	paths, drafts := make([]string, len(blobs)), make([]string, len(blobs))
+func (f Folder) putAll(ctx context.Context, objects []object) error {
+	paths, drafts := make([]string, len(objects)), make([]string, len(objects))
 	defer func() {
 		for _, draft := range drafts {
 			if draft != "" {
@@ -50,15 +55,15 @@ func (f Folder) putAll(ctx context.Context, blobs [][]byte) error {
 			}
 		}
 	}()
-	err := inParallel(ctx, len(blobs), func(i int) (err error) {
-		paths[i] = f.path(Hash(blobs[i]))
-		if stored, err := os.ReadFile(paths[i]); err == nil && bytes.Equal(stored, blobs[i]) {
+	err := inParallel(ctx, len(objects), func(i int) (err error) {
+		paths[i] = f.path(objects[i].name)
+		if stored, err := os.ReadFile(paths[i]); err == nil && bytes.Equal(stored, objects[i].data) {
 			return nil
 		}
-		drafts[i], err = writeDraft(filepath.Dir(paths[i]), blobs[i])
+		drafts[i], err = writeDraft(filepath.Dir(paths[i]), objects[i].data)
 		return err
 	})
-	if err != nil || len(blobs) == 0 {
+	if err != nil || len(objects) == 0 {
 		return err
 	}
 	if err := withOpen(string(f), (*os.File).Sync); err != nil {

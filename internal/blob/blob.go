@@ -1,4 +1,4 @@
-// Package blob stores bytes under their SHA-256.
+// Package blob stores bytes under their SHA-256, encrypted if it is given keys.
 package blob
 
 import (
@@ -22,9 +22,4 @@ type Store interface {
 func Hash(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
-}
-
-func isHash(text string) bool {
-	sum, err := hex.DecodeString(text)
-	return err == nil && len(sum) == sha256.Size
 }

@@ -4,45 +4,69 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/durableclause/durableclause/internal/encryption"
 )
 
 // Folder is a Store in a local folder, which it makes when first needed.
 type Folder string
 
-func (f Folder) path(hash string) string { return filepath.Join(string(f), hash) }
+func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
 
-// Put implements Store. It mends a damaged copy.
-func (f Folder) Put(_ context.Context, data []byte) (string, error) {
-	hash := Hash(data)
-	path := f.path(hash)
-	if stored, err := os.ReadFile(path); err == nil && bytes.Equal(stored, data) {
-		return hash, nil
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	return hash, WriteAtomically(path, data)
+func (f Folder) store() store { return newStore(f, encryption.Keyring{}) }
+
+// Put implements Store.
+func (f Folder) Put(ctx context.Context, data []byte) (string, error) {
+	return f.store().Put(ctx, data)
 }
 
 // Get implements Store.
-func (f Folder) Get(_ context.Context, hash string) ([]byte, error) {
-	if !isHash(hash) {
-		return nil, fmt.Errorf("%w: %q is not the name of a blob", ErrLost, hash)
+func (f Folder) Get(ctx context.Context, hash string) ([]byte, error) {
+	return f.store().Get(ctx, hash)
+}
+
+func (f Folder) locate(name string) string { return f.path(name) }
+
+// put mends a damaged copy.
+func (f Folder) put(_ context.Context, o object) error {
+	if stored, err := os.ReadFile(f.path(o.name)); err == nil && bytes.Equal(stored, o.data) {
+		return nil
 	}
-	data, err := os.ReadFile(f.path(hash))
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%w: %s is missing", ErrLost, f.path(hash))
-	case err != nil:
-		return nil, err
-	case Hash(data) != hash:
-		return nil, fmt.Errorf("%w: %s is damaged", ErrLost, f.path(hash))
+	if err := os.MkdirAll(string(f), 0o700); err != nil {
+		return err
 	}
-	return data, nil
+	return WriteAtomically(f.path(o.name), o.data)
+}
+
+func (f Folder) get(_ context.Context, name string) ([]byte, error) {
+	data, err := os.ReadFile(f.path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errAbsent
+	}
+	return data, err
+}
+
+func (f Folder) list(context.Context) (names []string, err error) {
+	entries, err := os.ReadDir(string(f))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if isName(entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+func (f Folder) remove(_ context.Context, name string) error {
+	if err := os.Remove(f.path(name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 // WriteAtomically writes a private file so that after a crash it is either whole or as it was.

@@ -17,16 +17,13 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 )
 
+const s3Scheme = "s3://"
+
 // defaultRegion is the one that S3-compatible servers accept when they have no regions.
 const defaultRegion = "us-east-1"
 
-// Open returns the vault of a Temporal namespace at a location: s3://bucket/prefix, or else a folder.
-// The AWS_* variables give S3's credentials, region and endpoint. Open sends no request to the store.
-func Open(ctx context.Context, location, namespace string) (Vault, error) {
-	address, isS3 := strings.CutPrefix(location, "s3://")
-	if !isS3 {
-		return folderVault{location, namespace}, nil
-	}
+func openBucket(ctx context.Context, location string) (depot, error) {
+	address := strings.TrimPrefix(location, s3Scheme)
 	name, prefix, _ := strings.Cut(address, "/")
 	if name == "" {
 		return nil, fmt.Errorf("%q names no bucket: write s3://bucket/prefix", location)
@@ -45,50 +42,80 @@ func Open(ctx context.Context, location, namespace string) (Vault, error) {
 		options.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 		options.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 	})
-	return bucketVault{bucket{client: client, name: name, prefix: strings.Trim(prefix, "/")}, namespace}, nil
+	return bucketDepot{bucket{client: client, name: name, prefix: strings.Trim(prefix, "/")}}, nil
 }
 
-// bucket is a Store on S3 or a compatible server.
+// bucket is a shelf on S3 or a compatible server.
 type bucket struct {
 	client       *s3.Client
 	name, prefix string
 }
 
-func (b *bucket) key(hash string) *string { return aws.String(path.Join(b.prefix, hash)) }
+func (b *bucket) key(name string) *string { return aws.String(path.Join(b.prefix, name)) }
 
-func (b *bucket) url(hash string) string { return "s3://" + b.name + "/" + *b.key(hash) }
+func (b *bucket) locate(name string) string { return s3Scheme + b.name + "/" + *b.key(name) }
 
-func (b *bucket) Put(ctx context.Context, data []byte) (string, error) {
-	hash := Hash(data)
+func (b *bucket) put(ctx context.Context, o object) error {
 	// Any failure here leads on to the upload: without the right to list, S3 answers 403 for a missing key.
-	head, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &b.name, Key: b.key(hash)})
-	if err == nil && aws.ToInt64(head.ContentLength) == int64(len(data)) {
-		return hash, nil
+	head, err := b.client.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &b.name, Key: b.key(o.name)})
+	if err == nil && aws.ToInt64(head.ContentLength) == int64(len(o.data)) {
+		return nil
 	}
-	if _, err := b.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: b.key(hash), Body: bytes.NewReader(data)}); err != nil {
-		return "", fmt.Errorf("writing %s: %w", b.url(hash), err)
+	if _, err := b.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: b.key(o.name), Body: bytes.NewReader(o.data)}); err != nil {
+		return fmt.Errorf("writing %s: %w", b.locate(o.name), err)
 	}
-	return hash, nil
+	return nil
 }
 
-func (b *bucket) Get(ctx context.Context, hash string) ([]byte, error) {
-	if !isHash(hash) {
-		return nil, fmt.Errorf("%w: %q is not the name of a blob", ErrLost, hash)
-	}
-	object, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: b.key(hash)})
+func (b *bucket) putAll(ctx context.Context, objects []object) error {
+	return inParallel(ctx, len(objects), func(i int) error { return b.put(ctx, objects[i]) })
+}
+
+func (b *bucket) get(ctx context.Context, name string) ([]byte, error) {
+	found, err := b.client.GetObject(ctx, &s3.GetObjectInput{Bucket: &b.name, Key: b.key(name)})
 	if missing := (*types.NoSuchKey)(nil); errors.As(err, &missing) {
-		return nil, fmt.Errorf("%w: %s is missing", ErrLost, b.url(hash))
+		return nil, errAbsent
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", b.url(hash), err)
+		return nil, fmt.Errorf("reading %s: %w", b.locate(name), err)
 	}
-	defer object.Body.Close()
-	data, err := io.ReadAll(object.Body)
+	defer found.Body.Close()
+	data, err := io.ReadAll(found.Body)
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", b.url(hash), err)
-	}
-	if Hash(data) != hash {
-		return nil, fmt.Errorf("%w: %s is damaged", ErrLost, b.url(hash))
+		return nil, fmt.Errorf("reading %s: %w", b.locate(name), err)
 	}
 	return data, nil
+}
+
+func (b *bucket) list(ctx context.Context) (names []string, err error) {
+	err = b.walk(ctx, func(key string) error {
+		if name := path.Base(key); isName(name) {
+			names = append(names, name)
+		}
+		return nil
+	})
+	return names, err
+}
+
+func (b *bucket) remove(ctx context.Context, name string) error {
+	if _, err := b.client.DeleteObject(ctx, &s3.DeleteObjectInput{Bucket: &b.name, Key: b.key(name)}); err != nil {
+		return fmt.Errorf("deleting %s: %w", b.locate(name), err)
+	}
+	return nil
+}
+
+// walk visits every key under the prefix.
+func (b *bucket) walk(ctx context.Context, visit func(key string) error) error {
+	for pages := s3.NewListObjectsV2Paginator(b.client, &s3.ListObjectsV2Input{Bucket: &b.name, Prefix: aws.String(b.prefix + "/")}); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return fmt.Errorf("in %s: %w", b.locate(""), err)
+		}
+		for _, found := range page.Contents {
+			if err := visit(*found.Key); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -28,6 +28,8 @@ func mustOpen(t *testing.T, location string) Store {
 	return mustOpenVault(t, location).For("run")
 }
 
+func shelfOf(s Store) shelf { return s.(store).shelf }
+
 func mustPut(t *testing.T, store Store, data []byte) string {
 	t.Helper()
 	hash, err := store.Put(t.Context(), data)
@@ -117,7 +119,7 @@ func testStore(t *testing.T, location string, overwrite func(hash, data string) 
 func TestFolderStore(t *testing.T) {
 	dir := t.TempDir() + "/new"
 	testStore(t, dir, func(hash, data string) error {
-		return os.WriteFile(mustOpen(t, dir).(pooledFolder).path(hash), []byte(data), 0o600)
+		return os.WriteFile(shelfOf(mustOpen(t, dir)).(pooledFolder).path(hash), []byte(data), 0o600)
 	})
 }
 
@@ -127,9 +129,10 @@ func TestS3Store(t *testing.T) {
 		name, value, _ := strings.Cut(setting, "=")
 		t.Setenv(name, value)
 	}
-	store := mustOpen(t, location).(*bucket)
+	store := mustOpen(t, location)
+	remote := shelfOf(store).(*bucket)
 	overwrite := func(hash, data string) error {
-		_, err := store.client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: &store.name, Key: store.key(hash), Body: strings.NewReader(data)})
+		_, err := remote.client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: &remote.name, Key: remote.key(hash), Body: strings.NewReader(data)})
 		return err
 	}
 	testStore(t, location, overwrite)
@@ -151,8 +154,8 @@ func TestS3Store(t *testing.T) {
 					t.Setenv(name, "")
 					os.Unsetenv(name)
 				}
-				bare := mustOpen(t, "s3://"+store.name).(*bucket)
-				if options := bare.client.Options(); !options.UsePathStyle || *options.BaseEndpoint != *store.client.Options().BaseEndpoint {
+				bare := mustOpen(t, "s3://"+remote.name)
+				if options := shelfOf(bare).(*bucket).client.Options(); !options.UsePathStyle || *options.BaseEndpoint != *remote.client.Options().BaseEndpoint {
 					t.Fatal("the endpoint was not taken up")
 				}
 				mustPut(t, bare, []byte(unset))

@@ -2,29 +2,32 @@ package blob
 
 import (
 	"context"
+	"encoding/base64"
 
 	commonpb "go.temporal.io/api/common/v1"
 	sdkpb "go.temporal.io/api/sdk/v1"
 	"go.temporal.io/sdk/converter"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/durableclause/durableclause/internal/encryption"
 )
 
 // inlineBytes is the size from which a payload leaves only a reference in a workflow's history.
 const inlineBytes = 1024
 
 // ExternalStorage makes a Temporal client keep large payloads in their run's store.
-func ExternalStorage(vault Vault) converter.ExternalStorage {
+func ExternalStorage(vault KeyedVault) converter.ExternalStorage {
 	return converter.ExternalStorage{Drivers: []converter.StorageDriver{driver{vault}}, PayloadSizeThreshold: inlineBytes}
 }
 
-type driver struct{ vault Vault }
+type driver struct{ vault KeyedVault }
 
 // Name is recorded in histories, so it must not change.
 func (driver) Name() string { return "dcctl-blobs" }
 
 func (d driver) Type() string { return d.Name() }
 
-const hashClaim, runClaim = "sha256", "run"
+const hashClaim, runClaim, envelopeClaim = "sha256", "run", "envelope"
 
 func (d driver) Store(ctx converter.StorageDriverStoreContext, payloads []*commonpb.Payload) ([]converter.StorageDriverClaim, error) {
 	target, _ := ctx.Target.(converter.StorageDriverWorkflowInfo)
@@ -60,7 +63,15 @@ func (d driver) Retrieve(ctx converter.StorageDriverRetrieveContext, claims []co
 	return payloads, nil
 }
 
-func retrieve(ctx context.Context, vault Vault, claim map[string]string) (*commonpb.Payload, error) {
+func retrieve(ctx context.Context, vault KeyedVault, claim map[string]string) (*commonpb.Payload, error) {
+	if text, isUnopened := claim[envelopeClaim]; isUnopened {
+		envelope, _ := base64.StdEncoding.DecodeString(text) // A bad one is found damaged.
+		payload, err := OpenPayload(vault.keys, envelope)
+		if err != nil {
+			return nil, err
+		}
+		return Resolve(ctx, vault, payload)
+	}
 	return GetPayload(ctx, vault.For(claim[runClaim]), claim[hashClaim])
 }
 
@@ -75,7 +86,7 @@ func GetPayload(ctx context.Context, store Store, hash string) (*commonpb.Payloa
 }
 
 // Resolve returns the payload that one read from a history stands for.
-func Resolve(ctx context.Context, vault Vault, payload *commonpb.Payload) (*commonpb.Payload, error) {
+func Resolve(ctx context.Context, vault KeyedVault, payload *commonpb.Payload) (*commonpb.Payload, error) {
 	if len(payload.GetExternalPayloads()) == 0 {
 		return payload, nil
 	}
@@ -84,4 +95,26 @@ func Resolve(ctx context.Context, vault Vault, payload *commonpb.Payload) (*comm
 		return nil, err
 	}
 	return retrieve(ctx, vault, reference.GetClaimData())
+}
+
+// OpenPayload decrypts an envelope that holds a payload.
+func OpenPayload(keys encryption.Keyring, envelope []byte) (*commonpb.Payload, error) {
+	data, err := encryption.Open(keys, encryption.Payload, envelope)
+	if err != nil {
+		return nil, err
+	}
+	payload := &commonpb.Payload{}
+	return payload, proto.Unmarshal(data, payload)
+}
+
+// Unopened returns a reference that stands for an envelope which could not be opened.
+// Retrieving it gives the reason, so the SDK treats it like a blob that is away: it fails the task, and not the run.
+func Unopened(envelope []byte) (*commonpb.Payload, error) {
+	payload, err := converter.GetDefaultDataConverter().ToPayload(&sdkpb.ExternalStorageReference{
+		DriverName: driver{}.Name(), ClaimData: map[string]string{envelopeClaim: base64.StdEncoding.EncodeToString(envelope)},
+	})
+	if err == nil {
+		payload.ExternalPayloads = []*commonpb.Payload_ExternalPayloadDetails{{SizeBytes: int64(len(envelope))}}
+	}
+	return payload, err
 }

@@ -2,11 +2,9 @@ package blob
 
 import (
 	"context"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"syscall"
+	"strings"
+
+	"github.com/durableclause/durableclause/internal/encryption"
 )
 
 // Vault holds a Store for each run. No run depends on another's, so deleting one needs no lock and no count of references.
@@ -22,110 +20,57 @@ type Vault interface {
 // layoutVersion starts the path of every blob.
 const layoutVersion = "v1"
 
-func scopeOf(namespace, run string) string { return Hash([]byte(namespace + "\x00" + run))[:32] }
-
-// folderVault keeps one copy of what several runs hold, through hard links from a pool.
-// The pool is only a way to find a copy: losing it, or a link to it, loses nothing.
-type folderVault struct{ root, namespace string }
-
-// leastPooled is the size below which a link would save little.
-const leastPooled = 4096
-
-func (v folderVault) folder(run string) Folder {
-	return Folder(filepath.Join(v.root, layoutVersion, "runs", scopeOf(v.namespace, run)))
+// depot has a shelf for each scope. It needs no key.
+type depot interface {
+	shelf(scope string) shelf
+	share(ctx context.Context, from, to string) error
+	clear(ctx context.Context, scope string) error
+	walk(ctx context.Context, visit func(scope, name string) error) error
 }
 
-func (v folderVault) pool() Folder { return Folder(filepath.Join(v.root, layoutVersion, "pool")) }
+// IsFolder reports whether a location is a folder, and not s3://bucket/prefix.
+func IsFolder(location string) bool { return !strings.HasPrefix(location, s3Scheme) }
 
-func (v folderVault) For(run string) Store { return pooledFolder{v.folder(run), v.pool()} }
-
-func (v folderVault) Share(ctx context.Context, from, to string) error {
-	source, target := v.folder(from), v.folder(to)
-	hashes, err := source.list()
-	if err != nil || len(hashes) == 0 {
-		return err
-	}
-	if err := os.MkdirAll(string(target), 0o700); err != nil {
-		return err
-	}
-	for _, hash := range hashes {
-		if os.Link(source.path(hash), target.path(hash)) == nil {
-			continue
-		}
-		data, err := source.Get(ctx, hash)
-		if err == nil {
-			_, err = target.Put(ctx, data)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return withOpen(string(target), (*os.File).Sync)
+// Open is OpenWithKeys without encryption.
+func Open(ctx context.Context, location, namespace string) (Vault, error) {
+	return OpenWithKeys(ctx, location, namespace, encryption.Keyring{})
 }
 
-func (v folderVault) List(_ context.Context, run string) ([]string, error) {
-	return v.folder(run).list()
+// OpenWithKeys returns the vault of a Temporal namespace at a location: s3://bucket/prefix, or else a folder.
+// The AWS_* variables give S3's credentials, region and endpoint. It sends no request to the store.
+func OpenWithKeys(ctx context.Context, location, namespace string, keys encryption.Keyring) (KeyedVault, error) {
+	if IsFolder(location) {
+		return KeyedVault{folderDepot(location), namespace, keys}, nil
+	}
+	d, err := openBucket(ctx, location)
+	return KeyedVault{d, namespace, keys}, err
 }
 
-func (v folderVault) Delete(_ context.Context, run string) error {
-	hashes, err := v.folder(run).list()
-	if err != nil {
-		return err
-	}
-	for _, hash := range hashes {
-		if err := os.Remove(v.folder(run).path(hash)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		if pooled, err := os.Stat(v.pool().path(hash)); err == nil && pooled.Sys().(*syscall.Stat_t).Nlink == 1 {
-			_ = os.Remove(v.pool().path(hash)) // Another deletion may have been quicker.
-		}
-	}
-	return os.RemoveAll(string(v.folder(run)))
+// KeyedVault is a Vault that encrypts with its keys, if it has any.
+type KeyedVault struct {
+	depot     depot
+	namespace string
+	keys      encryption.Keyring
 }
 
-func (f Folder) list() (hashes []string, err error) {
-	entries, err := os.ReadDir(string(f))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	for _, entry := range entries {
-		if isHash(entry.Name()) {
-			hashes = append(hashes, entry.Name())
-		}
-	}
-	return hashes, err
+func (v KeyedVault) scope(run string) string { return Hash([]byte(v.namespace + "\x00" + run))[:32] }
+
+func (v KeyedVault) store(scope string) store { return newStore(v.depot.shelf(scope), v.keys) }
+
+// For implements Vault.
+func (v KeyedVault) For(run string) Store { return v.store(v.scope(run)) }
+
+// Share implements Vault.
+func (v KeyedVault) Share(ctx context.Context, from, to string) error {
+	return v.depot.share(ctx, v.scope(from), v.scope(to))
 }
 
-type pooledFolder struct {
-	Folder
-	pool Folder
+// Delete implements Vault.
+func (v KeyedVault) Delete(ctx context.Context, run string) error {
+	return v.depot.clear(ctx, v.scope(run))
 }
 
-func (p pooledFolder) Put(ctx context.Context, data []byte) (string, error) {
-	if len(data) < leastPooled {
-		return p.Folder.Put(ctx, data)
-	}
-	return Hash(data), p.putAll(ctx, [][]byte{data})
-}
-
-// putAll checks what it has linked like any copy that is already there. Where links fail, each run has its own.
-func (p pooledFolder) putAll(ctx context.Context, blobs [][]byte) error {
-	if err := errors.Join(os.MkdirAll(string(p.Folder), 0o700), os.MkdirAll(string(p.pool), 0o700)); err != nil {
-		return err
-	}
-	var missing []string
-	for _, data := range blobs {
-		if len(data) >= leastPooled {
-			if hash := Hash(data); os.Link(p.pool.path(hash), p.path(hash)) != nil {
-				missing = append(missing, hash)
-			}
-		}
-	}
-	if err := p.Folder.putAll(ctx, blobs); err != nil {
-		return err
-	}
-	for _, hash := range missing {
-		_ = os.Link(p.path(hash), p.pool.path(hash))
-	}
-	return nil
+// List implements Vault.
+func (v KeyedVault) List(ctx context.Context, run string) ([]string, error) {
+	return v.store(v.scope(run)).hashes(ctx)
 }

@@ -34,7 +34,7 @@ const (
 // Environment is what dcctl is given by its process.
 type Environment struct {
 	Stdin, Stdout, Stderr *os.File
-	// Serve runs the local stack in this process.
+	// Serve runs the local stack in this process. It is nil in a build without the servers.
 	Serve func(ctx context.Context, s settings.Settings, ready func(stack.Addresses)) error
 }
 
@@ -108,7 +108,7 @@ func exitCodeOf(err error) int {
 	switch {
 	case isExit:
 		return exit.code
-	case errors.Is(err, durableclause.ErrRefused), errors.Is(err, durableclause.ErrNotFound):
+	case errors.Is(err, durableclause.ErrRefused), errors.Is(err, durableclause.ErrNotFound), errors.Is(err, durableclause.ErrMissingKey):
 		return exitUsage
 	case errors.Is(err, durableclause.ErrUnreachable):
 		return exitUnreachable
@@ -122,7 +122,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Short: "Run LLM agents, written in DML, that must finish",
 		Long: `dcctl runs DML skills as Temporal workflows, so that a crash costs at most the call in flight.
 
-Unless TEMPORAL_ADDRESS is set, the first command that needs it starts a local stack in the
+Unless TEMPORAL_ADDRESS or a Temporal profile names a server, the first command that needs it starts a local stack in the
 background: Temporal, its web UI, NATS and a worker, with their data under DCCTL_HOME.
 
 Exit codes: 0 completed, 1 failed, 2 bad usage, input or skill, 3 cancelled, 4 cannot connect, 130 Ctrl-C.`,
@@ -150,7 +150,7 @@ Exit codes: 0 completed, 1 failed, 2 bad usage, input or skill, 3 cancelled, 4 c
 		{"Requests:", []*cobra.Command{a.inboxCommand(), a.approveCommand(), a.denyCommand(), a.replyCommand()}},
 		{"Writing and serving skills:", []*cobra.Command{a.newCommand(), a.compileCommand(), a.planCommand(), a.skillsCommand(), a.mcpCommand()}},
 		{"Without a server:", []*cobra.Command{a.checkCommand(), a.evalCommand()}},
-		{"Servers:", []*cobra.Command{a.upCommand(), a.downCommand(), a.statusCommand(), a.uiCommand(), a.workerCommand(), a.toolsCommand(), a.doctorCommand()}},
+		{"Servers:", []*cobra.Command{a.upCommand(), a.downCommand(), a.statusCommand(), a.uiCommand(), a.workerCommand(), a.toolsCommand(), a.keysCommand(), a.codecCommand(), a.doctorCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

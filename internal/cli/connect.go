@@ -12,11 +12,14 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/terminal"
 	"github.com/durableclause/durableclause/worker"
 )
+
+var errNoStack = exitError{exitUnreachable, errors.New("this build of dcctl has no local stack; set TEMPORAL_ADDRESS or TEMPORAL_PROFILE, or run 'dcctl up' with the full build")}
 
 func loadSettings() (settings.Settings, error) {
 	s, err := stack.LoadSettings()
@@ -56,6 +59,10 @@ func dial(ctx context.Context, options durableclause.Options, work func(*durable
 func (a *app) clientOptions(ctx context.Context, s settings.Settings) (durableclause.Options, error) {
 	if s.UsesLocalStack() {
 		info, err := a.startStack(ctx, s)
+		// Even a reply would hold its run up.
+		if err == nil && info.Settings.Against(s).Unreadable {
+			info, err = a.refreshStack(ctx, s, needs{})
+		}
 		return info.ClientOptions(s), err
 	}
 	return remoteOptions(s)
@@ -72,6 +79,9 @@ func remoteOptions(s settings.Settings) (durableclause.Options, error) {
 // takeTurn keeps other commands from starting the stack, restarting it or starting runs, until the turn ends.
 func (a *app) takeTurn(ctx context.Context, s settings.Settings, needed needs) (stack.Turn, error) {
 	folder := stack.FolderIn(s.Home)
+	if _, running := folder.Running(); !running && a.Serve == nil {
+		return stack.Turn{}, errNoStack
+	}
 	a.noteFullDisk(folder)
 	// A turn makes the folder, which a mistake should not leave behind.
 	if _, err := os.Stat(string(folder)); err != nil {
@@ -128,13 +138,17 @@ func (a *app) startStack(ctx context.Context, s settings.Settings) (stack.Info, 
 		return stack.Info{}, err
 	}
 	defer turn.End()
-	return a.startInTurn(ctx, turn)
+	return a.startInTurn(ctx, turn, s)
 }
 
-func (a *app) startInTurn(ctx context.Context, turn stack.Turn) (stack.Info, error) {
+func (a *app) startInTurn(ctx context.Context, turn stack.Turn, s settings.Settings) (stack.Info, error) {
 	if info, ok := turn.Running(); ok {
 		return info, nil
 	}
+	if a.Serve == nil {
+		return stack.Info{}, errNoStack
+	}
+	a.noteDroppedKeys(s)
 	a.screen.Line(terminal.Dim, "Starting the local stack; 'dcctl down' stops it.")
 	info, err := turn.Start(ctx)
 	if err != nil {
@@ -143,8 +157,15 @@ func (a *app) startInTurn(ctx context.Context, turn stack.Turn) (stack.Info, err
 	return info, nil
 }
 
+// noteDroppedKeys keeps a forgotten variable from turning encryption off in silence.
+func (a *app) noteDroppedKeys(s settings.Settings) {
+	if last := stack.FolderIn(s.Home).KeysLastUsed(); len(last) > 0 && !s.EncryptionKeys.Has(last[0]) {
+		a.note(fmt.Sprintf("the local stack last encrypted with the key %s, and starts with %s. Runs that need that key wait until it is back.", last[0], s.EncryptionKeys))
+	}
+}
+
 // refreshStack leaves the local stack running this build with this shell's settings, if that disturbs no open
-// run. Where it cannot, that is an error only for a skill that would get the wrong model, rules or queue.
+// run. Where it cannot, that is an error only for a skill that would get the wrong model, rules, queue or encryption.
 func (a *app) refreshStack(ctx context.Context, s settings.Settings, needed needs) (stack.Info, error) {
 	turn, err := a.takeTurn(ctx, s, needed)
 	if err != nil {
@@ -155,18 +176,21 @@ func (a *app) refreshStack(ctx context.Context, s settings.Settings, needed need
 }
 
 func (a *app) refreshInTurn(ctx context.Context, turn stack.Turn, s settings.Settings, needed needs) (stack.Info, error) {
-	info, err := a.startInTurn(ctx, turn)
+	info, err := a.startInTurn(ctx, turn, s)
 	if err != nil {
 		return info, err
 	}
 	differs := info.Settings.Against(s)
+	wrongKeys := differs.Unreadable || differs.Unshown
 	// Such a program has set its worker up as it wants it.
 	if info.Host == stack.InAnotherProgram && differs.Queue {
 		return info, usageError(fmt.Errorf("the local stack runs inside another program; set DCCTL_TASK_QUEUE=%s, which it serves", info.Settings.Queue()))
+	} else if info.Host == stack.InAnotherProgram && wrongKeys {
+		return info, usageError(errors.New("the local stack runs inside another program, and " + info.Settings.CompareKeys(s)))
 	} else if info.Host == stack.InAnotherProgram {
 		return info, nil
 	}
-	how := staleness(info, differs)
+	how := a.staleness(s, info)
 	wrongModel := needed.model != "" && lacksModel(s, info, needed.model)
 	if how == "" && wrongModel {
 		how = "would send " + needed.model + " to another provider than this shell"
@@ -174,7 +198,10 @@ func (a *app) refreshInTurn(ctx context.Context, turn stack.Turn, s settings.Set
 		return info, nil
 	}
 	obstacle := "has keys that this shell lacks"
-	if !differs.MoreKeys {
+	restart := "'dcctl up --restart' restarts it"
+	if a.Serve == nil {
+		obstacle, restart = "this build of dcctl cannot start one", "'dcctl up --restart' of the full build restarts it"
+	} else if !differs.MoreKeys {
 		if obstacle, err = findOpenRun(ctx, turn, info.ClientOptions(s)); err != nil {
 			return info, err
 		}
@@ -187,8 +214,11 @@ func (a *app) refreshInTurn(ctx context.Context, turn stack.Turn, s settings.Set
 		// A restart is no remedy here: it would leave the open runs without a worker.
 		return info, usageError(fmt.Errorf("the local stack %s, and %s; set DCCTL_TASK_QUEUE=%s, or use another DCCTL_HOME", how, obstacle, info.Settings.Queue()))
 	}
-	advice := fmt.Sprintf("the local stack %s, and %s; 'dcctl up --restart' restarts it, and open runs go on", how, obstacle)
-	if wrongModel || needed.tools && differs.Tools {
+	advice := fmt.Sprintf("the local stack %s, and %s; %s, and open runs go on", how, obstacle, restart)
+	if differs.Unshown {
+		advice = fmt.Sprintf("the local stack %s; set %s or %s as they were when it started", how, encryption.KeysVariable, encryption.FileVariable)
+	}
+	if wrongModel || wrongKeys || needed.tools && differs.Tools {
 		return info, usageError(errors.New(advice))
 	}
 	a.screen.Line(terminal.Plain, "Note: "+advice+".")
@@ -196,10 +226,12 @@ func (a *app) refreshInTurn(ctx context.Context, turn stack.Turn, s settings.Set
 }
 
 // staleness says how the local stack differs from one that this shell would start, or returns "".
-func staleness(info stack.Info, differs stack.Difference) string {
-	switch {
+func (a *app) staleness(s settings.Settings, info stack.Info) string {
+	switch differs := info.Settings.Against(s); {
 	case differs.Queue:
 		return "serves the task queue " + info.Settings.Queue()
+	case differs.Encryption:
+		return info.Settings.CompareKeys(s)
 	case len(differs.Providers) > 0:
 		return "lacks this shell's model settings for " + string(differs.Providers[0])
 	case differs.Tools:
@@ -210,7 +242,7 @@ func staleness(info stack.Info, differs stack.Difference) string {
 		return "has another setting for the dump of model calls"
 	case differs.Memory:
 		return "has another memory limit"
-	case !info.IsThisBuild():
+	case a.Serve != nil && !info.IsThisBuild():
 		return "is another build of dcctl"
 	}
 	return ""

@@ -102,6 +102,7 @@ func (a *app) examine(ctx context.Context, e *examination, model string) {
 		s.Model = model
 	}
 	e.add(finding{Check: "settings", Verdict: passed, Detail: describeSettings(s)})
+	e.add(describeEncryption(s))
 	if s.DumpDir != "" {
 		e.add(checkDump(s.DumpDir))
 	}
@@ -129,6 +130,13 @@ func describeSettings(s settings.Settings) string {
 		return source + "; this shell has no provider"
 	}
 	return source + "; this shell has the providers " + strings.Join(names, ", ")
+}
+
+func describeEncryption(s settings.Settings) finding {
+	if !s.EncryptionKeys.Encrypts() {
+		return finding{Check: "encryption", Verdict: skipped, Detail: "this shell has no key, so what it stores is plain"}
+	}
+	return finding{Check: "encryption", Verdict: passed, Detail: fmt.Sprintf("this shell has %s, and encrypts with %s", s.EncryptionKeys, s.EncryptionKeys.IDs()[0])}
 }
 
 func checkDump(folder string) finding {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/durableclause/durableclause"
@@ -40,12 +41,18 @@ func (a *app) examineServers(ctx context.Context, e *examination, s settings.Set
 		return own
 	}
 	options, err := a.clientOptions(ctx, s)
-	if err != nil {
+	if _, unshared := errors.AsType[stack.UnsharedBlobsError](err); unshared {
+		e.add(finding{"blob store", failed, err.Error(), "set DCCTL_BLOBS or DCCTL_BLOBS_SHARED"})
+		return found
+	} else if errors.Is(err, errNoStack) {
+		e.add(finding{"temporal", failed, err.Error(), "set TEMPORAL_ADDRESS or TEMPORAL_PROFILE"})
+		return found
+	} else if err != nil {
 		e.add(finding{"temporal", failed, err.Error(), advice("correct the TEMPORAL_* variables")})
 		return found
 	}
 	if info, running := stack.FolderIn(s.Home).Running(); running && s.UsesLocalStack() {
-		e.add(checkStack(s, info))
+		e.add(a.checkStack(s, info))
 	}
 	try := func(check, mend string, work func(context.Context) (detail string, err error)) bool {
 		ctx, cancel := context.WithTimeout(ctx, serverPatience)
@@ -64,8 +71,8 @@ func (a *app) examineServers(ctx context.Context, e *examination, s settings.Set
 	if options.NATSURL == "" {
 		e.add(finding{"nats", warned, "there is none, so events come late and text is not streamed", "set NATS_URL for dcctl and the workers"})
 	} else {
-		try("nats", advice("start NATS with JetStream (nats-server -js), or correct NATS_URL"),
-			func(ctx context.Context) (string, error) { return tryNATS(ctx, options.NATSURL) })
+		try("nats", advice("start NATS with JetStream (nats-server -js), or correct NATS_URL and the NATS_* variables for credentials and TLS"),
+			func(ctx context.Context) (string, error) { return tryNATS(ctx, options) })
 	}
 	if !hasBlobs {
 		e.add(finding{Check: "temporal", Verdict: skipped, Detail: "its client needs the blob store"})
@@ -77,7 +84,11 @@ func (a *app) examineServers(ctx context.Context, e *examination, s settings.Set
 				return "", err
 			}
 			_, err = found.client.Workers(ctx)
-			return options.Temporal.HostPort + ", namespace " + found.client.Options().Temporal.Namespace, err
+			where := options.Temporal.HostPort
+			if !s.UsesLocalStack() {
+				where = s.DescribeTemporal()
+			}
+			return where + ", namespace " + found.client.Options().Temporal.Namespace, err
 		})
 	if !hasTemporal {
 		e.add(finding{Check: "workers", Verdict: skipped, Detail: "they are reached through Temporal"})
@@ -91,15 +102,15 @@ func (a *app) examineServers(ctx context.Context, e *examination, s settings.Set
 	return found
 }
 
-func checkStack(s settings.Settings, info stack.Info) finding {
-	if how := staleness(info, info.Settings.Against(s)); how != "" {
+func (a *app) checkStack(s settings.Settings, info stack.Info) finding {
+	if how := a.staleness(s, info); how != "" {
 		return finding{"stack", warned, "the local stack " + how, "run 'dcctl up --restart' from a shell that has all the keys; open runs go on"}
 	}
 	return finding{Check: "stack", Verdict: passed, Detail: fmt.Sprintf("the local stack is process %d", info.PID)}
 }
 
 func tryBlobs(ctx context.Context, options durableclause.Options) error {
-	vault, err := blob.Open(ctx, options.Blobs, options.Temporal.Namespace)
+	vault, err := blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
 	if err != nil {
 		return err
 	}
@@ -113,20 +124,35 @@ func tryBlobs(ctx context.Context, options durableclause.Options) error {
 }
 
 // tryNATS never repeats the whole address, which may hold a token.
-func tryNATS(ctx context.Context, address string) (where string, err error) {
+func tryNATS(ctx context.Context, options durableclause.Options) (where string, err error) {
 	where = "NATS_URL"
-	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
+	first, _, _ := strings.Cut(options.NATSURL, ",")
+	if parsed, err := url.Parse(first); err == nil && parsed.Host != "" {
 		where = parsed.Host
 	}
-	bus, err := live.Connect(address)
+	troubles := make(chan error, 1)
+	bus, err := live.Dial(live.Options{URL: options.NATSURL, Access: options.NATS, OnTrouble: func(err error) {
+		select {
+		case troubles <- err:
+		default:
+		}
+	}})
 	if err != nil {
-		return where, errors.New("NATS_URL is not an address")
+		return where, err
 	}
 	defer bus.Close()
 	if !bus.Connected() {
-		return where, fmt.Errorf("nothing at %s lets dcctl in", where)
+		select {
+		case err = <-troubles:
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+		return where, fmt.Errorf("nothing at %s lets dcctl in: %w", where, err)
 	}
-	_, err = bus.EnsureStream(ctx)
+	if _, err = bus.EnsureStream(ctx); err != nil {
+		// A lack of permission shows only as a request that is never answered.
+		err = cmp.Or(bus.Trouble(), err)
+	}
 	return where + ", with the stream " + live.StreamName, err
 }
 

@@ -226,5 +226,5 @@ func printJSON[T jsonOutput](a *app, value T, indent string) error {
 // jsonOutput lists all that dcctl prints as JSON.
 type jsonOutput interface {
 	event.Event | launchedRun | shownRun | durableclause.Summary | inboxItem | stackStatus | []finding | checkedFile | durableclause.Catalogue |
-		durableclause.BatchState | rowInputs | shownSchedule | shownTurn | writtenSkill | listedSkill
+		durableclause.BatchState | rowInputs | shownSchedule | shownTurn | writtenSkill | listedSkill | []keyReport
 }

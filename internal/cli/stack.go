@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/terminal"
@@ -60,6 +61,9 @@ Runs that were open when it last stopped go on. Its worker takes the providers' 
 
 func (a *app) up(ctx context.Context, s settings.Settings, foreground, restart bool) error {
 	folder := stack.FolderIn(s.Home)
+	if a.Serve == nil && (foreground || restart) {
+		return errNoStack
+	}
 	stopFirst := func() error {
 		if info, running := folder.Running(); running && restart {
 			return folder.Stop(ctx, info)
@@ -69,7 +73,7 @@ func (a *app) up(ctx context.Context, s settings.Settings, foreground, restart b
 	announce := func(addresses stack.Addresses) {
 		a.screen.Line(terminal.Plain, "The local stack is running.\n"+describeAddresses(addresses))
 		if !s.UsesLocalStack() {
-			a.screen.Line(terminal.Plain, "Note: TEMPORAL_ADDRESS is set, so other commands will use "+s.TemporalAddress+".")
+			a.screen.Line(terminal.Plain, "Note: other commands will use the Temporal at "+s.DescribeTemporal()+".")
 		}
 	}
 	if foreground {
@@ -77,6 +81,7 @@ func (a *app) up(ctx context.Context, s settings.Settings, foreground, restart b
 		if err := stopFirst(); err != nil {
 			return err
 		}
+		a.noteDroppedKeys(s)
 		err := a.Serve(ctx, s, announce)
 		if err == nil || errors.Is(err, stack.ErrOwned) {
 			return err
@@ -128,9 +133,11 @@ type stackStatus struct {
 	PID     int  `json:"pid,omitempty"`
 	*stack.Addresses
 	// HasModelSettings says that the worker has a key or a provider's address.
-	HasModelSettings bool   `json:"hasModelSettings"`
-	Data             string `json:"data"`
-	Log              string `json:"log"`
+	HasModelSettings bool `json:"hasModelSettings"`
+	// EncryptionKeys start with the one that encrypts.
+	EncryptionKeys []encryption.KeyID `json:"encryptionKeys,omitempty"`
+	Data           string             `json:"data"`
+	Log            string             `json:"log"`
 }
 
 func (a *app) statusCommand() *cobra.Command {
@@ -151,6 +158,9 @@ It refuses callers without its secret. --env prints shell commands that give the
 			if info, running := folder.Running(); running {
 				status.Running, status.PID, status.Addresses, status.HasModelSettings = true, info.PID, &info.Addresses, !info.Settings.Reach.IsEmpty()
 				text = fmt.Sprintf("The local stack is running, as process %d.\n%s", info.PID, describeAddresses(info.Addresses))
+				if status.EncryptionKeys = info.Settings.EncryptionKeys; len(status.EncryptionKeys) > 0 {
+					text += "\nEncrypted: with " + encryption.Describe(status.EncryptionKeys)
+				}
 			}
 			s, err := loadSettings()
 			if err != nil {
@@ -160,7 +170,7 @@ It refuses callers without its secret. --env prints shell commands that give the
 				return printJSON(a, status, "  ")
 			}
 			if !s.UsesLocalStack() {
-				text += "\nCommands use the Temporal at " + s.TemporalAddress + "."
+				text += "\nCommands use the Temporal at " + s.DescribeTemporal() + "."
 			}
 			_, err = fmt.Fprintf(a.out, "%s\nData:      %s\n", text, folder)
 			return err
@@ -196,7 +206,7 @@ The link holds the local stack's secret, so keep it to yourself. It signs the br
 		Args:    takes(0, 1),
 		RunE: withSettings(func(ctx context.Context, s settings.Settings, args []string) error {
 			if !s.UsesLocalStack() {
-				return usageError(errors.New("TEMPORAL_ADDRESS is set, and dcctl knows only the local stack's UI"))
+				return usageError(errors.New("runs live in the Temporal at " + s.DescribeTemporal() + ", and dcctl knows only the local stack's UI"))
 			}
 			info, err := a.startStack(ctx, s)
 			if err != nil {

@@ -4,7 +4,6 @@ package live
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -31,31 +30,6 @@ var streamConfig = jetstream.StreamConfig{
 	MaxBytes:    1 << 30,
 	Duplicates:  10 * time.Minute,
 }
-
-// Bus is a connection to NATS that keeps trying while the server is away.
-type Bus struct {
-	conn *nats.Conn
-	js   jetstream.JetStream
-}
-
-// Connect fails only for a malformed address.
-func Connect(url string) (*Bus, error) {
-	conn, err := nats.Connect(url, nats.Name("dcctl"), nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1),
-		nats.ReconnectWait(250*time.Millisecond), nats.ReconnectBufSize(-1), nats.Timeout(time.Second),
-		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}))
-	if err != nil {
-		return nil, fmt.Errorf("connecting to NATS: %w", err)
-	}
-	js, err := jetstream.New(conn, jetstream.WithDefaultTimeout(requestTimeout))
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return &Bus{conn, js}, nil
-}
-
-// Close ends the connection.
-func (b *Bus) Close() { b.conn.Close() }
 
 // Subject returns dml.<run>.<kind>. Each byte of the id other than a letter, a digit, - or _ is written %XX.
 func Subject(run string, kind event.Type) string {
@@ -85,8 +59,7 @@ func (b *Bus) Subscribe(ctx context.Context, run string) (<-chan event.Event, er
 	}
 	events := make(chan event.Event)
 	consuming, err := consumer.Consume(func(message jetstream.Msg) {
-		var e event.Event
-		if message.Headers().Get(formatHeader) == event.Format && json.Unmarshal(message.Data(), &e) == nil {
+		if e, err := b.decode(message.Data()); err == nil && message.Headers().Get(formatHeader) == event.Format {
 			select {
 			case events <- e:
 			case <-ctx.Done():
@@ -120,6 +93,3 @@ func (b *Bus) Forget(ctx context.Context, run string) error {
 	}
 	return stream.Purge(ctx, jetstream.WithPurgeSubject(Subject(run, "*")))
 }
-
-// Connected reports whether NATS can be reached just now.
-func (b *Bus) Connected() bool { return b.conn.IsConnected() }

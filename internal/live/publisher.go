@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -197,10 +196,7 @@ func (p *Publisher) fillGap(run string, after, before int64) error {
 }
 
 func (p *Publisher) put(e event.Event, through int64) error {
-	data, err := json.Marshal(e)
-	if int64(len(data)) > p.bus.conn.MaxPayload()-headerRoom {
-		data, err = json.Marshal(event.Event{Run: e.Run, Type: e.Type, Time: e.Time, Seq: e.Seq, Step: e.Step, Attempt: e.Attempt, Truncated: true})
-	}
+	data, err := p.bus.encode(e)
 	if err != nil {
 		return err
 	}

@@ -2,16 +2,13 @@ package settings
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/durableclause/durableclause/activities/provider"
 )
 
 // loadProviders reads each provider's variables.
 func (s *Settings) loadProviders() error {
-	variable := func(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 	s.Accounts = map[provider.Name]provider.Account{}
 	for _, p := range provider.Catalogue {
 		account := provider.Account{BaseURL: variable(p.AddressVariable)}

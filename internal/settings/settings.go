@@ -14,11 +14,15 @@ import (
 	"strconv"
 	"strings"
 
+	"go.temporal.io/sdk/contrib/envconfig"
 	"gopkg.in/yaml.v3"
 
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/limits"
+	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/workflows"
 )
 
@@ -42,8 +46,17 @@ type Settings struct {
 	TemporalNamespace string `yaml:"temporal_namespace"`
 	TaskQueue         string `yaml:"task_queue"`
 	NATSURL           string `yaml:"nats_url"`
+	// TemporalSource says where the address came from, and TemporalProfile has the rest of the connection, which no file of ours holds.
+	TemporalSource  string                         `yaml:"-"`
+	TemporalProfile *envconfig.ClientConfigProfile `yaml:"-"`
+	NATS            live.Access                    `yaml:"-"`
 	// Blobs is a folder or s3://bucket/prefix. The local stack has its own.
 	Blobs string `yaml:"blobs"`
+	// BlobsShared says that all machines see the same folder.
+	BlobsShared bool `yaml:"blobs_shared"`
+	// EncryptionKeysFile is empty unless EncryptionKeys came from a file.
+	EncryptionKeysFile string             `yaml:"encryption_keys_file"`
+	EncryptionKeys     encryption.Keyring `yaml:"-"`
 	// WorkerMemoryMiB is zero for the default.
 	WorkerMemoryMiB int64                   `yaml:"worker_memory_mib"`
 	Tools           activities.ToolSettings `yaml:"tools"`
@@ -78,18 +91,27 @@ func LoadFrom(home string) (_ Settings, err error) {
 		s.Blobs = filepath.Join(home, s.Blobs)
 	}
 	for name, field := range map[string]*string{
-		"DCCTL_MODEL":        &s.Model,
-		"DCCTL_TASK_QUEUE":   &s.TaskQueue,
-		"DCCTL_BLOBS":        &s.Blobs,
-		"DCCTL_SANDBOX":      &s.Tools.Sandbox,
-		"SEARXNG_URL":        &s.Tools.SearXNG,
-		"BRAVE_API_KEY":      &s.Tools.BraveKey,
-		"TEMPORAL_ADDRESS":   &s.TemporalAddress,
-		"TEMPORAL_NAMESPACE": &s.TemporalNamespace,
-		"NATS_URL":           &s.NATSURL,
+		"DCCTL_MODEL":      &s.Model,
+		"DCCTL_TASK_QUEUE": &s.TaskQueue,
+		"DCCTL_BLOBS":      &s.Blobs,
+		"DCCTL_SANDBOX":    &s.Tools.Sandbox,
+		"SEARXNG_URL":      &s.Tools.SearXNG,
+		"BRAVE_API_KEY":    &s.Tools.BraveKey,
+		"NATS_URL":         &s.NATSURL,
 	} {
-		// A value from a file saved on Windows ends in a carriage return.
-		*field = cmp.Or(strings.TrimSpace(os.Getenv(name)), *field)
+		*field = cmp.Or(variable(name), *field)
+	}
+	if text := variable("DCCTL_BLOBS_SHARED"); text != "" {
+		if s.BlobsShared, err = strconv.ParseBool(text); err != nil {
+			return Settings{}, errors.New("DCCTL_BLOBS_SHARED must be true or false")
+		}
+	}
+	s.NATS = natsAccess()
+	if strings.Contains(s.Blobs, "://") && blob.IsFolder(s.Blobs) {
+		return Settings{}, errors.New("DCCTL_BLOBS must be a folder or s3://bucket/prefix; AWS_ENDPOINT_URL names a compatible server")
+	}
+	if err := cmp.Or(s.loadTemporal(), s.loadEncryptionKeys()); err != nil {
+		return Settings{}, err
 	}
 	if text := strings.TrimSpace(os.Getenv("DCCTL_WORKER_MEMORY_MIB")); text != "" {
 		if s.WorkerMemoryMiB, err = strconv.ParseInt(text, 10, 32); err != nil {

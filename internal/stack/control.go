@@ -11,6 +11,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/durableclause/durableclause/internal/encryption"
 )
 
 const (
@@ -74,6 +76,15 @@ func (f Folder) spawn() (<-chan string, error) {
 	command := exec.Command(program, "up", "--foreground")
 	command.Dir, command.Stdout, command.Stderr = string(f), log, log
 	command.Env = append(os.Environ(), "DCCTL_HOME="+filepath.Dir(string(f)))
+	// The stack has another working folder than this shell.
+	for _, name := range []string{encryption.FileVariable, "TEMPORAL_CONFIG_FILE"} {
+		if file := strings.TrimSpace(os.Getenv(name)); file != "" {
+			if file, err = filepath.Abs(file); err != nil {
+				return nil, err
+			}
+			command.Env = append(command.Env, name+"="+file)
+		}
+	}
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := command.Start(); err != nil {
 		return nil, err

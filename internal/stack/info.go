@@ -7,12 +7,14 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"io"
 	"os"
 	"slices"
 	"sync"
 
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/workflows"
 )
@@ -57,6 +59,8 @@ type Fingerprint struct {
 	TaskQueue string `json:"taskQueue,omitempty"`
 	MemoryMiB int64  `json:"memoryMiB,omitempty"`
 	DumpDir   string `json:"dumpDir,omitempty"`
+	// EncryptionKeys start with the one that the worker encrypts with.
+	EncryptionKeys []encryption.KeyID `json:"encryptionKeys,omitempty"`
 }
 
 func fingerprint(salt string, s settings.Settings) Fingerprint {
@@ -82,7 +86,7 @@ func fingerprint(salt string, s settings.Settings) Fingerprint {
 	return Fingerprint{
 		Salt: salt, Reach: reach, Accounts: accounts,
 		Search: hash(s.Tools.SearXNG, s.Tools.BraveKey), Tools: hash(string(encoded), ""), Limits: hash(string(limits), ""),
-		TaskQueue: s.TaskQueue, MemoryMiB: s.WorkerMemoryMiB, DumpDir: s.DumpDir,
+		TaskQueue: s.TaskQueue, MemoryMiB: s.WorkerMemoryMiB, DumpDir: s.DumpDir, EncryptionKeys: s.EncryptionKeys.IDs(),
 	}
 }
 
@@ -99,7 +103,11 @@ type Difference struct {
 	Limits, Dump bool
 	// Queue says that the worker would never see the shell's runs.
 	Queue bool
-	// MoreKeys says that a worker started from the shell would lose a service that this one has.
+	// Encryption says that the two encrypt differently, or that the worker lacks one of the shell's keys.
+	Encryption bool
+	// Unreadable says that the worker could not read what the shell writes, and Unshown the reverse.
+	Unreadable, Unshown bool
+	// MoreKeys says that a worker started from the shell would lose a service or an encryption key that this one has.
 	MoreKeys bool
 }
 
@@ -108,15 +116,36 @@ func (f Fingerprint) Against(s settings.Settings) Difference {
 	shell := fingerprint(f.Salt, s)
 	lacked := slices.DeleteFunc(shell.Reach.Providers, func(name provider.Name) bool { return shell.Accounts[name] == f.Accounts[name] })
 	moreProviders := slices.ContainsFunc(f.Reach.Providers, func(name provider.Name) bool { return shell.Accounts[name] == "" })
+	ours, theirs := f.EncryptionKeys, shell.EncryptionKeys
 	return Difference{
-		Providers: lacked,
-		Dump:      shell.DumpDir != f.DumpDir,
-		Tools:     shell.Search != "" && shell.Search != f.Search || shell.Tools != f.Tools,
-		Memory:    shell.MemoryMiB != 0 && shell.MemoryMiB != f.MemoryMiB,
-		Limits:    shell.Limits != f.Limits,
-		Queue:     shell.Queue() != f.Queue(),
-		MoreKeys:  moreProviders || shell.Search == "" && f.Search != "",
+		Encryption: !slices.Equal(first(ours), first(theirs)) || lacksAny(ours, theirs),
+		Unreadable: lacksAny(ours, first(theirs)),
+		Unshown:    lacksAny(theirs, first(ours)),
+		Providers:  lacked,
+		Dump:       shell.DumpDir != f.DumpDir,
+		Tools:      shell.Search != "" && shell.Search != f.Search || shell.Tools != f.Tools,
+		Memory:     shell.MemoryMiB != 0 && shell.MemoryMiB != f.MemoryMiB,
+		Limits:     shell.Limits != f.Limits,
+		Queue:      shell.Queue() != f.Queue(),
+		MoreKeys:   moreProviders || shell.Search == "" && f.Search != "" || lacksAny(theirs, ours),
 	}
+}
+
+func first(keys []encryption.KeyID) []encryption.KeyID { return keys[:min(len(keys), 1)] }
+
+func lacksAny(held, wanted []encryption.KeyID) bool {
+	return slices.ContainsFunc(wanted, func(id encryption.KeyID) bool { return !slices.Contains(held, id) })
+}
+
+// CompareKeys says, after "the local stack", what its worker and a shell have for encryption.
+func (f Fingerprint) CompareKeys(s settings.Settings) string {
+	return fmt.Sprintf("has %s for encryption, where this shell has %s", encryption.Describe(f.EncryptionKeys), s.EncryptionKeys)
+}
+
+// KeysLastUsed returns the encryption keys of the stack that ran last.
+func (f Folder) KeysLastUsed() []encryption.KeyID {
+	info, _ := f.lastInfo() // A new folder has none.
+	return info.Settings.EncryptionKeys
 }
 
 // IsThisBuild reports whether the stack runs the same program as this process.

@@ -2,10 +2,15 @@ package stack
 
 import (
 	"cmp"
+	"fmt"
+	"net"
+	"net/netip"
+	"strings"
 
 	"go.temporal.io/sdk/contrib/envconfig"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/settings"
 )
 
@@ -20,16 +25,53 @@ func LoadSettings() (settings.Settings, error) {
 
 // RemoteOptions returns how to reach the Temporal that the settings name instead of the local stack.
 func RemoteOptions(s settings.Settings) (durableclause.Options, error) {
-	temporal, err := envconfig.LoadDefaultClientOptions()
-	temporal.HostPort, temporal.Namespace = s.TemporalAddress, cmp.Or(s.TemporalNamespace, temporal.Namespace)
 	options := commonOptions(s)
-	options.Temporal, options.NATSURL, options.Blobs = temporal, s.NATSURL, cmp.Or(s.Blobs, options.Blobs)
-	return options, err
+	options.NATSURL, options.NATS, options.Blobs = s.NATSURL, s.NATS, BlobsOf(s)
+	if KeepsBlobsToItself(s) && !isThisMachine(s.TemporalAddress) {
+		return options, UnsharedBlobsError{"Temporal at " + s.DescribeTemporal() + " is on another machine", options.Blobs}
+	}
+	temporal, err := cmp.Or(s.TemporalProfile, &envconfig.ClientConfigProfile{}).ToClientOptions(envconfig.ToClientOptionsRequest{})
+	if err != nil {
+		return options, fmt.Errorf("in the TEMPORAL_TLS_* variables or the profile for Temporal at %s: %w", s.DescribeTemporal(), err)
+	}
+	temporal.HostPort, temporal.Namespace = s.TemporalAddress, s.TemporalNamespace
+	options.Temporal, options.AddressSource = temporal, s.TemporalSource
+	return options, nil
+}
+
+// BlobsOf returns the blob store that goes with a Temporal of one's own.
+func BlobsOf(s settings.Settings) string { return cmp.Or(s.Blobs, FolderIn(s.Home).Blobs()) }
+
+// KeepsBlobsToItself reports whether other machines cannot be expected to see the blob store.
+func KeepsBlobsToItself(s settings.Settings) bool { return blob.IsFolder(BlobsOf(s)) && !s.BlobsShared }
+
+// UnsharedBlobsError refuses a folder as the blob store of several machines.
+type UnsharedBlobsError struct{ Evidence, Folder string }
+
+func (e UnsharedBlobsError) Error() string {
+	return fmt.Sprintf("%s, and the blob store is the folder %s. Runs keep their inputs, journals and files there, so a worker that cannot see it cannot run them. "+
+		"Set DCCTL_BLOBS=s3://bucket/prefix, or DCCTL_BLOBS_SHARED=true if every worker and dcctl sees that same folder", e.Evidence, e.Folder)
+}
+
+// isThisMachine judges a gRPC target by its text, and looks up no name.
+func isThisMachine(target string) bool {
+	if strings.HasPrefix(target, "unix:") || strings.HasPrefix(target, "unix-abstract:") {
+		return true
+	}
+	host := target[strings.LastIndex(target, "/")+1:]
+	if bare, _, err := net.SplitHostPort(host); err == nil {
+		host = bare
+	}
+	if address, err := netip.ParseAddr(strings.Trim(host, "[]")); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	return host == "" || host == "localhost" || strings.HasSuffix(host, ".localhost")
 }
 
 func commonOptions(s settings.Settings) durableclause.Options {
 	return durableclause.Options{
-		TaskQueue: s.TaskQueue, Home: s.Home, Blobs: FolderIn(s.Home).Blobs(),
+		TaskQueue: s.TaskQueue, Home: s.Home, Blobs: FolderIn(s.Home).Blobs(), EncryptionKeys: s.EncryptionKeys,
 		Defaults: durableclause.RunOptions{Model: s.Model, Budget: durableclause.Budget{Prices: s.Prices}},
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
+	"path/filepath"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -15,10 +16,11 @@ import (
 	"github.com/temporalio/ui-server/v2/server/route"
 	"github.com/temporalio/ui-server/v2/ui"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 	"google.golang.org/grpc/metadata"
 
 	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/codec"
+	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/uiguard"
 )
@@ -28,13 +30,19 @@ func startUI(folder stack.Folder, p ports, secret stack.Secret) (stop func(), er
 	if err != nil {
 		return nil, err
 	}
-	vault, err := blob.Open(context.Background(), folder.Blobs(), client.DefaultNamespace)
+	s, err := settings.LoadFrom(filepath.Dir(string(folder)))
 	if err != nil {
 		return nil, err
 	}
-	if err := addCodecRoutes(routes, vault); err != nil {
+	vault, err := blob.OpenWithKeys(context.Background(), folder.Blobs(), client.DefaultNamespace, s.EncryptionKeys)
+	if err != nil {
 		return nil, err
 	}
+	translator, err := codec.Translator(vault, s.EncryptionKeys)
+	if err != nil {
+		return nil, err
+	}
+	routes.POST(stack.CodecPath+"/*", echo.WrapHandler(translator))
 	listener, err := net.Listen("tcp", address(p.ui))
 	if err != nil {
 		return nil, err
@@ -46,7 +54,7 @@ func startUI(folder stack.Folder, p ports, secret stack.Secret) (stop func(), er
 
 // uiRoutes assembles the UI from its parts, since its own server would listen with no guard in front.
 func uiRoutes(p ports) (*echo.Echo, error) {
-	settings, err := config.NewConfigProviderWithRefresh(&config.Config{
+	provider, err := config.NewConfigProviderWithRefresh(&config.Config{
 		TemporalGRPCAddress: address(p.frontend), DefaultNamespace: client.DefaultNamespace,
 		DisableNewsFetch: true, Codec: config.Codec{Endpoint: stack.CodecPath},
 		// Only so does the page keep the guard's key and send it. There is no provider: the guard answers under /auth.
@@ -70,26 +78,11 @@ func uiRoutes(p ports) (*echo.Echo, error) {
 		}
 	}
 	routes.Use(middleware.Recover(), middleware.Secure())
-	if err := route.SetAPIRoutes(routes, settings, []api.Middleware{headers.WithForwardHeaders([]string{"Caller-Type"})}); err != nil {
+	if err := route.SetAPIRoutes(routes, provider, []api.Middleware{headers.WithForwardHeaders([]string{"Caller-Type"})}); err != nil {
 		return nil, err
 	}
 	route.SetRenderRoute(routes, "/")
-	return routes, route.SetUIRoutes(routes, "", assets, settings)
-}
-
-// addCodecRoutes lets the UI show the payloads that histories only refer to. None of these routes stores anything.
-func addCodecRoutes(routes *echo.Echo, vault blob.Vault) error {
-	reader, err := converter.NewPayloadHTTPHandler(converter.PayloadHTTPHandlerOptions{ExternalStorage: blob.ExternalStorage(vault)})
-	if err != nil {
-		return err
-	}
-	routes.POST(stack.CodecPath+"/decode", func(c echo.Context) error {
-		// The UI asks to keep references, which it would offer only as downloads.
-		c.Request().URL.RawQuery = ""
-		return echo.WrapHandler(reader)(c)
-	})
-	routes.POST(stack.CodecPath+"/encode", echo.WrapHandler(converter.NewPayloadCodecHTTPHandler()))
-	return nil
+	return routes, route.SetUIRoutes(routes, "", assets, provider)
 }
 
 // showingSecret makes the UI's calls to Temporal carry the secret, which the browser does not have.

@@ -1,0 +1,144 @@
+package codec
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+)
+
+// Auth says who may use the endpoint: whoever shows the token, and whoever shows an access token of the issuer.
+type Auth struct {
+	Token            string
+	Issuer, Audience string
+	// Users narrows the issuer's to these subjects, email addresses and @domains.
+	Users []string
+}
+
+const (
+	shortestToken = 16
+	issuerTimeout = 10 * time.Second
+	// cloudDomain gives tokens for one audience to all of Temporal Cloud's customers.
+	cloudDomain = ".tmprl.cloud"
+)
+
+func (a Auth) check() error {
+	issuer, err := url.Parse(a.Issuer)
+	switch {
+	case a.Token == "" && a.Issuer == "":
+		return errors.New("the codec would show every run to anyone; set DCCTL_CODEC_TOKEN, or DCCTL_CODEC_ISSUER and DCCTL_CODEC_AUDIENCE")
+	case a.Token != "" && len(a.Token) < shortestToken:
+		return fmt.Errorf("DCCTL_CODEC_TOKEN must have at least %d characters; 'dcctl keys new' prints something fit", shortestToken)
+	case a.Issuer == "" && (a.Audience != "" || len(a.Users) > 0):
+		return errors.New("DCCTL_CODEC_AUDIENCE and DCCTL_CODEC_USERS need DCCTL_CODEC_ISSUER")
+	case a.Issuer == "":
+		return nil
+	case err != nil || issuer.Host == "" || issuer.Scheme != "https" && (issuer.Scheme != "http" || !isLoopback(issuer.Hostname())):
+		return errors.New("DCCTL_CODEC_ISSUER must be an https address")
+	case a.Audience == "":
+		return errors.New("DCCTL_CODEC_ISSUER needs DCCTL_CODEC_AUDIENCE, or a token for any of the issuer's applications would do")
+	case strings.HasSuffix(strings.ToLower(issuer.Hostname()), cloudDomain) && len(a.Users) == 0:
+		return errors.New("every user of Temporal Cloud has a token of this issuer; name yours in DCCTL_CODEC_USERS")
+	}
+	return nil
+}
+
+func isLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && address.IsLoopback()
+}
+
+// refusal is why a caller is not let in.
+type refusal struct {
+	status int
+	reason string
+}
+
+type doorman struct {
+	Auth
+	// verifier is made at the first need, so that an issuer that is away does not keep the endpoint from starting.
+	verifier atomic.Pointer[oidc.IDTokenVerifier]
+}
+
+// admit returns who the caller is.
+func (d *doorman) admit(r *http.Request) (string, *refusal) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+		return "", &refusal{http.StatusUnauthorized, "this needs the header Authorization: Bearer TOKEN"}
+	}
+	if shown, right := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(d.Token)); subtle.ConstantTimeCompare(shown[:], right[:]) == 1 {
+		return "the holder of DCCTL_CODEC_TOKEN", nil
+	}
+	if isJWT := strings.Count(token, ".") == 2; d.Issuer == "" || !isJWT {
+		return "", &refusal{http.StatusUnauthorized, "the token is wrong"}
+	}
+	verifier, err := d.findVerifier(r.Context())
+	if err != nil {
+		return "", &refusal{http.StatusServiceUnavailable, "the issuer cannot be asked: " + err.Error()}
+	}
+	var holder claims
+	verified, err := verifier.Verify(r.Context(), token)
+	if err == nil {
+		err = verified.Claims(&holder)
+	}
+	if err != nil {
+		return "", &refusal{http.StatusUnauthorized, "the token is not valid: " + err.Error()}
+	}
+	if len(d.Users) > 0 && !slices.ContainsFunc(d.Users, holder.is) {
+		return "", &refusal{http.StatusForbidden, holder.String() + " is not in DCCTL_CODEC_USERS, or has no verified address"}
+	}
+	return holder.String(), nil
+}
+
+func (d *doorman) findVerifier(ctx context.Context) (*oidc.IDTokenVerifier, error) {
+	if known := d.verifier.Load(); known != nil {
+		return known, nil
+	}
+	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, &http.Client{Timeout: issuerTimeout}), d.Issuer)
+	if err != nil {
+		return nil, err
+	}
+	d.verifier.CompareAndSwap(nil, provider.Verifier(&oidc.Config{ClientID: d.Audience}))
+	return d.verifier.Load(), nil
+}
+
+type claims struct {
+	Subject       string `json:"sub"`
+	Email         string `json:"email"`
+	EmailVerified truth  `json:"email_verified"`
+	CloudEmail    string `json:"https://saas-api.tmprl.cloud/user/email"`
+}
+
+// truth is a claim that some issuers write as a string.
+type truth bool
+
+func (t *truth) UnmarshalJSON(data []byte) error {
+	*t = strings.Trim(string(data), `"`) == "true"
+	return nil
+}
+
+func (c claims) address() string {
+	if c.EmailVerified {
+		return strings.ToLower(c.Email)
+	}
+	return strings.ToLower(c.CloudEmail)
+}
+
+func (c claims) is(user string) bool {
+	if strings.HasPrefix(user, "@") {
+		return strings.HasSuffix(c.address(), strings.ToLower(user))
+	}
+	return user == c.Subject || strings.ToLower(user) == c.address()
+}
+
+func (c claims) String() string { return strings.TrimSpace(c.Subject + " " + c.address()) }
