@@ -139,8 +139,9 @@ func (c *Client) Reencrypt(ctx context.Context) (done Reencryption, err error) {
 
 // rewrite stores the schedule again as it is.
 func (s *Schedule) rewrite(ctx context.Context) error {
-	return s.explain(s.temporal(ctx).Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
-		_, err := s.argsOf(ctx, &old.Description)
-		return &client.ScheduleUpdate{Schedule: &old.Description.Schedule}, err
-	}}))
+	return s.act(ctx, func(h client.ScheduleHandle) error {
+		return h.Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
+			return &client.ScheduleUpdate{Schedule: &old.Description.Schedule}, nil
+		}})
+	})
 }

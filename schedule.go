@@ -133,10 +133,10 @@ func (s *Schedule) Update(ctx context.Context, settings ScheduleSettings) error 
 	if _, err := settings.Check(s.Name); err != nil {
 		return err
 	}
+	if _, _, err := s.describe(ctx); err != nil {
+		return err
+	}
 	return s.explain(s.temporal(ctx).Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
-		if _, err := s.argsOf(ctx, &old.Description); err != nil {
-			return nil, err
-		}
 		action, err := s.store(ctx, settings)
 		return &client.ScheduleUpdate{Schedule: &client.Schedule{
 			Action: action, Spec: new(settings.spec()), State: old.Description.Schedule.State,
@@ -223,7 +223,7 @@ func (s *Schedule) Delete(ctx context.Context) error {
 	if err == nil {
 		err = s.client.forgetFolder(settings.Job.Run.Workspace)
 	}
-	// A schedule whose blobs are lost can still be deleted.
+	// A schedule whose blobs or key are lost can still be deleted.
 	if errors.Is(err, ErrRefused) || errors.Is(err, ErrUnreachable) {
 		return err
 	}

@@ -1,6 +1,7 @@
 package durableclause
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/sdk/client"
 
+	"github.com/durableclause/durableclause/internal/payloads"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/workflows"
@@ -51,8 +53,10 @@ func (s *Schedule) describe(ctx context.Context) (*client.ScheduleDescription, f
 	if !scheduleName.MatchString(s.Name) {
 		return nil, firingArgs{}, refusal{fmt.Errorf("%w: %s", ErrNoSchedule, s.Name)}
 	}
-	description, err := s.temporal(ctx).Describe(ctx)
-	if err != nil {
+	asking, stored := payloads.WithCensus(ctx)
+	description, err := s.temporal(ctx).Describe(asking)
+	// Temporal's client would only say that the schedule's summary is not a string.
+	if err = cmp.Or(stored.Require(s.client.options.EncryptionKeys), err); err != nil {
 		return nil, firingArgs{}, s.explain(err)
 	}
 	args, err := s.argsOf(ctx, description)

@@ -137,6 +137,7 @@ func TestS3Store(t *testing.T) {
 	}
 	testStore(t, location, overwrite)
 
+	t.Run("rotation", func(t *testing.T) { testRotation(t, location+"-rotated") })
 	t.Run("Put skips what is there", func(t *testing.T) {
 		hash := mustPut(t, store, []byte("first"))
 		if err := overwrite(hash, "FIRST"); err != nil {

@@ -13,8 +13,10 @@ import (
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/live"
+	"github.com/durableclause/durableclause/internal/payloads"
 	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/workflows"
 )
 
 // serverPatience is how long a server or a worker has to answer.
@@ -94,11 +96,23 @@ func (a *app) examineServers(ctx context.Context, e *examination, s settings.Set
 		e.add(finding{Check: "workers", Verdict: skipped, Detail: "they are reached through Temporal"})
 		return found
 	}
-	try("workers", advice("run 'dcctl worker' with the same TEMPORAL_*, DCCTL_TASK_QUEUE and DCCTL_BLOBS"),
+	var answered payloads.Census
+	hasWorker := try("workers", advice("run 'dcctl worker' for each role, with the same TEMPORAL_*, DCCTL_TASK_QUEUE, DCCTL_BLOBS and encryption keys"),
 		func(ctx context.Context) (detail string, err error) {
-			found.worker, err = askWorker(ctx, found.client)
-			return "one answered on the task queue " + found.client.Options().TaskQueue, err
+			if err := awaitFleet(ctx, s, found.client); err != nil {
+				return "", err
+			}
+			ctx, answered = payloads.WithCensus(ctx)
+			catalogue, err := found.client.Tools(ctx)
+			if err != nil {
+				return "", fmt.Errorf("a worker has listened on the task queue %s, but there is no answer to read: %w", found.client.Options().TaskQueue, err)
+			}
+			found.worker = &catalogue
+			return "one answered on the task queue " + found.client.Options().TaskQueue, nil
 		})
+	if ours := s.EncryptionKeys.IDs(); hasWorker && len(ours) > 0 && !answered[ours[0]] {
+		e.add(finding{"worker key", warned, fmt.Sprintf("the worker that answered does not encrypt with %s, as this shell does", ours[0]), "give the workers this shell's keys, in the same order"})
+	}
 	return found
 }
 
@@ -156,25 +170,23 @@ func tryNATS(ctx context.Context, options durableclause.Options) (where string, 
 	return where + ", with the stream " + live.StreamName, err
 }
 
-// askWorker asks for an answer, since Temporal goes on listing a worker for minutes after it has died.
-func askWorker(ctx context.Context, client *durableclause.Client) (*durableclause.Catalogue, error) {
+// awaitFleet requires a listener for each role. That proves little, since Temporal goes on listing a worker that has died.
+func awaitFleet(ctx context.Context, s settings.Settings, client *durableclause.Client) error {
 	// A worker that has just started may not have polled yet.
 	const looks, lookEvery = 12, 250 * time.Millisecond
-	for range looks {
-		pollers, err := client.Workers(ctx)
-		if err != nil {
-			return nil, err
+	for look := 1; ; look++ {
+		found, err := findFleet(ctx, client, workflows.Roles)
+		switch err = cmp.Or(err, found.checkBlobs(s)); {
+		case err != nil || len(found.missing) == 0:
+			return err
+		case look < looks:
+			time.Sleep(lookEvery)
+		case len(found.missing) == len(workflows.Roles):
+			return fmt.Errorf("none listens on the task queue %s", found.queue)
+		default:
+			return fmt.Errorf("none with the role %s listens on the task queue %s", joinRoles(found.missing, " or "), found.queue)
 		}
-		if pollers > 0 {
-			catalogue, err := client.Tools(ctx)
-			if err != nil {
-				return nil, fmt.Errorf("a worker has listened on the task queue %s, but none answers: %w", client.Options().TaskQueue, err)
-			}
-			return &catalogue, nil
-		}
-		time.Sleep(lookEvery)
 	}
-	return nil, fmt.Errorf("none listens on the task queue %s", client.Options().TaskQueue)
 }
 
 // checkSandbox is of the worker's machine if one has answered, and otherwise of this one.

@@ -51,10 +51,15 @@ func (a *app) withWorker(ctx context.Context, s settings.Settings, needed needs,
 ) error {
 	if !s.UsesLocalStack() {
 		return a.withClient(ctx, func(client *durableclause.Client) error {
+			notes, err := surveyWorkers(ctx, s, client, needed)
+			if err != nil {
+				return err
+			}
 			id, err := start(client)
 			if err != nil {
 				return err
 			}
+			a.note(notes...)
 			return present(client, id, "")
 		})
 	}

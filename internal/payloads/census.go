@@ -33,3 +33,13 @@ func (c Census) count(payload *commonpb.Payload) {
 		c[""] = true
 	}
 }
+
+// Require returns a *encryption.MissingKeyError if the ring cannot read all that was counted.
+func (c Census) Require(keys encryption.Keyring) error {
+	for id := range c {
+		if id != "" && !keys.Has(id) {
+			return &encryption.MissingKeyError{Needed: id, Held: keys.IDs()}
+		}
+	}
+	return nil
+}

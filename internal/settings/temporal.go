@@ -2,9 +2,11 @@ package settings
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.temporal.io/sdk/contrib/envconfig"
@@ -47,6 +49,10 @@ func (s *Settings) loadTemporal() error {
 	}
 	if scheme, rest, _ := strings.Cut(s.TemporalAddress, "://"); scheme == "http" || scheme == "https" {
 		return fmt.Errorf("the address of Temporal in %s must be HOST:PORT, such as %s; TEMPORAL_TLS=true turns TLS on", s.TemporalSource, strings.TrimSuffix(rest, "/"))
+	}
+	// envconfig would ignore any other word, and connect in the clear.
+	if !slices.Contains([]string{"", "true", "false", "1", "0"}, strings.ToLower(variable("TEMPORAL_TLS"))) {
+		return errors.New("TEMPORAL_TLS must be true or false")
 	}
 	if isChosen {
 		s.TemporalNamespace = cmp.Or(profile.Namespace, s.TemporalNamespace)
