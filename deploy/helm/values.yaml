@@ -88,6 +88,7 @@ pods:
   runtimeClassName: ""
   volumes: []
   volumeMounts: []
+  # null leaves it, and the volumes' group, to a cluster that assigns them. For onePod it must be in the image's /etc/passwd.
   user: 65532
   # The most that each of the home and /tmp may hold before the pod is evicted.
   scratchSize: 1Gi
@@ -107,6 +108,8 @@ roles:
   # Calls the providers.
   model:
     replicas: 2
+    # The most that one pod makes at once. The rest wait in the task queue.
+    calls: 500
     resources:
       requests: {cpu: 100m, memory: 256Mi}
       limits: {memory: 1Gi}
@@ -115,6 +118,7 @@ roles:
   # Runs commands, the web tools and MCP servers. Commands count against its resources.
   tools:
     replicas: 2
+    calls: 32
     scratchSize: 10Gi
     resources:
       requests: {cpu: 500m, memory: 512Mi}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 
 	"github.com/durableclause/durableclause/internal/sandbox/podtest"
@@ -40,12 +39,6 @@ func testsInPod(t *testing.T, pod podtest.Container, wantDetected, pattern strin
 	}
 }
 
-func needsLandlock(t *testing.T) {
-	if version, err := ll.LandlockGetABIVersion(); version < scopesSignalsSince && os.Getenv("CI") == "" {
-		t.Skipf("this test needs Landlock %d, and the kernel has %d (%v)", scopesSignalsSince, version, err)
-	}
-}
-
 func TestWhatAPodDetects(t *testing.T) {
 	want := os.Getenv(inPod)
 	if want == "" {
@@ -60,7 +53,7 @@ func TestWhatAPodDetects(t *testing.T) {
 }
 
 func TestARestrictedPodUsesLandlock(t *testing.T) {
-	needsLandlock(t)
+	podtest.NeedsLandlock(t)
 	testsInPod(t, podtest.Container{User: podUser}, landlocked, "Test")
 }
 
@@ -74,7 +67,7 @@ func TestAPodWithoutLandlockHasNoSandbox(t *testing.T) {
 }
 
 func TestNoCommandRunsIfLandlockFailsLate(t *testing.T) {
-	needsLandlock(t)
+	podtest.NeedsLandlock(t)
 	broken := seccomp.Filter{seccomp.Refuse(unix.SYS_LANDLOCK_RESTRICT_SELF, unix.EPERM)}
 	testsInPod(t, podtest.Container{User: podUser, Refused: broken}, "the sandbox did not start: confining a command", "^$")
 }

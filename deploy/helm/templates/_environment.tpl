@@ -26,6 +26,7 @@
     "DCCTL_TASK_QUEUE" $values.taskQueue
     "DCCTL_DRAIN_SECONDS" (toString (int $values.drainSeconds))
     "OTEL_EXPORTER_OTLP_ENDPOINT" $values.telemetry.endpoint) }}
+  {{- with $settings.calls }}{{ $_ := set $plain "DCCTL_CALLS" (toString (int .)) }}{{ end }}
   {{- with $settings.memoryMiB }}{{ $_ := set $plain "DCCTL_WORKER_MEMORY_MIB" (toString (int .)) }}{{ end }}
 {{- end }}
 

@@ -28,9 +28,11 @@ spec:
   {{- end }}
   securityContext:
     runAsNonRoot: true
-    runAsUser: {{ int $settings.user }}
-    runAsGroup: {{ int $settings.user }}
-    fsGroup: {{ int $settings.user }}
+    {{- with $settings.user }}
+    runAsUser: {{ int . }}
+    runAsGroup: {{ int . }}
+    fsGroup: {{ int . }}
+    {{- end }}
     fsGroupChangePolicy: OnRootMismatch
     seccompProfile: {type: RuntimeDefault}
   {{- with $values.image.pullSecrets }}

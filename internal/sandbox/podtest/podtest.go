@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"testing"
 
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 
 	"github.com/durableclause/durableclause/internal/sandbox/seccomp"
@@ -53,6 +54,13 @@ func runtimeDefault() seccomp.Filter {
 		filter = append(filter, seccomp.Refuse(call, unix.EPERM))
 	}
 	return filter
+}
+
+// NeedsLandlock skips a test on a kernel where a restricted pod has no sandbox, unless CI is set.
+func NeedsLandlock(t testing.TB) {
+	if version, err := ll.LandlockGetABIVersion(); version < 6 && os.Getenv("CI") == "" {
+		t.Skipf("this test needs the Landlock of Linux 6.12, and the kernel has version %d (%v)", version, err)
+	}
 }
 
 // Process is a container's first process, yet to be started. It is killed when the test ends.

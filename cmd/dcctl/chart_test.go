@@ -1,0 +1,165 @@
+//go:build linux && (amd64 || arm64)
+
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/cookiejar"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/durableclause/durableclause/deploy/charttest"
+	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/blob/s3test"
+	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/sandbox/podtest"
+)
+
+// podSkill has a model choose a word, which a command saves. The command then tries the pod's secrets, which must add nothing.
+const podSkill = `:- require_sandbox.
+	agent_main :- task("Choose a word, in Word.", Word), write_file("word", Word),
+		exec(bash("tr a-z A-Z <word >loud; cat /run/secrets/dcctl/* /var/lib/dcctl/config.yaml; cat /proc/1/environ | grep -a DCCTL_HOME"), R),
+		read_file("loud", Loud), format(string(Answer), "~w in ~w~w", [Loud, R.backend, R.stdout]), answer(Answer).`
+
+func variables(env []string) map[string]string {
+	byName := map[string]string{}
+	for _, variable := range env {
+		name, value, _ := strings.Cut(variable, "=")
+		byName[name] = value
+	}
+	return byName
+}
+
+func (w *world) providerSecret() map[string]string {
+	return map[string]string{"OPENAI_API_KEY": apiKey, "OPENAI_BASE_URL": w.model.URL}
+}
+
+func TestTheChartsWorkers(t *testing.T) {
+	podtest.NeedsLandlock(t)
+	charttest.Program(t, "helm")
+	w := newWorld(t)
+	bucket, bucketEnv := s3test.Start(t)
+	team := w.fleet("pods").with(bucketEnv...).with("DCCTL_BLOBS=" + bucket)
+	servers, s3 := w.stack(), variables(bucketEnv)
+	values := []charttest.Values{charttest.Example(t, "cluster"), charttest.Monitored, charttest.Values(fmt.Sprintf(`
+taskQueue: pods
+config: {tools: {deny: ["bash:sudo"]}}
+temporal: {address: %q, apiKey: {secret: temporal}, clientCertificate: {secret: ""}}
+nats: {url: %q}
+blobs: {url: %q, endpoint: %q}
+encryption: {secret: ""}
+pods: {env: {TEMPORAL_TLS: "false", AWS_EC2_METADATA_DISABLED: "true"}}`, servers.Temporal, servers.NATS, bucket, s3["AWS_ENDPOINT_URL"]))}
+	node := kubelet{world: w, release: charttest.Render(t, values...), program: charttest.Build(t, "slim"), secrets: map[string]map[string]string{
+		"temporal": {"api-key": string(servers.Secret)}, "nats": {"token": string(servers.Secret)}, "bucket": s3,
+		"providers": w.providerSecret(), "webhooks": {"webhook.secret": "whsec_bWFkZSB1cA=="},
+	}}
+	workflows, model, tools := node.start("workflows"), node.start("model"), node.start("tools")
+	chosen := modeltest.Finish(`"Word": "pod"`)
+
+	// A run is retried once, asks once, and leaves its events in NATS.
+	w.model.Use(modeltest.InTurn(modeltest.Fail(500, "", "not now"), chosen))
+	id := team.start(podSkill)
+	team.pending(id, "req-1")
+	team.dcctl("approve", id).exits(0)
+	team.dcctl("result", id).prints("POD in landlock")
+	equal(w, "the answer in NATS", contents(w.published(servers.NATS, id), event.Answer), "POD in landlock")
+	equal(w, "the key that the model saw", w.model.Requests("")[0].Header.Get("Authorization"), "Bearer "+apiKey)
+	team.dcctl("submit", w.skill(`agent_main :- exec(pi_bash(sudo, []), _) -> answer(ran) ; answer(refused).`), "--allow", "bash").prints("refused")
+	tools.exec("", "dcctl", "tools").exits(0, "Commands run in landlock")
+	requireSeries(w, node.release.Queries(t), workflows, model, tools)
+
+	// A pod that is told to stop is no longer ready, stays alive, and finishes its call.
+	proceed := make(chan struct{})
+	w.model.Use(modeltest.Always(modeltest.Once(proceed, chosen)))
+	id = team.start(podSkill, "--allow", "bash")
+	w.untilCalls(1)
+	model.process.Terminate()
+	w.until("the pod not to be ready", func() bool { return !model.passes(model.spec.Containers[0].ReadinessProbe) })
+	equal(w, "alive while it drains", model.passes(model.spec.Containers[0].LivenessProbe), true)
+
+	// An upgrade to user namespaces replaces the pod that runs commands.
+	tools.process.Terminate()
+	tools.stopped()
+	node.release = charttest.Render(t, append(values, `sandbox: {userNamespaces: true}`)...)
+	tools = node.start("tools")
+	close(proceed)
+	model.stopped()
+	team.dcctl("result", id).prints("POD in bwrap")
+	equal(w, "model calls", len(w.model.Requests("")), 1)
+	for _, p := range []*pod{workflows, tools} {
+		p.process.Terminate()
+		p.stopped()
+	}
+}
+
+var (
+	selectorPattern = regexp.MustCompile(`(\w+)\{([^}]*)\}`)
+	groupingPattern = regexp.MustCompile(`by \(([^)]*)\)`)
+)
+
+// requireSeries requires, for each selector in the queries, a series with its labels and those that the query groups by.
+func requireSeries(w *world, queries []string, pods ...*pod) {
+	var series []string
+	for _, p := range pods {
+		_, metrics := p.get("/metrics")
+		series = slices.AppendSeq(series, strings.Lines(metrics))
+	}
+	addedByPrometheus := regexp.MustCompile(`^(namespace|job|pod|instance)\b`)
+	for _, query := range queries {
+		var grouped []string
+		for _, grouping := range groupingPattern.FindAllStringSubmatch(query, -1) {
+			for label := range strings.SplitSeq(grouping[1], ", ") {
+				grouped = append(grouped, label+`="`)
+			}
+		}
+		selectors := selectorPattern.FindAllStringSubmatch(query, -1)
+		equal(w, query+" has a selector", len(selectors) > 0, true)
+		for _, selector := range selectors {
+			labels := slices.DeleteFunc(append(strings.Split(selector[2], ", "), grouped...), addedByPrometheus.MatchString)
+			if !slices.ContainsFunc(series, func(line string) bool {
+				isNamed := strings.HasPrefix(line, selector[1]+"{") || strings.HasPrefix(line, selector[1]+" ")
+				return isNamed && !slices.ContainsFunc(labels, func(label string) bool { return !strings.Contains(line, label) })
+			}) {
+				w.Errorf("no worker reports %s with %v", selector[1], labels)
+			}
+		}
+	}
+}
+
+func TestTheChartsOnePod(t *testing.T) {
+	podtest.NeedsLandlock(t)
+	w := newWorld(t)
+	w.model.Use(modeltest.Always(modeltest.Finish(`"Word": "pod"`)))
+	program, err := os.Executable()
+	w.must(err)
+	node := kubelet{
+		world: w, release: charttest.Render(t, charttest.Example(t, "one-pod")), program: program, claim: t.TempDir(),
+		secrets: map[string]map[string]string{"providers": w.providerSecret()},
+	}
+	first := node.start("one-pod")
+	first.exec(podSkill, "tee", "/tmp/skill.dml").exits(0)
+	first.exec("", "dcctl", "submit", "/tmp/skill.dml", "--allow", "bash").prints("POD in landlock")
+
+	jar, err := cookiejar.New(nil)
+	w.must(err)
+	page, err := (&http.Client{Jar: jar}).Get(strings.TrimSpace(first.exec("", "dcctl", "ui").exits(0).stdout))
+	w.must(err)
+	defer page.Body.Close()
+	equal(w, "the UI's status", page.StatusCode, http.StatusOK)
+
+	// The volume carries a run to the next pod.
+	first.exec("", "dcctl", "submit", "/tmp/skill.dml", "--detach", "--id", "kept").prints("kept")
+	w.until("the run to ask", func() bool { return strings.Contains(first.exec("", "dcctl", "inbox").exits(0).stdout, "req-1") })
+	first.process.Terminate()
+	first.stopped()
+	second := node.start("one-pod")
+	second.exec("", "dcctl", "approve", "kept").exits(0)
+	second.exec("", "dcctl", "result", "kept").prints("POD in landlock")
+	equal(w, "model calls", len(w.model.Requests("")), 2)
+	second.process.Terminate()
+	second.stopped()
+}
