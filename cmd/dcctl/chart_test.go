@@ -3,17 +3,18 @@
 package main
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"net/http/cookiejar"
 	"os"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/durableclause/durableclause/deploy/charttest"
-	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/blob/s3test"
 	"github.com/durableclause/durableclause/internal/modeltest"
 	"github.com/durableclause/durableclause/internal/sandbox/podtest"
@@ -43,7 +44,9 @@ func TestTheChartsWorkers(t *testing.T) {
 	charttest.Program(t, "helm")
 	w := newWorld(t)
 	bucket, bucketEnv := s3test.Start(t)
-	team := w.fleet("pods").with(bucketEnv...).with("DCCTL_BLOBS=" + bucket)
+	keys := w.dcctl("keys", "new").exits(0).stdout
+	team := w.fleet("pods").with(bucketEnv...).with("DCCTL_BLOBS="+bucket, "DCCTL_ENCRYPTION_KEYS="+keys)
+	codecToken := rand.Text() + rand.Text()
 	servers, s3 := w.stack(), variables(bucketEnv)
 	values := []charttest.Values{charttest.Example(t, "cluster"), charttest.Monitored, charttest.Values(fmt.Sprintf(`
 taskQueue: pods
@@ -51,11 +54,12 @@ config: {tools: {deny: ["bash:sudo"]}}
 temporal: {address: %q, apiKey: {secret: temporal}, clientCertificate: {secret: ""}}
 nats: {url: %q}
 blobs: {url: %q, endpoint: %q}
-encryption: {secret: ""}
+codec: {enabled: true, origins: ["https://temporal.example.com"], token: {secret: codec}}
 pods: {env: {TEMPORAL_TLS: "false", AWS_EC2_METADATA_DISABLED: "true"}}`, servers.Temporal, servers.NATS, bucket, s3["AWS_ENDPOINT_URL"]))}
 	node := kubelet{world: w, release: charttest.Render(t, values...), program: charttest.Build(t, "slim"), secrets: map[string]map[string]string{
 		"temporal": {"api-key": string(servers.Secret)}, "nats": {"token": string(servers.Secret)}, "bucket": s3,
 		"providers": w.providerSecret(), "webhooks": {"webhook.secret": "whsec_bWFkZSB1cA=="},
+		"encryption": {"keys": keys}, "codec": {"token": codecToken},
 	}}
 	workflows, model, tools := node.start("workflows"), node.start("model"), node.start("tools")
 	chosen := modeltest.Finish(`"Word": "pod"`)
@@ -66,11 +70,23 @@ pods: {env: {TEMPORAL_TLS: "false", AWS_EC2_METADATA_DISABLED: "true"}}`, server
 	team.pending(id, "req-1")
 	team.dcctl("approve", id).exits(0)
 	team.dcctl("result", id).prints("POD in landlock")
-	equal(w, "the answer in NATS", contents(w.published(servers.NATS, id), event.Answer), "POD in landlock")
+	w.requireWhole(w.published(servers.NATS, id))
 	equal(w, "the key that the model saw", w.model.Requests("")[0].Header.Get("Authorization"), "Bearer "+apiKey)
 	team.dcctl("submit", w.skill(`agent_main :- exec(pi_bash(sudo, []), _) -> answer(ran) ; answer(refused).`), "--allow", "bash").prints("refused")
 	tools.exec("", "dcctl", "tools").exits(0, "Commands run in landlock")
 	requireSeries(w, node.release.Queries(t), workflows, model, tools)
+
+	codec := node.start("codec")
+	history := func(flags ...string) string {
+		show := exec.CommandContext(t.Context(), charttest.Program(t, "temporal"), append([]string{"workflow", "show", "--workflow-id", id,
+			"--address", servers.Temporal, "--api-key", string(servers.Secret), "--tls=false"}, flags...)...)
+		show.Env = []string{"HOME=" + w.dir}
+		output, err := show.Output()
+		w.must(err)
+		return string(output)
+	}
+	equal(w, "the answer shows without the codec", strings.Contains(history(), "POD in"), false)
+	equal(w, "the answer shows with it", strings.Contains(history("--codec-endpoint", "http://"+codec.address, "--codec-auth", "Bearer "+codecToken), "POD in"), true)
 
 	// A pod that is told to stop is no longer ready, stays alive, and finishes its call.
 	proceed := make(chan struct{})
@@ -90,7 +106,7 @@ pods: {env: {TEMPORAL_TLS: "false", AWS_EC2_METADATA_DISABLED: "true"}}`, server
 	model.stopped()
 	team.dcctl("result", id).prints("POD in bwrap")
 	equal(w, "model calls", len(w.model.Requests("")), 1)
-	for _, p := range []*pod{workflows, tools} {
+	for _, p := range []*pod{workflows, tools, codec} {
 		p.process.Terminate()
 		p.stopped()
 	}

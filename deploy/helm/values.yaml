@@ -135,7 +135,7 @@ onePod:
     requests: {cpu: 500m, memory: 1Gi}
     limits: {memory: 3Gi}
 
-# Lets the Temporal UI show encrypted payloads.
+# Lets the Temporal UI show encrypted and large payloads.
 codec:
   enabled: false
   replicas: 1
@@ -145,6 +145,8 @@ codec:
   token: {secret: "", key: token}
   issuer: ""
   audience: ""
+  # Admits only these of the issuer's users.
+  users: []
   resources:
     requests: {cpu: 50m, memory: 64Mi}
     limits: {memory: 512Mi}

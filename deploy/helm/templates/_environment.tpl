@@ -7,6 +7,7 @@
 {{- $files := dict "DCCTL_ENCRYPTION_KEYS_FILE" $values.encryption }}
 
 {{- if not $values.onePod.enabled }}
+  {{- $_ := set $plain "TEMPORAL_NAMESPACE" $values.temporal.namespace }}
   {{- with $values.blobs }}
     {{- $plain = merge $plain (dict "DCCTL_BLOBS" .url "AWS_ENDPOINT_URL_S3" .endpoint "AWS_REGION" .region) }}
     {{- range $name := list "AWS_ACCESS_KEY_ID" "AWS_SECRET_ACCESS_KEY" }}
@@ -17,7 +18,9 @@
 
 {{- if eq .component "codec" }}
   {{- with $values.codec }}
-    {{- $plain = merge $plain (dict "DCCTL_CODEC_ORIGINS" (join "," .origins) "DCCTL_CODEC_ISSUER" .issuer "DCCTL_CODEC_AUDIENCE" .audience) }}
+    {{- $plain = merge $plain (dict
+      "DCCTL_CODEC_ORIGINS" (join "," .origins) "DCCTL_CODEC_USERS" (join "," .users)
+      "DCCTL_CODEC_ISSUER" .issuer "DCCTL_CODEC_AUDIENCE" .audience) }}
     {{- $_ := set $secret "DCCTL_CODEC_TOKEN" .token }}
   {{- end }}
 {{- else }}
@@ -34,7 +37,7 @@
   {{- $_ := set $plain "DCCTL_ROLES" .component }}
   {{- with $values.temporal }}
     {{- $tls := or .tls .serverName .apiKey.secret .ca.secret .clientCertificate.secret | empty | ternary "" "true" }}
-    {{- $plain = merge $plain (dict "TEMPORAL_ADDRESS" .address "TEMPORAL_NAMESPACE" .namespace "TEMPORAL_TLS" $tls "TEMPORAL_TLS_SERVER_NAME" .serverName) }}
+    {{- $plain = merge $plain (dict "TEMPORAL_ADDRESS" .address "TEMPORAL_TLS" $tls "TEMPORAL_TLS_SERVER_NAME" .serverName) }}
     {{- $_ := set $secret "TEMPORAL_API_KEY" .apiKey }}
     {{- $files = merge $files (dict
       "TEMPORAL_TLS_SERVER_CA_CERT_PATH" .ca

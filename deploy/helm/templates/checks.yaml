@@ -14,12 +14,13 @@
 {{- end }}
 
 {{- if .codec.enabled }}
-  {{- if not (and .encryption.secret .codec.origins) }}
-    {{- fail "the codec needs encryption.secret and codec.origins" }}
-  {{- end }}
   {{- if or (not (or .codec.token.secret .codec.issuer)) (ne (empty .codec.issuer) (empty .codec.audience)) }}
     {{- fail "the codec needs codec.token.secret, or both codec.issuer and codec.audience" }}
   {{- end }}
+{{- end }}
+
+{{- if and .nats.credentials.secret .nats.nkey.secret }}
+  {{- fail "set only one of nats.credentials and nats.nkey" }}
 {{- end }}
 
 {{- if and .monitoring.alerts.enabled (not .monitoring.serviceMonitor.enabled) }}
