@@ -1,7 +1,8 @@
 # Workers for a Temporal, a NATS and a bucket that you have.
 image: {repository: registry.example.com/dcctl, tag: slim}
 config:
-  model: gpt-4o
+  limits:
+    gpt-4o: {requests_per_minute: 300}
 temporal:
   address: temporal-frontend.temporal.svc:7233
   clientCertificate: {secret: temporal-client}
