@@ -48,18 +48,19 @@ func TestTheChartsWorkers(t *testing.T) {
 	team := w.fleet("pods").with(bucketEnv...).with("DCCTL_BLOBS="+bucket, "DCCTL_ENCRYPTION_KEYS="+keys)
 	codecToken := rand.Text() + rand.Text()
 	servers, s3 := w.stack(), variables(bucketEnv)
+	temporal, temporalClient := w.tlsFront("temporal.example.com", servers.Temporal)
 	values := []charttest.Values{charttest.Example(t, "cluster"), charttest.Monitored, charttest.Values(fmt.Sprintf(`
 taskQueue: pods
 config: {tools: {deny: ["bash:sudo"]}}
-temporal: {address: %q, apiKey: {secret: temporal}, clientCertificate: {secret: ""}}
+temporal: {address: %q, apiKey: {secret: temporal}, ca: {secret: temporal-client}, serverName: temporal.example.com}
 nats: {url: %q}
 blobs: {url: %q, endpoint: %q}
 codec: {enabled: true, origins: ["https://temporal.example.com"], token: {secret: codec}}
-pods: {env: {TEMPORAL_TLS: "false", AWS_EC2_METADATA_DISABLED: "true"}}`, servers.Temporal, servers.NATS, bucket, s3["AWS_ENDPOINT_URL"]))}
+pods: {env: {AWS_EC2_METADATA_DISABLED: "true"}}`, temporal, servers.NATS, bucket, s3["AWS_ENDPOINT_URL"]))}
 	node := kubelet{world: w, release: charttest.Render(t, values...), program: charttest.Build(t, "slim"), secrets: map[string]map[string]string{
 		"temporal": {"api-key": string(servers.Secret)}, "nats": {"token": string(servers.Secret)}, "bucket": s3,
 		"providers": w.providerSecret(), "webhooks": {"webhook.secret": "whsec_bWFkZSB1cA=="},
-		"encryption": {"keys": keys}, "codec": {"token": codecToken},
+		"encryption": {"keys": keys}, "codec": {"token": codecToken}, "temporal-client": temporalClient,
 	}}
 	workflows, model, tools := node.start("workflows"), node.start("model"), node.start("tools")
 	chosen := modeltest.Finish(`"Word": "pod"`)
