@@ -119,7 +119,7 @@ func TestInstallAndUpgrade(t *testing.T) {
 		n.helm("upgrade dcctl .", cluster, everything, `log: {level: debug}`)
 		equal(t, "the autoscaler's replicas", n.kubectl("", "get", "deployment/dcctl-model", "-o=jsonpath={.spec.replicas}"), "7")
 
-		n.helm("rollback dcctl 1 --force-conflicts")
+		n.helm("rollback dcctl 1")
 		equal(t, "pods with the first settings", strings.Count(n.each("deployments", checksum), first), 3)
 		n.helm("uninstall dcctl")
 		equal(t, "what is left", n.each("deployments,services,configmaps,networkpolicies,pdb,hpa,serviceaccounts", "metadata.name"), "")
