@@ -19,7 +19,7 @@ import (
 )
 
 func (w *world) needsSandbox() {
-	if box := sandbox.Detect(w.Context()); !box.Isolates() && os.Getenv("CI") == "" {
+	if box := sandbox.Detect(w.Context()); box.Name != "bwrap" && os.Getenv("CI") == "" {
 		w.Skip(box.Unavailable)
 	}
 }
