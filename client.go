@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 
 	commonpb "go.temporal.io/api/common/v1"
@@ -31,7 +32,7 @@ import (
 
 // The errors that a caller may want to tell apart, with errors.Is.
 var (
-	// ErrUnreachable says that Temporal, or any worker, does not answer.
+	// ErrUnreachable says that Temporal, the blob store or any worker does not answer.
 	ErrUnreachable = errors.New("cannot connect")
 	// ErrNotFound says that there is no run of that id.
 	ErrNotFound = errors.New("there is no such run or batch")
@@ -170,7 +171,14 @@ func isOutage(err error) bool {
 	_, busy := errors.AsType[*serviceerror.ResourceExhausted](err)
 	_, notReady := errors.AsType[*serviceerror.WorkflowNotReady](err)
 	_, noWorker := errors.AsType[*serviceerror.FailedPrecondition](err)
-	return unavailable || late || busy || notReady || noWorker || errors.Is(err, context.DeadlineExceeded)
+	return isBlobOutage(err) || unavailable || late || busy || notReady || noWorker || errors.Is(err, context.DeadlineExceeded)
+}
+
+// isBlobOutage reports whether the blob store has failed this client, or the worker that it asked.
+func isBlobOutage(err error) bool {
+	_, isOwn := errors.AsType[*blob.UnavailableError](err)
+	query, failed := errors.AsType[*serviceerror.QueryFailed](err)
+	return isOwn || failed && strings.Contains(query.Message, blob.UnavailableWords)
 }
 
 // explain turns an error of Temporal's client into one of this package's.
@@ -180,6 +188,9 @@ func explain(id string, err error) error {
 	}
 	if _, ok := errors.AsType[*serviceerror.NotFound](err); ok {
 		return fmt.Errorf("%w: %s", ErrNotFound, id)
+	}
+	if isBlobOutage(err) && !errors.Is(err, ErrUnreachable) {
+		return fmt.Errorf("%w: %w", ErrUnreachable, err)
 	}
 	if isOutage(err) && !errors.Is(err, ErrUnreachable) {
 		return fmt.Errorf("%w: Temporal or the worker did not answer: %w", ErrUnreachable, err)

@@ -41,6 +41,8 @@ type watcher struct {
 	step     int
 	inFlight map[int]bool
 	done     bool
+	// endedAt is when it learned of the run's end.
+	endedAt time.Time
 }
 
 func (w *watcher) watch(ctx context.Context) error {
@@ -60,7 +62,7 @@ func (w *watcher) watch(ctx context.Context) error {
 		case <-ctx.Done():
 			err = ctx.Err()
 		case err = <-ended:
-			ended = nil
+			ended, w.endedAt = nil, time.Now()
 		case e := <-w.live:
 			err = w.receive(ctx, e)
 		case <-time.After(quiet):
@@ -103,7 +105,7 @@ func (w *watcher) receive(ctx context.Context, e event.Event) error {
 // catchUp emits what the journal has. While the run is open, Wait decides how long an outage may last.
 func (w *watcher) catchUp(ctx context.Context, hasEnded bool) error {
 	events, err := w.Story(ctx, w.seq)
-	if errors.Is(err, ErrUnreachable) && !hasEnded {
+	if errors.Is(err, ErrUnreachable) && (!hasEnded || time.Since(w.endedAt) < OutageTolerance) {
 		return nil
 	}
 	for _, e := range events {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
@@ -15,7 +16,7 @@ import (
 	"github.com/durableclause/durableclause/workflows"
 )
 
-// OutageTolerance is how long Wait and Events go on trying while Temporal does not answer.
+// OutageTolerance is how long Wait and Events go on trying while Temporal or the blob store does not answer.
 const OutageTolerance = time.Minute
 
 // ErrIsBatch is an ErrNotFound for the id of a batch, where that of a run was wanted.
@@ -81,8 +82,10 @@ func query[T State | BatchState | workflows.BatchInput](ctx context.Context, h h
 
 // awaitEnd returns the workflow's result, or the failure that it ended with, or the error that kept it from finding out.
 func awaitEnd[T State | BatchState](ctx context.Context, h handle) (result T, failure, err error) {
-	for lastAnswer := time.Now(); ; {
-		asked := time.Now()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	silence := h.listenForSilence(ctx)
+	for blobsFailSince := (time.Time{}); ; {
 		err := h.client.temporal.GetWorkflow(ctx, h.ID, "").Get(ctx, &result)
 		if _, ended := errors.AsType[*temporal.WorkflowExecutionError](err); ended {
 			return result, err, nil
@@ -90,11 +93,10 @@ func awaitEnd[T State | BatchState](ctx context.Context, h handle) (result T, fa
 		if err == nil || ctx.Err() != nil || !isOutage(err) {
 			return result, nil, explain(h.ID, errors.Join(err, ctx.Err()))
 		}
-		// A call that lasted was waiting on a server that answered.
-		if time.Since(asked) > 2*OutageTolerance {
-			lastAnswer = time.Now()
+		if isBlobOutage(err) && blobsFailSince.IsZero() {
+			blobsFailSince = time.Now()
 		}
-		if time.Since(lastAnswer) > OutageTolerance {
+		if silence() > OutageTolerance || isBlobOutage(err) && time.Since(blobsFailSince) > OutageTolerance {
 			return result, nil, explain(h.ID, err)
 		}
 		select {
@@ -102,6 +104,26 @@ func awaitEnd[T State | BatchState](ctx context.Context, h handle) (result T, fa
 		case <-time.After(time.Second):
 		}
 	}
+}
+
+// listenForSilence returns what tells how long Temporal has not answered. A long wait cannot: it looks the same either way.
+func (h handle) listenForSilence(ctx context.Context) func() time.Duration {
+	const askEvery = 5 * time.Second
+	var lastAnswer atomic.Pointer[time.Time]
+	lastAnswer.Store(new(time.Now()))
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(askEvery):
+			}
+			if _, err := h.IsOpen(ctx); err == nil {
+				lastAnswer.Store(new(time.Now()))
+			}
+		}
+	}()
+	return func() time.Duration { return time.Since(*lastAnswer.Load()) }
 }
 
 func messageOf(failure error) string {

@@ -11,9 +11,9 @@ import (
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/sdk/client"
 
-	"github.com/durableclause/durableclause/internal/payloads"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/payloads"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -52,7 +52,7 @@ func (r *Run) readStory(ctx context.Context, story workflows.Story, after int64)
 	for hash, unread := story.Journal, story.Sealed; hash != "" && unread > after; {
 		segment, err := activities.ReadSegment(ctx, r.blobs(), hash)
 		if err != nil {
-			return nil, err
+			return nil, explain(r.ID, err)
 		}
 		if len(segment.Events) > 0 {
 			unread = segment.Events[0].Seq - 1

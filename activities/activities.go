@@ -5,6 +5,7 @@ package activities
 import (
 	"context"
 	"errors"
+	"reflect"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -90,6 +91,9 @@ func (a *Activities) blobs(ctx context.Context) blob.Store {
 
 // LostType is the type of the error of an activity that met a missing or damaged blob. It ends the run.
 const LostType = "blob_lost"
+
+// BlobOutageType is what the SDK calls a blob.UnavailableError among the causes of a failure.
+var BlobOutageType = reflect.TypeFor[blob.UnavailableError]().Name()
 
 // giveUpIfLost keeps Temporal from retrying what no retry can mend.
 func giveUpIfLost(err error) error {

@@ -224,5 +224,9 @@ func (r *toolRun) settle(ctx context.Context, err error) (effect.Result, error) 
 		r.Observer.Retrying(effect.ToolKind, "tool")
 		r.report(ctx, r.Step, event.Event{Type: event.Retry, ToolName: r.Call.Name, Content: err.Error(), DelayMs: delay.Milliseconds()})
 	}
-	return effect.Result{}, temporal.NewApplicationErrorWithOptions(err.Error(), "tool", temporal.ApplicationErrorOptions{NextRetryDelay: delay})
+	options := temporal.ApplicationErrorOptions{NextRetryDelay: delay}
+	if outage, ok := errors.AsType[*blob.UnavailableError](err); ok {
+		options.Cause = outage
+	}
+	return effect.Result{}, temporal.NewApplicationErrorWithOptions(err.Error(), "tool", options)
 }

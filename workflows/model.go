@@ -85,10 +85,20 @@ func (r *run) takeTurn(ctx workflow.Context, step *openStep, model provider.Sett
 		in := activities.ModelTurnInput{Step: r.heading(step), Model: model, Turn: turn}
 		in.Traceparent = r.traceparent(ctx, step.Scope)
 		outcome, err = r.worker.callThroughGate(ctx, in)
-		if faultOf(err).Kind != activities.NoKeyType {
+		if faultOf(err).Kind != activities.NoKeyType && !isBlobOutage(err) {
 			return outcome, err
 		}
 	}
+}
+
+// isBlobOutage reports whether an activity's last attempt failed for the blob store. That is not the call's doing, so the run waits it out.
+func isBlobOutage(err error) bool {
+	for ; err != nil; err = errors.Unwrap(err) {
+		if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok && failure.Type() == activities.BlobOutageType {
+			return true
+		}
+	}
+	return false
 }
 
 // endsTheRun reports whether an activity's error is none for the skill to catch.

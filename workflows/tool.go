@@ -118,6 +118,10 @@ func (r *run) runWithApproval(ctx workflow.Context, step *openStep, likelyToAsk 
 				return outcome, err
 			}
 			continue
+		case step.Proposal == nil && !isReferred && isBlobOutage(err):
+			// A Go tool's own bound on its starts must still hold.
+			step.Attempts += activities.ToolAttempts - 1
+			continue
 		case step.Proposal == nil:
 			return activities.ToolOutcome{Result: effect.Result{Fault: faultOf(err)}}, nil
 		case step.Proposal.MostAttempts > 0 && step.Attempts >= step.Proposal.MostAttempts:

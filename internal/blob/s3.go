@@ -62,7 +62,7 @@ func (b *bucket) put(ctx context.Context, o object) error {
 		return nil
 	}
 	if _, err := b.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: b.key(o.name), Body: bytes.NewReader(o.data)}); err != nil {
-		return fmt.Errorf("writing %s: %w", b.locate(o.name), err)
+		return fmt.Errorf("writing %s: %w", b.locate(o.name), markIfPassing(err))
 	}
 	return nil
 }
@@ -77,12 +77,12 @@ func (b *bucket) get(ctx context.Context, name string) ([]byte, error) {
 		return nil, errAbsent
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", b.locate(name), err)
+		return nil, fmt.Errorf("reading %s: %w", b.locate(name), markIfPassing(err))
 	}
 	defer found.Body.Close()
 	data, err := io.ReadAll(found.Body)
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", b.locate(name), err)
+		return nil, fmt.Errorf("reading %s: %w", b.locate(name), &UnavailableError{err})
 	}
 	return data, nil
 }
