@@ -89,7 +89,7 @@ func (f Folder) putAll(ctx context.Context, objects []object) error {
 }
 
 func writeDraft(folder string, data []byte) (path string, err error) {
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+	if err := makeFolder(folder); err != nil {
 		return "", err
 	}
 	file, err := os.CreateTemp(folder, ".new-*")

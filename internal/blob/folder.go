@@ -35,7 +35,7 @@ func (f Folder) put(_ context.Context, o object) error {
 	if stored, err := os.ReadFile(f.path(o.name)); err == nil && bytes.Equal(stored, o.data) {
 		return nil
 	}
-	if err := os.MkdirAll(string(f), 0o700); err != nil {
+	if err := makeFolder(string(f)); err != nil {
 		return err
 	}
 	return WriteAtomically(f.path(o.name), o.data)
@@ -67,6 +67,20 @@ func (f Folder) remove(_ context.Context, name string) error {
 		return err
 	}
 	return nil
+}
+
+// makeFolder syncs each new name into its parent, without which a power loss may take the folder and all that was synced in it.
+func makeFolder(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
+		return err
+	}
+	if err := makeFolder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return withOpen(filepath.Dir(path), handToDrive)
 }
 
 // WriteAtomically writes a private file so that after a crash it is either whole or as it was.

@@ -30,7 +30,7 @@ func (d folderDepot) share(ctx context.Context, from, to string) error {
 	if err != nil || len(names) == 0 {
 		return err
 	}
-	if err := os.MkdirAll(string(target), 0o700); err != nil {
+	if err := makeFolder(string(target)); err != nil {
 		return err
 	}
 	for _, name := range names {
@@ -92,7 +92,7 @@ func (p pooledFolder) put(ctx context.Context, o object) error {
 
 // putAll checks what it has linked like any copy that is already there. Where links fail, each run has its own.
 func (p pooledFolder) putAll(ctx context.Context, objects []object) error {
-	if err := errors.Join(os.MkdirAll(string(p.Folder), 0o700), os.MkdirAll(string(p.pool), 0o700)); err != nil {
+	if err := errors.Join(makeFolder(string(p.Folder)), makeFolder(string(p.pool))); err != nil {
 		return err
 	}
 	var missing []string
