@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"go.opentelemetry.io/otel/propagation"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
@@ -66,7 +67,7 @@ func checkID(id string, longest int) error {
 }
 
 // Submit starts a run, under a new id if id is empty. If a run of that id exists,
-// Submit returns it, provided that its input was the same.
+// Submit returns it, provided that its input was the same. The run joins the trace of ctx, if that has one.
 func (c *Client) Submit(ctx context.Context, id string, input Input) (*Run, error) {
 	if err := Validate(id, input); err != nil {
 		return nil, err
@@ -78,7 +79,9 @@ func (c *Client) Submit(ctx context.Context, id string, input Input) (*Run, erro
 	if err != nil {
 		return nil, refusal{err}
 	}
-	hash := blob.Hash(encoded)
+	hash, trace := blob.Hash(encoded), propagation.MapCarrier{}
+	propagation.TraceContext{}.Inject(ctx, trace)
+	input.Caller = trace.Get("traceparent")
 	_, err = c.temporal.ExecuteWorkflow(ctx, c.startOptions(id, input, hash), workflows.RunName, input)
 	if err := c.joinIfSame(ctx, id, hash, err); err != nil {
 		return nil, err
@@ -87,6 +90,7 @@ func (c *Client) Submit(ctx context.Context, id string, input Input) (*Run, erro
 }
 
 func identityOf(input Input) Input {
+	input.Caller = ""
 	// The ticket stands for the folder, whose files may have changed since, not least by this very run.
 	if input.Workspace.Ticket != "" {
 		input.Workspace.Root = ""

@@ -16,6 +16,7 @@ import (
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/sandbox"
 	"github.com/durableclause/durableclause/internal/workspace"
 )
@@ -201,6 +202,9 @@ func (r *toolRun) settle(ctx context.Context, err error) (effect.Result, error) 
 		return effect.Result{}, ctx.Err()
 	case errors.Is(err, blob.ErrLost):
 		return effect.Result{}, giveUpIfLost(err)
+	// With its own type, the call waits for a worker that has the key. An approved one may have run, and must ask again.
+	case errors.Is(err, encryption.ErrMissingKey) && r.Approved == nil:
+		return effect.Result{}, err
 	// A search service that is missing or refuses the key is the operator's to mend, and no fallback clause should hide that.
 	case lasting, isSearch && refusedPage, errors.Is(err, web.ErrNotSetUp), errors.Is(err, sandbox.ErrCannotCutNetwork),
 		errors.Is(err, mcp.ErrAmbiguous), errors.Is(err, mcp.ErrSettings), errors.Is(err, workspace.ErrTooLarge):

@@ -9,17 +9,17 @@ import (
 
 // connectEvents gives the worker a publisher, if its client has NATS.
 // Nothing that is wrong with NATS keeps the worker from running skills.
-func (w *Worker) connectEvents(ctx context.Context) error {
+func (w *Worker) connectEvents(ctx context.Context) {
 	connection := w.client.Options()
 	if connection.NATSURL == "" {
-		return nil
+		return
 	}
 	bus, err := live.Dial(live.Options{URL: connection.NATSURL, Access: connection.NATS, Keys: connection.EncryptionKeys, OnTrouble: func(err error) {
 		w.options.Log.Warn("NATS cannot be used; runs go on, and their events follow when it can", "error", err)
 	}})
 	if err != nil {
 		w.options.Log.Error("the settings for NATS are wrong; runs go on, with no live events", "error", err)
-		return nil
+		return
 	}
 	w.bus = bus
 	if _, err := w.bus.EnsureStream(ctx); err != nil && w.bus.Connected() {
@@ -29,5 +29,4 @@ func (w *Worker) connectEvents(ctx context.Context) error {
 		return w.client.Run(run).Story(ctx, after)
 	}, w.options.Log)
 	w.world.Publisher = w.publisher
-	return nil
 }

@@ -165,5 +165,6 @@ func assemble(ctx context.Context, client *durableclause.Client, options Options
 	if w.world.Observer = (activities.Unobserved{}); options.Telemetry != nil {
 		w.world.Observer = options.Telemetry
 	}
-	return w, w.connectEvents(ctx)
+	w.connectEvents(ctx)
+	return w, nil
 }

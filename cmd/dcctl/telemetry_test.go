@@ -255,6 +255,16 @@ func TestOneTraceAcrossWorkers(t *testing.T) {
 			equal(w, "text was sent", strings.Contains(seen.received.String(), secretWord), false)
 		})
 	}
+	w.run("the local stack takes a later shell's settings, and a run joins its caller's trace", func(w *world) {
+		const trace, caller = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
+		seen := w.startCollector()
+		shell := w.with("OTEL_EXPORTER_OTLP_ENDPOINT="+seen.URL, "TRACEPARENT=00-"+trace+"-"+caller+"-01")
+		shell.dcctl("submit", w.skill("agent_main :- answer(hi)."), "--id", "joined").exits(0, "other settings for telemetry")
+		w.dcctl("submit", "skill.dml", "--id", "joined").prints("hi")
+		w.dcctl("down").exits(0)
+		root := seen.named("invoke_workflow skill.dml")[0]
+		equal(w, "its trace and parent", root.trace+" "+root.parent, trace+" "+caller)
+	})
 	w.run("with content", func(w *world) {
 		seen := traceAcrossWorkers(w, "content", 0, "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true")
 		holding := map[string]bool{}

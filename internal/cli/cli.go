@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"go.opentelemetry.io/otel/propagation"
 	"golang.org/x/term"
 
 	"github.com/durableclause/durableclause"
@@ -62,7 +63,8 @@ func Main(args []string, env Environment) int {
 	if isTerminal(env.Stdout) {
 		a.out = terminal.SafeWriter{To: env.Stdout}
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	traced := propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{"traceparent": os.Getenv("TRACEPARENT")})
+	ctx, stop := signal.NotifyContext(traced, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second Ctrl-C ends the process at once.
 	context.AfterFunc(ctx, stop)

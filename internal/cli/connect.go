@@ -238,6 +238,8 @@ func (a *app) staleness(s settings.Settings, info stack.Info) string {
 		return "has other settings for tools"
 	case differs.Limits:
 		return "has other limits for models"
+	case differs.Telemetry:
+		return "has other settings for telemetry"
 	case differs.Dump:
 		return "has another setting for the dump of model calls"
 	case differs.Memory:

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/durableclause/durableclause/activities/provider"
@@ -55,6 +56,8 @@ type Fingerprint struct {
 	Tools  string `json:"tools"`
 	// Limits is empty if there are none.
 	Limits string `json:"limits,omitempty"`
+	// Telemetry is empty if no variable asks for any.
+	Telemetry string `json:"telemetry,omitempty"`
 	// TaskQueue, MemoryMiB and DumpDir are no secret, and are zero for the default.
 	TaskQueue string `json:"taskQueue,omitempty"`
 	MemoryMiB int64  `json:"memoryMiB,omitempty"`
@@ -86,8 +89,17 @@ func fingerprint(salt string, s settings.Settings) Fingerprint {
 	return Fingerprint{
 		Salt: salt, Reach: reach, Accounts: accounts,
 		Search: hash(s.Tools.SearXNG, s.Tools.BraveKey), Tools: hash(string(encoded), ""), Limits: hash(string(limits), ""),
+		Telemetry: hash(telemetryVariables(), ""),
 		TaskQueue: s.TaskQueue, MemoryMiB: s.WorkerMemoryMiB, DumpDir: s.DumpDir, EncryptionKeys: s.EncryptionKeys.IDs(),
 	}
+}
+
+func telemetryVariables() string {
+	chosen := slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		return !strings.HasPrefix(pair, "OTEL_") && !strings.HasPrefix(pair, "DCCTL_LISTEN=")
+	})
+	slices.Sort(chosen)
+	return strings.Join(chosen, "\x00")
 }
 
 // Queue returns the task queue that the worker serves.
@@ -95,8 +107,8 @@ func (f Fingerprint) Queue() string { return cmp.Or(f.TaskQueue, workflows.Defau
 
 // Difference says how a worker's settings stand to a shell's.
 type Difference struct {
-	// Tools and Memory say that the worker lacks what the shell sets. It serves a shell that sets no key or limit.
-	Tools, Memory bool
+	// Tools, Memory and Telemetry say that the worker lacks what the shell sets. It serves a shell that sets no key or limit.
+	Tools, Memory, Telemetry bool
 	// Providers are those whose settings the worker lacks.
 	Providers []provider.Name
 	// Limits and Dump say that the limits for models, or the folder for their dump, have changed.
@@ -122,6 +134,7 @@ func (f Fingerprint) Against(s settings.Settings) Difference {
 		Unreadable: lacksAny(ours, first(theirs)),
 		Unshown:    lacksAny(theirs, first(ours)),
 		Providers:  lacked,
+		Telemetry:  shell.Telemetry != "" && shell.Telemetry != f.Telemetry,
 		Dump:       shell.DumpDir != f.DumpDir,
 		Tools:      shell.Search != "" && shell.Search != f.Search || shell.Tools != f.Tools,
 		Memory:     shell.MemoryMiB != 0 && shell.MemoryMiB != f.MemoryMiB,

@@ -24,7 +24,7 @@ func (f Folder) WorkerOptions(s settings.Settings) worker.Options {
 	memory := cmp.Or(s.WorkerMemoryMiB<<20, worker.DefaultMemory)
 	retention := time.Duration(s.RetentionDays * float64(24*time.Hour))
 	tools := s.Tools
-	tools.Hide = []string{s.Home}
+	tools.Hide = append([]string{s.Home}, s.SecretFiles()...)
 	if home, err := os.UserHomeDir(); err == nil {
 		tools.Hide = append(tools.Hide, home)
 	}

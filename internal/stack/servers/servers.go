@@ -56,7 +56,7 @@ type Running struct {
 // Start returns once runs can be submitted.
 func Start(ctx context.Context, s settings.Settings, options worker.Options, host stack.Host) (*Running, error) {
 	r := &Running{}
-	ownership, err := r.startServers(ctx, stack.FolderIn(s.Home))
+	ownership, err := r.startServers(ctx, s)
 	if err == nil {
 		err = r.startWorker(ctx, s, options)
 	}
@@ -80,7 +80,8 @@ func (r *Running) Stop() {
 	})
 }
 
-func (r *Running) startServers(ctx context.Context, folder stack.Folder) (*stack.Ownership, error) {
+func (r *Running) startServers(ctx context.Context, s settings.Settings) (*stack.Ownership, error) {
+	folder := stack.FolderIn(s.Home)
 	ownership, err := folder.Own(ctx)
 	if err != nil {
 		return nil, err
@@ -104,7 +105,7 @@ func (r *Running) startServers(ctx context.Context, folder stack.Folder) (*stack
 	}{
 		{"NATS", func() (func(), error) { return startNATS(folder, ports.nats, secret) }},
 		{"Temporal", func() (func(), error) { return startTemporal(folder, ports, secret) }},
-		{"the web UI", func() (func(), error) { return startUI(folder, ports, secret) }},
+		{"the web UI", func() (func(), error) { return startUI(folder, ports, secret, s.EncryptionKeys) }},
 	} {
 		stop, err := server.start()
 		if err != nil {

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
-	"path/filepath"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -20,25 +19,21 @@ import (
 
 	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/codec"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/uiguard"
 )
 
-func startUI(folder stack.Folder, p ports, secret stack.Secret) (stop func(), err error) {
+func startUI(folder stack.Folder, p ports, secret stack.Secret, keys encryption.Keyring) (stop func(), err error) {
 	routes, err := uiRoutes(p)
 	if err != nil {
 		return nil, err
 	}
-	s, err := settings.LoadFrom(filepath.Dir(string(folder)))
+	vault, err := blob.OpenWithKeys(context.Background(), folder.Blobs(), client.DefaultNamespace, keys)
 	if err != nil {
 		return nil, err
 	}
-	vault, err := blob.OpenWithKeys(context.Background(), folder.Blobs(), client.DefaultNamespace, s.EncryptionKeys)
-	if err != nil {
-		return nil, err
-	}
-	translator, err := codec.Translator(vault, s.EncryptionKeys)
+	translator, err := codec.Translator(vault, keys)
 	if err != nil {
 		return nil, err
 	}
