@@ -22,13 +22,18 @@ import (
 	"github.com/durableclause/durableclause/tool"
 )
 
-// SandboxOff is the operator's choice to run commands directly on the worker's host.
-const SandboxOff = "off"
+// An operator's choices of sandbox.
+const (
+	// SandboxOff runs commands directly on the worker's host.
+	SandboxOff = "off"
+	// SandboxLandlock lets Landlock stand in where bubblewrap does not work, as in a restricted pod.
+	SandboxLandlock = "landlock"
+)
 
 // ToolSettings are an operator's settings for a worker's tools.
 type ToolSettings struct {
 	hosttool.Ceiling `yaml:",inline"`
-	// Sandbox is SandboxOff, or empty to use one where it works.
+	// Sandbox is SandboxOff, SandboxLandlock, or empty to use one where it works.
 	Sandbox string `yaml:"sandbox"`
 	// Show lists more folders that commands may read, such as a toolchain.
 	Show []string `yaml:"show"`
@@ -57,8 +62,8 @@ func (s ToolSettings) Check(functions ...string) error {
 			return fmt.Errorf("served: %q cannot be the name of a Go tool", name)
 		}
 	}
-	if s.Sandbox != "" && s.Sandbox != SandboxOff {
-		return fmt.Errorf("sandbox can only be set to %s, not %q", SandboxOff, s.Sandbox)
+	if s.Sandbox != "" && s.Sandbox != SandboxOff && s.Sandbox != SandboxLandlock {
+		return fmt.Errorf("sandbox can only be set to %s or %s, not %q", SandboxOff, SandboxLandlock, s.Sandbox)
 	}
 	for _, folder := range s.Show {
 		if !filepath.IsAbs(folder) {
@@ -78,8 +83,11 @@ func (s ToolSettings) Check(functions ...string) error {
 
 // FindSandbox returns the sandbox that a worker with these settings would use on this machine.
 func (s ToolSettings) FindSandbox() sandbox.Sandbox {
-	if s.Sandbox == SandboxOff {
+	switch s.Sandbox {
+	case SandboxOff:
 		return sandbox.Sandbox{Unavailable: "the worker's settings turn it off"}
+	case SandboxLandlock:
+		return sandbox.DetectOrLandlock(context.Background())
 	}
 	return sandbox.Detect(context.Background())
 }

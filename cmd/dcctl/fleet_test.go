@@ -180,7 +180,7 @@ func TestRoles(t *testing.T) {
 		equal(w, "failures", strings.Join(failuresOf(w, w.client(), "c"), " "), activities.HandedBackType+" "+workflows.WrongRoleType)
 	})
 	w.run("mistaken settings", func(w *world) {
-		w.dcctl("worker", "--roles", "workflows,modle").exits(2, "--roles", `"modle" is not a role`)
+		w.dcctl("worker", "--roles", "workflows,models").exits(2, "--roles", `"models" is not a role`)
 		w.with("DCCTL_DRAIN_SECONDS=soon").dcctl("worker").exits(2, "DCCTL_DRAIN_SECONDS", "whole number")
 		w.dcctl("worker", "--listen", "8080").exits(2, "like :8080")
 		w.with("OTEL_EXPORTER_OTLP_ENDPOINT=collector:4318").dcctl("worker").exits(2, "OTEL_EXPORTER_OTLP_ENDPOINT must start with")

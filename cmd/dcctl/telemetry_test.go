@@ -258,6 +258,7 @@ func TestOneTraceAcrossWorkers(t *testing.T) {
 	w.run("the local stack takes a later shell's settings, and a run joins its caller's trace", func(w *world) {
 		const trace, caller = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
 		seen := w.startCollector()
+		w.dcctl("up").exits(0)
 		shell := w.with("OTEL_EXPORTER_OTLP_ENDPOINT="+seen.URL, "TRACEPARENT=00-"+trace+"-"+caller+"-01")
 		shell.dcctl("submit", w.skill("agent_main :- answer(hi)."), "--id", "joined").exits(0, "other settings for telemetry")
 		w.dcctl("submit", "skill.dml", "--id", "joined").prints("hi")

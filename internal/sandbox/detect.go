@@ -16,15 +16,7 @@ const trialTimeout = 20 * time.Second
 func Detect(ctx context.Context) Sandbox {
 	switch runtime.GOOS {
 	case "linux":
-		preferred := detectBubblewrap(ctx)
-		if preferred.Isolates() {
-			return preferred
-		}
-		found, err := detectLandlock(ctx)
-		if err != nil {
-			return Sandbox{Unavailable: fmt.Sprintf("%s; Landlock cannot stand in for it: %v", preferred.Unavailable, err)}
-		}
-		return found
+		return detectBubblewrap(ctx)
 	case "darwin":
 		found := Sandbox{Name: seatbelt}
 		if err := found.try(ctx); err != nil {
@@ -33,6 +25,20 @@ func Detect(ctx context.Context) Sandbox {
 		return found
 	}
 	return Sandbox{Unavailable: "there is no sandbox for " + runtime.GOOS + "; run the worker on Linux or macOS"}
+}
+
+// DetectOrLandlock takes Landlock where Detect finds nothing. That is for an operator to choose, since
+// a command can then change the modes of all files of the worker's user.
+func DetectOrLandlock(ctx context.Context) Sandbox {
+	preferred := Detect(ctx)
+	if preferred.Isolates() || runtime.GOOS != "linux" {
+		return preferred
+	}
+	found, err := detectLandlock(ctx)
+	if err != nil {
+		return Sandbox{Unavailable: fmt.Sprintf("%s; Landlock cannot stand in for it: %v", preferred.Unavailable, err)}
+	}
+	return found
 }
 
 func detectBubblewrap(ctx context.Context) Sandbox {
@@ -48,7 +54,7 @@ func detectBubblewrap(ctx context.Context) Sandbox {
 		}
 	}
 	advice := "allow unprivileged user namespaces: on Ubuntu 24.04 and later with an AppArmor profile for bwrap, " +
-		"in a container with seccomp and AppArmor profiles that permit them and an unmasked /proc"
+		"in a container with seccomp and AppArmor profiles that permit them and an unmasked /proc; or set DCCTL_SANDBOX=landlock for a weaker sandbox"
 	if strings.Contains(err.Error(), "Unknown option") {
 		advice = "install bubblewrap 0.8 or later"
 	}

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 	if line := os.Getenv("TEST_WORKER_LINE"); line != "" {
 		var box Sandbox
 		if os.Getenv("TEST_WORKER_SANDBOX") != "" {
-			box = Detect(context.Background())
+			box = DetectOrLandlock(context.Background())
 		}
 		result, err := box.Run(context.Background(), Spec{Argv: []string{"sh", "-c", line}, Workspace: "."})
 		if err != nil {
@@ -48,7 +48,7 @@ func worker(t *testing.T, box Sandbox, spec Spec) *exec.Cmd {
 	return command
 }
 
-var detected = sync.OnceValue(func() Sandbox { return Detect(context.Background()) })
+var detected = sync.OnceValue(func() Sandbox { return DetectOrLandlock(context.Background()) })
 
 func isolating(t *testing.T) Sandbox {
 	t.Helper()

@@ -3,6 +3,9 @@
 {{- $values := .root.Values }}
 {{- $settings := include "dcctl.settings" . | fromYaml }}
 {{- $plain := dict "DCCTL_HOME" "/var/lib/dcctl" "DCCTL_LOG_FORMAT" $values.log.format "DCCTL_LOG_LEVEL" $values.log.level }}
+{{- if eq .component (include "dcctl.commandRunner" .root) }}
+  {{- $_ := set $plain "DCCTL_SANDBOX" (dig "tools" "sandbox" "landlock" $values.config) }}
+{{- end }}
 {{- $secret := dict }}
 {{- $files := dict "DCCTL_ENCRYPTION_KEYS_FILE" $values.encryption }}
 
