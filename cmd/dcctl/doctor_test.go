@@ -11,7 +11,7 @@ import (
 )
 
 // doctor requires an exit code, and for each given check a finding that starts with the first word given and holds the rest.
-func (w *world) doctor(code int, want map[string]string, args ...string) {
+func (w *world) doctor(code int, want map[string]string, args ...string) (printed string) {
 	w.Helper()
 	got := w.dcctl(append([]string{"doctor", "--json"}, args...)...).exits(code)
 	var findings []struct{ Check, Verdict, Detail, Mend string }
@@ -30,6 +30,7 @@ func (w *world) doctor(code int, want map[string]string, args ...string) {
 	for _, secret := range []string{apiKey, string(w.stack().Secret)} {
 		equal(w, "a secret is printed", strings.Contains(got.stdout+got.stderr, secret), false)
 	}
+	return got.stdout + got.stderr
 }
 
 func TestDoctor(t *testing.T) {

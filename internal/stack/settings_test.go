@@ -1,0 +1,27 @@
+package stack
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/durableclause/durableclause/internal/settings"
+)
+
+func TestAFolderServesOnlyATemporalOnThisMachine(t *testing.T) {
+	isRefused := func(s settings.Settings) bool {
+		_, err := RemoteOptions(s)
+		_, refused := errors.AsType[UnsharedBlobsError](err)
+		return refused
+	}
+	for address, isRemote := range map[string]bool{
+		"localhost:7233": false, "LocalHost": false, "127.0.0.2:1": false, "[::1]:7233": false, ":7233": false, "dns:///localhost:7233": false, "unix:///run/temporal": false,
+		"temporal:7233": true, "10.0.0.1:7233": true, "[fd00::1]:7233": true, "localhost.example.com:7233": true, "dns:///temporal.example.com": true,
+	} {
+		if got := isRefused(settings.Settings{TemporalAddress: address}); got != isRemote {
+			t.Errorf("%s: refused is %v", address, got)
+		}
+		if isRefused(settings.Settings{TemporalAddress: address, BlobsShared: true}) || isRefused(settings.Settings{TemporalAddress: address, Blobs: "s3://bucket"}) {
+			t.Errorf("%s is refused with a shared store", address)
+		}
+	}
+}
