@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"go.temporal.io/api/enums/v1"
 	workflowpb "go.temporal.io/api/workflow/v1"
@@ -11,7 +12,9 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/durableclause/durableclause/internal/encryption"
+	"github.com/durableclause/durableclause/internal/limits"
 	"github.com/durableclause/durableclause/internal/payloads"
+	"github.com/durableclause/durableclause/workflows"
 )
 
 type (
@@ -45,6 +48,8 @@ type KeyUse struct {
 	Blobs     int `json:"blobs"`
 }
 
+var neverReadOnceEnded = []string{workflows.ListToolsName, workflows.NotifyName, limits.GateName}
+
 // KeyUses returns what is stored under each key, and under "" what is not encrypted. It needs none of the keys.
 // It reads every history and schedule of the namespace, and lists the whole blob store.
 func (c *Client) KeyUses(ctx context.Context) (map[KeyID]KeyUse, error) {
@@ -68,6 +73,8 @@ func (c *Client) KeyUses(ctx context.Context) (map[KeyID]KeyUse, error) {
 		add := func(use *KeyUse) { use.Ended++ }
 		if info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 			add = func(use *KeyUse) { use.Open++ }
+		} else if slices.Contains(neverReadOnceEnded, info.GetType().GetName()) {
+			continue
 		}
 		if err := tally(func(ctx context.Context) error { return c.readHistory(ctx, info) }, add); err != nil {
 			return nil, err

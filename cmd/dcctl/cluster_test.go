@@ -103,7 +103,7 @@ func TestATeamsTemporal(t *testing.T) {
 		id := strings.TrimSpace(shell.dcctl("submit", "--detach", w.skill(thinks)).exits(0, nobody).stdout)
 		shell.dcctl("retry", failed, "--detach").exits(0, nobody)
 		shell.dcctl("fork", failed, "--detach").exits(0, nobody)
-		shell.batch("rows", `agent_main(_).`, "Text\na\n", "--detach").exits(0, nobody)
+		shell.batch("rows", `agent_main(Text) :- answer(Text).`, "Text\na\n", "--detach").exits(0, nobody)
 		shell.dcctl("schedule", "create", "daily", w.skill(thinks), "--every=24h").exits(0, nobody)
 
 		shell.join("DCCTL_ROLES=workflows,tools")

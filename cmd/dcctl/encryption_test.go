@@ -207,7 +207,7 @@ func TestTurningEncryptionOnAndRotatingTheKey(t *testing.T) {
 	const skill = `agent_main(Long) :- task("{Long}. Store it in Text.", string(Text)), input("One?", A), input("Two?", B), input("Three?", C), answer("{Text} {A} {B} {C}").`
 	id := w.start(skill, long)
 	w.pending(id, "req-1")
-	w.dcctl("schedule", "create", "daily", w.skill(`agent_main :- answer(fired).`), "--cron=0 7 * * 1", "--time-zone=Asia/Kolkata", "--paused").exits(0)
+	w.dcctl("schedule", "create", "daily", w.skill(`agent_main :- exists_file("absent").`), "--cron=0 7 * * 1", "--time-zone=Asia/Kolkata", "--paused").exits(0)
 	schedule := w.dcctl("schedule", "show", "daily", "--json").exits(0).stdout
 
 	// The file is named from the shell's folder, which is not the stack's.
@@ -218,6 +218,10 @@ func TestTurningEncryptionOnAndRotatingTheKey(t *testing.T) {
 	first.pending(id, "req-2")
 	first.dcctl("keys", "reencrypt").exits(0, "schedules 1")
 	equal(w, "the schedule", first.dcctl("schedule", "show", "daily", "--json").exits(0).stdout, schedule)
+	// Temporal hands this failure, under the old key, to the schedule's next firing.
+	failed := first.fire("daily")
+	first.dcctl("result", failed).exits(1)
+	first.dcctl("delete", failed).exits(0)
 	equal(w, "plain blobs", first.uses("").Blobs, 0)
 
 	w.run("a shell without the key is told so, and can still list", func(w *world) {
@@ -225,7 +229,7 @@ func TestTurningEncryptionOnAndRotatingTheKey(t *testing.T) {
 			w.dcctl(args...).exits(2, "encrypted with the key "+older.id, "DCCTL_ENCRYPTION_KEYS")
 		}
 		w.dcctl("submit", w.skill(`agent_main.`)).exits(2, older.id, "this shell has no key")
-		equal(w, "the list", w.dcctl("list", "--json").column("id"), id)
+		w.requireMentions("the list", w.dcctl("list", "--json").column("id"), id)
 	})
 
 	w.run("a stack with a wrong key holds the run up", func(w *world) {
@@ -254,6 +258,7 @@ func TestTurningEncryptionOnAndRotatingTheKey(t *testing.T) {
 	})
 	last := w.with(keysVariable(newer))
 	last.dcctl("up", "--restart").exits(0)
+	last.dcctl("schedule", "update", "daily", w.skill(`agent_main :- answer(fired).`)).exits(0)
 	last.dcctl("result", last.fire("daily")).prints("fired")
 }
 
@@ -281,4 +286,23 @@ func TestCallsWaitForAWorkerWithTheKey(t *testing.T) {
 	team.join("DCCTL_ROLES=tools")
 	team.dcctl("result", id).prints("thought ran")
 	equal(w, "the model's calls", w.calls(), 1)
+}
+
+func TestABlobUnderAnotherKeyIsNotLost(t *testing.T) {
+	w := newWorld(t)
+	secret, newer := w.newKey(), w.newKey()
+	w.model.Use(modeltest.Always(modeltest.Finish(`"Text":"thought"`)))
+	team := w.fleet("moved")
+	team.join("DCCTL_ROLES=workflows", keysVariable(secret, newer))
+	// This worker can read its tasks, but not the blobs once they have moved.
+	behind := team.join("DCCTL_ROLES=model", keysVariable(secret))
+	keyed := team.with(keysVariable(secret, newer))
+	id := keyed.start(`agent_main :- task("One. Store it in Text.", string(Text)), input("Well?", _), task("Two."), answer(Text).`)
+	keyed.pending(id, "req-1")
+	team.with(keysVariable(newer, secret)).dcctl("keys", "reencrypt").exits(0)
+	keyed.dcctl("reply", id, "go").exits(0)
+	w.untilTrouble(id, "a worker cannot read it: the data is encrypted with the key "+newer.id)
+	behind.stop()
+	team.join("DCCTL_ROLES=model", keysVariable(secret, newer))
+	keyed.dcctl("result", id).prints("thought")
 }

@@ -183,12 +183,14 @@ func (a *app) refreshInTurn(ctx context.Context, turn stack.Turn, s settings.Set
 	differs := info.Settings.Against(s)
 	wrongKeys := differs.Unreadable || differs.Unshown
 	// Such a program has set its worker up as it wants it.
-	if info.Host == stack.InAnotherProgram && differs.Queue {
-		return info, usageError(fmt.Errorf("the local stack runs inside another program; set DCCTL_TASK_QUEUE=%s, which it serves", info.Settings.Queue()))
-	} else if info.Host == stack.InAnotherProgram && wrongKeys {
-		return info, usageError(errors.New("the local stack runs inside another program, and " + info.Settings.CompareKeys(s)))
-	} else if info.Host == stack.InAnotherProgram {
-		return info, nil
+	if info.Host == stack.InAnotherProgram {
+		switch {
+		case differs.Queue:
+			err = usageError(fmt.Errorf("the local stack runs inside another program; set DCCTL_TASK_QUEUE=%s, which it serves", info.Settings.Queue()))
+		case wrongKeys:
+			err = usageError(errors.New("the local stack runs inside another program, and " + info.Settings.CompareKeys(s)))
+		}
+		return info, err
 	}
 	how := a.staleness(s, info)
 	wrongModel := needed.model != "" && lacksModel(s, info, needed.model)

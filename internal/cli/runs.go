@@ -37,7 +37,7 @@ func (a *app) showCommand() *cobra.Command {
 		RunE: a.onRun(func(ctx context.Context, run *durableclause.Run, _ []string) error {
 			trouble, _ := run.Trouble(ctx) // State has the same errors, and says them better.
 			state, err := run.State(ctx)
-			if err != nil && trouble != "" {
+			if err != nil && trouble != "" && !errors.Is(err, durableclause.ErrMissingKey) {
 				return exitError{exitUnreachable, errors.New(trouble)}
 			} else if err != nil {
 				return err

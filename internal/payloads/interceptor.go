@@ -6,6 +6,7 @@ import (
 
 	commonpb "go.temporal.io/api/common/v1"
 	failurepb "go.temporal.io/api/failure/v1"
+	historypb "go.temporal.io/api/history/v1"
 	"go.temporal.io/api/proxy"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/converter"
@@ -13,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/durableclause/durableclause/internal/encryption"
+	"github.com/durableclause/durableclause/workflows"
 )
 
 // Interceptor returns what every client needs, also one without keys, which must tell encrypted data from bad data.
@@ -89,10 +91,19 @@ func (c Codec) open(ctx context.Context, message proto.Message) error {
 func visitPayloads(ctx context.Context, message proto.Message, visit func([]*commonpb.Payload) ([]*commonpb.Payload, error)) error {
 	return proxy.VisitPayloads(ctx, message, proxy.VisitPayloadsOptions{
 		SkipSearchAttributes: true,
+		ContextHook:          dropEarlierFiring,
 		Visitor: func(_ *proxy.VisitPayloadsContext, payloads []*commonpb.Payload) ([]*commonpb.Payload, error) {
 			return visit(payloads)
 		},
 	})
+}
+
+// dropEarlierFiring removes what a schedule hands on from its past, and Fire does not read. That would keep an old key in use.
+func dropEarlierFiring(ctx context.Context, message proto.Message) (context.Context, error) {
+	if start, ok := message.(*historypb.WorkflowExecutionStartedEventAttributes); ok && start.GetWorkflowType().GetName() == workflows.FireName {
+		start.ContinuedFailure, start.LastCompletionResult = nil, nil
+	}
+	return ctx, nil
 }
 
 func visitFailures(ctx context.Context, message proto.Message, visit func(*failurepb.Failure) error) error {
