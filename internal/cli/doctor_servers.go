@@ -60,6 +60,9 @@ func (a *app) examineServers(ctx context.Context, e *examination, s settings.Set
 		ctx, cancel := context.WithTimeout(ctx, serverPatience)
 		defer cancel()
 		detail, err := work(ctx)
+		if errors.Is(err, durableclause.ErrMissingKey) {
+			mend = "give this shell the workers' encryption keys"
+		}
 		if err != nil {
 			e.add(finding{check, failed, err.Error(), mend})
 		} else {
