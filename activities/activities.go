@@ -124,7 +124,10 @@ func (a *Activities) Publish(ctx context.Context, step Step) (Echo, error) {
 		ctx, cancel := context.WithTimeout(ctx, flushWait)
 		defer cancel()
 		a.Publisher.Publish(step.Events...)
-		a.Publisher.Flush(ctx, step.Events[0].Run)
+		// The journal answers only once this activity's workflow task has ended.
+		if !step.Events[0].IsReminder() {
+			a.Publisher.Flush(ctx, step.Events[0].Run)
+		}
 	}
 	return Echo{step.Fingerprint}, nil
 }

@@ -117,3 +117,9 @@ type Event struct {
 	// Truncated says that the event was too large for NATS and has only its heading. The journal has it whole.
 	Truncated bool `json:"truncated,omitempty"`
 }
+
+// Reminder returns what tells a worker's publisher to fetch the run's events, up to this one, from the journal. It is never published.
+func (e Event) Reminder() Event { return Event{Run: e.Run, Seq: e.Seq} }
+
+// IsReminder reports whether it is one.
+func (e Event) IsReminder() bool { return e.Type == "" }

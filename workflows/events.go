@@ -19,7 +19,9 @@ const shownResultLength = 256
 
 // emit numbers an event, and keeps it for the journal and for the next activity to publish.
 func (r *run) emit(ctx workflow.Context, e event.Event) {
-	r.Seq++
+	if r.Seq++; e.Branch != "" {
+		r.markUnsure(ctx)
+	}
 	e.Run, e.Seq, e.Time = workflow.GetInfo(ctx).WorkflowExecution.ID, r.Seq, workflow.Now(ctx).UTC()
 	r.segment.Events, r.unpublished = append(r.segment.Events, e), append(r.unpublished, e)
 }
@@ -78,9 +80,30 @@ func (r *run) takeUnpublished() []event.Event {
 	return events
 }
 
+// markUnsure notes that this workflow task would go otherwise if it were lost and done again: it would read another time,
+// or find that more branches have their results. The history's length tells one task from the next.
+func (r *run) markUnsure(ctx workflow.Context) {
+	r.unsureAt = workflow.GetInfo(ctx).GetCurrentHistoryLength()
+}
+
+// takeForLocal is takeUnpublished for a local activity, which runs before Temporal has recorded its task.
+// Events that may yet turn out otherwise are left for the publisher to fetch.
+func (r *run) takeForLocal(ctx workflow.Context) []event.Event {
+	events := r.takeUnpublished()
+	if len(events) > 0 && r.unsureAt == workflow.GetInfo(ctx).GetCurrentHistoryLength() {
+		return []event.Event{events[len(events)-1].Reminder()}
+	}
+	return events
+}
+
 // heading returns the start of the input of a step's activity.
 func (r *run) heading(step *openStep) activities.Step {
 	return activities.Step{Number: step.Number, Fingerprint: step.ask.Fingerprint, Events: r.takeUnpublished()}
+}
+
+// localHeading is heading for a local activity.
+func (r *run) localHeading(ctx workflow.Context, step *openStep) activities.Step {
+	return activities.Step{Number: step.Number, Fingerprint: step.ask.Fingerprint, Events: r.takeForLocal(ctx)}
 }
 
 // publish sends the waiting events on their own, before the run waits with no new activity. It
@@ -91,7 +114,7 @@ func (r *run) publish(ctx workflow.Context, heading activities.Step) (echo activ
 }
 
 func (r *run) publishFor(ctx workflow.Context, step *openStep) error {
-	echo, err := r.publish(ctx, r.heading(step))
+	echo, err := r.publish(ctx, r.localHeading(ctx, step))
 	if err == nil {
 		step.expect(echo)
 	}

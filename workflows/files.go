@@ -60,9 +60,9 @@ func (r *run) useFile(ctx workflow.Context, step *openStep) (effect.Result, erro
 		outcome activities.FileOutcome
 	)
 	if ask, ctx := step.ask, local(ctx, markdownText(step.ask.Summary)); ask.File.Op == effect.MergeFiles {
-		using = workflow.ExecuteLocalActivity(ctx, activities.MergeFilesName, activities.MergeInput{Step: r.heading(step), Base: step.files, Branches: ask.Merged})
+		using = workflow.ExecuteLocalActivity(ctx, activities.MergeFilesName, activities.MergeInput{Step: r.localHeading(ctx, step), Base: step.files, Branches: ask.Merged})
 	} else {
-		using = workflow.ExecuteLocalActivity(ctx, activities.UseFileName, activities.FileInput{Step: r.heading(step), Call: *ask.File, Files: step.files, Now: workflow.Now(ctx)})
+		using = workflow.ExecuteLocalActivity(ctx, activities.UseFileName, activities.FileInput{Step: r.localHeading(ctx, step), Call: *ask.File, Files: step.files, Now: workflow.Now(ctx)})
 	}
 	if err := using.Get(ctx, &outcome); err != nil {
 		return effect.Result{}, plainError(err)

@@ -47,7 +47,7 @@ func (r *run) seal(ctx workflow.Context) error {
 	r.segment.Previous = r.Journal
 	var hash string
 	sealed := len(r.segment.Events)
-	err := workflow.ExecuteLocalActivity(local(ctx, "store the journal"), activities.SealJournalName, r.segment, r.takeUnpublished()).Get(ctx, &hash)
+	err := workflow.ExecuteLocalActivity(local(ctx, "store the journal"), activities.SealJournalName, r.segment, r.takeForLocal(ctx)).Get(ctx, &hash)
 	if err == nil {
 		// Steps in flight may have added events meanwhile.
 		rest := journal.Segment{Events: slices.Clone(r.segment.Events[sealed:])}

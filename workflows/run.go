@@ -46,6 +46,8 @@ type run struct {
 	recent []journal.Entry
 	// unpublished events wait for the next activity.
 	unpublished []event.Event
+	// unsureAt is the length of the history in the last task that markUnsure was called in.
+	unsureAt int
 }
 
 // Workflows holds what a worker's runs share. None of it bears on what a run does, only on when.

@@ -66,7 +66,7 @@ func (r *run) takeSteps(ctx workflow.Context, asks []*activities.Ask) error {
 		}
 	}
 	if r.leaveScopes(ctx); len(asks) == 0 && len(r.Finished) == 0 {
-		if _, err := r.publish(ctx, activities.Step{Events: r.takeUnpublished()}); err != nil {
+		if _, err := r.publish(ctx, activities.Step{Events: r.takeForLocal(ctx)}); err != nil {
 			return err
 		}
 	}
@@ -150,6 +150,7 @@ func (r *run) perform(ctx workflow.Context, step *openStep) (effect.Result, erro
 		}
 		return effect.Result{}, r.regainPlace(ctx)
 	default:
+		r.markUnsure(ctx)
 		return effect.ClockReading(workflow.Now(ctx)), nil
 	}
 }

@@ -141,6 +141,12 @@ func (p *Publisher) send(run string, batch []event.Event) error {
 		return err
 	}
 	for _, e := range batch {
+		if e.IsReminder() {
+			if through, finished, err = p.fetch(run, through, e.Seq); err != nil || finished {
+				return err
+			}
+			continue
+		}
 		if e.Seq > through+1 {
 			if err := p.fillGap(run, through, e.Seq); err != nil {
 				return err
@@ -176,6 +182,21 @@ func (p *Publisher) position(run string) (through int64, finished bool, err erro
 	}
 	through, err = strconv.ParseInt(last.Header.Get(throughHeader), 10, 64)
 	return through, last.Subject == Subject(run, event.Finished), err
+}
+
+// fetch publishes all that the journal has, unless the stream has come as far as was wanted. It may have less, after a task was done again.
+func (p *Publisher) fetch(run string, through, wanted int64) (_ int64, finished bool, err error) {
+	if wanted <= through {
+		return through, false, nil
+	}
+	recorded, err := p.story(p.ctx, run, through)
+	for _, e := range recorded {
+		if err := p.put(e, e.Seq); err != nil {
+			return through, false, err
+		}
+		through, finished = e.Seq, e.Type == event.Finished
+	}
+	return through, finished, err
 }
 
 func (p *Publisher) fillGap(run string, after, before int64) error {
