@@ -17,7 +17,7 @@ func TestAWrappedClientEncrypts(t *testing.T) {
 	options.Temporal.Logger = quiet
 
 	storageOnly := options.Temporal
-	storageOnly.ExternalStorage = must(durableclause.ExternalStorage(p.ctx, options))
+	storageOnly.ExternalStorage = must(durableclause.TemporalOptions(p.ctx, options)).ExternalStorage
 	lacking := must(client.Dial(storageOnly))
 	defer lacking.Close()
 	_, err := durableclause.Wrap(p.ctx, lacking, options)

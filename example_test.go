@@ -184,8 +184,8 @@ func ExampleStartChild() {
 	ctx := context.Background()
 	settings := must(config.Load())
 	settings.Client.TaskQueue = "greetings"
-	yourOptions := settings.Client.Temporal
-	yourOptions.Logger, yourOptions.ExternalStorage = quiet, must(durableclause.ExternalStorage(ctx, settings.Client))
+	yourOptions := must(durableclause.TemporalOptions(ctx, settings.Client))
+	yourOptions.Logger = quiet
 	yourClient := must(client.Dial(yourOptions))
 	defer yourClient.Close()
 

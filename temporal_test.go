@@ -29,10 +29,12 @@ func TestAClientThatCannotServeIsRefused(t *testing.T) {
 	elsewhere := p.config.Client
 	elsewhere.Blobs = t.TempDir()
 	for want, change := range map[string]func(*client.Options){
-		"set its Options.ExternalStorage": func(*client.Options) {},
-		"does not keep large payloads in": func(o *client.Options) { o.ExternalStorage = must(durableclause.ExternalStorage(p.ctx, elsewhere)) },
+		"dial it with what durableclause.TemporalOptions returns": func(*client.Options) {},
+		"does not keep large payloads in": func(o *client.Options) {
+			o.ExternalStorage = must(durableclause.TemporalOptions(p.ctx, elsewhere)).ExternalStorage
+		},
 		"a data converter or codec": func(o *client.Options) {
-			o.ExternalStorage = must(durableclause.ExternalStorage(p.ctx, p.config.Client))
+			o.ExternalStorage = must(durableclause.TemporalOptions(p.ctx, p.config.Client)).ExternalStorage
 			o.DataConverter = converter.NewCodecDataConverter(converter.GetDefaultDataConverter(), converter.NewZlibCodec(converter.ZlibCodecOptions{AlwaysEncode: true}))
 		},
 	} {

@@ -16,18 +16,8 @@ import (
 	"github.com/durableclause/durableclause/internal/payloads"
 )
 
-// ExternalStorage returns what a Temporal client of your own needs as its Options.ExternalStorage, for Wrap to take it.
-// Every payload over 1 KB then goes to the blob store, also those of your own workflows.
-func ExternalStorage(ctx context.Context, options Options) (converter.ExternalStorage, error) {
-	c, err := newClient(ctx, options)
-	if err != nil {
-		return converter.ExternalStorage{}, err
-	}
-	return blob.ExternalStorage(c.vault), nil
-}
-
 // TemporalOptions returns Options.Temporal with all that Dial would add to it, for a client of your own that Wrap takes.
-// With EncryptionKeys, ExternalStorage is not enough. That client then encrypts the payloads of your own workflows too.
+// That client keeps large payloads in the blob store and encrypts with the keys, also for your own workflows.
 func TemporalOptions(ctx context.Context, options Options) (client.Options, error) {
 	c, err := newClient(ctx, options)
 	if err != nil {
@@ -39,7 +29,7 @@ func TemporalOptions(ctx context.Context, options Options) (client.Options, erro
 }
 
 // Wrap is Dial for a Temporal client that you have already, and that Close leaves open. Options.Temporal need only name its namespace.
-// A client that lacks the ExternalStorage or the keys of these options, or that encodes payloads in its own way, is ErrRefused.
+// A client that lacks the blob store or the keys of these options, or that encodes payloads in its own way, is ErrRefused.
 func Wrap(ctx context.Context, temporal client.Client, options Options) (*Client, error) {
 	c, err := newClient(ctx, options)
 	if err != nil {
@@ -73,7 +63,7 @@ func (c *Client) probeStorage(ctx context.Context) error {
 	}
 	if len(hashes) == 0 {
 		return refusal{fmt.Errorf("the Temporal client does not keep large payloads in %s for namespace %s; "+
-			"set its Options.ExternalStorage to what durableclause.ExternalStorage returns for the same options", c.options.Blobs, c.options.Temporal.Namespace)}
+			"dial it with what durableclause.TemporalOptions returns for the same options", c.options.Blobs, c.options.Temporal.Namespace)}
 	}
 	payload, err := blob.GetPayload(ctx, c.vault.For(nobody), hashes[0])
 	if err != nil {
