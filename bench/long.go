@@ -2,13 +2,10 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/durableclause/durableclause"
@@ -16,18 +13,7 @@ import (
 	"github.com/durableclause/durableclause/engine/jsonterm"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/modeltest"
-	"github.com/durableclause/durableclause/internal/settings"
-	"github.com/durableclause/durableclause/internal/stack"
 )
-
-func (r *rig) client() *durableclause.Client {
-	r.dcctl("up")
-	home := filepath.Join(r.dir, "home")
-	info, _ := stack.FolderIn(home).Running()
-	client, err := durableclause.Dial(context.Background(), info.ClientOptions(settings.Settings{Home: home}))
-	must(err)
-	return client
-}
 
 func inputOf(source string) durableclause.Input {
 	return durableclause.Input{Skill: engine.Skill{Name: "skill.dml", Files: map[string]string{"skill.dml": source}}}
@@ -50,11 +36,7 @@ func measureConversation(r *rig) []row {
 	})
 	input := inputOf(fmt.Sprintf(`tool(read(_Page, Text), "Read") :- exec(bash("base64 -w0 /dev/urandom | head -c %d"), R), Text = R.stdout.
 		agent_main(Base) :- user(Base), task("Read all, then store R.", R), answer(R).`, turnBytes))
-	var base strings.Builder
-	for base.Len() < baseBytes {
-		base.WriteString(rand.Text())
-	}
-	input.Args, input.MaxTurns, input.Model.Name, input.Policy.Allow = []json.RawMessage{jsonterm.Quote(base.String())}, turns+1, "scripted", []string{"bash"}
+	input.Args, input.MaxTurns, input.Model.Name, input.Policy.Allow = []json.RawMessage{jsonterm.Quote(randomText(baseBytes))}, turns+1, "scripted", []string{"bash"}
 	client := r.client()
 	defer client.Close()
 	run, err := client.Submit(context.Background(), "", input)

@@ -8,20 +8,20 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime/pprof"
 	"slices"
 	"strings"
 )
-
-// row is one line of the table.
-type row struct {
-	what, result, target string
-	met                  bool
-}
 
 var groups = []struct {
 	name    string
 	measure func(*rig) []row
 }{
+	{"throughput", measureThroughput},
+	{"latency", measureLatency},
+	{"storage", measureStorage},
+	{"replay", measureReplay},
+	{"watcher", measureWatcher},
 	{"start", measureStart},
 	{"batch", measureBatch},
 	{"kills", measureKilledBatch},
@@ -38,10 +38,16 @@ var groups = []struct {
 func main() {
 	log.SetFlags(0)
 	dcctl := flag.String("dcctl", "bin/dcctl", "the program to measure")
+	profile := flag.String("cpuprofile", "", "write a profile of this process, which has the workers of the groups with a peer")
 	flag.Parse()
 	program, err := filepath.Abs(*dcctl)
 	must(err)
 	fmt.Println("| Work | Result | Target |\n|---|---|---|")
+	if *profile != "" {
+		file, err := os.Create(*profile)
+		must(err)
+		must(pprof.StartCPUProfile(file))
+	}
 	allMet := true
 	for _, group := range groups {
 		if flag.NArg() > 0 && !slices.Contains(flag.Args(), group.name) {
@@ -54,7 +60,7 @@ func main() {
 			fmt.Println("| " + strings.Join([]string{r.what, r.result, r.target}, " | ") + " |")
 		}
 	}
-	if !allMet {
+	if pprof.StopCPUProfile(); !allMet {
 		os.Exit(1)
 	}
 }
@@ -64,13 +70,4 @@ func must(err error) {
 	if err != nil {
 		panic(err)
 	}
-}
-
-func median(runs int, measure func() float64) float64 {
-	values := make([]float64, runs)
-	for i := range values {
-		values[i] = measure()
-	}
-	slices.Sort(values)
-	return values[runs/2]
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,7 +12,10 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/stack"
 )
 
 // rig is a dcctl with a home of its own and a scripted model.
@@ -63,6 +67,19 @@ func (r *rig) run(program string, args ...string) cost {
 
 func (r *rig) dcctl(args ...string) cost { return r.run(r.program, args...) }
 
+func (r *rig) clientOptions() durableclause.Options {
+	r.dcctl("up")
+	home := filepath.Join(r.dir, "home")
+	info, _ := stack.FolderIn(home).Running()
+	return info.ClientOptions(settings.Settings{Home: home})
+}
+
+func (r *rig) client() *durableclause.Client {
+	client, err := durableclause.Dial(context.Background(), r.clientOptions())
+	must(err)
+	return client
+}
+
 func (r *rig) file(name, content string) string {
 	path := filepath.Join(r.dir, name)
 	must(os.MkdirAll(filepath.Dir(path), 0o700))
@@ -94,15 +111,4 @@ func waitFor(holds func() bool) {
 			panic("gave up waiting")
 		}
 	}
-}
-
-func under(what string, value, limit float64, unit string) row {
-	return row{what, fmt.Sprintf("%.*f %s", decimals(value), value, unit), fmt.Sprintf("under %g %s", limit, unit), value < limit}
-}
-
-func decimals(value float64) int {
-	if value >= 20 {
-		return 0
-	}
-	return 2
 }
