@@ -56,6 +56,8 @@ type Activities struct {
 	Returns writeback.Records
 	// HandBack is closed when a stopping worker has waited long enough for its calls.
 	HandBack <-chan struct{}
+
+	recall recall
 }
 
 // Step is the part of its input that every activity for an effect has.
@@ -64,7 +66,7 @@ type Step struct {
 	// Fingerprint comes back in the outcome, so that a replay notices if the skill now asks for something else.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Events are those since the last activity, which ride along to be published.
-	Events []event.Event `json:"events,omitempty"`
+	Events Riders `json:"events,omitempty"`
 	// EarlierAttempts are those that failed in other activities for the same effect.
 	EarlierAttempts int `json:"earlierAttempts,omitempty"`
 	// Traceparent names the span that its attempts lie in.
@@ -121,12 +123,13 @@ const flushWait = 500 * time.Millisecond
 // Publish is the activity for events that have no other activity to ride along with.
 func (a *Activities) Publish(ctx context.Context, step Step) (Echo, error) {
 	if a.Publisher != nil && len(step.Events) > 0 {
+		events := step.Events.unpack(ctx)
 		ctx, cancel := context.WithTimeout(ctx, flushWait)
 		defer cancel()
-		a.Publisher.Publish(step.Events...)
+		a.Publisher.Publish(events...)
 		// The journal answers only once this activity's workflow task has ended.
-		if !step.Events[0].IsReminder() {
-			a.Publisher.Flush(ctx, step.Events[0].Run)
+		if !events[0].IsReminder() {
+			a.Publisher.Flush(ctx, events[0].Run)
 		}
 	}
 	return Echo{step.Fingerprint}, nil

@@ -181,14 +181,20 @@ func (a *Activities) advance(ctx context.Context, m *machines.Machine, in Advanc
 	return progress, nil
 }
 
-func (a *Activities) storeTurns(ctx context.Context, m *machines.Machine, asks []*Ask) (err error) {
+func (a *Activities) storeTurns(ctx context.Context, m *machines.Machine, asks []*Ask) error {
 	for _, ask := range asks {
-		if turn := ask.Turn; turn != nil {
-			if turn.Stored, err = a.StoreMessages(ctx, turn.Stored, turn.New); err != nil {
-				return err
-			}
-			m.Stored[m.RequestOf(ask.Branch).Model.Conversation.ID()], turn.New = turn.Stored, nil
+		if ask.Turn == nil {
+			continue
 		}
+		// In a fan-out, an earlier ask may have had the same kit.
+		call := m.RequestOf(ask.Branch).Model
+		kept, err := a.keep(ctx, *newTurn(call, m.Stored))
+		if err != nil {
+			return err
+		}
+		kept.Note(call, m.Stored)
+		ask.Turn = newTurn(call, m.Stored)
+		ask.Turn.KitRecurs = false
 	}
 	return nil
 }

@@ -1,20 +1,32 @@
 package activities
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+
+	"fmt"
 	"slices"
 
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/internal/blob"
 )
+
+// A blob costs far more than a few bytes of history. So short messages ride in the inputs of model calls until
+// enough have gathered to be stored together, and a kit rides along until it is used for the second time.
+
+// ridingBytes is about how much of a conversation may ride.
+const ridingBytes = 640
 
 // Turn is what a model is asked.
 type Turn struct {
-	// Stored is the hash of the conversation as far as the blob store has it, and New is the rest.
-	Stored       string           `json:"stored,omitempty"`
-	New          []effect.Message `json:"new,omitempty"`
-	Instructions string           `json:"instructions,omitempty"`
-	Tools        []effect.Tool    `json:"tools,omitempty"`
+	// Kept has the conversation as far as the blob store has it, and New is the rest. The Kit is empty if it is kept.
+	Kept
+	New []effect.Message `json:"new,omitempty"`
+	Kit
+	// KitRecurs says that an earlier turn had the same.
+	KitRecurs bool `json:"kitRecurs,omitempty"`
 	// WithoutSystem keeps the conversation's system messages from the model.
 	WithoutSystem bool `json:"withoutSystem,omitempty"`
 	MaxTokens     int  `json:"maxTokens,omitempty"`
@@ -27,18 +39,50 @@ type Turn struct {
 	SkillBytes int `json:"-"`
 }
 
-// newTurn takes the hashes of the conversations that are stored, by their IDs.
+// Kit is what a model is given beside the conversation.
+type Kit struct {
+	Instructions string        `json:"instructions,omitempty"`
+	Tools        []effect.Tool `json:"tools,omitempty"`
+}
+
+// Kept has the hashes of a conversation and a Kit in the blob store. Either may be empty.
+type Kept struct {
+	Stored    string `json:"stored,omitempty"`
+	StoredKit string `json:"storedKit,omitempty"`
+}
+
+func kitID(call *effect.ModelCall) string {
+	sum := sha256.New()
+	fmt.Fprint(sum, len(call.Instructions), " ", call.Instructions)
+	for _, tool := range call.Tools {
+		fmt.Fprintf(sum, "%s\x00%d %s%s", tool.Name, len(tool.Description), tool.Description, tool.Parameters)
+	}
+	return string(sum.Sum(nil))
+}
+
+// Note adds to a machine's Stored what has been kept of one of its calls.
+func (k Kept) Note(call *effect.ModelCall, stored map[string]string) {
+	if k.Stored != "" {
+		stored[call.Conversation.ID()] = k.Stored
+	}
+	if id := kitID(call); stored[id] == "" {
+		stored[id] = k.StoredKit
+	}
+}
+
+// newTurn takes a machine's Stored.
 func newTurn(call *effect.ModelCall, stored map[string]string) *Turn {
 	turn, rest := &Turn{
-		Instructions: call.Instructions, Tools: call.Tools, WithoutSystem: call.WithoutSystem, MaxTokens: call.MaxTokens,
-		Choice: call.Choice, UsualReasoning: call.UsualReasoning, Phase: call.Phase,
+		WithoutSystem: call.WithoutSystem, MaxTokens: call.MaxTokens, Choice: call.Choice, UsualReasoning: call.UsualReasoning, Phase: call.Phase,
 	}, call.Conversation
+	if hash, recurs := stored[kitID(call)]; hash != "" {
+		turn.StoredKit = hash
+	} else {
+		turn.Kit, turn.KitRecurs = Kit{call.Instructions, call.Tools}, recurs
+	}
 	for ; rest != nil && stored[rest.ID()] == ""; rest = rest.Before {
 		if turn.New = append(turn.New, rest.Last); !rest.EndsInNotice() {
-			turn.SkillBytes += len(rest.Last.Content) + len(rest.Last.Echo)
-			for _, call := range rest.Last.Calls {
-				turn.SkillBytes += len(call.Arguments)
-			}
+			turn.SkillBytes += textBytes(rest.Last)
 		}
 	}
 	slices.Reverse(turn.New)
@@ -46,28 +90,81 @@ func newTurn(call *effect.ModelCall, stored map[string]string) *Turn {
 	return turn
 }
 
-// StoreMessages adds messages to a stored conversation, and returns its new hash. As a local activity, it keeps them out of history.
-func (a *Activities) StoreMessages(ctx context.Context, stored string, messages []effect.Message) (_ string, err error) {
+func textBytes(message effect.Message) int {
+	size := len(message.Content) + len(message.Echo)
+	for _, call := range message.Calls {
+		size += len(call.Arguments)
+	}
+	return size
+}
+
+func encodedBytes(messages ...effect.Message) (size int) {
+	const perItem = 32
 	for _, message := range messages {
-		if stored, err = a.blobs(ctx).Put(ctx, effect.Link{Previous: stored, Message: message}.Encode()); err != nil {
+		size += textBytes(message) + perItem*(1+2*len(message.Calls)+4*len(message.Images))
+	}
+	return size
+}
+
+// keep stores what of a turn should not ride again, and returns all that is kept of the whole turn, also with an error.
+func (a *Activities) keep(ctx context.Context, turn Turn) (kept Kept, err error) {
+	if len(turn.New) == 0 || encodedBytes(turn.New...) > ridingBytes {
+		kept.Stored, err = a.StoreMessages(ctx, turn.Stored, turn.New)
+	}
+	if turn.KitRecurs && err == nil {
+		var data []byte
+		if data, err = json.Marshal(turn.Kit); err == nil {
+			kept.StoredKit, err = a.putRecalled(ctx, data)
+		}
+	}
+	return kept, err
+}
+
+// link is a stretch of a stored conversation. Its messages are Earlier and then Message.
+type link struct {
+	effect.Link
+	Earlier []effect.Message `json:"earlier,omitempty"`
+}
+
+// StoreMessages adds messages to a stored conversation, and returns its new hash. As a local activity, it keeps them out of history.
+// A long message has a blob to itself, which conversations that part after it share.
+func (a *Activities) StoreMessages(ctx context.Context, stored string, messages []effect.Message) (string, error) {
+	isLong := func(message effect.Message) bool { return encodedBytes(message) > ridingBytes }
+	var blobs [][]byte
+	for len(messages) > 0 {
+		count := slices.IndexFunc(messages, isLong)
+		if count < 0 {
+			count = len(messages)
+		}
+		last := max(count-1, 0)
+		data, err := json.Marshal(link{effect.Link{Previous: stored, Message: messages[last]}, messages[:last]})
+		if err != nil {
 			return "", err
 		}
+		blobs, stored, messages = append(blobs, data), blob.Hash(data), messages[last+1:]
+	}
+	if _, err := a.putRecalled(ctx, blobs...); err != nil {
+		return "", err
 	}
 	return stored, nil
 }
 
-func (a *Activities) loadConversation(ctx context.Context, hash string) (messages []effect.Message, err error) {
-	for blobs := a.blobs(ctx); hash != ""; {
-		data, err := blobs.Get(ctx, hash)
-		if err != nil {
-			return nil, err
+// load returns the whole of a turn's conversation, and its kit.
+func (a *Activities) load(ctx context.Context, turn Turn) (messages []effect.Message, kit Kit, err error) {
+	stretches := [][]effect.Message{turn.New}
+	for hash := turn.Stored; hash != ""; {
+		var stretch link
+		data, err := a.getRecalled(ctx, hash)
+		if err = cmp.Or(err, json.Unmarshal(data, &stretch)); err != nil {
+			return nil, kit, err
 		}
-		var link effect.Link
-		if err := json.Unmarshal(data, &link); err != nil {
-			return nil, err
-		}
-		messages, hash = append(messages, link.Message), link.Previous
+		stretches, hash = append(stretches, append(stretch.Earlier, stretch.Message)), stretch.Previous
 	}
-	slices.Reverse(messages)
-	return messages, nil
+	if kit = turn.Kit; turn.StoredKit != "" {
+		var data []byte
+		data, err = a.getRecalled(ctx, turn.StoredKit)
+		err = cmp.Or(err, json.Unmarshal(data, &kit))
+	}
+	slices.Reverse(stretches)
+	return slices.Concat(stretches...), kit, err
 }

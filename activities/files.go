@@ -55,7 +55,7 @@ type fileSystem struct {
 
 // UseFile does one file operation.
 func (a *Activities) UseFile(ctx context.Context, in FileInput) (FileOutcome, error) {
-	a.publish(in.Events...)
+	a.publish(in.Events.unpack(ctx)...)
 	return in.Apply(ctx, a.blobs(ctx))
 }
 

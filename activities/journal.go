@@ -6,13 +6,12 @@ import (
 	"slices"
 
 	"github.com/durableclause/durableclause/engine"
-	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/journal"
 )
 
 // SealJournal is the local activity that stores a segment, then publishes events, and returns the segment's hash.
-func (a *Activities) SealJournal(ctx context.Context, segment journal.Segment, events []event.Event) (string, error) {
+func (a *Activities) SealJournal(ctx context.Context, segment journal.Segment, events Riders) (string, error) {
 	hash, err := WriteSegment(ctx, a.blobs(ctx), segment)
 	if err == nil {
 		_, err = a.Publish(ctx, Step{Events: events})

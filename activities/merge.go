@@ -29,7 +29,7 @@ type MergeInput struct {
 
 // MergeFiles is a local activity. After a clash, the files are those of the base.
 func (a *Activities) MergeFiles(ctx context.Context, in MergeInput) (FileOutcome, error) {
-	a.publish(in.Events...)
+	a.publish(in.Events.unpack(ctx)...)
 	return in.Apply(ctx, a.blobs(ctx))
 }
 

@@ -39,8 +39,8 @@ type ModelTurnInput struct {
 type ModelOutcome struct {
 	Echo
 	Reply *effect.Reply `json:"reply"`
-	// Stored is the hash of the conversation that it answers.
-	Stored string `json:"stored"`
+	// Kept is what need not be sent again of the turn that it answers.
+	Kept
 	// Queued comes in place of all the rest.
 	Queued *Queued `json:"queued,omitempty"`
 }
@@ -71,16 +71,14 @@ func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome 
 		observed.InLineSince = activity.GetInfo(ctx).ScheduledTime
 		a.report(ctx, in.Step, event.Event{Type: event.Queued, Model: in.Model.Name, Done: true})
 	}
-	request := provider.Request{Settings: in.Model, Instructions: in.Instructions, Tools: in.Tools}
+	request := provider.Request{Settings: in.Model}
 	request.Label = fmt.Sprintf("%.100s-%d", activity.GetInfo(ctx).WorkflowExecution.ID, in.Number)
 	request.Settings.MaxTokens = cmp.Or(in.MaxTokens, in.Model.MaxTokens)
-	if request.Messages, err = a.loadConversation(ctx, in.Stored); err == nil {
-		request.Messages = append(request.Messages, in.New...)
-		request.Messages = slices.DeleteFunc(request.Messages, func(m effect.Message) bool { return in.WithoutSystem && m.Role == effect.System })
-		request.Images, err = a.loadImages(ctx, request.Messages)
-	}
+	messages, kit, err := a.load(ctx, in.Turn)
 	if err == nil {
-		outcome.Stored, err = a.StoreMessages(ctx, in.Stored, in.New)
+		request.Instructions, request.Tools = kit.Instructions, kit.Tools
+		request.Messages = slices.DeleteFunc(messages, func(m effect.Message) bool { return in.WithoutSystem && m.Role == effect.System })
+		request.Images, err = a.loadImages(ctx, request.Messages)
 	}
 	if err == nil {
 		err = confirmHeld(ctx)
@@ -88,12 +86,18 @@ func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome 
 	if err != nil {
 		return outcome, giveUpIfLost(err)
 	}
+	kept := make(chan Kept, 1)
+	go func() {
+		stored, _ := a.keep(ctx, in.Turn) // What could not be stored rides again.
+		kept <- stored
+	}()
 	text := &textStream{publish: func(e event.Event) { a.report(ctx, in.Step, e) }}
 	outcome.Fingerprint, observed.Request = in.Fingerprint, request
 	calling, ended := a.Observer.ModelCall(ctx, observed)
 	outcome.Reply, err = a.Provider.Complete(calling, request, text.add)
 	ended(outcome.Reply, err)
 	text.flush(err == nil)
+	outcome.Kept = <-kept
 	failure, ok := errors.AsType[*provider.Failure](err)
 	if !ok {
 		return outcome, err

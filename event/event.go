@@ -69,9 +69,9 @@ func (s Status) Final() bool { return s != Running && s != Waiting }
 
 // Event is one thing that happened in a run. Which fields are set depends on its Type.
 type Event struct {
-	Run  string    `json:"run"`
+	Run  string    `json:"run,omitempty"`
 	Type Type      `json:"type"`
-	Time time.Time `json:"time"`
+	Time time.Time `json:"time,omitzero"`
 	// Seq counts from 1 without gaps. An event from inside an activity has Attempt instead.
 	Seq int64 `json:"seq,omitempty"`
 	// Step counts the run's model turns and tool calls from 1, in the order that they start.

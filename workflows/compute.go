@@ -67,7 +67,7 @@ func (r *run) advanceInside(ctx workflow.Context) (progress activities.Progress,
 	if m.Steps < r.Steps {
 		entry := r.recent[len(r.recent)-1]
 		if call := m.RequestOf(entry.Branch).Model; call != nil {
-			m.Stored[call.Conversation.ID()] = r.lastConversation
+			r.lastKept.Note(call, m.Stored)
 		}
 		m.Answer(entry)
 	}

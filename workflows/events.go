@@ -74,8 +74,8 @@ func clip(text string, characters int) string {
 	return text
 }
 
-func (r *run) takeUnpublished() []event.Event {
-	events := r.unpublished
+func (r *run) takeUnpublished() activities.Riders {
+	events := activities.Pack(r.unpublished)
 	r.unpublished = nil
 	return events
 }
@@ -88,10 +88,10 @@ func (r *run) markUnsure(ctx workflow.Context) {
 
 // takeForLocal is takeUnpublished for a local activity, which runs before Temporal has recorded its task.
 // Events that may yet turn out otherwise are left for the publisher to fetch.
-func (r *run) takeForLocal(ctx workflow.Context) []event.Event {
+func (r *run) takeForLocal(ctx workflow.Context) activities.Riders {
 	events := r.takeUnpublished()
 	if len(events) > 0 && r.unsureAt == workflow.GetInfo(ctx).GetCurrentHistoryLength() {
-		return []event.Event{events[len(events)-1].Reminder()}
+		return activities.Riders{events[len(events)-1].Reminder()}
 	}
 	return events
 }

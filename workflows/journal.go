@@ -28,7 +28,7 @@ func local(ctx workflow.Context, summary string) workflow.Context {
 // recordNext moves the first finished step to the journal.
 func (r *run) recordNext(ctx workflow.Context) error {
 	entry := r.Finished[0].Entry
-	r.lastConversation, r.Finished = r.Finished[0].conversation, r.Finished[1:]
+	r.lastKept, r.Finished = r.Finished[0].kept, r.Finished[1:]
 	r.Steps, r.Told = r.Steps+1, 0
 	entry.Step = r.Steps
 	r.TakeFiles(entry)

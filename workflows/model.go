@@ -53,7 +53,7 @@ func (r *run) callModel(ctx workflow.Context, step *openStep) (effect.Result, er
 	r.describe(ctx)
 
 	outcome, err := r.takeTurn(ctx, step, model, turn)
-	if step.conversation = outcome.Stored; endsTheRun(err) {
+	if step.kept = outcome.Kept; endsTheRun(err) {
 		return effect.Result{}, plainError(err)
 	} else if err != nil {
 		return effect.Result{Fault: faultOf(err)}, nil

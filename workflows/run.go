@@ -8,6 +8,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
+	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/machines"
@@ -26,8 +27,8 @@ type run struct {
 	requiresSandbox bool
 	// lease holds the machine of a first history, which the worker may drop while the run waits.
 	lease Lease
-	// lastConversation is the hash of the one that the last entry answers.
-	lastConversation string
+	// lastKept is of the turn that the last entry answers.
+	lastKept activities.Kept
 
 	// stepError is the first of a step that ends the run.
 	stepError               error

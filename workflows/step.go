@@ -41,15 +41,16 @@ type openStep struct {
 	files     journal.Files
 	isParked  bool
 	arguments json.RawMessage
-	// doing is what the UI shows, and conversation the hash of the one that a model was given.
-	doing, conversation string
+	// doing is what the UI shows.
+	doing string
+	kept  activities.Kept
 }
 
 // finishedStep has its result, and no place in the journal yet.
 type finishedStep struct {
 	journal.Entry
-	Scope        string `json:"scope,omitempty"`
-	conversation string
+	Scope string `json:"scope,omitempty"`
+	kept  activities.Kept
 }
 
 // localStepsInARow bounds the results that one workflow task hands to the server, which takes 4 MiB at most.
@@ -172,7 +173,7 @@ func (r *run) finishStep(step *openStep, entry journal.Entry) {
 	if entry.Kind == effect.ModelKind {
 		r.Usage.Count(entry)
 	}
-	r.Finished = append(r.Finished, finishedStep{entry, step.Scope, step.conversation})
+	r.Finished = append(r.Finished, finishedStep{entry, step.Scope, step.kept})
 }
 
 // startTimer starts the step's timer, or in a later history what is left of it.

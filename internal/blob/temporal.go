@@ -13,7 +13,7 @@ import (
 )
 
 // inlineBytes is the size from which a payload leaves only a reference in a workflow's history.
-const inlineBytes = 1024
+const inlineBytes = 2048
 
 // ExternalStorage makes a Temporal client keep large payloads in their run's store.
 func ExternalStorage(vault KeyedVault) converter.ExternalStorage {

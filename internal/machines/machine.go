@@ -16,7 +16,7 @@ type Machine struct {
 	Steps, Told int
 	// OnFailedBranch, if set, hears of each item of a fan-out that fails or throws.
 	OnFailedBranch func(branch string)
-	// Stored maps the ID of a conversation to its hash in the blob store.
+	// Stored maps the IDs of conversations and kits to their hashes in the blob store. A kit that was only used has none.
 	Stored map[string]string
 
 	// Backlog and Unread are the entries and segments that a machine which is being rebuilt has yet to be given.
