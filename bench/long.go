@@ -56,12 +56,24 @@ func measureConversation(r *rig) []row {
 
 func measureLength(r *rig) []row {
 	skill := r.file("long.dml", `agent_main(Text) :- number_string(N, Text), forall(between(1, N, I), prompt("Item {I}, in R", string(_R))), answer(N).`)
-	r.dcctl("up")
-	took := func(steps int) float64 {
-		return r.dcctl("submit", skill, strconv.Itoa(steps), "--budget-calls", strconv.Itoa(steps)).wall
+	return r.tenfold("A run of 20,000 model calls, against one of 2,000", 2000, func(steps int) cost {
+		return r.dcctl("submit", skill, strconv.Itoa(steps), "--budget-calls", strconv.Itoa(steps))
+	})
+}
+
+// tenfold compares a job with one of a tenth of its size, each on a stack that has just started.
+func (r *rig) tenfold(what string, size int, do func(size int) cost) []row {
+	measure := func(size int) cost {
+		r.dcctl("up", "--restart")
+		took := do(size)
+		took.peakMB += r.stackPeakMB()
+		return took
 	}
-	short := took(2000)
-	return []row{under("A run of 20,000 model calls, against one of 2,000", took(20_000)/short, 12, "×")}
+	small, large := measure(size), measure(10*size)
+	return []row{
+		under(fmt.Sprintf("%s (%.1f s)", what, small.wall), large.wall/small.wall, 12, "×"),
+		under(fmt.Sprintf("The peak of dcctl and the stack in it, against the smaller (%.0f MB)", small.peakMB), large.peakMB/small.peakMB, 10, "×"),
+	}
 }
 
 func measureWaiting(r *rig) []row {

@@ -29,6 +29,7 @@ var groups = []struct {
 	{"solver", measureSolver},
 	{"memory", measureMemory},
 	{"workspace", measureWorkspace},
+	{"files", measureFiles},
 	{"conversation", measureConversation},
 	{"length", measureLength},
 	{"waiting", measureWaiting},

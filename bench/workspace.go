@@ -1,9 +1,9 @@
 package main
 
 import (
-	"crypto/rand"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -14,7 +14,7 @@ import (
 func measureWorkspace(r *rig) []row {
 	const files, fileBytes, steps = 10_000, 20_000, 20
 	for i := range files {
-		r.file(fmt.Sprintf("large/%d/%d.txt", i%100, i), strings.Repeat(rand.Text(), fileBytes/26+1)[:fileBytes])
+		r.file(fmt.Sprintf("large/%d/%d.txt", i%100, i), randomText(fileBytes))
 	}
 	r.file("small/0/0.txt", strings.Repeat("x", fileBytes))
 	skill := r.file("change.dml", fmt.Sprintf(`
@@ -36,6 +36,23 @@ func measureWorkspace(r *rig) []row {
 		under("Time added to a command that changes one 20 KB file, by a workspace of 10,000 files and 200 MB", large-small, 0.3, "s"),
 		under("Stored for that step, journal included", stored, 40, "KB"),
 	}
+}
+
+// measureFiles times a whole run: capturing a folder, a command that changes every file, and bringing those back.
+func measureFiles(r *rig) []row {
+	skill := r.file("all.dml", `agent_main :- exec(bash("find . -type f -exec truncate -s -1 {} +"), R), R.exitCode =:= 0.`)
+	return r.tenfold("A run that changes each of 10,000 files of 2 KB, against 1,000", 1000, func(files int) cost {
+		const fileBytes = 2000
+		var last string
+		for i := range files {
+			last = r.file(fmt.Sprintf("%d/%d/%d.txt", files, i%100, i), randomText(fileBytes))
+		}
+		took := r.dcctl("submit", skill, "--workspace", strconv.Itoa(files), "--allow", "bash")
+		if info, err := os.Stat(filepath.Join(r.dir, last)); err != nil || info.Size() != fileBytes-1 {
+			panic("the changes did not come back")
+		}
+		return took
+	})
 }
 
 // blobKB counts a file once, however many links it has.
