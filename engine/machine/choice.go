@@ -3,7 +3,7 @@ package machine
 import "github.com/durableclause/durableclause/engine/term"
 
 const (
-	choiceBytes      = 128
+	choiceBytes      = 136
 	leastTrailToTidy = 4096
 )
 

@@ -25,6 +25,10 @@ type Code struct {
 // Clause is a clause in one run's database.
 type Clause struct {
 	code *Code
+	// first is the code's, where a scan reaches it sooner.
+	first indexKey
+	// order is lower in a clause that is tried earlier.
+	order int64
 	// erasedAt is the generation of the database that first lacks it, or zero.
 	erasedAt uint64
 	// owner is the predicate that it was added to, unless that is the library's.
@@ -32,6 +36,10 @@ type Clause struct {
 }
 
 func (c *Clause) erased() bool { return c.erasedAt != 0 }
+
+func (c *Clause) mayMatch(first indexKey) bool {
+	return c.first == first || c.first == anyKey || first == anyKey
+}
 
 // Key returns the clause's predicate.
 func (c *Clause) Key() Key { return c.code.Key }

@@ -59,6 +59,7 @@ type database struct {
 	links
 	own         []*Predicate
 	generation  uint64
+	added       int64
 	clauseBytes int
 	layer       *layer
 }
@@ -115,7 +116,11 @@ func (m *Machine) insert(code *Code, atFront bool) *Clause {
 	} else if o != nil {
 		p = o.behind
 	}
-	clause := &Clause{code: code, owner: p}
+	m.added++
+	clause := &Clause{code: code, first: code.first, order: m.added, owner: p}
+	if atFront {
+		clause.order = -m.added
+	}
 	p.add(m.Store, clause, atFront)
 	m.clauseBytes += code.bytes
 	return clause

@@ -6,163 +6,128 @@ import (
 	"github.com/durableclause/durableclause/engine/term"
 )
 
-// indexKey sums up an argument: terms with different keys cannot unify, unless one is anyKey.
-// Its top bits are the kind of term, so that which keys collide never depends on how atoms are numbered.
-type indexKey uint64
-
 const (
-	anyKey indexKey = iota << 61
-	compoundKey
-	atomKey
-	integerKey
-	looseAtomKey
-	stringKey
-	floatKey
-	otherKey
-
-	keyValueMask = 1<<61 - 1
+	// mostIndexes bounds those of a predicate, since each takes time and memory for every clause.
+	mostIndexes     = 32
+	indexEntryBytes = 8
+	indexKeyBytes   = 96
 )
 
-func keyOf(s *term.Store, t term.Term) indexKey {
-	switch t := term.Deref(t).(type) {
-	case *term.Compound:
-		return functorKey(t.Name, len(t.Args))
-	case *term.Var:
-		return anyKey
-	case term.Atom:
-		return atomKey | indexKey(t)
-	case term.Integer:
-		return integerKey | indexKey(t)&keyValueMask
-	case term.LooseAtom:
-		s.Spend(min(term.LongAtomBytes(t), 2*hashedEnd) / 8)
-		return looseAtomKey | hashText(string(t))
-	case term.String:
-		s.Spend(min(len(t), 2*hashedEnd) / 8)
-		return stringKey | hashText(string(t))
-	case term.Float:
-		if !math.IsNaN(float64(t)) {
-			return floatKey | indexKey(math.Float64bits(float64(t))>>3)
+// index finds a predicate's clauses by one part of their heads.
+type index struct {
+	at    place
+	byKey map[indexKey]*bucket
+	// open holds the clauses in which that part is unbound, and which any key may match.
+	open bucket
+}
+
+var firstArgument = place{}.into(0)
+
+func newIndex(s *term.Store, at place, clauses *bucket) *index {
+	s.Spend(clauses.live * term.WorkPerGas)
+	x := &index{at: at, byKey: map[indexKey]*bucket{}}
+	for _, clause := range clauses.liveClauses() {
+		x.add(s, clause, false)
+	}
+	return x
+}
+
+func (x *index) add(s *term.Store, clause *Clause, atFront bool) {
+	s.Spend(term.WorkPerGas / 2)
+	s.Allocated(indexEntryBytes)
+	b := &x.open
+	if key := clause.code.keyAt(s, x.at); key != anyKey {
+		if b = x.byKey[key]; b == nil {
+			s.Allocated(indexKeyBytes)
+			b = &bucket{}
+			x.byKey[key] = b
 		}
 	}
-	return otherKey
+	b.add(clause, atFront)
 }
 
-func functorKey(name term.Atom, arity int) indexKey {
-	return compoundKey | indexKey(name)<<16 | indexKey(uint16(arity))
-}
-
-// hashedEnd is how much of each end of a text is hashed, so that passing a long one costs no more than a short one.
-const hashedEnd = 128
-
-// hashText is FNV-1a, written out because hash/fnv would copy the text on every call.
-func hashText(text string) indexKey {
-	hash := indexKey(14695981039346656037) + indexKey(len(text))
-	for i := 0; i < len(text); i++ {
-		if i == hashedEnd {
-			i = max(i, len(text)-hashedEnd)
-		}
-		hash = (hash ^ indexKey(text[i])) * 1099511628211
-	}
-	return hash & keyValueMask
-}
-
-// clauseList can grow at both ends without disturbing a copy taken earlier,
-// which gives each call the clauses as they were when it began.
-type clauseList struct {
-	front *clauseLink
-	back  []*Clause
-}
-
-type clauseLink struct {
-	clause *Clause
-	rest   *clauseLink
-}
-
-func (l *clauseList) done() bool { return l.front == nil && len(l.back) == 0 }
-
-func (l *clauseList) first() *Clause {
-	if l.front != nil {
-		return l.front.clause
-	}
-	return l.back[0]
-}
-
-func (l *clauseList) advance() {
-	if l.front != nil {
-		l.front = l.front.rest
-	} else {
-		l.back = l.back[1:]
-	}
-}
-
-// bucket is a clauseList that sheds erased clauses at a constant cost for each.
-type bucket struct {
-	clauseList
-	live, dead int
-}
-
-func (b *bucket) add(clause *Clause, atFront bool) {
-	b.live++
-	if atFront {
-		b.front = &clauseLink{clause, b.front}
-	} else {
-		b.back = append(b.back, clause)
-	}
-}
-
-func (b *bucket) noteErased() {
-	b.live--
-	b.dead++
-	for !b.done() && b.first().erased() {
-		b.advance()
-		b.dead--
-	}
-	if b.dead > b.live {
-		b.clauseList, b.dead = clauseList{back: b.liveClauses()}, 0
-	}
-}
-
-func (b *bucket) liveClauses() []*Clause {
-	clauses := make([]*Clause, 0, b.live)
-	for rest := b.clauseList; !rest.done(); rest.advance() {
-		if !rest.first().erased() {
-			clauses = append(clauses, rest.first())
-		}
-	}
-	return clauses
-}
-
-// cursor walks the clauses that may match a call. It always rests on one that may, or is done.
-type cursor struct {
-	clauseList
-	key        indexKey
-	generation uint64
-	// part is set in a call of an overlay, and is what clauseList is the rest of.
-	part *part
-}
-
-func (c *cursor) take(s *term.Store) *Clause {
-	clause := c.first()
-	c.advance()
-	c.settle(s)
-	return clause
-}
-
-func (c *cursor) admits(clause *Clause) bool {
-	first := clause.code.first
-	return (first == c.key || first == anyKey || c.key == anyKey) && (clause.erasedAt == 0 || clause.erasedAt > c.generation)
-}
-
-func (c *cursor) settle(s *term.Store) {
-	if c.part != nil {
-		c.settleInParts(s)
+func (x *index) noteErased(s *term.Store, clause *Clause) {
+	s.Spend(term.WorkPerGas / 2)
+	key := clause.code.keyAt(s, x.at)
+	if key == anyKey {
+		x.open.noteErased()
 		return
 	}
-	skipped := 0
-	for ; !c.done() && !c.admits(c.first()); c.advance() {
-		skipped++
+	b := x.byKey[key]
+	if b.noteErased(); b.live == 0 {
+		delete(x.byKey, key)
 	}
-	if skipped > leastIndexed {
-		s.Spend(skipped / 2)
+}
+
+// candidates holds all the clauses that may match a call.
+type candidates struct{ keyed, open *bucket }
+
+var noClauses bucket
+
+func (c candidates) size() int { return c.keyed.live + c.open.live }
+
+func (x *index) find(key indexKey) candidates {
+	if b := x.byKey[key]; b != nil {
+		return candidates{b, &x.open}
 	}
+	return candidates{&noClauses, &x.open}
+}
+
+// indexOn makes an index when a call first needs it. It returns nil if there are too many.
+func (p *Predicate) indexOn(s *term.Store, at place) *index {
+	for _, x := range p.indexes {
+		if x.at == at {
+			return x
+		}
+	}
+	if len(p.indexes) == mostIndexes {
+		return nil
+	}
+	p.indexes = append(p.indexes, newIndex(s, at, &p.all))
+	return p.indexes[len(p.indexes)-1]
+}
+
+// narrow looks for fewer candidates than best by the parts of a call at one place, and then by what is inside them.
+func (p *Predicate) narrow(s *term.Store, best candidates, within place, parts []term.Term) candidates {
+	var room [4]int
+	crowded := room[:0]
+	for i := 0; i < len(parts) && i <= math.MaxUint8 && best.size() > fewClauses; i++ {
+		s.Spend(1)
+		key := keyOf(s, parts[i])
+		if key == anyKey {
+			continue
+		}
+		x := p.indexOn(s, within.into(i))
+		if x == nil {
+			continue
+		}
+		found := x.find(key)
+		if found.size() < best.size() {
+			best = found
+		}
+		if found.keyed.live > fewClauses && x.at.depth < deepestPlace {
+			crowded = append(crowded, i)
+		}
+	}
+	for _, i := range crowded {
+		if best.size() > fewClauses {
+			best = p.narrow(s, best, within.into(i), partsOf(s, parts[i]))
+		}
+	}
+	return best
+}
+
+// indexBytes leaves out the index on the first argument, which each clause has paid for.
+func (p *Predicate) indexBytes() (bytes int) {
+	if o := p.overlay; o != nil {
+		if bytes = o.ahead.indexBytes() + o.behind.indexBytes(); o.sifted > 0 {
+			bytes += o.inherited.indexBytes()
+		}
+	}
+	for _, x := range p.indexes {
+		if x.at != firstArgument {
+			bytes += p.all.live*indexEntryBytes + len(x.byKey)*indexKeyBytes
+		}
+	}
+	return bytes
 }

@@ -73,7 +73,10 @@ func (l *Library) AddClause(clause term.Term) {
 	if p.builtin != nil {
 		panic("machine: " + p.String() + " is defined twice")
 	}
-	p.add(l.store, &Clause{code: code}, false)
+	p.add(l.store, &Clause{code: code, first: code.first, order: int64(p.all.live)}, false)
+	if p.all.live > fewClauses && p.Arity > 0 {
+		p.indexOn(l.store, firstArgument)
+	}
 }
 
 // Has reports whether the library defines a predicate.

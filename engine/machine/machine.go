@@ -151,6 +151,11 @@ func (m *Machine) Count(census *term.Census) {
 	for _, l := range m.locals {
 		census.AddHolder(l.value)
 	}
+	for _, p := range m.predicates {
+		if p != nil && !p.library && p.layer == m.layer {
+			census.AddBytes(p.indexBytes())
+		}
+	}
 	if census.AddBytes(m.clauseBytes); m.layer != nil {
 		census.AddBytes(m.layer.bytes)
 	}

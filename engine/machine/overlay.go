@@ -44,7 +44,7 @@ func (l *layer) restsOn(other *layer) bool {
 func (m *Machine) branchDatabase() database {
 	return database{
 		links: links{library: m.library, outer: &m.links, predicates: slices.Clone(m.predicates)},
-		own:   slices.Clip(m.own), generation: m.generation, layer: &layer{parent: m.layer},
+		own:   slices.Clip(m.own), generation: m.generation, added: m.added, layer: &layer{parent: m.layer},
 		clauseBytes: branchBytes + len(m.predicates)*slotBytes/2,
 	}
 }
@@ -77,6 +77,7 @@ func (m *Machine) hide(clause *Clause) {
 // part is one of the lists of clauses that a call of an overlay walks in turn.
 type part struct {
 	clauses clauseList
+	mixed   *clauseList
 	next    *part
 	seenBy  *layer
 }
@@ -89,7 +90,7 @@ func (p *Predicate) parts(m *Machine, args []term.Term, next *part) *part {
 		if p.open(&found, m, args); found.done() {
 			return next
 		}
-		return &part{found.clauseList, next, m.layer}
+		return &part{found.clauseList, found.mixed, next, m.layer}
 	}
 	// Stepping over that many hidden clauses in call after call would soon cost more than a copy without them.
 	if o.hidden > leastToSift && o.hidden*o.hidden > o.inherited.ClauseCount() {
@@ -116,7 +117,7 @@ func (p *Predicate) sift(m *Machine) {
 
 func (p *Predicate) openOverlay(c *cursor, m *Machine, args []term.Term) {
 	if c.part, c.generation = p.parts(m, args, nil), m.generation; c.part != nil {
-		c.clauseList = c.part.clauses
+		c.clauseList, c.mixed = c.part.clauses, c.part.mixed
 		c.settleInParts(m.Store)
 	}
 }
@@ -124,7 +125,7 @@ func (p *Predicate) openOverlay(c *cursor, m *Machine, args []term.Term) {
 func (c *cursor) settleInParts(s *term.Store) {
 	for {
 		switch {
-		case !c.done() && c.admits(c.first()) && !c.part.seenBy.hides(c.first(), c.generation):
+		case c.findNext() && c.admits(c.first()) && !c.part.seenBy.hides(c.first(), c.generation):
 			return
 		case !c.done():
 			s.Spend(1)
@@ -133,7 +134,7 @@ func (c *cursor) settleInParts(s *term.Store) {
 			return
 		default:
 			c.part = c.part.next
-			c.clauseList = c.part.clauses
+			c.clauseList, c.mixed = c.part.clauses, c.part.mixed
 		}
 	}
 }

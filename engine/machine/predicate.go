@@ -6,14 +6,8 @@ import (
 	"github.com/durableclause/durableclause/engine/term"
 )
 
-const (
-	// leastIndexed is how many clauses make a table worth more than a scan.
-	leastIndexed = 8
-	// leastIndexedLater is how many clauses the first argument must leave for another one to be looked at.
-	leastIndexedLater = 16
-	// mostOpenClauses bounds the clauses with an unbound first argument, each of which is in every bucket.
-	mostOpenClauses = 8
-)
+// fewClauses is how many are quicker to scan than to look up.
+const fewClauses = 16
 
 // Key names a predicate.
 type Key struct {
@@ -31,11 +25,8 @@ type Predicate struct {
 	defined bool
 	meta    []MetaArg
 
-	all bucket
-	// catchAll holds the clauses whose first argument is unbound.
-	catchAll bucket
-	byFirst  map[indexKey]*bucket
-	later    []*laterIndex
+	all     bucket
+	indexes []*index
 
 	// layer is that of the branch that made it. If overlay is set, it has the clauses in place of the buckets.
 	layer   *layer
@@ -54,7 +45,6 @@ func (p *Predicate) ClauseCount() int {
 }
 
 func (p *Predicate) open(c *cursor, m *Machine, args []term.Term) {
-	candidates := &p.all
 	if len(args) > 0 {
 		c.key = keyOf(m.Store, args[0])
 	}
@@ -62,76 +52,33 @@ func (p *Predicate) open(c *cursor, m *Machine, args []term.Term) {
 		p.openOverlay(c, m, args)
 		return
 	}
-	if p.byFirst != nil && c.key != anyKey {
-		if candidates = p.byFirst[c.key]; candidates == nil {
-			candidates = &p.catchAll
-		}
+	found := candidates{&p.all, &noClauses}
+	switch {
+	case p.all.live <= fewClauses:
+	case !p.library:
+		found = p.narrow(m.Store, found, place{}, args)
+	case c.key != anyKey:
+		// Runs share the library, so a call cannot add an index to it.
+		found = p.indexes[0].find(c.key)
 	}
-	if candidates.live > leastIndexedLater && !p.library {
-		candidates = p.narrow(m.Store, candidates, args)
+	c.clauseList, c.generation = found.keyed.clauseList, m.generation
+	if found.open.live > 0 {
+		c.mixed = new(found.open.clauseList)
 	}
-	c.clauseList, c.generation = candidates.clauseList, m.generation
 	c.settle(m.Store)
 }
 
 func (p *Predicate) add(s *term.Store, clause *Clause, atFront bool) {
 	p.defined = true
 	p.all.add(clause, atFront)
-	for _, x := range p.later {
+	for _, x := range p.indexes {
 		x.add(s, clause, atFront)
-	}
-	key := clause.code.first
-	switch {
-	case key == anyKey:
-		p.catchAll.add(clause, atFront)
-		p.reindex(s)
-	case p.byFirst == nil:
-		p.reindex(s)
-	default:
-		if p.byFirst[key] == nil {
-			p.byFirst[key] = &bucket{clauseList: clauseList{back: p.catchAll.liveClauses()}, live: p.catchAll.live}
-		}
-		p.byFirst[key].add(clause, atFront)
 	}
 }
 
 func (p *Predicate) noteErased(s *term.Store, clause *Clause) {
 	p.all.noteErased()
-	for _, x := range p.later {
+	for _, x := range p.indexes {
 		x.noteErased(s, clause)
 	}
-	key := clause.code.first
-	if key == anyKey {
-		p.catchAll.noteErased()
-		p.reindex(s)
-	} else if b := p.byFirst[key]; b != nil {
-		if b.noteErased(); b.live == p.catchAll.live {
-			delete(p.byFirst, key)
-		}
-	}
-}
-
-func (p *Predicate) reindex(s *term.Store) {
-	p.byFirst = nil
-	if p.all.live <= leastIndexed || p.catchAll.live > mostOpenClauses {
-		return
-	}
-	s.Spend(p.all.live * term.WorkPerGas)
-	fresh := Predicate{byFirst: map[indexKey]*bucket{}}
-	var buckets []*bucket
-	for _, clause := range p.all.liveClauses() {
-		key := clause.code.first
-		if key == anyKey {
-			fresh.catchAll.add(clause, false)
-			for _, b := range buckets {
-				b.add(clause, false)
-			}
-			continue
-		}
-		isNew := fresh.byFirst[key] == nil
-		if fresh.add(s, clause, false); isNew {
-			buckets = append(buckets, fresh.byFirst[key])
-		}
-	}
-	p.byFirst = fresh.byFirst
 }
