@@ -41,9 +41,8 @@ func (m *Machine) Call(goal term.Term, extra ...term.Term) bool {
 		goal, extra = m.New(term.Comma, m.wakeUps(), m.New(callName, append([]term.Term{goal}, extra...)...)), nil
 	}
 	if compiled, ok := goal.(*closure); ok && len(extra) == 0 {
-		f := m.newFrame(0)
-		f.vars = compiled.frame.vars
-		m.enterFrame(f, compiled.code)
+		m.Allocated(frameBytes)
+		m.enterFrame(&frame{vars: compiled.frame.vars}, compiled.code)
 		return true
 	}
 	goal = WithoutModule(goal)
@@ -99,6 +98,7 @@ func (c *closure) Count(census *term.Census) { census.AddHolder(c.frame) }
 
 func (m *Machine) buildWithClosures(in *instruction) {
 	f := m.keepFrame()
+	f.reusable = false
 	for i := range in.args {
 		if code := in.goals[i]; code != nil {
 			m.args[i] = &closure{term.Handle{Kind: "goal"}, code, f}

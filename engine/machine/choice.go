@@ -41,17 +41,27 @@ func (c *choice) count(census *term.Census) {
 	}
 }
 
-func (m *Machine) push(c choice, args ...term.Term) {
+func (m *Machine) push(kind choiceKind, args ...term.Term) *choice {
+	return m.pushAt(m.Mark(), kind, args)
+}
+
+// pushAt takes the newest mark.
+func (m *Machine) pushAt(mark term.Mark, kind choiceKind, args []term.Term) *choice {
 	m.Allocated(choiceBytes)
-	c.mark, c.argsAt = m.Mark(), len(m.savedArgs)
-	m.choices = append(m.choices, c)
-	m.savedArgs = append(m.savedArgs, args...)
+	m.choices = append(m.choices, choice{})
+	c := m.top()
+	c.kind, c.mark, c.argsAt = kind, mark, len(m.savedArgs)
+	if len(args) > 0 {
+		m.savedArgs = append(m.savedArgs, args...)
+	}
+	return c
 }
 
 // pushHere adds a choice that comes back to the current frame at next.
 func (m *Machine) pushHere(kind choiceKind, next *instruction, args ...term.Term) *choice {
-	m.push(choice{kind: kind, caller: caller{parent: m.keepFrame(), next: next}}, args...)
-	return m.top()
+	c := m.push(kind, args...)
+	c.parent, c.next = m.keepFrame(), next
+	return c
 }
 
 func (m *Machine) top() *choice { return &m.choices[len(m.choices)-1] }
@@ -77,13 +87,16 @@ func (m *Machine) cut(height int) {
 	if len(m.choices) > height {
 		m.drop(height)
 	}
+	if m.tidyTrail(); cleanups != nil {
+		m.callSite = nil
+		m.Call(m.conjunction(cleanups))
+	}
+}
+
+func (m *Machine) tidyTrail() {
 	if m.TrailLength() > m.tidyAt {
 		m.TidyTrail(len(m.choices), func(i int) *term.Mark { return &m.choices[i].mark })
 		m.tidyAt = 2*m.TrailLength() + len(m.choices) + leastTrailToTidy
-	}
-	if cleanups != nil {
-		m.callSite = nil
-		m.Call(m.conjunction(cleanups))
 	}
 }
 
@@ -115,11 +128,12 @@ func (m *Machine) backtrack() bool {
 	switch c.kind {
 	case clauseChoice:
 		args := m.args[:copy(m.args[:], m.savedArgs[c.argsAt:])]
-		clause, from, height := c.clauses.take(m.Store), c.caller, len(m.choices)-1
+		clause := c.clauses.take(m.Store)
+		m.frame, m.scratch.caller, m.scratch.cut = &m.scratch, c.caller, int32(len(m.choices)-1)
 		if c.clauses.done() {
 			m.pop()
 		}
-		return m.enterClause(clause, args, from, height)
+		return m.enterClause(clause.code, args)
 	case branchChoice:
 		m.frame, m.next = c.parent, c.next
 		m.pop()

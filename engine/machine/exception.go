@@ -37,7 +37,7 @@ func catch(m *Machine, args []term.Term) bool {
 	copy(f.vars, args[1:])
 	m.enterFrame(f, leaveCatchInstruction)
 	f.catches = true
-	m.push(choice{kind: inertChoice})
+	m.push(inertChoice)
 	return m.Call(args[0])
 }
 

@@ -17,6 +17,8 @@ type frame struct {
 	cut int32
 	// catches marks the frame of a catch/3, whose vars are its catcher and its recovery.
 	catches bool
+	// reusable says that only choices and the frames it has called can point at it.
+	reusable bool
 }
 
 // caller is where a frame returns to.
@@ -39,48 +41,76 @@ func (f *frame) Count(c *term.Census) {
 // keepFrame moves the current frame to the heap if it is still the scratch one.
 // Clauses that only test, compute and make a last call never get here.
 func (m *Machine) keepFrame() *frame {
-	if m.frame == &m.scratch {
-		kept := m.newFrame(len(m.scratch.vars))
-		copy(kept.vars, m.scratch.vars)
-		kept.caller, kept.cut = m.scratch.caller, m.scratch.cut
+	if from := &m.scratch; m.frame == from {
+		kept := m.newFrame(len(from.vars))
+		copy(kept.vars, from.vars)
+		kept.caller, kept.cut, kept.reusable = from.caller, from.cut, true
 		m.frame = kept
 	}
 	return m.frame
 }
 
+// spareFrames holds frames that are done with, by size, each list linked through parent.
+type spareFrames [4]*frame
+
+const slotsPerSize = 4
+
+func sizeOf(slots int) int { return max(slots-1, 0) / slotsPerSize }
+
 func (m *Machine) newFrame(slots int) *frame {
+	size := sizeOf(slots)
+	if size < len(m.spare) && m.spare[size] != nil {
+		f := m.spare[size]
+		m.spare[size], f.vars, f.reusable = f.parent, f.vars[:slots], false
+		return f
+	}
 	m.Allocated(frameBytes + slotBytes*slots)
-	switch {
-	case slots <= 4:
+	switch size {
+	case 0:
 		block := &struct {
 			frame
-			slots [4]term.Term
+			slots [slotsPerSize]term.Term
 		}{}
 		block.vars = block.slots[:slots]
 		return &block.frame
-	case slots <= 8:
+	case 1:
 		block := &struct {
 			frame
-			slots [8]term.Term
+			slots [2 * slotsPerSize]term.Term
 		}{}
 		block.vars = block.slots[:slots]
 		return &block.frame
 	}
-	return &frame{vars: make([]term.Term, slots)}
+	return &frame{vars: make([]term.Term, slots, (size+1)*slotsPerSize)}
 }
 
-// callerFor returns where a call made now returns to. A last call takes over
-// the current frame's own caller, so tail recursion needs no memory.
-func (m *Machine) callerFor(callee Key) caller {
-	f, next := m.frame, m.next
-	if next.op == opProceed && (m.callSite == nil || next.owner == callee || f.depth >= keptDepth) {
-		return f.caller
+// leave makes a frame spare, whose clause has come to its end, unless a choice may come back to it.
+func (m *Machine) leave(f *frame) {
+	if size := sizeOf(len(f.vars)); f.reusable && int(f.cut) == len(m.choices) && size < len(m.spare) {
+		clear(f.vars)
+		f.parent, m.spare[size] = m.spare[size], f
 	}
-	return caller{parent: m.keepFrame(), next: next, site: m.callSite, depth: f.depth + 1}
+}
+
+// isLastCall reports whether a call made now takes over the current frame's own caller, so that tail recursion needs no memory.
+func (m *Machine) isLastCall(callee Key) bool {
+	return m.next.op == opProceed && (m.callSite == nil || m.next.owner == callee || m.frame.depth >= keptDepth)
+}
+
+// switchTo makes f the current frame, that of a call made now.
+func (m *Machine) switchTo(f *frame, callee Key) {
+	if current := m.frame; !m.isLastCall(callee) {
+		kept := m.keepFrame()
+		f.parent, f.next, f.site, f.depth = kept, m.next, m.callSite, kept.depth+1
+	} else if current != f {
+		f.caller = current.caller
+		m.leave(current)
+	}
+	m.frame, f.cut = f, int32(len(m.choices))
 }
 
 // enterFrame makes f, a heap frame, run code as if called from the current goal.
 func (m *Machine) enterFrame(f *frame, code *instruction) {
-	f.caller, f.cut = m.callerFor(Key{}), int32(len(m.choices))
-	m.frame, m.next, m.callSite = f, code, nil
+	m.switchTo(f, Key{})
+	m.next, m.callSite = code, nil
 }

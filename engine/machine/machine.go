@@ -36,6 +36,7 @@ type Machine struct {
 	callee *Predicate
 	// scratch is the frame of the clause being run, until something needs it kept.
 	scratch frame
+	spare   spareFrames
 
 	choices   []choice
 	savedArgs []term.Term
@@ -72,7 +73,7 @@ func New(program *Program, limits term.Limits) *Machine {
 // Start sets the goal that Run solves, for its first solution.
 func (m *Machine) Start(goal term.Term) {
 	m.frame, m.next = &frame{}, solvedInstruction
-	m.push(choice{kind: bottomChoice})
+	m.push(bottomChoice)
 	m.resume = func() bool { return m.Call(goal) }
 }
 
@@ -137,6 +138,7 @@ func (m *Machine) Count(census *term.Census) {
 	// What lies beyond the stacks' tops is dead, and must not keep garbage alive uncounted.
 	clear(m.choices[len(m.choices):cap(m.choices)])
 	clear(m.savedArgs[len(m.savedArgs):cap(m.savedArgs)])
+	m.spare = spareFrames{}
 
 	census.AddTrail(m.Store)
 	census.AddHolder(m.frame)

@@ -41,8 +41,8 @@ func (m *Machine) build(p *pattern, vars []term.Term) term.Term {
 	case largeGround:
 		return m.Copy(p.value)
 	}
-	if len(p.args) == 2 && p.args[0].kind == boundSlot && p.args[1].kind == freshSlot {
-		pair, rest := m.OpenPair(p.name, vars[p.args[0].slot])
+	if len(p.args) == 2 && p.args[1].kind == freshSlot {
+		pair, rest := m.OpenPair(p.name, m.argument(&p.args[0], vars))
 		vars[p.args[1].slot] = rest
 		return pair
 	}
@@ -50,14 +50,10 @@ func (m *Machine) build(p *pattern, vars []term.Term) term.Term {
 	for c := root; ; {
 		last := len(p.args) - 1
 		for i := range last {
-			if arg := &p.args[i]; arg.kind == boundSlot {
-				c.Args[i] = vars[arg.slot]
-			} else {
-				c.Args[i] = m.build(arg, vars)
-			}
+			c.Args[i] = m.argument(&p.args[i], vars)
 		}
 		if p = &p.args[last]; p.kind != structure {
-			c.Args[last] = m.build(p, vars)
+			c.Args[last] = m.argument(p, vars)
 			return root
 		}
 		tail := m.Blank(p.name, len(p.args))
@@ -65,44 +61,49 @@ func (m *Machine) build(p *pattern, vars []term.Term) term.Term {
 	}
 }
 
+// argument is build, small enough to be inlined for the commonest kind.
+func (m *Machine) argument(p *pattern, vars []term.Term) term.Term {
+	if p.kind == boundSlot {
+		return vars[p.slot]
+	}
+	return m.build(p, vars)
+}
+
 // match unifies p with t, building only the parts that t lacks.
 func (m *Machine) match(p *pattern, t term.Term, vars []term.Term) bool {
-	for {
-		switch p.kind {
-		case freshSlot:
-			vars[p.slot] = t
-			return true
-		case unused:
-			return true
-		case boundSlot:
-			return m.Unify(vars[p.slot], t)
-		case constant:
-			return m.Unify(p.value, t)
-		case largeGround:
-			return m.Unify(m.Copy(p.value), t)
+	for p.kind == structure {
+		t = term.Deref(t)
+		c, ok := t.(*term.Compound)
+		if !ok {
+			v, ok := t.(*term.Var)
+			if ok {
+				m.Bind(v, m.build(p, vars))
+			}
+			return ok
 		}
-		switch x := term.Deref(t).(type) {
-		case *term.Var:
-			m.Bind(x, m.build(p, vars))
-			return true
-		case *term.Compound:
-			if x.Name != p.name || len(x.Args) != len(p.args) {
-				return false
-			}
-			last := len(p.args) - 1
-			for i := range last {
-				if arg := &p.args[i]; arg.kind == freshSlot {
-					vars[arg.slot] = x.Args[i]
-				} else if !m.match(arg, x.Args[i], vars) {
-					return false
-				}
-			}
-			if p, t = &p.args[last], x.Args[last]; p.kind == freshSlot {
-				vars[p.slot] = t
-				return true
-			}
-		default:
+		patterns, args := p.args, c.Args
+		if c.Name != p.name || len(args) != len(patterns) {
 			return false
 		}
+		last := len(patterns) - 1
+		for i := range last {
+			if arg := &patterns[i]; arg.kind == freshSlot {
+				vars[arg.slot] = args[i]
+			} else if arg.kind != unused && !m.match(arg, args[i], vars) {
+				return false
+			}
+		}
+		p, t = &patterns[last], args[last]
 	}
+	switch p.kind {
+	case freshSlot:
+		vars[p.slot] = t
+	case boundSlot:
+		return m.Unify(vars[p.slot], t)
+	case constant:
+		return m.Unify(p.value, t)
+	case largeGround:
+		return m.Unify(m.Copy(p.value), t)
+	}
+	return true
 }

@@ -14,7 +14,7 @@ func (m *Machine) solve() Status {
 		case !ok:
 			m.callee, m.next = nil, failInstruction
 		case m.suspended:
-			m.suspended = false
+			m.suspended, m.spare = false, spareFrames{}
 			return Suspended
 		case m.callee != nil:
 			if m.needsAttention() && m.attend() {
@@ -23,7 +23,7 @@ func (m *Machine) solve() Status {
 			callee := m.callee
 			m.callee = nil
 			m.Spend(term.WorkPerGas)
-			ok = m.enter(callee)
+			ok = m.enter(callee, m.args[:callee.Arity])
 			continue
 		case len(m.Woken) > 0:
 			m.callSite = nil
@@ -35,16 +35,14 @@ func (m *Machine) solve() Status {
 		}
 
 		in, f := m.next, m.frame
-		m.next, ok = in.next, true
-		m.Spend(in.work)
-		if in.site != nil {
-			m.site = in.site
-		}
+		m.begin(in)
+		ok = true
 		switch in.op {
 		case opCall:
 			ok = m.call(in, f.vars)
 		case opProceed:
 			m.frame, m.next = f.parent, f.next
+			m.leave(f)
 		case opUnify:
 			ok = m.match(&in.args[0], m.build(&in.args[1], f.vars), f.vars)
 		case opIs:
@@ -81,6 +79,13 @@ func (m *Machine) solve() Status {
 	}
 }
 
+func (m *Machine) begin(in *instruction) {
+	m.Spend(in.work)
+	if m.next = in.next; in.site != nil {
+		m.site = in.site
+	}
+}
+
 // giveUpBranch disables one choice and leaves the newer ones.
 func (m *Machine) giveUpBranch(at int) {
 	if at == len(m.choices)-1 {
@@ -88,80 +93,6 @@ func (m *Machine) giveUpBranch(at int) {
 	} else {
 		m.choices[at].kind = inertChoice
 	}
-}
-
-func (m *Machine) call(in *instruction, vars []term.Term) bool {
-	callee := in.callee
-	if callee == nil {
-		if callee = m.predicates[in.slot]; callee == nil {
-			panic(m.unknownProcedure(in.owner))
-		}
-	}
-	m.callSite = in.site
-	if in.goals != nil && callee.library {
-		m.buildWithClosures(in)
-	} else {
-		for i := range in.args {
-			if p := &in.args[i]; p.kind == boundSlot {
-				m.args[i] = vars[p.slot]
-			} else {
-				m.args[i] = m.build(p, vars)
-			}
-		}
-	}
-	if m.Trace != nil && in.site != nil {
-		m.Trace(in.site, int(m.frame.depth), in.owner, m.args[:len(in.args)])
-	}
-	return m.enter(callee)
-}
-
-// enter calls a predicate whose arguments are in m.args.
-func (m *Machine) enter(p *Predicate) bool {
-	args := m.args[:p.Arity]
-	if p.builtin != nil {
-		for i, arg := range args {
-			args[i] = term.Deref(arg)
-		}
-		return p.builtin(m, args)
-	}
-	var clauses cursor
-	p.open(&clauses, m, args)
-	if clauses.done() {
-		if !p.defined {
-			panic(m.unknownProcedure(p.Key))
-		}
-		return false
-	}
-	from, height := m.callerFor(p.Key), len(m.choices)
-	clause := clauses.take(m.Store)
-	if !clauses.done() {
-		m.push(choice{kind: clauseChoice, caller: from, clauses: clauses}, args...)
-	}
-	return m.enterClause(clause, args, from, height)
-}
-
-func (m *Machine) enterClause(clause *Clause, args []term.Term, from caller, cut int) bool {
-	code, f := clause.code, &m.scratch
-	if code.slots > cap(f.vars) {
-		f.vars = make([]term.Term, code.slots)
-	}
-	vars := f.vars[:code.slots]
-	f.vars, f.caller, f.cut = vars, from, int32(cut)
-	m.frame, m.next = f, code.body
-	for i := code.headSlots; i < len(vars); i++ {
-		vars[i] = nil
-	}
-	m.Spend(code.headWork)
-	for i := range code.head {
-		if p := &code.head[i]; p.kind == freshSlot {
-			vars[p.slot] = args[i]
-		} else if !m.match(p, args[i], vars) {
-			// Slots left by an earlier clause must not be counted as live.
-			f.vars = vars[:0]
-			return false
-		}
-	}
-	return true
 }
 
 var wakeUpName = term.Intern("$wake_up")
