@@ -75,23 +75,43 @@ func pow(base, exponent float64) float64 {
 	return size
 }
 
-func sinAndCos(x float64) (sin, cos wide) {
+// turn is an angle as a number of right angles, and a rest of at most half of one.
+type turn struct {
+	quarters int64
+	rest     wide
+}
+
+func reduced(x float64) turn {
 	quarters, rest := math.Round(x/halfPi[0]), widen(x)
 	for _, part := range halfPi {
 		rest = rest.minus(exactProduct(quarters, part))
 	}
-	square := rest.times(rest).negated()
-	sin, cos = series(square, inverseFactorials, 1, 2).times(rest), series(square, inverseFactorials, 0, 2)
-	for range int64(quarters) & 3 {
-		sin, cos = cos, sin.negated()
-	}
-	return sin, cos
+	return turn{int64(quarters), rest}
 }
 
-func circular(rough func(float64) float64, of func(sin, cos wide) wide) func(float64) float64 {
+func (a turn) sin() (sin wide) {
+	if square := a.rest.times(a.rest).negated(); a.quarters&1 == 0 {
+		sin = series(square, inverseFactorials, 1, 2).times(a.rest)
+	} else {
+		sin = series(square, inverseFactorials, 0, 2)
+	}
+	if a.quarters&2 != 0 {
+		return sin.negated()
+	}
+	return sin
+}
+
+func (a turn) cos() wide { return turn{a.quarters + 1, a.rest}.sin() }
+
+func sinAndCos(x float64) (sin, cos wide) {
+	a := reduced(x)
+	return a.sin(), a.cos()
+}
+
+func circular(rough func(float64) float64, of func(turn) wide) func(float64) float64 {
 	return func(x float64) float64 {
 		if size := math.Abs(x); size > negligible && size < largestAngle {
-			return of(sinAndCos(x)).high
+			return of(reduced(x)).high
 		}
 		return rough(x)
 	}
@@ -104,7 +124,10 @@ func arc(rough func(float64) float64, step func(x, sin, cos wide) wide) func(flo
 		if size := math.Abs(x); size > negligible && size < largestAngle && size != 1 && isFinite(angle) {
 			for range 2 {
 				sin, cos := sinAndCos(angle)
-				angle += step(widen(x), sin, cos).high
+				before := angle
+				if angle += step(widen(x), sin, cos).high; angle == before {
+					break
+				}
 			}
 		}
 		return angle
@@ -125,9 +148,9 @@ func hyperbolic(rough func(float64) float64, of func(rising, falling wide) wide)
 var (
 	naturalLog = logarithm(one)
 
-	sine    = circular(math.Sin, func(sin, _ wide) wide { return sin })
-	cosine  = circular(math.Cos, func(_, cos wide) wide { return cos })
-	tangent = circular(math.Tan, wide.over)
+	sine    = circular(math.Sin, turn.sin)
+	cosine  = circular(math.Cos, turn.cos)
+	tangent = circular(math.Tan, func(a turn) wide { return a.sin().over(a.cos()) })
 
 	arcSine    = arc(math.Asin, func(x, sin, cos wide) wide { return x.minus(sin).over(cos) })
 	arcCosine  = arc(math.Acos, func(x, sin, cos wide) wide { return cos.minus(x).over(sin) })

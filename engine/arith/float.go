@@ -95,6 +95,9 @@ func floatPower(s *term.Store, x, y term.Term) term.Term {
 // wholePower rounds once, as C's pow does. math.Pow rounds at each squaring, so
 // that compound interest would differ from SWI-Prolog's in the last digits.
 func wholePower(base float64, exponent int) float64 {
+	if exponent == 2 {
+		return base * base
+	}
 	const precision = 128
 	result, square := big.NewFloat(1).SetPrec(precision), big.NewFloat(base).SetPrec(precision)
 	for n := max(exponent, -exponent); n > 0; n >>= 1 {

@@ -66,17 +66,25 @@ func onIntegers(op func(z, x, y *big.Int) *big.Int) binary {
 	}
 }
 
-func division(small func(x, y term.Integer) term.Integer, large func(z, x, y *big.Int) *big.Int) binary {
+// bySize takes an operation whose result is no larger than its operands, in its two forms.
+func bySize(small func(x, y term.Integer) term.Integer, large func(z, x, y *big.Int) *big.Int) binary {
 	return func(s *term.Store, x, y term.Term) term.Term {
-		a, aSmall := integer(s, x).(term.Integer)
-		b, bSmall := integer(s, y).(term.Integer)
-		if bSmall && b == 0 {
-			panic(s.EvaluationError("zero_divisor"))
-		}
-		if aSmall && bSmall && a != math.MinInt64 {
+		a, aSmall := x.(term.Integer)
+		b, bSmall := y.(term.Integer)
+		if aSmall && bSmall && a != math.MinInt64 && b != math.MinInt64 {
 			return small(a, b)
 		}
 		return onIntegers(large)(s, x, y)
+	}
+}
+
+func division(small func(x, y term.Integer) term.Integer, large func(z, x, y *big.Int) *big.Int) binary {
+	divide := bySize(small, large)
+	return func(s *term.Store, x, y term.Term) term.Term {
+		if integer(s, x); y == term.Integer(0) {
+			panic(s.EvaluationError("zero_divisor"))
+		}
+		return divide(s, x, y)
 	}
 }
 
@@ -108,6 +116,13 @@ func bigFloorDiv(z, x, y *big.Int) *big.Int {
 	return z.Quo(z.Sub(x, bigFloorMod(z, x, y)), y)
 }
 
+func smallGCD(x, y term.Integer) term.Integer {
+	for y != 0 {
+		x, y = y, x%y
+	}
+	return max(x, -x)
+}
+
 func gcd(z, x, y *big.Int) *big.Int { return z.GCD(nil, nil, x, y) }
 
 func lcm(z, x, y *big.Int) *big.Int {
@@ -118,8 +133,17 @@ func lcm(z, x, y *big.Int) *big.Int {
 }
 
 func shiftLeft(s *term.Store, x, y term.Term) term.Term {
-	n := ToBig(s, x)
+	small, isSmall := integer(s, x).(term.Integer)
 	by := nearestFloat(integer(s, y))
+	if isSmall && math.Abs(by) < 64 {
+		if by <= 0 {
+			return small >> int(-by)
+		}
+		if shifted := small << int(by); shifted>>int(by) == small {
+			return shifted
+		}
+	}
+	n := ToBig(s, x)
 	if n.Sign() == 0 {
 		return x
 	}
@@ -171,6 +195,9 @@ func power(s *term.Store, x, y term.Term) term.Term {
 	if fraction, ok := y.(*term.Rational); ok {
 		return fractionalPower(s, x, fraction)
 	}
+	if result, ok := smallPower(x, y); ok {
+		return result
+	}
 	exponent := ToBig(s, y)
 	switch {
 	case x == term.Integer(-1):
@@ -186,6 +213,18 @@ func power(s *term.Store, x, y term.Term) term.Term {
 		return power(s, divideExactly(s, term.Integer(1), x), Negate(s, y))
 	}
 	return floatPower(s, x, y)
+}
+
+func smallPower(x, y term.Term) (result term.Integer, ok bool) {
+	base, ok := x.(term.Integer)
+	times, _ := y.(term.Integer)
+	if times < 1 || times >= 64 {
+		return 0, false
+	}
+	for result = base; ok && times > 1; times-- {
+		result, ok = MultiplySmall(result, base)
+	}
+	return result, ok
 }
 
 // fractionalPower is exact where the root is a whole number, as in 8^2r3.

@@ -231,7 +231,7 @@ func functorText(c *term.Compound) string {
 	if c.Name == term.DictName {
 		return "dict"
 	}
-	return c.Name.String()
+	return term.Spelling(c.Name)
 }
 
 // operatorOf returns the operator, if any, with which a compound is written.

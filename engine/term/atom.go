@@ -2,6 +2,7 @@ package term
 
 import (
 	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
 	prolog "github.com/ichiban/prolog/engine"
@@ -29,6 +30,11 @@ var interned = struct {
 	sync.RWMutex
 	byName map[string]internedAtom
 }{byName: map[string]internedAtom{}}
+
+// names holds those of the interned atoms from firstNamed on. Reading it takes no lock, unlike ichiban's table.
+var names atomic.Pointer[[]string]
+
+const firstNamed Atom = utf8.MaxRune + 1
 
 // Atoms that more than one package needs.
 var (
@@ -67,8 +73,38 @@ func Intern(name string) Atom {
 	if !ok {
 		entry = internedAtom{prolog.NewAtom(name), len(interned.byName) + 1}
 		interned.byName[name] = entry
+		extendNames(entry.atom)
 	}
 	return entry.atom
+}
+
+func extendNames(last Atom) {
+	var known []string
+	if old := names.Load(); old != nil {
+		known = *old
+	}
+	for next := firstNamed + Atom(len(known)); next <= last; next++ {
+		known = append(known, next.String())
+	}
+	names.Store(&known)
+}
+
+var asciiNames = func() (table [utf8.RuneSelf]string) {
+	for r := range rune(utf8.RuneSelf) {
+		table[r] = string(r)
+	}
+	return table
+}()
+
+// Spelling is Atom.String for code that a run spends time in.
+func Spelling(a Atom) string {
+	if a < utf8.RuneSelf {
+		return asciiNames[a]
+	}
+	if known := *names.Load(); a >= firstNamed && a-firstNamed < Atom(len(known)) {
+		return known[a-firstNamed]
+	}
+	return a.String()
 }
 
 // SourceAtom returns the atom for a name in program text. Only a Store made
@@ -110,7 +146,7 @@ func (s *Store) Atom(name string) Term {
 }
 
 // NameOf returns the name of a compound or predicate as a term.
-func (s *Store) NameOf(name Atom) Term { return s.Atom(name.String()) }
+func (s *Store) NameOf(name Atom) Term { return s.Atom(Spelling(name)) }
 
 // Functor interns a name that a run wants to give to a compound or predicate.
 func (s *Store) Functor(name string) Atom {
@@ -135,7 +171,7 @@ func (s *Store) Functor(name string) Atom {
 func AtomText(t Term) (string, bool) {
 	switch t := t.(type) {
 	case Atom:
-		return t.String(), true
+		return Spelling(t), true
 	case LooseAtom:
 		return string(t), true
 	}

@@ -65,7 +65,7 @@ func (s *Store) compare(a, b Term, depth int) int {
 			return order
 		}
 		if x.Name != y.Name {
-			return strings.Compare(x.Name.String(), y.Name.String())
+			return strings.Compare(Spelling(x.Name), Spelling(y.Name))
 		}
 		last := len(x.Args) - 1
 		if last < 0 {
@@ -83,6 +83,11 @@ func (s *Store) compare(a, b Term, depth int) int {
 
 func (s *Store) compareSimple(a, b Term) int {
 	s.Spend(1)
+	if x, ok := a.(Integer); ok {
+		if y, ok := b.(Integer); ok {
+			return cmp.Compare(x, y)
+		}
+	}
 	kind := rankOf(a)
 	if order := cmp.Compare(kind, rankOf(b)); order != 0 {
 		return order
@@ -111,11 +116,6 @@ func compareObjects(a, b Object) int {
 
 // orderNumbers orders by value, with NaN first and a float before an equal integer.
 func (s *Store) orderNumbers(a, b Term) int {
-	if x, ok := a.(Integer); ok {
-		if y, ok := b.(Integer); ok {
-			return cmp.Compare(x, y)
-		}
-	}
 	x, aIsFloat := a.(Float)
 	y, bIsFloat := b.(Float)
 	switch {

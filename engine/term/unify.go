@@ -73,9 +73,12 @@ func (s *Store) SameAtomic(a, b Term) bool {
 	case String:
 		y, ok := b.(String)
 		return ok && s.sameText(string(x), string(y))
-	case Atom, LooseAtom:
-		if long, ok := a.(LooseAtom); ok && len(long) > maxInternedAtom {
-			s.Scan(len(long) / textCompareSpeedup)
+	case Atom:
+		y, ok := b.(Atom)
+		return ok && x == y
+	case LooseAtom:
+		if len(x) > maxInternedAtom {
+			s.Scan(len(x) / textCompareSpeedup)
 		}
 	case Float:
 		y, ok := b.(Float)

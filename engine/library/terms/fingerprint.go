@@ -65,7 +65,7 @@ func (e *encoder) encode(t term.Term) {
 		e.number('v', e.numbers[t])
 	case *term.Compound:
 		e.number('c', uint64(len(t.Args)))
-		e.text('n', t.Name.String())
+		e.text('n', term.Spelling(t.Name))
 	case term.Atom, term.LooseAtom:
 		name, _ := term.AtomText(t)
 		e.text('a', name)

@@ -67,6 +67,9 @@ func (f Form) Character(m *machine.Machine, r rune) term.Term {
 	if f == Codes {
 		return term.Integer(r)
 	}
+	if r < utf8.RuneSelf {
+		return term.Atom(r)
+	}
 	return m.Atom(string(r))
 }
 
