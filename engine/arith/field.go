@@ -32,14 +32,14 @@ func MultiplySmall(x, y term.Integer) (term.Integer, bool) {
 type operation struct {
 	small    func(x, y term.Integer) (term.Integer, bool)
 	big      func(z, x, y *big.Int) *big.Int
-	rational func(z, x, y *big.Rat) *big.Rat
+	rational func(x, y *big.Rat) *big.Rat
 	float    func(x, y float64) float64
 }
 
 var (
-	addition       = operation{AddSmall, (*big.Int).Add, (*big.Rat).Add, func(x, y float64) float64 { return x + y }}
-	subtraction    = operation{SubtractSmall, (*big.Int).Sub, (*big.Rat).Sub, func(x, y float64) float64 { return x - y }}
-	multiplication = operation{MultiplySmall, (*big.Int).Mul, (*big.Rat).Mul, func(x, y float64) float64 { return x * y }}
+	addition       = operation{AddSmall, (*big.Int).Add, addRationals, func(x, y float64) float64 { return x + y }}
+	subtraction    = operation{SubtractSmall, (*big.Int).Sub, subtractRationals, func(x, y float64) float64 { return x - y }}
+	multiplication = operation{MultiplySmall, (*big.Int).Mul, multiplyRationals, func(x, y float64) float64 { return x * y }}
 )
 
 func (op *operation) apply(s *term.Store, x, y term.Term) term.Term {
@@ -101,14 +101,14 @@ func divideExactly(s *term.Store, x, y term.Term) term.Term {
 	if rational(s, y).Sign() == 0 {
 		panic(s.EvaluationError("zero_divisor"))
 	}
-	return onRationals(s, (*big.Rat).Quo, x, y)
+	return onRationals(s, divideRationals, x, y)
 }
 
-func onRationals(s *term.Store, op func(z, x, y *big.Rat) *big.Rat, x, y term.Term) term.Term {
+func onRationals(s *term.Store, op func(x, y *big.Rat) *big.Rat, x, y term.Term) term.Term {
 	a, b := rational(s, x), rational(s, y)
 	bits := a.Num().BitLen() + a.Denom().BitLen() + b.Num().BitLen() + b.Denom().BitLen()
 	chargeProduct(s, bits, bits)
-	return term.FromRat(op(new(big.Rat), a, b))
+	return term.FromRat(op(a, b))
 }
 
 // rational returns an integer or fraction as a Rat, and throws for a float.
