@@ -47,13 +47,22 @@ func (m *Machine) enter(p *Predicate, args []term.Term) bool {
 	if clauses = skipMisfits(clauses, first); len(clauses) == 0 {
 		return false
 	}
-	m.switchTo(&m.scratch, p.Key)
-	for {
-		code := clauses[0].code
-		if clauses = skipMisfits(clauses[1:], first); len(clauses) == 0 {
-			return m.enterClause(code, args)
-		}
-		// Most clauses fail or cut in their guard, and then no choice is needed.
+	// A tail recursion finds the frame all but ready.
+	if m.frame == &m.scratch && m.isLastCall(p.Key) {
+		m.scratch.cut = int32(len(m.choices))
+	} else {
+		m.switchTo(&m.scratch, p.Key)
+	}
+	code, others := clauses[0].code, skipMisfits(clauses[1:], first)
+	if len(others) == 0 {
+		return m.enterClause(code, args)
+	}
+	return m.enterOneOf(code, others, first, args)
+}
+
+// enterOneOf leaves a choice only once it must, since most clauses fail or cut in their guard.
+func (m *Machine) enterOneOf(code *Code, others []*Clause, first indexKey, args []term.Term) bool {
+	for ; len(others) > 0; code, others = others[0].code, skipMisfits(others[1:], first) {
 		mark := m.Mark()
 		if !m.enterClause(code, args) || !m.passGuard() {
 			m.Undo(mark)
@@ -68,9 +77,10 @@ func (m *Machine) enter(p *Predicate, args []term.Term) bool {
 			return true
 		}
 		c := m.pushAt(mark, clauseChoice, args)
-		c.caller, c.clauses.back, c.clauses.key, c.clauses.generation = m.scratch.caller, clauses, first, m.generation
+		c.caller, c.clauses.back, c.clauses.key, c.clauses.generation = m.scratch.caller, others, first, m.generation
 		return true
 	}
+	return m.enterClause(code, args)
 }
 
 func skipMisfits(clauses []*Clause, first indexKey) []*Clause {
@@ -105,15 +115,34 @@ func (m *Machine) enterClause(code *Code, args []term.Term) bool {
 		f.vars = make([]term.Term, code.slots)
 	}
 	f.vars, m.next = f.vars[:code.slots], code.body
-	vars, head := f.vars, code.head
+	vars := f.vars
 	for i := code.headSlots; i < len(vars); i++ {
 		vars[i] = nil
 	}
 	m.Spend(code.headWork)
+	head := code.head
 	for i, arg := range args[:len(head)] {
-		if p := &head[i]; p.kind == freshSlot {
+		p := &head[i]
+		if p.kind == freshSlot {
 			vars[p.slot] = arg
-		} else if p.kind != unused && !m.match(p, arg, vars) {
+			continue
+		}
+		// The usual list cells, [New|New] and [Known|New], are worth doing without a call.
+		if len(p.args) == 2 && p.args[1].kind == freshSlot {
+			first, second := &p.args[0], &p.args[1]
+			arg = term.Deref(arg)
+			if c, ok := arg.(*term.Compound); ok && first.kind == freshSlot && c.Is(p.name, 2) {
+				vars[first.slot], vars[second.slot] = c.Args[0], c.Args[1]
+				continue
+			}
+			if v, ok := arg.(*term.Var); ok && first.kind == boundSlot {
+				pair, rest := m.OpenPair(p.name, vars[first.slot])
+				vars[second.slot] = rest
+				m.Bind(v, pair)
+				continue
+			}
+		}
+		if p.kind != unused && !m.match(p, arg, vars) {
 			// Slots left by an earlier clause must not be counted as live.
 			f.vars = f.vars[:0]
 			return false
@@ -125,7 +154,7 @@ func (m *Machine) enterClause(code *Code, args []term.Term) bool {
 // passGuard runs the tests that the clause just entered starts with, unless hooks must run first.
 func (m *Machine) passGuard() bool {
 	for in := m.next; in.otherwise == failInstruction && len(m.Woken) == 0; in = m.next {
-		if m.begin(in); !m.test(in, m.scratch.vars) {
+		if m.Spend(m.begin(in)); !m.test(in, m.scratch.vars) {
 			return false
 		}
 	}

@@ -35,7 +35,7 @@ func (m *Machine) solve() Status {
 		}
 
 		in, f := m.next, m.frame
-		m.begin(in)
+		m.Spend(m.begin(in))
 		ok = true
 		switch in.op {
 		case opCall:
@@ -79,11 +79,12 @@ func (m *Machine) solve() Status {
 	}
 }
 
-func (m *Machine) begin(in *instruction) {
-	m.Spend(in.work)
+// begin moves past an instruction, and returns the work that it costs.
+func (m *Machine) begin(in *instruction) int {
 	if m.next = in.next; in.site != nil {
 		m.site = in.site
 	}
+	return in.work
 }
 
 // giveUpBranch disables one choice and leaves the newer ones.

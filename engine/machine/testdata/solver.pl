@@ -40,3 +40,18 @@ case(X, (dif(X, 1), first(X)), [2]).
 
 % A dict survives being taken apart and rebuilt.
 case(V, (t{a: 1} =.. Parts, Dict =.. Parts, get_dict(a, Dict, V)), [1]).
+
+% A guard sees what the head's hooks bind, and one that fails or throws leaves none of the head's bindings.
+guarded(1, Y, bound) :- nonvar(Y), !.
+guarded(_, _, unbound).
+case(R, (freeze(X, Y = 1), guarded(X, Y, R)), [bound]).
+case(X-R, guarded(X, _, R), [_-unbound]).
+positive(seen, N) :- N > 0, !.
+positive(_, _).
+case(X, catch(positive(X, _), _, true), [_]).
+case(X, ( positive(X, 1), fail ; true ), [_]).
+
+% A clause that has ended keeps its variables for as long as a choice can come back to it.
+either(A, B, R) :- member(N, [1, 2]), R = A-B-N.
+busy(A, B, R) :- atom(A), R = B.
+case(R, (either(a, b, R), busy(c, d, _)), [a-b-1, a-b-2]).
