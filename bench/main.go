@@ -27,6 +27,8 @@ var groups = []struct {
 	{"kills", measureKilledBatch},
 	{"crash", measureCrash},
 	{"solver", measureSolver},
+	{"load", measureLoad},
+	{"growth", measureGrowth},
 	{"memory", measureMemory},
 	{"workspace", measureWorkspace},
 	{"files", measureFiles},

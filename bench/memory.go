@@ -13,7 +13,7 @@ import (
 
 func measureMemory(r *rig) []row {
 	count := r.file("count.dml", source("count"))
-	added := r.dcctl("eval", count, "10000000").peakMB - r.dcctl("eval", count, "1").peakMB
+	added := r.watchEval(count, 10_000_000).peakMB - r.watchEval(count, 1).peakMB
 	return []row{
 		under("Memory added by counting to 10,000,000", added, 50, "MB"),
 		under("Heap left by 10,000 runs that each make a different 50 KB atom", heapLeftByAtoms(), 5, "MB"),

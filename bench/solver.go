@@ -3,7 +3,9 @@ package main
 import (
 	"embed"
 	"fmt"
+	"math"
 	"strconv"
+	"strings"
 )
 
 //go:embed programs/*.dml
@@ -15,30 +17,70 @@ func source(name string) string {
 	return string(text)
 }
 
+type benchmark struct {
+	name string
+	size int
+}
+
+var (
+	plainBenchmarks = []benchmark{{"nrev", 20000}, {"queens", 400}, {"count", 4000000}, {"facts", 200000}, {"strings", 100000}}
+	clpBenchmarks   = []benchmark{{"clp_queens", 80}, {"clp_send", 600}, {"clp_sudoku", 8}}
+)
+
+const (
+	// stockShare is how many times smaller the input of stock ichiban/prolog is.
+	stockShare = 200
+	// leastSeconds stands for a time that is lost in the noise of starting.
+	leastSeconds = 0.005
+)
+
 func measureSolver(r *rig) (rows []row) {
-	for _, program := range []struct {
-		name   string
-		size   int
-		target float64
-	}{
-		{"nrev", 20000, 10}, {"queens", 400, 10}, {"count", 4000000, 10}, {"facts", 200000, 10}, {"strings", 100000, 10},
-		{"clp_queens", 80, 0.33}, {"clp_send", 600, 0.33}, {"clp_sudoku", 8, 0.33},
-	} {
-		skill := r.file("skill.dml", source(program.name))
-		native := r.file("native.pl", source(program.name)+"\nanswer(X) :- writeln(X).\n")
-		ours := func(size int) cost { return r.dcctl("eval", skill, strconv.Itoa(size), "--gas", "2000000000") }
-		theirs := func(size int) cost {
-			return r.run("swipl", "-q", "-g", fmt.Sprintf(`agent_main("%d")`, size), "-t", "halt", native)
+	var stock []string
+	product := 1.0
+	for _, b := range plainBenchmarks {
+		times := r.besideSWI(b)
+		product *= times.ratio()
+		rows = append(rows, atMost(b.title(), times.ratio(), 8, "×"))
+		if b.name != "strings" {
+			scaled := stockSeconds(b.name, b.size/stockShare) * stockShare
+			stock = append(stock, fmt.Sprintf("`%s` %s", b.name, amount(scaled/times.swi, "×")))
 		}
-		ratio := median(3, func() float64 {
-			a, b := ours(program.size), theirs(program.size)
-			// Any placement of the queens is right.
-			if a.output != b.output && program.name != "clp_queens" {
-				panic(fmt.Sprintf("%s answered %s, and SWI-Prolog %s", program.name, a.output, b.output))
-			}
-			return (a.cpu - ours(1).cpu) / (b.cpu - theirs(1).cpu)
-		})
-		rows = append(rows, under(fmt.Sprintf("`%s`, CPU time over SWI-Prolog's", program.name), ratio, program.target, "times"))
+	}
+	rows = append(rows,
+		atMost("The geometric mean of those", math.Pow(product, 1/float64(len(plainBenchmarks))), 3, "×"),
+		row{what: fmt.Sprintf("Stock ichiban/prolog on those it can run, scaled up from 1/%d of the size", stockShare), result: strings.Join(stock, ", "), met: true})
+	for _, b := range clpBenchmarks {
+		rows = append(rows, atMost(b.title(), r.besideSWI(b).ratio(), 0.33, "×"))
 	}
 	return rows
+}
+
+func (b benchmark) title() string { return fmt.Sprintf("`%s`, CPU time over SWI-Prolog's", b.name) }
+
+// cpuTimes are in seconds, less the time on the smallest input.
+type cpuTimes struct{ ours, swi float64 }
+
+func (t cpuTimes) ratio() float64 { return t.ours / t.swi }
+
+func evalArguments(skill string, size int) []string {
+	return []string{"eval", skill, strconv.Itoa(size), "--gas", "2000000000"}
+}
+
+func (r *rig) besideSWI(b benchmark) cpuTimes {
+	skill := r.file("skill.dml", source(b.name))
+	native := r.file("native.pl", source(b.name)+"\nanswer(X) :- writeln(X).\n")
+	runOurs := func(size int) cost { return r.dcctl(evalArguments(skill, size)...) }
+	runSWI := func(size int) cost {
+		return r.run("swipl", "-q", "-g", fmt.Sprintf(`agent_main("%d")`, size), "-t", "halt", native)
+	}
+	pairs := make([]cpuTimes, 3)
+	for i := range pairs {
+		ours, swi := runOurs(b.size), runSWI(b.size)
+		// Any placement of the queens is right.
+		if ours.output != swi.output && b.name != "clp_queens" {
+			panic(fmt.Sprintf("%s answered %s, and SWI-Prolog %s", b.name, ours.output, swi.output))
+		}
+		pairs[i] = cpuTimes{max(ours.cpu-runOurs(1).cpu, leastSeconds), swi.cpu - runSWI(1).cpu}
+	}
+	return medianOf(pairs, cpuTimes.ratio)
 }
