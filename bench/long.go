@@ -56,7 +56,7 @@ func measureConversation(r *rig) []row {
 
 func measureLength(r *rig) []row {
 	skill := r.file("long.dml", `agent_main(Text) :- number_string(N, Text), forall(between(1, N, I), prompt("Item {I}, in R", string(_R))), answer(N).`)
-	return r.tenfold("A run of 20,000 model calls, against one of 2,000", 2000, func(steps int) cost {
+	return r.tenfold("2,000 model calls in one run", 2000, func(steps int) cost {
 		return r.dcctl("submit", skill, strconv.Itoa(steps), "--budget-calls", strconv.Itoa(steps))
 	})
 }
@@ -66,14 +66,12 @@ func (r *rig) tenfold(what string, size int, do func(size int) cost) []row {
 	measure := func(size int) cost {
 		r.dcctl("up", "--restart")
 		took := do(size)
-		took.peakMB += r.stackPeakMB()
+		took.peakMB = r.stackPeakMB()
 		return took
 	}
 	small, large := measure(size), measure(10*size)
-	return []row{
-		under(fmt.Sprintf("%s (%.1f s)", what, small.wall), large.wall/small.wall, 12, "×"),
-		under(fmt.Sprintf("The peak of dcctl and the stack in it, against the smaller (%.0f MB)", small.peakMB), large.peakMB/small.peakMB, 10, "×"),
-	}
+	return []row{together(fmt.Sprintf("Time and the stack's peak for ten times %s (%.1f s, %.0f MB)", what, small.wall, small.peakMB),
+		under("", large.wall/small.wall, 12, "×"), under("", large.peakMB/small.peakMB, 10, "×"))}
 }
 
 func measureWaiting(r *rig) []row {

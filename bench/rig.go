@@ -7,9 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/durableclause/durableclause"
@@ -53,10 +51,7 @@ func (r *rig) try(program string, args ...string) (cost, error) {
 		return cost{}, fmt.Errorf("%s %q: %w\n%s", program, args, err, complaints.String())
 	}
 	state := command.ProcessState
-	return cost{
-		strings.TrimSpace(string(output)), time.Since(started).Seconds(), (state.UserTime() + state.SystemTime()).Seconds(),
-		float64(state.SysUsage().(*syscall.Rusage).Maxrss) / 1024,
-	}, nil
+	return cost{output: strings.TrimSpace(string(output)), wall: time.Since(started).Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds()}, nil
 }
 
 func (r *rig) run(program string, args ...string) cost {
@@ -97,12 +92,8 @@ func (r *rig) stackPID() int {
 
 // stackPeakMB returns the most memory that the stack's process has had.
 func (r *rig) stackPeakMB() float64 {
-	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.stackPID()))
-	must(err)
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	kilobytes, err := strconv.ParseFloat(strings.Fields(rest)[0], 64)
-	must(err)
-	return kilobytes / 1024
+	peak, _ := peakMB(r.stackPID())
+	return peak
 }
 
 func waitFor(holds func() bool) {

@@ -27,12 +27,12 @@ func under(what string, value, limit float64, unit string) row {
 	return row{what, amount(value, unit), fmt.Sprintf("under %g %s", limit, unit), value < limit}
 }
 
-func atMost(what string, value, limit float64, unit string) row {
-	return row{what, amount(value, unit), fmt.Sprintf("at most %g %s", limit, unit), value <= limit}
+func atMost(what string, value, limit float64) row {
+	return row{what, amount(value, "×"), fmt.Sprintf("at most %g ×", limit), value <= limit}
 }
 
-func atLeast(what string, value, limit float64, unit string) row {
-	return row{what, amount(value, unit), fmt.Sprintf("at least %g %s", limit, unit), value >= limit}
+func atLeast(what string, value, limit float64) row {
+	return row{what, amount(value, "×"), fmt.Sprintf("at least %g ×", limit), value >= limit}
 }
 
 func medianOf[T any](items []T, value func(T) float64) T {

@@ -40,17 +40,17 @@ func measureSolver(r *rig) (rows []row) {
 	for _, b := range plainBenchmarks {
 		times := r.besideSWI(b)
 		product *= times.ratio()
-		rows = append(rows, atMost(b.title(), times.ratio(), 8, "×"))
+		rows = append(rows, atMost(b.title(), times.ratio(), 8))
 		if b.name != "strings" {
 			scaled := stockSeconds(b.name, b.size/stockShare) * stockShare
 			stock = append(stock, fmt.Sprintf("`%s` %s", b.name, amount(scaled/times.swi, "×")))
 		}
 	}
 	rows = append(rows,
-		atMost("The geometric mean of those", math.Pow(product, 1/float64(len(plainBenchmarks))), 3, "×"),
+		atMost("The geometric mean of those", math.Pow(product, 1/float64(len(plainBenchmarks))), 3),
 		row{what: fmt.Sprintf("Stock ichiban/prolog on those it can run, scaled up from 1/%d of the size", stockShare), result: strings.Join(stock, ", "), met: true})
 	for _, b := range clpBenchmarks {
-		rows = append(rows, atMost(b.title(), r.besideSWI(b).ratio(), 0.33, "×"))
+		rows = append(rows, atMost(b.title(), r.besideSWI(b).ratio(), 0.33))
 	}
 	return rows
 }

@@ -55,7 +55,7 @@ func measureThroughput(r *rig) []row {
 	defer d.close()
 	ours, theirs := d.race(7, atOnce)
 	steps := float64(atOnce * twentyTasks.Tasks)
-	return []row{atLeast(fmt.Sprintf("50 runs at once of 20 typed tasks: steps a second, over the peer's (%.0f and %.0f)", steps/ours, steps/theirs), theirs/ours, 0.85, "×")}
+	return []row{atLeast(fmt.Sprintf("50 runs at once of 20 typed tasks: steps a second, over the peer's (%.0f and %.0f)", steps/ours, steps/theirs), theirs/ours, 0.85)}
 }
 
 func measureLatency(r *rig) []row {
@@ -63,7 +63,7 @@ func measureLatency(r *rig) []row {
 	defer d.close()
 	ours, theirs := d.race(41, 1)
 	perStep := 1000 / float64(twentyTasks.Tasks)
-	return []row{atMost(fmt.Sprintf("One such run: time a step, over the peer's (%.1f and %.1f ms)", ours*perStep, theirs*perStep), ours/theirs, 1.2, "×")}
+	return []row{atMost(fmt.Sprintf("One such run: time a step, over the peer's (%.1f and %.1f ms)", ours*perStep, theirs*perStep), ours/theirs, 1.2)}
 }
 
 // historyBytes adds up all of a workflow's histories.
@@ -101,7 +101,7 @@ func measureStorage(r *rig) []row {
 	theirRun := d.startTheirs(job)
 	must(theirRun.Get(context.Background(), nil))
 	ours, theirs := historyBytes(d.theirs, ourRun.ID)+1000*d.blobKB(), historyBytes(d.theirs, theirRun.GetID())
-	return []row{atMost(fmt.Sprintf("A conversation of 100 turns of 5 KB: bytes stored, over the peer's (%.1f and %.1f MB)", ours/1e6, theirs/1e6), ours/theirs, 0.1, "×")}
+	return []row{atMost(fmt.Sprintf("A conversation of 100 turns of 5 KB: bytes stored, over the peer's (%.1f and %.1f MB)", ours/1e6, theirs/1e6), ours/theirs, 0.1)}
 }
 
 // measureReplay times how long a run that has taken 2,000 steps, and that no worker has in memory, takes to hear a reply and end.
@@ -130,7 +130,7 @@ func measureReplay(r *rig) []row {
 		})
 	}
 	middle := medianOf(pairs, func(pair [2]float64) float64 { return pair[0] / pair[1] })
-	return []row{atMost(fmt.Sprintf("Cold replay of 2,000 steps: time over the peer's (%.2f and %.2f s)", middle[0], middle[1]), middle[0]/middle[1], 1.5, "×")}
+	return []row{atMost(fmt.Sprintf("Cold replay of 2,000 steps: time over the peer's (%.2f and %.2f s)", middle[0], middle[1]), middle[0]/middle[1], 1.5)}
 }
 
 // measureWatcher counts from the model's reply that an output follows, so Temporal's share is included.

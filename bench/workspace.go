@@ -41,7 +41,7 @@ func measureWorkspace(r *rig) []row {
 // measureFiles times a whole run: capturing a folder, a command that changes every file, and bringing those back.
 func measureFiles(r *rig) []row {
 	skill := r.file("all.dml", `agent_main :- exec(bash("find . -type f -exec truncate -s -1 {} +"), R), R.exitCode =:= 0.`)
-	return r.tenfold("A run that changes each of 10,000 files of 2 KB, against 1,000", 1000, func(files int) cost {
+	return r.tenfold("1,000 files of 2 KB, each changed and brought back", 1000, func(files int) cost {
 		const fileBytes = 2000
 		var last string
 		for i := range files {

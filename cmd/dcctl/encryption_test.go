@@ -294,11 +294,14 @@ func TestABlobUnderAnotherKeyIsNotLost(t *testing.T) {
 	w.model.Use(modeltest.Always(modeltest.Finish(`"Text":"thought"`)))
 	team := w.fleet("moved")
 	team.join("DCCTL_ROLES=workflows", keysVariable(secret, newer))
+	first := team.join("DCCTL_ROLES=model", keysVariable(secret))
+	keyed := team.with(keysVariable(secret, newer))
+	id := keyed.start(`agent_main :- task("One. Store it in Text. ` + strings.Repeat("Long enough for a blob. ", 30) + `", string(Text)),
+		input("Well?", _), task("Two."), answer(Text).`)
+	keyed.pending(id, "req-1")
+	first.stop()
 	// This worker can read its tasks, but not the blobs once they have moved.
 	behind := team.join("DCCTL_ROLES=model", keysVariable(secret))
-	keyed := team.with(keysVariable(secret, newer))
-	id := keyed.start(`agent_main :- task("One. Store it in Text.", string(Text)), input("Well?", _), task("Two."), answer(Text).`)
-	keyed.pending(id, "req-1")
 	team.with(keysVariable(newer, secret)).dcctl("keys", "reencrypt").exits(0)
 	keyed.dcctl("reply", id, "go").exits(0)
 	w.untilTrouble(id, "a worker cannot read it: the data is encrypted with the key "+newer.id)
