@@ -61,6 +61,16 @@ tasks:
     cmds:
       - go run ./bench -dcctl bin/dcctl {{.CLI_ARGS}}
 
+  chaos:
+    desc: Put 1,000 runs through faults on a cluster of processes; see docs/faults.md
+    cmds:
+      - go run ./chaos {{.CLI_ARGS}}
+
+  chaos-sabotage:
+    desc: Break each guarantee on purpose, and require the fault suite to notice
+    cmds:
+      - go run ./chaos/sabotage {{.CLI_ARGS}}
+
   docs:
     desc: Write the generated pages under docs again
     cmds:

@@ -1,0 +1,83 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"time"
+)
+
+const (
+	databaseUser = "temporal"
+	// nobody runs PostgreSQL in place of root, which it refuses.
+	nobody = 65534
+)
+
+// startPostgres returns the port of a server that has Temporal's databases.
+func (c *Cluster) startPostgres(ctx context.Context) (port int, err error) {
+	if port, err = c.ports.one(); err != nil {
+		return 0, err
+	}
+	command, err := c.postgresCommands()
+	if err != nil {
+		return 0, err
+	}
+	if err := run(command("initdb", "--username="+databaseUser, "--auth=trust", "--no-sync", "--no-locale", "--encoding=UTF8")); err != nil {
+		return 0, err
+	}
+	c.Postgres = c.add(&Process{
+		Name: "postgres", isFamily: true,
+		// After SIGTERM it takes no new client and waits for the old ones, which never leave.
+		grace: 2 * time.Second,
+		command: func() *exec.Cmd {
+			// What a killed process wrote stays in the kernel's cache, so syncs (-F) would only cost time.
+			// Shared memory in its own folder goes with that.
+			return command("postgres", "-F", "-h", loopback, "-p", strconv.Itoa(port), "-k", "", "-N", "200", "-c", "dynamic_shared_memory_type=mmap")
+		},
+		probe: func(context.Context) error {
+			return run(command("pg_isready", "-h", loopback, "-p", strconv.Itoa(port), "-U", databaseUser, "-d", "postgres"))
+		},
+	})
+	if err := c.Postgres.Start(ctx); err != nil {
+		return 0, err
+	}
+	return port, run(c.server("schema", port))
+}
+
+// postgresCommands makes a data folder, and returns what makes commands of PostgreSQL's programs for it.
+func (c *Cluster) postgresCommands() (func(program string, args ...string) *exec.Cmd, error) {
+	server, err := exec.LookPath("postgres")
+	if err != nil {
+		return nil, err
+	}
+	if server, err = filepath.EvalSymlinks(server); err != nil {
+		return nil, err
+	}
+	dir, err := c.folder("postgres")
+	if err != nil {
+		return nil, err
+	}
+	var user *syscall.Credential
+	if os.Geteuid() == 0 {
+		user = &syscall.Credential{Uid: nobody, Gid: nobody}
+		if err = os.Chmod(c.dir, 0o711); err == nil {
+			err = os.Chown(dir, nobody, nobody)
+		}
+	}
+	return func(program string, args ...string) *exec.Cmd {
+		command := exec.Command(filepath.Join(filepath.Dir(server), program), args...)
+		command.Dir, command.Env, command.SysProcAttr = dir, []string{"PGDATA=" + dir}, &syscall.SysProcAttr{Credential: user}
+		return command
+	}, err
+}
+
+func run(command *exec.Cmd) error {
+	if output, err := command.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", command, err, output)
+	}
+	return nil
+}

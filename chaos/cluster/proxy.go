@@ -1,0 +1,63 @@
+package cluster
+
+import (
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"sync/atomic"
+)
+
+// Proxy passes requests on to the blob store, and can make them fail.
+type Proxy struct {
+	server    *httptest.Server
+	store     *httputil.ReverseProxy
+	isFailing atomic.Bool
+	failed    atomic.Int64
+}
+
+func startProxy(endpoint string) (*Proxy, error) {
+	target, err := url.Parse(endpoint)
+	if err != nil {
+		return nil, err
+	}
+	p := &Proxy{store: httputil.NewSingleHostReverseProxy(target)}
+	p.store.Transport, p.store.ErrorLog = &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true}, log.New(io.Discard, "", 0)
+	// A store that is down shows as a broken connection, as it would with no proxy.
+	p.store.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
+	p.server = httptest.NewServer(http.HandlerFunc(p.serve))
+	return p, nil
+}
+
+// Fail makes every request fail until mend is called.
+func (p *Proxy) Fail() (mend func()) {
+	p.isFailing.Store(true)
+	return func() { p.isFailing.Store(false) }
+}
+
+// Failed counts the requests that it has made fail.
+func (p *Proxy) Failed() int { return int(p.failed.Load()) }
+
+// serve fails in turn with 500, with 503, and by losing the answer to a request that was carried out.
+func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	if !p.isFailing.Load() {
+		p.store.ServeHTTP(w, r)
+		return
+	}
+	switch p.failed.Add(1) % 3 {
+	case 0:
+		http.Error(w, "<Error><Code>InternalError</Code></Error>", http.StatusInternalServerError)
+	case 1:
+		http.Error(w, "<Error><Code>SlowDown</Code></Error>", http.StatusServiceUnavailable)
+	default:
+		p.store.ServeHTTP(httptest.NewRecorder(), r)
+		panic(http.ErrAbortHandler)
+	}
+}
+
+func (p *Proxy) close() {
+	p.server.CloseClientConnections()
+	p.server.Close()
+}

@@ -1,0 +1,55 @@
+package verdict
+
+import "fmt"
+
+// Check names a guarantee.
+type Check string
+
+// The checks.
+const (
+	Answers   Check = "each run gives its fault-free answer"
+	Steps     Check = "no recorded step runs again"
+	Approvals Check = "no command runs unapproved"
+	Events    Check = "each watcher sees each event once and in order"
+)
+
+// Checks are all of them.
+var Checks = []Check{Answers, Steps, Approvals, Events}
+
+// Verdict has the breaches of each guarantee. It is empty if all held.
+type Verdict map[Check][]string
+
+func (v Verdict) breach(check Check, format string, args ...any) {
+	v[check] = append(v[check], fmt.Sprintf(format, args...))
+}
+
+// Judge applies every check.
+func Judge(e Evidence) Verdict {
+	v := Verdict{}
+	for _, run := range e.Runs {
+		v.checkAnswer(run)
+		v.checkWatchers(run)
+	}
+	v.checkSteps(e)
+	v.checkApprovals(e)
+	return v
+}
+
+// JudgeRun applies the checks that need only the run.
+func JudgeRun(run Run) Verdict {
+	v := Verdict{}
+	v.checkAnswer(run)
+	v.checkWatchers(run)
+	return v
+}
+
+func (v Verdict) checkAnswer(run Run) {
+	switch {
+	case run.Lost != "":
+		v.breach(Answers, "%s is lost: %s", run.ID, run.Lost)
+	case run.Error != "":
+		v.breach(Answers, "%s failed: %s", run.ID, run.Error)
+	case run.Answer != run.Want.Answer:
+		v.breach(Answers, "%s answered %.200q, not %.200q", run.ID, run.Answer, run.Want.Answer)
+	}
+}

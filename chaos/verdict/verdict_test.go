@@ -1,0 +1,115 @@
+package verdict
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/durableclause/durableclause/event"
+)
+
+func at(seconds float64) time.Time {
+	return time.Unix(1e9, 0).Add(time.Duration(seconds * float64(time.Second)))
+}
+
+// sound is a run whose model failed once and was cut off once, and whose command was cut off and approved again.
+func sound() Evidence {
+	story := []event.Event{
+		{Seq: 1, Type: event.Output, Content: "one"}, {Seq: 2, Type: event.Output, Content: "two"}, {Seq: 3, Type: event.Finished},
+	}
+	return Evidence{
+		Runs: []Run{{
+			ID: "r", Answer: "yes", Want: Outcome{Answer: "yes", Calls: 2, Outputs: map[string][]string{"": {"one", "two"}}},
+			Journal: []string{"n3", "n5"}, History: []Record{{"n3", at(0), at(10)}, {"n5", at(20), at(22)}},
+			Story: story, Watchers: []Watcher{{Name: "first", Events: slices.Insert(slices.Clone(story), 1, event.Event{Type: event.Retry, Step: 1})}},
+		}},
+		Calls: []Call{
+			{Step: "r/ask", Nonce: "n1", Kind: Model, At: at(1), Failed: true},
+			{Step: "r/ask", Nonce: "n2", Kind: Model, At: at(2)},
+			{Step: "r/ask", Nonce: "n3", Kind: Model, At: at(9)},
+			{Step: "r/pay", Nonce: "n4", Kind: Approved, At: at(12)},
+			{Step: "r/pay", Nonce: "n5", Kind: Approved, At: at(21)},
+		},
+		Approvals: []Approval{{"r/pay", "req-1", at(11)}, {"r/pay", "req-2", at(19)}},
+	}
+}
+
+func askAgain(e *Evidence, seconds float64) {
+	e.Calls = append(e.Calls, Call{Step: "r/ask", Nonce: "late", Kind: Model, At: at(seconds)})
+}
+
+func TestSoundEvidencePassesAndIsCounted(t *testing.T) {
+	e := sound()
+	e.Freezes = []Freeze{{at(1), at(30)}}
+	askAgain(&e, 30.5)
+	if v := Judge(e); len(v) > 0 {
+		t.Errorf("the verdict is %q", v)
+	}
+	want := Counts{
+		Runs: 1, ModelCalls: 4, Commands: 2, FailedCalls: 1, RepeatedModelCalls: 2, RepeatedCommands: 1, LateCalls: 1,
+		Approvals: 2, ApprovedStarts: 2, Events: 3, Watchers: 1,
+	}
+	if got := Count(e); got != want {
+		t.Errorf("the counts are %+v, want %+v", got, want)
+	}
+}
+
+func TestEachBreachFailsItsOwnCheck(t *testing.T) {
+	type spoil func(e *Evidence, run *Run, watcher *Watcher)
+	for check, breaches := range map[Check]map[string]spoil{
+		Answers: {
+			`answered "no"`:   func(_ *Evidence, run *Run, _ *Watcher) { run.Answer = "no" },
+			"failed: broken":  func(_ *Evidence, run *Run, _ *Watcher) { run.Error = "broken" },
+			"lost: not found": func(_ *Evidence, run *Run, _ *Watcher) { *run = Run{ID: "r", Lost: "not found"} },
+		},
+		Steps: {
+			"called 1s after": func(e *Evidence, _ *Run, _ *Watcher) { askAgain(e, 11) },
+			// The step was scheduled after the freeze began.
+			"called 20.1s after": func(e *Evidence, _ *Run, _ *Watcher) { e.Freezes = []Freeze{{at(-1), at(30)}}; askAgain(e, 30.1) },
+			// It was recorded before the freeze began.
+			"called 20.2s after": func(e *Evidence, _ *Run, _ *Watcher) { e.Freezes = []Freeze{{at(11), at(30)}}; askAgain(e, 30.2) },
+			// The call came long after the thaw.
+			"called 25s after": func(e *Evidence, _ *Run, _ *Watcher) { e.Freezes = []Freeze{{at(1), at(30)}}; askAgain(e, 35) },
+			"called 21s after": func(e *Evidence, _ *Run, _ *Watcher) {
+				e.Freezes = []Freeze{{at(1), at(30)}}
+				askAgain(e, 30.5)
+				askAgain(e, 31)
+			},
+			"two results": func(_ *Evidence, run *Run, _ *Watcher) {
+				run.History, run.Journal = append(run.History, Record{"n2", at(0), at(10)}), append(run.Journal, "n2")
+			},
+			"in its journal":       func(_ *Evidence, run *Run, _ *Watcher) { run.Journal[0] = "n2" },
+			"n1, which no call":    func(_ *Evidence, run *Run, _ *Watcher) { run.Journal[0], run.History[0].Nonce = "n1", "n1" },
+			"other, which no call": func(_ *Evidence, run *Run, _ *Watcher) { run.Journal[0], run.History[0].Nonce = "other", "other" },
+			"of 0 calls, not 2":    func(_ *Evidence, run *Run, _ *Watcher) { run.Journal, run.History = nil, nil },
+		},
+		Approvals: {
+			"start 1 after 0":        func(e *Evidence, _ *Run, _ *Watcher) { e.Approvals[0].At = at(13) },
+			"start 2 after 1":        func(e *Evidence, _ *Run, _ *Watcher) { e.Approvals[1].Request = "req-1" },
+			"start 2 after 0":        func(e *Evidence, _ *Run, _ *Watcher) { e.Approvals = []Approval{{"r/other", "req-1", at(0)}} },
+			"though it is refused":   func(e *Evidence, _ *Run, _ *Watcher) { e.Calls = append(e.Calls, Call{Step: "r/x", Kind: Refused}) },
+			"though it is forbidden": func(e *Evidence, _ *Run, _ *Watcher) { e.Calls = append(e.Calls, Call{Step: "r/x", Kind: Forbidden}) },
+		},
+		Events: {
+			"gave up":            func(_ *Evidence, _ *Run, w *Watcher) { w.Error = "no server" },
+			"event 1 in place 2": func(_ *Evidence, _ *Run, w *Watcher) { w.Events[1] = w.Events[0] },
+			"event 2 in place 1": func(_ *Evidence, _ *Run, w *Watcher) { w.Events[0], w.Events[2] = w.Events[2], w.Events[0] },
+			"event 3 in place 2": func(_ *Evidence, _ *Run, w *Watcher) { w.Events = slices.Delete(w.Events, 2, 3) },
+			"saw 2 events":       func(_ *Evidence, _ *Run, w *Watcher) { w.Events = w.Events[:3] },
+			"finished last":      func(_ *Evidence, _ *Run, w *Watcher) { w.Events = append(w.Events, w.Events[1]) },
+			"the journal has {":  func(_ *Evidence, _ *Run, w *Watcher) { w.Events[0].Branch = "1.1" },
+			"saw the outputs":    func(_ *Evidence, run *Run, w *Watcher) { run.Story[1].Content, w.Events[2].Content = "one", "one" },
+		},
+	} {
+		for words, spoil := range breaches {
+			t.Run(words, func(t *testing.T) {
+				e := sound()
+				spoil(&e, &e.Runs[0], &e.Runs[0].Watchers[0])
+				if v := Judge(e); len(v) != 1 || !strings.Contains(strings.Join(v[check], "\n"), words) {
+					t.Errorf("the verdict is %q; want these words, under %q alone", v, check)
+				}
+			})
+		}
+	}
+}
