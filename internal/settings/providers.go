@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"path/filepath"
 
 	"github.com/durableclause/durableclause/activities/provider"
 )
@@ -29,8 +28,8 @@ func (s *Settings) loadProviders() error {
 		}
 	}
 	// The local stack has another working folder than the shell that starts it.
-	if s.DumpDir = cmp.Or(variable("DCCTL_DUMP_DIR"), s.DumpDir); s.DumpDir != "" && !filepath.IsAbs(s.DumpDir) {
-		s.DumpDir = filepath.Join(s.Home, s.DumpDir)
+	if s.DumpDir = cmp.Or(variable("DCCTL_DUMP_DIR"), s.DumpDir); s.DumpDir != "" {
+		s.DumpDir = resolve(s.Home, s.DumpDir)
 	}
 	return nil
 }

@@ -38,9 +38,7 @@ func (s *Settings) loadEncryptionKeys() (err error) {
 }
 
 func (s *Settings) readKeys(setting, folder, file string) error {
-	if s.EncryptionKeysFile = file; !filepath.IsAbs(file) {
-		s.EncryptionKeysFile = filepath.Join(folder, file)
-	}
+	s.EncryptionKeysFile = resolve(folder, file)
 	data, err := os.ReadFile(s.EncryptionKeysFile)
 	if _, notKeys := encryption.Parse(file); err != nil && notKeys == nil {
 		return fmt.Errorf("%s holds a key, not the name of a file; put the key in %s", setting, encryption.KeysVariable)

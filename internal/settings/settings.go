@@ -2,15 +2,12 @@
 package settings
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -87,8 +84,8 @@ func LoadFrom(home string) (_ Settings, err error) {
 	if err := s.readFile(filepath.Join(home, FileName)); err != nil {
 		return Settings{}, err
 	}
-	if s.Blobs != "" && !filepath.IsAbs(s.Blobs) && !strings.Contains(s.Blobs, "://") {
-		s.Blobs = filepath.Join(home, s.Blobs)
+	if s.Blobs != "" && !strings.Contains(s.Blobs, "://") {
+		s.Blobs = resolve(home, s.Blobs)
 	}
 	for name, field := range map[string]*string{
 		"DCCTL_MODEL":      &s.Model,
@@ -106,7 +103,7 @@ func LoadFrom(home string) (_ Settings, err error) {
 			return Settings{}, errors.New("DCCTL_BLOBS_SHARED must be true or false")
 		}
 	}
-	s.NATS = natsAccess()
+	s.Blobs, s.NATS = expandTilde(s.Blobs), natsAccess()
 	if strings.Contains(s.Blobs, "://") && blob.IsFolder(s.Blobs) {
 		return Settings{}, errors.New("DCCTL_BLOBS must be a folder or s3://bucket/prefix; AWS_ENDPOINT_URL names a compatible server")
 	}
@@ -136,8 +133,6 @@ func LoadFrom(home string) (_ Settings, err error) {
 	return s, nil
 }
 
-var goTypeName = regexp.MustCompile(`not found in type \S+`)
-
 func (s *Settings) readFile(path string) error {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -146,23 +141,23 @@ func (s *Settings) readFile(path string) error {
 	if err != nil {
 		return err
 	}
-	err = Decode(path, data, s)
+	if err := Decode(path, data, s); err != nil {
+		return err
+	}
+	// A template whose variable was not set must not turn encryption off.
+	var written struct {
+		KeysFile yaml.Node `yaml:"encryption_keys_file"`
+	}
+	if yaml.Unmarshal(data, &written) == nil && !written.KeysFile.IsZero() && s.EncryptionKeysFile == "" {
+		return fmt.Errorf("%s: line %d: encryption_keys_file is empty; name a file, or remove the line", path, written.KeysFile.Line)
+	}
 	for _, names := range [][]string{s.Compactors, s.Profiles} {
 		for i, name := range names {
-			if !filepath.IsAbs(name) {
-				names[i] = filepath.Join(filepath.Dir(path), name)
-			}
+			names[i] = resolve(s.Home, name)
 		}
 	}
-	return err
-}
-
-// Decode reads the YAML of the file at path, and refuses a key that the value has no field for.
-func Decode[T any](path string, data []byte, value *T) error {
-	decoder := yaml.NewDecoder(bytes.NewReader(data))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(value); err != nil && !errors.Is(err, io.EOF) {
-		return fmt.Errorf("%s: %s", path, goTypeName.ReplaceAllString(err.Error(), "is not a setting"))
+	for i, folder := range s.Tools.Show {
+		s.Tools.Show[i] = expandTilde(folder)
 	}
 	return nil
 }
