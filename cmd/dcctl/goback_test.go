@@ -37,7 +37,7 @@ func TestGoingBack(t *testing.T) {
 		equal(w, "calls", calls(), 3)
 		equal(w, "calls of the other model", strings.Count(string(w.model.Requests("THREE")[0].Body), `"model":"other"`), 1)
 		shown := strings.Join(strings.Fields(w.dcctl("show", "longer").stdout), " ")
-		for _, want := range []string{"scripted 2 calls, 60 tokens", "other 1 calls", "skill.dml:2 1 calls", "From: short"} {
+		for _, want := range []string{"scripted 2 calls, 60 tokens", "other 1 call,", "skill.dml:2 1 call,", "From: short"} {
 			equal(w, "show has "+want, strings.Contains(shown, want), true)
 		}
 		w.dcctl("retry", "longer").exits(2, "completed")

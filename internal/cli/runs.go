@@ -65,7 +65,7 @@ func describeTokens(used effect.Usage) string {
 }
 
 func describeSpending(spent workflows.Spending) string {
-	text := fmt.Sprintf("%d calls, %d tokens (%s)", spent.Calls, spent.TotalTokens, describeTokens(spent.Usage))
+	text := fmt.Sprintf("%s, %d tokens (%s)", plural(spent.Calls, "call"), spent.TotalTokens, describeTokens(spent.Usage))
 	if spent.Cost > 0 {
 		text += fmt.Sprintf(", cost %.4f", spent.Cost)
 	}
