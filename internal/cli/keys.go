@@ -18,7 +18,7 @@ func (a *app) keysCommand() *cobra.Command {
 		Short: "Make and rotate the keys that encrypt what runs store",
 		Long: `Make and rotate the keys that encrypt what runs store in Temporal, the blob store and NATS.
 DCCTL_ENCRYPTION_KEYS lists them between commas, or DCCTL_ENCRYPTION_KEYS_FILE names a file of them. The first encrypts, and all decrypt.`,
-		Example: "  (umask 077; dcctl keys new > keys)\n  DCCTL_ENCRYPTION_KEYS_FILE=keys dcctl keys list",
+		Example: "  (umask 077; dcctl keys new >> keys)\n  DCCTL_ENCRYPTION_KEYS_FILE=keys dcctl keys list",
 		Args:    cobra.NoArgs,
 		RunE:    func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
