@@ -105,6 +105,7 @@ func TestATeamsTemporal(t *testing.T) {
 		shell.dcctl("fork", failed, "--detach").exits(0, nobody)
 		shell.batch("rows", `agent_main(Text) :- answer(Text).`, "Text\na\n", "--detach").exits(0, nobody)
 		shell.dcctl("schedule", "create", "daily", w.skill(thinks), "--every=24h").exits(0, nobody)
+		shell.dcctl("show", id).exits(4, "no worker with the role workflows is listening on the task queue lonely")
 
 		shell.join("DCCTL_ROLES=workflows,tools")
 		shell.dcctl("submit", w.skill(`agent_main :- answer(done).`)).prints("done")

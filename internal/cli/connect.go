@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
+	"strings"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
@@ -17,6 +19,7 @@ import (
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/terminal"
 	"github.com/durableclause/durableclause/worker"
+	"github.com/durableclause/durableclause/workflows"
 )
 
 var errNoStack = exitError{exitUnreachable, errors.New("this build of dcctl has no local stack; set TEMPORAL_ADDRESS or TEMPORAL_PROFILE, or run 'dcctl up' with the full build")}
@@ -39,7 +42,12 @@ func (a *app) withClient(ctx context.Context, work func(*durableclause.Client) e
 	if err != nil {
 		return err
 	}
-	return dial(ctx, options, work)
+	return dial(ctx, options, func(client *durableclause.Client) error {
+		if !s.UsesLocalStack() {
+			defer a.explainSilence(ctx, s, client)()
+		}
+		return work(client)
+	})
 }
 
 func dial(ctx context.Context, options durableclause.Options, work func(*durableclause.Client) error) error {
@@ -52,6 +60,27 @@ func dial(ctx context.Context, options durableclause.Options, work func(*durable
 	// Being turned away says nothing of how a run went.
 	if _, denied := errors.AsType[*serviceerror.PermissionDenied](err); denied || status.Code(err) == codes.Unauthenticated {
 		return exitError{exitUnreachable, err}
+	}
+	return explainNamespace(client.Options().Temporal.Namespace, err)
+}
+
+// Temporal says it only in words, which differ between a start and a list, and between its stores.
+var unknownAttribute = regexp.MustCompile(`no mapping defined|(invalid|not a valid) search attribute|search attribute \S+ is not defined`)
+
+// explainNamespace says what to do about a namespace that is not there, or that no worker has prepared.
+func explainNamespace(namespace string, err error) error {
+	if _, unknown := errors.AsType[*serviceerror.NamespaceNotFound](err); unknown {
+		return exitError{exitUnreachable, fmt.Errorf("there is no namespace %s; correct TEMPORAL_NAMESPACE, or create it with 'temporal operator namespace create'", namespace)}
+	}
+	invalid, ok := errors.AsType[*serviceerror.InvalidArgument](err)
+	if !ok || !unknownAttribute.MatchString(invalid.Message) {
+		return err
+	}
+	for _, key := range workflows.Attributes {
+		if strings.Contains(invalid.Message, key.GetName()) {
+			return exitError{exitUnreachable, fmt.Errorf("the namespace %s lacks the search attribute %s; start 'dcctl worker', which adds those that dcctl needs, and try again. "+
+				"If it may not, add them as docs/cluster.md says", namespace, key.GetName())}
+		}
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -13,6 +14,7 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/terminal"
 	"github.com/durableclause/durableclause/workflows"
 )
 
@@ -79,6 +81,35 @@ func (n needs) roles() []workflows.Role {
 		roles = append(roles, workflows.ToolsRole)
 	}
 	return roles
+}
+
+// explainSilence tells a person whose command is slow if no worker is there to answer it.
+func (a *app) explainSilence(ctx context.Context, s settings.Settings, client *durableclause.Client) (stop func()) {
+	const silence = 2 * time.Second
+	ctx, cancel := context.WithCancel(ctx)
+	var looking sync.WaitGroup
+	looking.Go(func() {
+		select {
+		case <-ctx.Done():
+		case <-time.After(silence):
+			if listeners, err := client.Listeners(ctx, workflows.WorkflowsRole); err == nil && len(listeners) == 0 {
+				a.noteAside(fmt.Sprintf("no worker with the role workflows is listening on the task queue %s at %s; 'dcctl worker' starts one.", client.Options().TaskQueue, s.DescribeTemporal()))
+			}
+		}
+	})
+	return func() {
+		cancel()
+		looking.Wait()
+	}
+}
+
+// noteAside is for a goroutine that does not own the screen. It takes the place of the status line, which its owner draws again.
+func (a *app) noteAside(note string) {
+	line := "Note: " + terminal.Safe(note) + "\n"
+	if a.screen.Live() {
+		line = "\r\x1b[2K" + line
+	}
+	fmt.Fprint(a.Stderr, line)
 }
 
 // surveyWorkers refuses work that the workers could not read, and returns a note if some that it needs are not there.

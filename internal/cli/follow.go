@@ -207,6 +207,8 @@ func leftGoing(ctx context.Context, kind string, group []string, id string, err 
 		return exitError{exitInterrupted, fmt.Errorf("detached; the %s goes on\n  follow it: %s\n  stop it:   %s", kind, line("watch"), line("cancel"))}
 	case errors.Is(err, durableclause.ErrUnreachable):
 		return fmt.Errorf("%w\nThe %s is safe. To go on: %s", err, kind, line("watch"))
+	case errors.Is(err, durableclause.ErrMissingKey):
+		return fmt.Errorf("%w\nThis has not stopped the %s. With the key: %s", err, kind, line("watch"))
 	}
 	return err
 }

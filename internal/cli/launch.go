@@ -50,7 +50,11 @@ func (a *app) withWorker(ctx context.Context, s settings.Settings, needed needs,
 	start func(*durableclause.Client) (id string, err error), present func(client *durableclause.Client, id, ui string) error,
 ) error {
 	if !s.UsesLocalStack() {
-		return a.withClient(ctx, func(client *durableclause.Client) error {
+		options, err := remoteOptions(s)
+		if err != nil {
+			return err
+		}
+		return dial(ctx, options, func(client *durableclause.Client) error {
 			notes, err := surveyWorkers(ctx, s, client, needed)
 			if err != nil {
 				return err

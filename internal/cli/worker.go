@@ -10,7 +10,6 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/internal/service"
-	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/worker"
 	"github.com/durableclause/durableclause/workflows"
@@ -30,17 +29,27 @@ other tools. Only model needs the providers' keys. The OTEL_* variables turn on 
 		Args: takes(0, 0),
 	}
 	flags := service.WorkerFlags(command.Flags())
-	command.RunE = withSettings(func(ctx context.Context, s settings.Settings, _ []string) error {
+	command.RunE = func(command *cobra.Command, _ []string) error {
 		own, err := flags.Read()
 		if err != nil {
 			return usageError(err)
 		}
-		return a.work(ctx, s, own)
-	})
+		err = a.work(command.Context(), own)
+		if err == nil || !own.JSONLogs || command.Context().Err() != nil {
+			return err
+		}
+		// The line that matters most must not be the one that a collector cannot parse.
+		service.NewLog(own, a.Stderr).Error("the worker cannot go on", "error", err.Error())
+		return exitError{code: exitCodeOf(err)}
+	}
 	return command
 }
 
-func (a *app) work(ctx context.Context, s settings.Settings, own service.Settings) error {
+func (a *app) work(ctx context.Context, own service.Settings) error {
+	s, err := loadSettings()
+	if err != nil {
+		return err
+	}
 	options, err := a.clientOptions(ctx, s)
 	if err != nil {
 		return err
@@ -62,7 +71,7 @@ func (a *app) work(ctx context.Context, s settings.Settings, own service.Setting
 	defer client.Close()
 	running, err := worker.Start(ctx, client, process.Equip(folder.PrepareWorker(s)))
 	if err != nil {
-		return err
+		return explainNamespace(client.Options().Temporal.Namespace, err)
 	}
 	switch callsModels, hasKey := slices.Contains(running.Roles(), workflows.ModelRole), !s.Provider().Reach().IsEmpty(); {
 	case callsModels && !hasKey:

@@ -10,7 +10,8 @@ import (
 // ourNames has the keys under which Temporal's SDK logs a run and its current history.
 var ourNames = map[string]string{"WorkflowID": "run", "RunID": "history", "Error": "error"}
 
-func newLog(s Settings, to io.Writer) *slog.Logger {
+// NewLog returns a log of the format and level in s.
+func NewLog(s Settings, to io.Writer) *slog.Logger {
 	options := &slog.HandlerOptions{Level: s.LogsAbove, ReplaceAttr: func(_ []string, attribute slog.Attr) slog.Attr {
 		if name, ok := ourNames[attribute.Key]; ok {
 			attribute.Key = name

@@ -35,7 +35,7 @@ type Service struct {
 
 // Open starts to listen at once, so that a slow start is not taken for a dead process. Close it once the worker has stopped.
 func Open(ctx context.Context, settings Settings, logTo io.Writer) (_ *Service, err error) {
-	s := &Service{Log: newLog(settings, logTo), settings: settings}
+	s := &Service{Log: NewLog(settings, logTo), settings: settings}
 	if s.telemetry, err = telemetry.Start(ctx, telemetry.Options{Prometheus: settings.Listen != "", Log: s.Log}); err != nil {
 		return nil, err
 	}
