@@ -21,16 +21,16 @@ var errHandedBack = temporal.NewApplicationErrorWithOptions("the worker stopped 
 
 // begin publishes a step's events, and heartbeats until end is called with the activity's error. The context ends if the
 // worker hands its calls back, and Temporal then gives the call to another at once, without waiting for a heartbeat to be missed.
-func (a *Activities) begin(ctx context.Context, step Step) (_ context.Context, end func(*error)) {
-	a.publish(step.Events.unpack(ctx)...)
-	ctx, cancel := context.WithCancelCause(ctx)
+func (a *Activities) begin(attempt context.Context, step Step) (_ context.Context, end func(*error)) {
+	a.publish(step.Events.unpack(attempt)...)
+	ctx, cancel := context.WithCancelCause(attempt)
 	go func() {
 		ticker := time.NewTicker(HeartbeatEvery)
 		defer ticker.Stop()
 		for {
 			select {
 			case <-ticker.C:
-				activity.RecordHeartbeat(ctx)
+				activity.RecordHeartbeat(attempt)
 			case <-a.HandBack:
 				cancel(errHandedBack)
 				return
