@@ -8,13 +8,15 @@ import (
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 
 	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/workflows"
 )
 
 // Trouble says what keeps an open run from going on: a call that is being retried or waits for its
-// program, or a worker that cannot follow the run. It is empty if nothing does. It needs no worker.
+// program or role, or a worker that cannot follow the run. It is empty if nothing does. It needs no worker.
 func (r *Run) Trouble(ctx context.Context) (string, error) {
 	description, err := r.client.temporal.DescribeWorkflowExecution(ctx, r.ID, "")
 	if err != nil {
@@ -31,6 +33,23 @@ func (r *Run) Trouble(ctx context.Context) (string, error) {
 	}
 	if tools := awaitedTools(description); len(tools) > 0 {
 		return "It waits for the program that serves the tool " + tools[0] + ".", nil
+	}
+	return r.missingRole(ctx, description)
+}
+
+func (r *Run) missingRole(ctx context.Context, description *workflowservice.DescribeWorkflowExecutionResponse) (string, error) {
+	for _, role := range []workflows.Role{workflows.ModelRole, workflows.ToolsRole} {
+		isAwaited := slices.ContainsFunc(description.GetPendingActivities(), func(call *workflowpb.PendingActivityInfo) bool {
+			return call.GetState() == enums.PENDING_ACTIVITY_STATE_SCHEDULED && call.GetActivityOptions().GetTaskQueue().GetName() == role.Queue(r.client.options.TaskQueue)
+		})
+		if !isAwaited {
+			continue
+		}
+		if listeners, err := r.client.Listeners(ctx, role); err != nil {
+			return "", err
+		} else if len(listeners) == 0 {
+			return "It waits for a worker with the role " + string(role) + ".", nil
+		}
 	}
 	return "", nil
 }

@@ -155,6 +155,9 @@ func TestRoles(t *testing.T) {
 		team.start(`agent_main :- task("Ask.", string(R)), exec(bash(command: "echo ran"), Ran), get_dict(stdout, Ran, Out), answer("{R} {Out}").`, "--id", "r", "--allow", "bash")
 		runner.untilMetric(`dml_queue_backlog{role="model"} 1`)
 		runner.untilMetric(`dml_queue_workers{role="model"} 0`)
+		if shown := team.dcctl("show", "r").exits(0).stdout; !strings.Contains(shown, "waits for a worker with the role model") {
+			w.Errorf("dcctl show printed %s", shown)
+		}
 		team.join("DCCTL_ROLES=model")
 		runner.untilMetric(`dml_queue_backlog{role="tools"} 1`)
 		runner.untilMetric(`dml_runs_open{status="running"} 1`)
