@@ -2,11 +2,9 @@ package workflows
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"time"
 
 	"go.temporal.io/sdk/temporal"
 
@@ -14,7 +12,6 @@ import (
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/journal"
 )
 
 // The names by which Temporal's clients reach a run.
@@ -105,127 +102,6 @@ func (in Input) Check() error {
 		return fmt.Errorf("a durable run may have at most %d MiB of memory", engine.DefaultMemory>>20)
 	}
 	return errors.Join(in.Model.Check(), in.Budget.check(in.Model.Name), in.Job.check(), in.Policy.Check([]string{"*"}, "*"))
-}
-
-// Checkpoint is what a run carries from one history to the next. The machine is rebuilt from the journal.
-type Checkpoint struct {
-	// Journal is the hash of the newest sealed segment.
-	Journal string `json:"journal,omitempty"`
-	// Steps, Seq and Requests are the numbers last given to an entry, an event and a request.
-	Steps    int   `json:"steps"`
-	Seq      int64 `json:"seq"`
-	Requests int   `json:"requests"`
-	Usage    Usage `json:"usage"`
-	// Started is the number last given to an open step. At a rollover, each of those waits for a person or the clock.
-	Started  int            `json:"started,omitempty"`
-	Open     []*openStep    `json:"open,omitempty"`
-	Finished []finishedStep `json:"finished,omitempty"`
-	// Told is how many of the engine's events since the last step have been reported.
-	Told     int       `json:"told,omitempty"`
-	Deadline time.Time `json:"deadline,omitzero"`
-	// Origin is the run that this one was retried or forked from.
-	Origin string `json:"origin,omitempty"`
-	// Earlier has the settings of those steps, if they were not this run's.
-	Earlier []engine.Era `json:"earlier,omitempty"`
-	// Lineage is in every idempotency key. A retry has its origin's, and any other run its own.
-	Lineage string `json:"lineage,omitempty"`
-	// Phase is that of the last model call that had a profile.
-	Phase string `json:"phase,omitempty"`
-	// Scripts stands for those that have been put in the workspace.
-	Scripts uint32 `json:"scripts,omitempty"`
-	// Base is the workspace before the first step, and Files are the main line's now.
-	Base  string        `json:"base,omitempty"`
-	Files journal.Files `json:"files,omitzero"`
-	// Unmerged holds, by branch, the files of the items of the main line's fan-out that have changed theirs.
-	Unmerged map[string]journal.Files `json:"unmerged,omitempty"`
-	Settled  []Settlement             `json:"settled,omitempty"`
-	// Began is when the first history started, and Scopes are the open spans of tasks and of the skill's tools, oldest first.
-	Began  time.Time `json:"began,omitzero"`
-	Scopes []Span    `json:"scopes,omitempty"`
-	// Notices counts the webhooks that have been started.
-	Notices int `json:"notices,omitempty"`
-}
-
-// RequestKind says what a Request needs.
-type RequestKind string
-
-// The kinds of request, which are also the names of the signals that settle them.
-const (
-	ApprovalRequest RequestKind = ApprovalSignal
-	InputRequest    RequestKind = InputSignal
-)
-
-// Request is something that a run waits for a person to settle.
-type Request struct {
-	ID    string      `json:"id"`
-	Kind  RequestKind `json:"kind"`
-	Since time.Time   `json:"since"`
-	// Branch is the item of a fan-out that asks. Others may have requests open too.
-	Branch string `json:"branch,omitempty"`
-	// Prompt is the question of an input, or for an approval anything more that a person should know.
-	Prompt string          `json:"prompt,omitempty"`
-	Tool   string          `json:"tool,omitempty"`
-	Args   json.RawMessage `json:"args,omitempty"`
-	// Command is exactly what an approval would run, as it could be typed into bash.
-	Command string `json:"command,omitempty"`
-}
-
-// ReplyWords returns the arguments of a dcctl command that answers an input request.
-func (r Request) ReplyWords(run string) []string {
-	if r.Branch == "" {
-		return []string{"reply", run, "your reply"}
-	}
-	return []string{"reply", run, "--request", r.ID, "your reply"}
-}
-
-// Settlement is how a Request ended: who decided, when and why.
-type Settlement struct {
-	ID      string      `json:"id"`
-	Kind    RequestKind `json:"kind"`
-	Command string      `json:"command,omitempty"`
-	// Granted says that an approval was approved, or an input answered.
-	Granted  bool      `json:"granted"`
-	TimedOut bool      `json:"timedOut,omitempty"`
-	By       string    `json:"by,omitempty"`
-	At       time.Time `json:"at"`
-	Reason   string    `json:"reason,omitempty"`
-	// Nonce is that of the signal, by which its sender tells it from another that said the same.
-	Nonce string `json:"nonce,omitempty"`
-}
-
-// String returns the decision in a few words.
-func (s Settlement) String() string {
-	text := "denied"
-	if s.Granted && s.Kind == InputRequest {
-		text = "answered"
-	} else if s.Granted {
-		text = "approved"
-	}
-	if s.By != "" {
-		text += " by " + s.By
-	}
-	if s.Reason != "" {
-		text += ": " + s.Reason
-	}
-	return text
-}
-
-// Approval is the ApprovalSignal. Refusing an input request declines to answer it.
-type Approval struct {
-	ID string `json:"id"`
-	// Approved must be given: a signal without it settles nothing.
-	Approved *bool  `json:"approved"`
-	By       string `json:"by,omitempty"`
-	Reason   string `json:"reason,omitempty"`
-	Nonce    string `json:"nonce,omitempty"`
-}
-
-// Reply is the InputSignal.
-type Reply struct {
-	ID string `json:"id"`
-	// Text must be given: a signal without it settles nothing.
-	Text  *string `json:"text"`
-	Nonce string  `json:"nonce,omitempty"`
 }
 
 // State is where a run stands. Its final state is the workflow's result, or the details of its failure or cancellation.
