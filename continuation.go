@@ -25,7 +25,7 @@ func (r *Run) Continuation(ctx context.Context, id string, input Input) (Input, 
 			return input, err
 		}
 	}
-	steps.lineage = earlier.Checkpoint.Lineage
+	steps.keepsLineage = true
 	home, err := r.home(ctx, state)
 	if err != nil {
 		return input, err

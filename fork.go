@@ -38,11 +38,7 @@ func (r *Run) Retry(ctx context.Context, id string, input Input) (*Run, error) {
 			return nil, refusal{fmt.Errorf("run %s failed without calling a model or a tool, so it would fail the same way; fork it with a mended skill", r.ID)}
 		}
 	}
-	earlier, err := r.storedInput(ctx)
-	if err != nil {
-		return nil, err
-	}
-	steps.lineage = earlier.Checkpoint.Lineage
+	steps.keepsLineage = true
 	home, err := r.home(ctx, state)
 	if err != nil {
 		return nil, err
@@ -92,7 +88,6 @@ func (r *Run) bequeath(ctx context.Context, id string, input Input, steps reuse,
 		checkpoint.Base = home.root
 		input.Workspace.Ticket, err = writeback.RecordsIn(r.client.options.Home).Expect(writeback.Record{Run: id, Dir: home.Dir, Skip: home.Skip})
 	}
-	checkpoint.Lineage = steps.lineage
 	input.Checkpoint = &checkpoint
 	return input, err
 }
@@ -105,21 +100,24 @@ func (r *Run) copyJournal(ctx context.Context, fork *Run, input Input, steps reu
 	if err != nil {
 		return at, err
 	}
-	_, source, err := r.Replay(ctx)
+	source, err := r.storedInput(ctx)
 	if err != nil {
 		return at, err
 	}
+	if steps.keepsLineage {
+		at.Lineage = source.Checkpoint.Lineage
+	}
 	inputs := input.ForEngine()
-	inputs.Earlier = source.Eras()
+	inputs.Earlier = source.ForEngine().Eras()
 	m, err := machines.New(program, inputs)
 	if err != nil {
 		return at, refusal{err}
 	}
-	scripts, err := r.scriptsChecksum(ctx)
+	sourceProgram, err := engine.Load(source.Skill)
 	if err != nil {
 		return at, err
 	}
-	stopped := stoppedBranches{}
+	scripts, stopped := sourceProgram.ScriptsChecksum(), stoppedBranches{}
 	for entries, err := range r.stretches(ctx) {
 		if err != nil {
 			return at, err
@@ -155,16 +153,4 @@ func (r *Run) copyJournal(ctx context.Context, fork *Run, input Input, steps reu
 	}
 	at.Earlier = inputs.EarlierUpTo(at.Steps)
 	return at, ctx.Err()
-}
-
-func (r *Run) scriptsChecksum(ctx context.Context) (uint32, error) {
-	input, err := r.Input(ctx)
-	if err != nil {
-		return 0, err
-	}
-	program, err := engine.Load(input.Skill)
-	if err != nil {
-		return 0, err
-	}
-	return program.ScriptsChecksum(), nil
 }

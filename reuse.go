@@ -13,8 +13,8 @@ import (
 type reuse struct {
 	steps  int
 	retake map[int]bool
-	// lineage is the run's own for a retry, which keeps its idempotency keys, and empty for a fork.
-	lineage string
+	// keepsLineage gives a retry the run's idempotency keys. A fork has its own.
+	keepsLineage bool
 }
 
 var everyStep = reuse{steps: workflows.MaxSteps}
