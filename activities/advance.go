@@ -66,10 +66,13 @@ type Progress struct {
 	FannedOut  bool            `json:"fannedOut,omitempty"`
 	BranchAsks []*Ask          `json:"branchAsks,omitempty"`
 	Outcome    *engine.Outcome `json:"outcome,omitempty"`
+	// Queued counts the requests that wait their turn, and so are no asks yet.
+	Queued int `json:"queued,omitempty"`
 }
 
 // AddAsks adds what a machine that waits asks for.
 func (p *Progress) AddAsks(m *machines.Machine, busy []string) {
+	p.Queued = m.Queued()
 	for _, request := range m.Requests() {
 		if p.FannedOut = request.Branch != ""; !p.FannedOut {
 			p.Ask = askOf(m, request)

@@ -35,6 +35,9 @@ func (r *Run) Requests() []*effect.Request {
 	return slices.Clone(r.requests[:min(len(r.requests), MostRequests)])
 }
 
+// Queued returns how many more effects wait their turn. They come into Requests before any that is asked for later.
+func (r *Run) Queued() int { return max(len(r.requests)-MostRequests, 0) }
+
 // Waits reports whether the run can do nothing more until it is given a result.
 func (r *Run) Waits() bool { return len(r.ready) == 0 }
 

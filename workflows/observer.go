@@ -51,6 +51,9 @@ type Span struct {
 	Place  string    `json:"place,omitempty"`
 	Branch string    `json:"branch,omitempty"`
 	Since  time.Time `json:"since"`
+	// IdleSince is set while no step lies in it, but one numbered up to AwaitsStep still may.
+	IdleSince  time.Time `json:"idleSince,omitzero"`
+	AwaitsStep int       `json:"awaitsStep,omitempty"`
 	// Input, Output and Error may hold text of users and models.
 	Input  string `json:"input,omitempty"`
 	Output string `json:"-"`

@@ -145,7 +145,7 @@ func (r *run) solve(ctx workflow.Context) (answer *string, err error) {
 		case !progress.Waits():
 			err = r.breathe(ctx)
 		default:
-			err = r.takeSteps(ctx, progress.Asks())
+			err = r.takeSteps(ctx, progress.Asks(), progress.Queued)
 		}
 		if err != nil {
 			return nil, err

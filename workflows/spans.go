@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"go.temporal.io/sdk/workflow"
 
@@ -32,7 +33,7 @@ func (r *run) beginSpan(ctx workflow.Context, span Span) {
 
 func (r *run) endSpan(ctx workflow.Context, span Span) {
 	if r.isObserved(ctx) {
-		span.Until = workflow.Now(ctx)
+		span.Until = cmp.Or(span.IdleSince, workflow.Now(ctx))
 		r.worker.Observer.Ended(r.observed(ctx), span)
 	}
 }
@@ -182,8 +183,8 @@ func (r *run) followSkillTool(ctx workflow.Context, e event.Event) {
 	}
 }
 
-// leaveScopes closes those that no step lies in.
-func (r *run) leaveScopes(ctx workflow.Context) {
+// leaveScopes closes those that no step lies in, once the requests that are queued now have shown that they lie elsewhere.
+func (r *run) leaveScopes(ctx workflow.Context, queued int) {
 	inUse := map[string]bool{}
 	for _, step := range r.Open {
 		inUse[step.Scope] = true
@@ -194,7 +195,14 @@ func (r *run) leaveScopes(ctx workflow.Context) {
 	for _, scope := range slices.Backward(r.Scopes) {
 		inUse[scope.Parent] = inUse[scope.Parent] || inUse[scope.Key]
 	}
-	r.closeScopes(ctx, func(scope Span) bool { return !inUse[scope.Key] })
+	for i := range r.Scopes {
+		if scope := &r.Scopes[i]; inUse[scope.Key] {
+			scope.IdleSince, scope.AwaitsStep = time.Time{}, 0
+		} else if scope.IdleSince.IsZero() {
+			scope.IdleSince, scope.AwaitsStep = workflow.Now(ctx), r.Started+queued
+		}
+	}
+	r.closeScopes(ctx, func(scope Span) bool { return !inUse[scope.Key] && r.Started >= scope.AwaitsStep })
 }
 
 func (r *run) closeScopes(ctx workflow.Context, isOver func(Span) bool) {

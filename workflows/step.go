@@ -57,7 +57,7 @@ type finishedStep struct {
 const localStepsInARow = 100
 
 // takeSteps starts what the machine asks for, and records the first step to finish.
-func (r *run) takeSteps(ctx workflow.Context, asks []*activities.Ask) error {
+func (r *run) takeSteps(ctx workflow.Context, asks []*activities.Ask, queued int) error {
 	if r.stepError != nil {
 		return r.stepError
 	}
@@ -66,7 +66,7 @@ func (r *run) takeSteps(ctx workflow.Context, asks []*activities.Ask) error {
 			return err
 		}
 	}
-	if r.leaveScopes(ctx); len(asks) == 0 && len(r.Finished) == 0 {
+	if r.leaveScopes(ctx, queued); len(asks) == 0 && len(r.Finished) == 0 {
 		if _, err := r.publish(ctx, activities.Step{Events: r.takeForLocal(ctx)}); err != nil {
 			return err
 		}

@@ -1,0 +1,61 @@
+package durableclause_test
+
+import (
+	"context"
+	"net"
+	"os"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	tracespb "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	"google.golang.org/grpc"
+
+	"github.com/durableclause/durableclause/telemetry"
+)
+
+// taskCounter is a collector that counts the spans of tasks.
+type taskCounter struct {
+	tracespb.UnimplementedTraceServiceServer
+	spans atomic.Int32
+}
+
+func (c *taskCounter) Export(_ context.Context, request *tracespb.ExportTraceServiceRequest) (*tracespb.ExportTraceServiceResponse, error) {
+	for _, span := range request.GetResourceSpans()[0].GetScopeSpans()[0].GetSpans() {
+		if strings.HasPrefix(span.GetName(), "invoke_agent") {
+			c.spans.Add(1)
+		}
+	}
+	return &tracespb.ExportTraceServiceResponse{}, nil
+}
+
+// start returns telemetry that sends to it. The environment is changed meanwhile, so the test must not be parallel yet.
+func (c *taskCounter) start(t *testing.T) *telemetry.Telemetry {
+	listener, server := must(net.Listen("tcp", "127.0.0.1:0")), grpc.NewServer()
+	tracespb.RegisterTraceServiceServer(server, c)
+	go func() { _ = server.Serve(listener) }()
+	t.Cleanup(server.Stop)
+	for name, value := range map[string]string{"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": "http://" + listener.Addr().String(), "OTEL_EXPORTER_OTLP_PROTOCOL": "grpc"} {
+		if err := os.Setenv(name, value); err != nil {
+			t.Fatal(err)
+		}
+		defer func() { _ = os.Unsetenv(name) }()
+	}
+	return must(telemetry.Start(t.Context(), telemetry.Options{}))
+}
+
+func TestATaskWhoseNextTurnIsQueuedHasOneSpan(t *testing.T) {
+	var tasks taskCounter
+	traces := tasks.start(t)
+	p := newProgram(t, true)
+	p.config.Worker.Telemetry = traces
+	p.work()
+	// The model never gives Other, so each task has several turns.
+	p.answers(p.submit(`
+		agent_main :- pmap(group, [0, 70, 140], _), answer(done).
+		group(Before, Results) :- From is Before + 1, To is Before + 70, numlist(From, To, Ns), swarm(item, Ns, Results, 70).
+		item(N, Other) :- N =< 2, !, task("Crowded. Store it in Other.", string(Other)).
+		item(_, slept) :- sleep(2000).`, runOptions{}), followOptions{}, "done")
+	p.must(traces.Close(p.ctx))
+	equal(p, "spans of the two tasks", tasks.spans.Load(), 2)
+}
