@@ -118,8 +118,8 @@ func (r *run) runWithApproval(ctx workflow.Context, step *openStep, likelyToAsk 
 				return outcome, err
 			}
 			continue
-		case step.Proposal == nil && !isReferred && isBlobOutage(err):
-			// A Go tool's own bound on its starts must still hold.
+		case step.Proposal == nil && !isReferred && (isBlobOutage(err) || wasCutOff(err) && step.Attempts+activities.ToolAttempts <= cutOffAttempts):
+			// Neither is the tool's doing. A Go tool's own bound on its starts must still hold.
 			step.Attempts += activities.ToolAttempts - 1
 			continue
 		case step.Proposal == nil:
@@ -138,8 +138,15 @@ func (r *run) runWithApproval(ctx workflow.Context, step *openStep, likelyToAsk 
 	}
 }
 
+// cutOffAttempts outlasts a long spell of dying workers, and still ends a call that kills each worker that makes it.
+const cutOffAttempts = 10 * activities.ToolAttempts
+
+func wasCutOff(err error) bool {
+	return temporal.IsTimeoutError(err) || faultOf(err).Kind == activities.HandedBackType
+}
+
 func howItEnded(err error) string {
-	if temporal.IsTimeoutError(err) || faultOf(err).Kind == activities.HandedBackType {
+	if wasCutOff(err) {
 		return "was cut off, so what it did is not known"
 	}
 	return "ended with an error: " + effect.Headline(faultOf(err).Message)

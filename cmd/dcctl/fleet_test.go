@@ -4,13 +4,16 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"go.temporal.io/api/enums/v1"
 
@@ -229,6 +232,32 @@ func TestStoppingWorker(t *testing.T) {
 		if failures := failuresOf(w, w.client(), id); !slices.Equal(failures, []string{activities.HandedBackType}) {
 			w.Errorf("the failures are %q", failures)
 		}
+	})
+	w.run("hands an allowed command back more often than a tool may fail", func(w *world) {
+		team, visits := w.fleet("rolling"), make(chan struct{})
+		var count atomic.Int32
+		site := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+			if count.Add(1) > activities.ToolAttempts {
+				_, _ = io.WriteString(out, "at last")
+				return
+			}
+			visits <- struct{}{}
+			modeltest.Hang(out, r)
+		}))
+		w.Cleanup(site.Close)
+		w.needsSandbox()
+		id := team.start(`agent_main(Url) :- exec(pi_bash(curl, ["-s", Url]), R), answer(R.stdout).`, site.URL, "--allow", "bash")
+		for range activities.ToolAttempts {
+			leaving := team.join("DCCTL_DRAIN_SECONDS=0")
+			select {
+			case <-visits:
+			case <-time.After(patience):
+				w.Fatal("the command did not start")
+			}
+			leaving.stop()
+		}
+		team.join()
+		team.dcctl("result", id).prints("at last")
 	})
 	w.run("is not ready without Temporal", func(w *world) {
 		waiting := w.fleet("alone").join()

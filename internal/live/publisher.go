@@ -45,6 +45,7 @@ type Publisher struct {
 
 	mutex  sync.Mutex
 	queues map[string]*queue
+	recent recentPositions
 }
 
 type queue struct {
@@ -136,7 +137,7 @@ func newestNumbered(events []event.Event) (newest []event.Event) {
 }
 
 func (p *Publisher) send(run string, batch []event.Event) error {
-	through, finished, err := p.position(run)
+	through, finished, err := p.startFor(run, batch[0])
 	if err != nil || finished {
 		return err
 	}
@@ -159,7 +160,16 @@ func (p *Publisher) send(run string, batch []event.Event) error {
 			return err
 		}
 	}
+	p.recent.put(run, through, p.bus.conn.Stats().Reconnects)
 	return nil
+}
+
+// startFor is position, but does not ask the stream if the event comes right after one that this publisher has just sent.
+func (p *Publisher) startFor(run string, first event.Event) (through int64, finished bool, err error) {
+	if through, ok := p.recent.take(run, p.bus.conn.Stats().Reconnects); ok && first.Seq == through+1 && !first.IsReminder() {
+		return through, false, nil
+	}
+	return p.position(run)
 }
 
 // position returns how far the stream has come with a run.
