@@ -45,5 +45,5 @@ func serve(args []string) error {
 	case len(ports) == 1 && args[0] == "nats":
 		return serveNATS(ctx, ports[0])
 	}
-	return errors.New("usage: servers schema|temporal|nats PORT...")
+	return errors.New("give schema, temporal or nats, and then its ports")
 }

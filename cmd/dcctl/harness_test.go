@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -27,6 +30,10 @@ const asDcctl = "DCCTL_TEST_AS_MAIN"
 func TestMain(m *testing.M) {
 	if os.Getenv(asDcctl) != "" {
 		main()
+	}
+	// These tests mostly wait, so two at a time would leave a small machine idle. The command line can still say otherwise.
+	if err := flag.Set("test.parallel", strconv.Itoa(max(runtime.GOMAXPROCS(0), 4))); err != nil {
+		panic(err)
 	}
 	os.Exit(m.Run())
 }

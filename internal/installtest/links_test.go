@@ -15,7 +15,7 @@ func mentionsAServer(text string) bool {
 	return slices.ContainsFunc(serverModules, func(server string) bool { return strings.Contains(text, server) })
 }
 
-func TestOnlyDcctlAndLocalstackLinkTheServers(t *testing.T) {
+func TestFewPackagesLinkTheServers(t *testing.T) {
 	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"/...").Output()
 	if err != nil {
 		t.Fatal(err)
@@ -26,7 +26,7 @@ func TestOnlyDcctlAndLocalstackLinkTheServers(t *testing.T) {
 			linking = append(linking, strings.TrimPrefix(name, module+"/"))
 		}
 	}
-	if want := []string{"cmd/dcctl", "internal/stack/servers", "localstack"}; !slices.Equal(linking, want) {
+	if want := []string{"chaos/servers", "cmd/dcctl", "internal/stack/servers", "localstack"}; !slices.Equal(linking, want) {
 		t.Errorf("the servers are linked by %q, want %q", linking, want)
 	}
 }
