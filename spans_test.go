@@ -3,7 +3,6 @@ package durableclause_test
 import (
 	"context"
 	"net"
-	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -30,18 +29,18 @@ func (c *taskCounter) Export(_ context.Context, request *tracespb.ExportTraceSer
 }
 
 // start returns telemetry that sends to it. The environment is changed meanwhile, so the test must not be parallel yet.
-func (c *taskCounter) start(t *testing.T) *telemetry.Telemetry {
+func (c *taskCounter) start(t *testing.T) (traces *telemetry.Telemetry) {
 	listener, server := must(net.Listen("tcp", "127.0.0.1:0")), grpc.NewServer()
 	tracespb.RegisterTraceServiceServer(server, c)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)
-	for name, value := range map[string]string{"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": "http://" + listener.Addr().String(), "OTEL_EXPORTER_OTLP_PROTOCOL": "grpc"} {
-		if err := os.Setenv(name, value); err != nil {
-			t.Fatal(err)
-		}
-		defer func() { _ = os.Unsetenv(name) }()
-	}
-	return must(telemetry.Start(t.Context(), telemetry.Options{}))
+	// A test that has set a variable cannot be parallel, but its parent can.
+	t.Run("settings", func(inner *testing.T) {
+		inner.Setenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "http://"+listener.Addr().String())
+		inner.Setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")
+		traces = must(telemetry.Start(t.Context(), telemetry.Options{}))
+	})
+	return traces
 }
 
 func TestATaskWhoseNextTurnIsQueuedHasOneSpan(t *testing.T) {

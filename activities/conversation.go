@@ -108,7 +108,7 @@ func encodedBytes(messages ...effect.Message) (size int) {
 // keep stores what of a turn should not ride again, and returns all that is kept of the whole turn, also with an error.
 func (a *Activities) keep(ctx context.Context, turn Turn) (kept Kept, err error) {
 	if len(turn.New) == 0 || encodedBytes(turn.New...) > ridingBytes {
-		kept.Stored, err = a.StoreMessages(ctx, turn.Stored, turn.New)
+		kept.Stored, err = a.storeMessages(ctx, turn.Stored, turn.New)
 	}
 	if turn.KitRecurs && err == nil {
 		var data []byte
@@ -125,9 +125,15 @@ type link struct {
 	Earlier []effect.Message `json:"earlier,omitempty"`
 }
 
-// StoreMessages adds messages to a stored conversation, and returns its new hash. As a local activity, it keeps them out of history.
+// StoreMessages is the local activity that keeps long messages out of history, and with them the events that are waiting.
+func (a *Activities) StoreMessages(ctx context.Context, stored string, messages []effect.Message, events Riders) (string, error) {
+	a.publish(events.unpack(ctx)...)
+	return a.storeMessages(ctx, stored, messages)
+}
+
+// storeMessages adds messages to a stored conversation, and returns its new hash.
 // A long message has a blob to itself, which conversations that part after it share.
-func (a *Activities) StoreMessages(ctx context.Context, stored string, messages []effect.Message) (string, error) {
+func (a *Activities) storeMessages(ctx context.Context, stored string, messages []effect.Message) (string, error) {
 	isLong := func(message effect.Message) bool { return encodedBytes(message) > ridingBytes }
 	var blobs [][]byte
 	for len(messages) > 0 {

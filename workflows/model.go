@@ -43,7 +43,8 @@ func (r *run) callModel(ctx workflow.Context, step *openStep) (effect.Result, er
 	}
 	turn := *ask.Turn
 	if turn.SkillBytes > inlineMessageBytes {
-		if err := workflow.ExecuteLocalActivity(local(ctx, "store messages"), activities.StoreMessagesName, turn.Stored, turn.New).Get(ctx, &turn.Stored); err != nil {
+		storing := workflow.ExecuteLocalActivity(local(ctx, "store messages"), activities.StoreMessagesName, turn.Stored, turn.New, r.takeForLocal(ctx))
+		if err := storing.Get(ctx, &turn.Stored); err != nil {
 			return effect.Result{}, plainError(err)
 		}
 		turn.New = nil
