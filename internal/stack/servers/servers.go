@@ -32,12 +32,14 @@ func Serve(ctx context.Context, s settings.Settings, ready func(stack.Addresses)
 	if err != nil {
 		return err
 	}
-	defer process.Close()
 	running, err := Start(ctx, s, process.Equip(stack.FolderIn(s.Home).PrepareWorker(s)), stack.InDcctl)
 	if err != nil {
+		process.Close()
 		return err
 	}
 	defer running.Stop()
+	// This comes first, since the stack counts as stopped once it has given up its folder, and the next may want the port.
+	defer process.Close()
 	ready(running.Entry.Addresses)
 	return process.Attend(ctx, running.Worker)
 }
