@@ -87,7 +87,7 @@ func (w *Worker) Ready(ctx context.Context) error {
 func (w *Worker) Stop() {
 	w.closeOnce.Do(func() {
 		w.end(ErrStopped)
-		handingBack := time.AfterFunc(w.drain(), func() { close(w.handBack) })
+		handingBack := time.AfterFunc(w.drain(), w.HandBack)
 		defer handingBack.Stop()
 		var stopping sync.WaitGroup
 		for _, polling := range w.polling {
@@ -103,4 +103,9 @@ func (w *Worker) Stop() {
 			w.bus.Close()
 		}
 	})
+}
+
+// HandBack cuts the calls in flight off, so that a Stop waits for them no longer. The next worker makes them again.
+func (w *Worker) HandBack() {
+	w.handBackOnce.Do(func() { close(w.handBack) })
 }

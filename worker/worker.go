@@ -79,10 +79,11 @@ type Worker struct {
 	publisher *live.Publisher
 
 	// life ends with the worker, and its work in the background with that.
-	life      context.Context
-	end       context.CancelCauseFunc
-	handBack  chan struct{}
-	closeOnce sync.Once
+	life         context.Context
+	end          context.CancelCauseFunc
+	handBack     chan struct{}
+	handBackOnce sync.Once
+	closeOnce    sync.Once
 }
 
 // Start starts a worker on the client's task queue. Stop it before closing the client.
