@@ -32,7 +32,7 @@ type Options struct {
 // Stack is a running stack. With the same home, dcctl uses it too, but never restarts or stops it.
 type Stack struct{ running *servers.Running }
 
-// Start returns once runs can be submitted. The context bounds only the start.
+// Start returns once runs can be submitted, and lets open ones go on, also after 'dcctl down'. The context bounds only the start.
 func Start(ctx context.Context, options Options) (*Stack, error) {
 	home, err := settings.Home()
 	if options.Home != "" {
@@ -51,6 +51,10 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 	}
 	running, err := servers.Start(ctx, s, workerOptions, stack.InAnotherProgram)
 	if err != nil {
+		return nil, err
+	}
+	if err := stack.FolderIn(home).Resume(); err != nil {
+		running.Stop()
 		return nil, err
 	}
 	return &Stack{running}, nil

@@ -22,7 +22,7 @@ func (a *app) batchCommand() *cobra.Command {
   dcctl batch results q1 --output results.xlsx`,
 	}, a.batchSubmitCommand(), a.batchWatchCommand(), a.batchResultsCommand(), a.batchRetryCommand(),
 		a.batchControlCommand("pause", "Start no more rows; those that run go on", "is paused", (*durableclause.Batch).Pause),
-		a.batchControlCommand("resume", "End a pause, and retry the rows whose error caused it", "goes on", (*durableclause.Batch).Resume),
+		a.batchControlCommand("resume", "End a pause, and retry the rows whose error caused it", "goes on", a.resumeBatch),
 		a.batchControlCommand("cancel", "Stop a batch and its open rows; 'batch retry' can go on with it", "has been told to stop", cancelBatch),
 		a.batchControlCommand("delete", "Delete a batch that has ended, with the runs of its rows", "is deleted", deleteBatch))
 }
@@ -56,6 +56,13 @@ func (a *app) batchControlCommand(name, short, done string, act func(*durablecla
 		}
 		return err
 	})
+}
+
+func (a *app) resumeBatch(batch *durableclause.Batch, ctx context.Context) error { //nolint:revive // It stands in for a method.
+	if err := a.resumeFor(ctx, batch); err != nil {
+		return err
+	}
+	return batch.Resume(ctx)
 }
 
 func cancelBatch(batch *durableclause.Batch, ctx context.Context) error { //nolint:revive // It stands in for a method.

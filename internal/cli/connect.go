@@ -43,7 +43,9 @@ func (a *app) withClient(ctx context.Context, work func(*durableclause.Client) e
 		return err
 	}
 	return dial(ctx, options, func(client *durableclause.Client) error {
-		if !s.UsesLocalStack() {
+		if s.UsesLocalStack() {
+			defer a.notePause(stack.FolderIn(s.Home))
+		} else {
 			defer a.explainSilence(ctx, s, client)()
 		}
 		return work(client)
@@ -172,7 +174,12 @@ func (a *app) startStack(ctx context.Context, s settings.Settings) (stack.Info, 
 
 func (a *app) startInTurn(ctx context.Context, turn stack.Turn, s settings.Settings) (stack.Info, error) {
 	if info, ok := turn.Running(); ok {
-		return info, nil
+		if _, stopping := turn.Stopping(info); !stopping {
+			return info, nil
+		}
+		if err := a.stopStack(ctx, turn.Folder, info, false); err != nil {
+			return info, err
+		}
 	}
 	if a.Serve == nil {
 		return stack.Info{}, errNoStack
@@ -232,6 +239,9 @@ func (a *app) refreshInTurn(ctx context.Context, turn stack.Turn, s settings.Set
 	restart := "'dcctl up --restart' restarts it"
 	if a.Serve == nil {
 		obstacle, restart = "this build of dcctl cannot start one", "'dcctl up --restart' of the full build restarts it"
+	} else if !differs.MoreKeys && turn.IsPaused() && !differs.Queue {
+		// A command that only reads has started it, perhaps in a shell without keys, and no run is at work.
+		obstacle = ""
 	} else if !differs.MoreKeys {
 		if obstacle, err = findOpenRun(ctx, turn, info.ClientOptions(s)); err != nil {
 			return info, err
@@ -239,7 +249,7 @@ func (a *app) refreshInTurn(ctx context.Context, turn stack.Turn, s settings.Set
 	}
 	if obstacle == "" {
 		a.screen.Line(terminal.Dim, "Restarting the local stack, which "+how+".")
-		return restartStack(ctx, turn.Folder, info)
+		return a.restartStack(ctx, turn.Folder, info)
 	}
 	if differs.Queue {
 		// A restart is no remedy here: it would leave the open runs without a worker.
@@ -309,8 +319,8 @@ func findOpenRun(ctx context.Context, turn stack.Turn, options durableclause.Opt
 	return obstacle, err
 }
 
-func restartStack(ctx context.Context, folder stack.Folder, info stack.Info) (stack.Info, error) {
-	err := folder.Stop(ctx, info)
+func (a *app) restartStack(ctx context.Context, folder stack.Folder, info stack.Info) (stack.Info, error) {
+	err := a.stopStack(ctx, folder, info, false)
 	if err == nil {
 		info, err = folder.Start(ctx)
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/durableclause/durableclause"
@@ -81,7 +82,7 @@ func (a *app) withWorker(ctx context.Context, s settings.Settings, needed needs,
 		if err != nil {
 			return err
 		}
-		if err := turn.RecordRun(id); err != nil {
+		if err := errors.Join(turn.RecordRun(id), turn.Resume()); err != nil {
 			a.note("it has started, but " + err.Error())
 		}
 		turn.End()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/stack/dispatch"
 	"github.com/durableclause/durableclause/internal/terminal"
 )
 
@@ -41,8 +43,12 @@ func withFolder(work func(ctx context.Context, folder stack.Folder) error) func(
 	}
 }
 
+type upOptions struct {
+	foreground, restart, now, keepPause bool
+}
+
 func (a *app) upCommand() *cobra.Command {
-	var foreground, restart bool
+	var options upOptions
 	command := &cobra.Command{
 		Use:   "up",
 		Short: "Start the local stack: Temporal, its web UI, NATS and a worker",
@@ -51,22 +57,29 @@ Runs that were open when it last stopped go on. Its worker takes the providers' 
 		Example: "  dcctl up\n  OPENAI_API_KEY=... dcctl up --restart",
 		Args:    takes(0, 0),
 		RunE: withSettings(func(ctx context.Context, s settings.Settings, _ []string) error {
-			return a.up(ctx, s, foreground, restart)
+			return a.up(ctx, s, options)
 		}),
 	}
-	command.Flags().BoolVar(&foreground, "foreground", false, "run in this process, until interrupted")
-	command.Flags().BoolVar(&restart, "restart", false, "stop the running stack first; open runs go on")
+	flags := command.Flags()
+	flags.BoolVar(&options.foreground, "foreground", false, "run in this process, until interrupted")
+	flags.BoolVar(&options.restart, "restart", false, "stop the running stack first, once its calls have finished; open runs go on")
+	flags.BoolVar(&options.now, "now", false, "with --restart, cut the calls in flight off; they are made, and paid for, again")
+	flags.BoolVar(&options.keepPause, stack.KeepPauseFlag, false, "")
+	flags.Lookup(stack.KeepPauseFlag).Hidden = true
 	return command
 }
 
-func (a *app) up(ctx context.Context, s settings.Settings, foreground, restart bool) error {
+func (a *app) up(ctx context.Context, s settings.Settings, options upOptions) error {
 	folder := stack.FolderIn(s.Home)
-	if a.Serve == nil && (foreground || restart) {
+	if options.now && !options.restart {
+		return usageError(errors.New("--now goes with --restart"))
+	}
+	if a.Serve == nil && (options.foreground || options.restart) {
 		return errNoStack
 	}
 	stopFirst := func() error {
-		if info, running := folder.Running(); running && restart {
-			return folder.Stop(ctx, info)
+		if info, running := folder.Running(); running && options.restart {
+			return a.stopStack(ctx, folder, info, options.now)
 		}
 		return nil
 	}
@@ -76,13 +89,20 @@ func (a *app) up(ctx context.Context, s settings.Settings, foreground, restart b
 			a.screen.Line(terminal.Plain, "Note: other commands will use the Temporal at "+s.DescribeTemporal()+".")
 		}
 	}
-	if foreground {
+	if options.foreground {
 		// This takes no turn, since it is also how the command that has the turn starts the stack.
 		if err := stopFirst(); err != nil {
 			return err
 		}
 		a.noteDroppedKeys(s)
-		err := a.Serve(ctx, s, announce)
+		err := a.Serve(ctx, s, func(addresses stack.Addresses) {
+			if !options.keepPause {
+				if err := folder.Resume(); err != nil {
+					a.note("open runs go on waiting: " + err.Error())
+				}
+			}
+			announce(addresses)
+		})
 		if err == nil || errors.Is(err, stack.ErrOwned) {
 			return err
 		}
@@ -97,40 +117,27 @@ func (a *app) up(ctx context.Context, s settings.Settings, foreground, restart b
 		return err
 	}
 	info, err := a.refreshInTurn(ctx, turn, s, needs{})
-	if err == nil {
-		announce(info.Addresses)
+	if err != nil {
+		return err
 	}
-	return err
+	if err := turn.Resume(); err != nil {
+		return err
+	}
+	announce(info.Addresses)
+	return nil
 }
 
 func describeAddresses(addresses stack.Addresses) string {
 	return fmt.Sprintf("Web UI:    %s ('dcctl ui' signs you in)\nTemporal:  %s\nNATS:      %s", addresses.UI, addresses.Temporal, addresses.NATS)
 }
 
-func (a *app) downCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "down",
-		Short:   "Stop the local stack; open runs go on when it next starts",
-		Example: "  dcctl down",
-		Args:    takes(0, 0),
-		RunE: withFolder(func(ctx context.Context, folder stack.Folder) error {
-			info, running := folder.Running()
-			if !running {
-				a.screen.Line(terminal.Plain, "The local stack is not running.")
-				return nil
-			}
-			if err := folder.Stop(ctx, info); err != nil {
-				return err
-			}
-			a.screen.Line(terminal.Plain, "The local stack has stopped.")
-			return nil
-		}),
-	}
-}
-
 type stackStatus struct {
 	Running bool `json:"running"`
 	PID     int  `json:"pid,omitempty"`
+	// Paused says that open runs wait, since 'dcctl down', for a command that asks for work.
+	Paused bool `json:"paused,omitempty"`
+	// Stopping has the calls that a stack waits for before it stops.
+	Stopping *dispatch.Calls `json:"stopping,omitempty"`
 	*stack.Addresses
 	// HasModelSettings says that the worker has a key or a provider's address.
 	HasModelSettings bool `json:"hasModelSettings"`
@@ -153,13 +160,19 @@ It refuses callers without its secret. --env prints shell commands that give the
 			if asVariables {
 				return a.printVariables(folder)
 			}
-			status := stackStatus{Data: string(folder), Log: folder.Log()}
+			status := stackStatus{Data: string(folder), Log: folder.Log(), Paused: folder.IsPaused()}
 			text := "The local stack is not running."
 			if info, running := folder.Running(); running {
 				status.Running, status.PID, status.Addresses, status.HasModelSettings = true, info.PID, &info.Addresses, !info.Settings.Reach.IsEmpty()
 				text = fmt.Sprintf("The local stack is running, as process %d.\n%s", info.PID, describeAddresses(info.Addresses))
 				if status.EncryptionKeys = info.Settings.EncryptionKeys; len(status.EncryptionKeys) > 0 {
 					text += "\nEncrypted: with " + encryption.Describe(status.EncryptionKeys)
+				}
+				if report, stopping := folder.Stopping(info); stopping {
+					status.Stopping = &report.Calls
+					text += "\nStopping:  it waits for " + cmp.Or(describeCalls(report.Calls), "its worker")
+				} else if status.Paused {
+					text += "\nPaused:    open runs and schedules wait for 'dcctl up'"
 				}
 			}
 			s, err := loadSettings()
@@ -220,6 +233,7 @@ The link holds the local stack's secret, so keep it to yourself. It signs the br
 			if isTerminal(a.Stdout) {
 				openBrowser(stack.FolderIn(s.Home), link)
 			}
+			a.notePause(stack.FolderIn(s.Home))
 			_, err = fmt.Fprintln(a.out, link)
 			return err
 		}),

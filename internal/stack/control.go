@@ -2,7 +2,6 @@ package stack
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,12 +16,14 @@ import (
 
 const (
 	startTimeout = 2 * time.Minute
-	stopTimeout  = 20 * time.Second
 	// mostStarts allows for losing the folder, or a port, to another process that starts at the same moment.
 	mostStarts = 8
 	// longestLog is the size at which the log is put aside at a start.
 	longestLog = 10 << 20
 )
+
+// KeepPauseFlag keeps 'dcctl up --foreground' from ending a pause, for a stack that another command has started.
+const KeepPauseFlag = "keep-pause"
 
 // Start returns the folder's stack, starting one in the background if there is none. Any number of processes may call it at once.
 func (f Folder) Start(ctx context.Context) (Info, error) {
@@ -73,7 +74,7 @@ func (f Folder) spawn() (<-chan string, error) {
 	}
 	defer log.Close()
 	logged, _ := log.Seek(0, io.SeekEnd)
-	command := exec.Command(program, "up", "--foreground")
+	command := exec.Command(program, "up", "--foreground", "--"+KeepPauseFlag)
 	command.Dir, command.Stdout, command.Stderr = string(f), log, log
 	command.Env = append(os.Environ(), "DCCTL_HOME="+filepath.Dir(string(f)))
 	// The stack has another working folder than this shell.
@@ -97,35 +98,4 @@ func (f Folder) spawn() (<-chan string, error) {
 		exited <- fmt.Sprintf("%.500s (%v)", strings.TrimPrefix(lines[len(lines)-1], "dcctl: "), err)
 	}()
 	return exited, nil
-}
-
-// Stop ends this stack, unless it has ended already, and waits until it has let go of the folder.
-func (f Folder) Stop(ctx context.Context, info Info) error {
-	if now, ok := f.Running(); !ok || now.PID != info.PID {
-		return nil
-	}
-	if info.Host == InAnotherProgram {
-		return fmt.Errorf("the local stack runs inside another program, process %d, and ends with that", info.PID)
-	}
-	process, err := os.FindProcess(info.PID)
-	if err != nil {
-		return err
-	}
-	if err := process.Signal(syscall.SIGTERM); err != nil && !errors.Is(err, os.ErrProcessDone) {
-		return fmt.Errorf("stopping process %d: %w", info.PID, err)
-	}
-	for deadline := time.After(stopTimeout); f.isHeld(ownerLock); {
-		if now, anyReady := f.Running(); anyReady && now.PID != info.PID || process.Signal(syscall.Signal(0)) != nil {
-			break
-		}
-		select {
-		case <-deadline:
-			// Runs survive this as they do any crash.
-			_ = process.Kill()
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pollEvery):
-		}
-	}
-	return nil
 }

@@ -77,7 +77,7 @@ func (f Folder) ClaimFormat(temporalServer string) error {
 	return err
 }
 
-func readJSON[T Format | Info](path string) (value T, err error) {
+func readJSON[T Format | Info | Stopping](path string) (value T, err error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return value, err

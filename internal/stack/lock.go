@@ -3,6 +3,7 @@ package stack
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -54,6 +55,10 @@ func (o *Ownership) LastAddresses() Addresses {
 
 // Announce tells other processes that the stack is ready.
 func (o *Ownership) Announce(addresses Addresses, s settings.Settings, host Host) error {
+	// The stack that left it may have had the same process id.
+	if err := os.RemoveAll(o.folder.file(stoppingFile)); err != nil {
+		return err
+	}
 	if err := writeJSON(o.folder.file(infoFile), describeSelf(addresses, s, host)); err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/durableclause/durableclause/internal/service"
 	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/stack/dispatch"
 	"github.com/durableclause/durableclause/worker"
 )
 
@@ -32,7 +33,10 @@ func Serve(ctx context.Context, s settings.Settings, ready func(stack.Addresses)
 	if err != nil {
 		return err
 	}
-	running, err := Start(ctx, s, process.Equip(stack.FolderIn(s.Home).PrepareWorker(s)), stack.InDcctl)
+	folder := stack.FolderIn(s.Home)
+	hurried, stopHearing := hearSignals(folder)
+	defer stopHearing()
+	running, err := Start(ctx, s, process.Equip(folder.PrepareWorker(s)), stack.InDcctl)
 	if err != nil {
 		process.Close()
 		return err
@@ -41,7 +45,19 @@ func Serve(ctx context.Context, s settings.Settings, ready func(stack.Addresses)
 	// This comes first, since the stack counts as stopped once it has given up its folder, and the next may want the port.
 	defer process.Close()
 	ready(running.Entry.Addresses)
-	return process.Attend(ctx, running.Worker)
+
+	attending, stopAttending := context.WithCancel(context.Background())
+	defer stopAttending()
+	drained, stopWorker := context.WithCancel(context.Background())
+	context.AfterFunc(ctx, func() {
+		defer stopWorker()
+		go running.reportStopping(attending)
+		// The worker's own Stop may still wait for a call, so the limit outlives the drain.
+		patient, losePatience := context.WithTimeout(hurried, own.Drain)
+		context.AfterFunc(attending, losePatience)
+		running.drain(patient)
+	})
+	return process.Attend(drained, running.Worker)
 }
 
 // Running is a stack in this process.
@@ -50,6 +66,9 @@ type Running struct {
 	Client *durableclause.Client
 	Worker *worker.Worker
 
+	folder     stack.Folder
+	dispatcher *dispatch.Dispatcher
+
 	// stops are in the order that their parts were started.
 	stops    []func()
 	stopOnce sync.Once
@@ -57,7 +76,7 @@ type Running struct {
 
 // Start returns once runs can be submitted.
 func Start(ctx context.Context, s settings.Settings, options worker.Options, host stack.Host) (*Running, error) {
-	r := &Running{}
+	r := &Running{folder: stack.FolderIn(s.Home)}
 	ownership, err := r.startServers(ctx, s)
 	if err == nil {
 		err = r.startWorker(ctx, s, options)
@@ -76,6 +95,9 @@ func Start(ctx context.Context, s settings.Settings, options worker.Options, hos
 // Stop stops all that was started, the last first.
 func (r *Running) Stop() {
 	r.stopOnce.Do(func() {
+		if r.dispatcher != nil {
+			r.dispatcher.Close()
+		}
 		for _, stop := range slices.Backward(r.stops) {
 			stop()
 		}
@@ -83,7 +105,7 @@ func (r *Running) Stop() {
 }
 
 func (r *Running) startServers(ctx context.Context, s settings.Settings) (*stack.Ownership, error) {
-	folder := stack.FolderIn(s.Home)
+	folder := r.folder
 	ownership, err := folder.Own(ctx)
 	if err != nil {
 		return nil, err
@@ -101,12 +123,13 @@ func (r *Running) startServers(ctx context.Context, s settings.Settings) (*stack
 		return nil, err
 	}
 	r.Entry = stack.Entry{Addresses: ports.addresses(), Secret: secret}
+	r.dispatcher = dispatch.New(folder)
 	for _, server := range []struct {
 		name  string
 		start func() (stop func(), err error)
 	}{
 		{"NATS", func() (func(), error) { return startNATS(folder, ports.nats, secret) }},
-		{"Temporal", func() (func(), error) { return startTemporal(folder, ports, secret) }},
+		{"Temporal", func() (func(), error) { return startTemporal(folder, ports, secret, r.dispatcher.Intercept) }},
 		{"the web UI", func() (func(), error) { return startUI(folder, ports, secret, s.EncryptionKeys) }},
 	} {
 		stop, err := server.start()

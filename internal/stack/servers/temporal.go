@@ -22,6 +22,7 @@ import (
 	"go.temporal.io/server/common/primitives"
 	schema "go.temporal.io/server/schema/sqlite"
 	"go.temporal.io/server/temporal"
+	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/durableclause/durableclause/internal/stack"
@@ -60,7 +61,7 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.HistoryTaskDLQEnabled.Key(): false,
 }
 
-func startTemporal(folder stack.Folder, p ports, secret stack.Secret) (stop func(), err error) {
+func startTemporal(folder stack.Folder, p ports, secret stack.Secret, interceptors ...grpc.UnaryServerInterceptor) (stop func(), err error) {
 	if err := createDatabase(folder.Database()); err != nil {
 		return nil, err
 	}
@@ -102,7 +103,7 @@ func startTemporal(folder stack.Folder, p ports, secret stack.Secret) (stop func
 		temporal.WithLogger(log.NewZapLogger(log.BuildZapLogger(log.Config{Level: "error"}))),
 		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
 		temporal.WithDynamicConfigClient(tuning),
-		temporal.WithChainedFrontendGrpcInterceptors(awaitRoom(folder), commits.syncBeforeReplying),
+		temporal.WithChainedFrontendGrpcInterceptors(append(interceptors, awaitRoom(folder), commits.syncBeforeReplying)...),
 		temporal.WithTLSConfigFactory(inner),
 		temporal.WithAuthorizer(secretHolders{secret}),
 		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper { return secretHolders{secret} }),

@@ -1,0 +1,65 @@
+package servers
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/durableclause/durableclause/internal/stack"
+)
+
+const reportEvery = 100 * time.Millisecond
+
+// hearSignals returns a context that ends when the stack is told not to wait for its calls. From now on a
+// second SIGTERM, as from a second 'dcctl down', does not end the process.
+func hearSignals(folder stack.Folder) (hurried context.Context, stop func()) {
+	hurried, hurry := context.WithCancel(context.Background())
+	signals := make(chan os.Signal, 4)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, stack.StopNowSignal)
+	go func() {
+		defer signal.Stop(signals)
+		interrupted := false
+		for hurried.Err() == nil {
+			select {
+			case <-hurried.Done():
+			case heard := <-signals:
+				switch {
+				case heard == stack.StopNowSignal, heard == os.Interrupt && interrupted:
+					hurry()
+				case heard == os.Interrupt:
+					// Ctrl-C is a person's 'dcctl down'.
+					interrupted = true
+					_ = folder.Pause() // The stack stops either way.
+				}
+			}
+		}
+	}()
+	return hurried, hurry
+}
+
+// reportStopping tells 'dcctl down' what the stack waits for, and that it is alive, until ctx ends.
+func (r *Running) reportStopping(ctx context.Context) {
+	for ctx.Err() == nil {
+		_ = r.folder.ReportStopping(r.dispatcher.Calls()) // Without reports, the stack is killed after a while.
+		sleep(ctx, reportEvery)
+	}
+}
+
+// drain starts no more calls, and waits for those in flight. When ctx ends, it cuts them off.
+// The worker stays up meanwhile, so that runs take their results in and can be asked about.
+func (r *Running) drain(ctx context.Context) {
+	r.dispatcher.Close()
+	context.AfterFunc(ctx, r.Worker.HandBack)
+	for ctx.Err() == nil && r.dispatcher.Calls().Total() > 0 {
+		sleep(ctx, reportEvery)
+	}
+}
+
+func sleep(ctx context.Context, length time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(length):
+	}
+}
