@@ -12,6 +12,7 @@ import (
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/machines"
+	"github.com/durableclause/durableclause/internal/reuse"
 	"github.com/durableclause/durableclause/journal"
 )
 
@@ -42,6 +43,8 @@ type Ask struct {
 	Tool  *effect.ToolCall `json:"tool,omitempty"`
 	File  *effect.FileCall `json:"file,omitempty"`
 	Sleep time.Duration    `json:"sleep,omitempty"`
+	// Reused is the result of an earlier run that answers a tool call.
+	Reused *reuse.Match `json:"reused,omitempty"`
 }
 
 func askOf(m *machines.Machine, r *effect.Request) *Ask {
@@ -105,7 +108,8 @@ type AdvanceInput struct {
 	// Steps is how many entries there are, and Told how many events since the last have been reported.
 	Steps, Told int
 	// Busy names the branches whose requests are being seen to.
-	Busy []string
+	Busy     []string
+	Reusable Reusable
 }
 
 var errNoRoom = errors.New("the worker has no memory for this run just now")
@@ -146,9 +150,15 @@ func (a *Activities) Advance(ctx context.Context, in AdvanceInput) (progress Pro
 }
 
 func (a *Activities) advance(ctx context.Context, m *machines.Machine, in AdvanceInput) (progress Progress, err error) {
+	if err := a.loadReusable(ctx, m, in.Reusable); err != nil {
+		return progress, err
+	}
 	for started := time.Now(); time.Since(started) < advanceFor && ctx.Err() == nil; {
 		if m.Waits() && m.Steps == in.Steps {
 			progress.AddAsks(m, in.Busy)
+			if err := a.matchReusable(ctx, m, in.Reusable, progress.Asks()); err != nil {
+				return progress, err
+			}
 			return progress, a.storeTurns(ctx, m, progress.Asks())
 		}
 		hasEnded := false

@@ -31,6 +31,8 @@ type Entry struct {
 	// Model is the one that the run asked for, and Cost what the call cost at the run's prices.
 	Model string  `json:"model,omitempty"`
 	Cost  float64 `json:"cost,omitempty"`
+	// Reused is the number, among the run's results of earlier runs, of the one that answered a tool call. It is zero if the call was made.
+	Reused int `json:"reused,omitempty"`
 	// Files are the branch's after the effect.
 	Files Files `json:"files,omitzero"`
 }

@@ -25,6 +25,8 @@ type Checkpoint struct {
 	Deadline time.Time `json:"deadline,omitzero"`
 	// Origin is the run that this one was retried or forked from.
 	Origin string `json:"origin,omitempty"`
+	// Reusable is the hash of the results of the tool calls that a retry has gone back over.
+	Reusable string `json:"reusable,omitempty"`
 	// Earlier has the settings of those steps, if they were not this run's.
 	Earlier []engine.Era `json:"earlier,omitempty"`
 	// Lineage is in every idempotency key. A retry has its origin's, and any other run its own.

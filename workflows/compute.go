@@ -44,6 +44,7 @@ func (r *run) advance(ctx workflow.Context) (progress activities.Progress, err e
 	in := activities.AdvanceInput{
 		Run: workflow.GetInfo(ctx).FirstRunID, Skill: r.input.Skill, Inputs: r.input.ForEngine(),
 		Journal: r.Journal, Recent: r.recent, Steps: r.Steps, Told: r.Told, Busy: r.busyBranches(),
+		Reusable: r.reusable(),
 	}
 	err = workflow.ExecuteLocalActivity(local(ctx, "run the Prolog"), activities.AdvanceName, in).Get(ctx, &progress)
 	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok && failure.Type() == activities.DivergedType {

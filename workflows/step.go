@@ -80,11 +80,11 @@ func (r *run) takeSteps(ctx workflow.Context, asks []*activities.Ask, queued int
 	if r.stepError != nil {
 		return r.stepError
 	}
-	kind := r.Finished[0].Kind
+	next := r.Finished[0]
 	if err := r.recordNext(ctx); err != nil {
 		return err
 	}
-	if isLocal := kind == effect.FileKind || kind == effect.ClockKind; isLocal && r.Steps%localStepsInARow == 0 {
+	if isLocal := next.Kind == effect.FileKind || next.Kind == effect.ClockKind || next.Reused > 0; isLocal && r.Steps%localStepsInARow == 0 {
 		return r.breathe(ctx)
 	}
 	return nil
@@ -139,6 +139,9 @@ func (r *run) perform(ctx workflow.Context, step *openStep) (effect.Result, erro
 	case effect.ModelKind:
 		return r.callModel(ctx, step)
 	case effect.ToolKind:
+		if step.reusedResult() > 0 {
+			return r.reuseResult(ctx, step)
+		}
 		return r.callTool(ctx, step)
 	case effect.FileKind:
 		return r.useFile(ctx, step)
@@ -160,7 +163,7 @@ func (r *run) entryOf(step *openStep, result effect.Result) journal.Entry {
 	ask := step.ask
 	entry := journal.Entry{
 		Branch: ask.Branch, Index: ask.Index, Kind: ask.Kind, Fingerprint: ask.Fingerprint,
-		Place: ask.Place, Summary: ask.Summary, Result: result, Files: step.files,
+		Place: ask.Place, Summary: ask.Summary, Result: result, Files: step.files, Reused: step.reusedResult(),
 	}
 	if ask.Kind == effect.ModelKind {
 		entry.Model = r.input.modelFor(ask.Turn).Name

@@ -6,6 +6,7 @@ import (
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/internal/reuse"
 	"github.com/durableclause/durableclause/journal"
 )
 
@@ -16,6 +17,8 @@ type Machine struct {
 	Steps, Told int
 	// OnFailedBranch, if set, hears of each item of a fan-out that fails or throws.
 	OnFailedBranch func(branch string)
+	// Reusable, if set, holds the results that a retry may take, and is kept up to date with the run.
+	Reusable *reuse.Results
 	// Stored maps the IDs of conversations and kits to their hashes in the blob store. A kit that was only used has none.
 	Stored map[string]string
 
@@ -23,7 +26,9 @@ type Machine struct {
 	Backlog []journal.Entry
 	Unread  []string
 
-	hasEnded bool
+	// Outcome is nil until the skill has ended.
+	Outcome *engine.Outcome
+
 	// files holds those of the branches that may have changed theirs, until they are merged.
 	files map[string]journal.Files
 }
@@ -40,7 +45,11 @@ const sliceGas = 500_000
 // Work runs the machine for a short while.
 func (m *Machine) Work() engine.Step {
 	step := m.Advance(sliceGas)
-	m.hasEnded, m.Told = step.Outcome != nil, m.Told+len(step.Events)
+	m.Outcome = step.Outcome
+	m.Told += len(step.Events)
+	if m.Reusable != nil {
+		m.Reusable.NoteEvents(step.Events)
+	}
 	if m.OnFailedBranch != nil {
 		for _, branch := range step.FailedBranches {
 			m.OnFailedBranch(branch)
@@ -52,7 +61,7 @@ func (m *Machine) Work() engine.Step {
 // NextRequest runs the machine, unheard, until it waits, and returns what a branch asks for.
 // That is nil if the branch asks for nothing, or if the skill or ctx ends first.
 func (m *Machine) NextRequest(ctx context.Context, branch string) *effect.Request {
-	for !m.hasEnded && ctx.Err() == nil {
+	for m.Outcome == nil && ctx.Err() == nil {
 		if m.Waits() && !m.Reach(branch) {
 			return m.RequestOf(branch)
 		}
@@ -69,6 +78,9 @@ func (m *Machine) Answer(entry journal.Entry) {
 	}
 	if entry.Branch != "" && request.MayChangeFiles() {
 		m.files[entry.Branch] = entry.Files
+	}
+	if m.Reusable != nil {
+		m.Reusable.NoteEntry(entry)
 	}
 	m.Resume(entry.Branch, entry.Result)
 	m.Steps, m.Told = m.Steps+1, 0
