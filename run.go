@@ -38,10 +38,14 @@ func (r *Run) State(ctx context.Context) (state State, err error) {
 // Wait returns the run's final state. That the run failed or was cancelled is in the state, and is not an error.
 func (r *Run) Wait(ctx context.Context) (State, error) {
 	state, failure, err := awaitEnd[State](ctx, r.handle)
-	if failure == nil {
+	if err != nil {
 		return state, err
 	}
-	return stateAfter(failure), nil
+	if failure != nil {
+		state = stateAfter(failure)
+	}
+	r.addFileOutcome(ctx, &state)
+	return state, nil
 }
 
 // stateAfter returns the final state of a run that did not complete.

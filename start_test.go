@@ -144,7 +144,7 @@ func TestEveryInternalTypeInTheAPIHasAnAlias(t *testing.T) {
 	seen := map[reflect.Type]bool{}
 	aliased := []reflect.Type{
 		reflect.TypeFor[durableclause.Rows](), reflect.TypeFor[durableclause.Row](), reflect.TypeFor[durableclause.RowFormat](), reflect.TypeFor[durableclause.ReadRowsOptions](),
-		reflect.TypeFor[durableclause.FileInfo](), reflect.TypeFor[durableclause.FileReport](), reflect.TypeFor[durableclause.Delivery](),
+		reflect.TypeFor[durableclause.FileInfo](), reflect.TypeFor[durableclause.FileReport](), reflect.TypeFor[durableclause.Delivery](), reflect.TypeFor[durableclause.GlobalIgnore](),
 		reflect.TypeFor[durableclause.BlobVault](), reflect.TypeFor[durableclause.BlobStore](), reflect.TypeFor[worker.Limit](),
 		reflect.TypeFor[durableclause.NATSAccess](), reflect.TypeFor[durableclause.Keyring](), reflect.TypeFor[durableclause.KeyID](),
 		reflect.TypeFor[durableclause.CompileAnalysis](), reflect.TypeFor[durableclause.CompileAudit](),

@@ -9,7 +9,6 @@ import (
 	"path"
 	"time"
 
-	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -99,7 +98,11 @@ func (f *fileSystem) do(ctx context.Context, call effect.FileCall) (value json.R
 	case effect.WriteFile:
 		*tree, err = tree.WriteFile(ctx, name, []byte(call.Text), f.now)
 	case effect.AppendFile:
-		*tree, err = tree.AppendFile(ctx, name, []byte(call.Text), f.now)
+		if call.Continues {
+			*tree, err = tree.ContinueFile(ctx, name, []byte(call.Text), f.now)
+		} else {
+			*tree, err = tree.AppendFile(ctx, name, []byte(call.Text), f.now)
+		}
 	case effect.MakeFolder, effect.MakeFolders:
 		*tree, err = tree.Mkdir(ctx, name, call.Op == effect.MakeFolders)
 	case effect.DeleteFile:
@@ -207,22 +210,3 @@ func AddScripts(ctx context.Context, tree workspace.Tree, scripts map[string]str
 
 // runnable drops the byte order mark and carriage returns of a script saved on Windows, which a shell would choke on.
 func runnable(script string) string { return syntax.NewSource("", script).Text }
-
-// ReturnInput asks for a run's changes to be brought back to the folder that it was submitted with.
-type ReturnInput struct {
-	Ticket string `json:"ticket"`
-	Base   string `json:"base"`
-	Final  string `json:"final"`
-}
-
-// ReturnFiles does nothing unless this worker shares its data folder with the submitter.
-func (a *Activities) ReturnFiles(ctx context.Context, in ReturnInput) (conflicts int, err error) {
-	ctx, end := a.begin(ctx, Step{})
-	defer end(&err)
-	record, err := a.Returns.Deliver(ctx, activity.GetInfo(ctx).WorkflowExecution.ID, in.Ticket,
-		workspace.Tree{Blobs: a.blobs(ctx), Root: in.Base}, workspace.Tree{Blobs: a.blobs(ctx), Root: in.Final})
-	if record == nil {
-		return 0, err
-	}
-	return len(record.Report.Conflicts), err
-}

@@ -34,14 +34,13 @@ func recordsOf(client *durableclause.Client) writeback.Records {
 	return writeback.RecordsIn(client.Options().Home)
 }
 
-// handOn gives one owner's workspace to another, and its way back to a folder if this machine knows that.
+// handOn gives one owner's workspace to another, and its way back to a folder.
 func handOn(ctx context.Context, client *durableclause.Client, files workflows.Workspace, from, to string) (_ workflows.Workspace, err error) {
 	if files.Root != "" {
 		err = client.Blobs().Share(ctx, from, to)
 	}
-	record, known := recordsOf(client).Find(from, files.Ticket)
-	if files.Ticket = ""; known && err == nil {
-		files.Ticket, err = recordsOf(client).Expect(writeback.Record{Run: to, Dir: record.Dir, Skip: record.Skip})
+	if err == nil {
+		files.Ticket, err = recordsOf(client).HandOn(from, files.Ticket, to)
 	}
 	return files, err
 }
@@ -52,6 +51,6 @@ func captureAnew(ctx context.Context, client *durableclause.Client, files workfl
 	if !known {
 		return handOn(ctx, client, files, from, to)
 	}
-	files, _, err = client.CaptureWorkspace(ctx, to, record.Dir)
+	files, _, err = client.RecaptureWorkspace(ctx, to, record)
 	return files, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/activities/hosttool"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/engine"
@@ -125,11 +126,16 @@ type State struct {
 	// Workspace is the run's files now, and Base the root that they started from.
 	Workspace Workspace `json:"workspace,omitzero"`
 	Base      string    `json:"base,omitempty"`
-	// Conflicts counts the files that a worker could not bring back, since the folder had its own version.
+	// LeftOut is set if the run has ended with changes that are not in the folder that it was submitted with.
+	LeftOut *LeftOut `json:"leftOut,omitempty"`
+	// Conflicts counts those changes for a completed run, and is 1 if their number is not known.
 	Conflicts int `json:"conflicts,omitempty"`
 	// Journal is the hash of the newest sealed segment. In a final state that is the whole journal.
 	Journal string `json:"journal,omitempty"`
 }
+
+// LeftOut describes the changes of a run that are not in its folder.
+type LeftOut = activities.LeftOut
 
 // Story says where a run's events are: those up to Sealed in the journal, and the rest here.
 type Story struct {

@@ -99,13 +99,38 @@ func (r *run) keepUnmerged(ctx workflow.Context) {
 	}
 }
 
-// returnFiles offers the run's changes to the submitter's folder. If that fails, dcctl tries again and says why.
-func (r *run) returnFiles(ctx workflow.Context) {
+// onlyCompletedReturnsFiles is the change after which a run that fails or is cancelled leaves its folder alone.
+const onlyCompletedReturnsFiles = "only-completed-returns-files"
+
+// returnFiles offers a completed run's changes to the submitter's folder, and notes what is left out.
+// If that fails, dcctl tries again.
+func (r *run) returnFiles(ctx workflow.Context, isCompleted bool) {
 	if r.input.Workspace.Ticket == "" || r.Files.Workspace == r.Base {
 		return
 	}
-	_ = workflow.ExecuteActivity(workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+	id := workflow.GetInfo(ctx).WorkflowExecution.ID
+	if !isCompleted && workflow.GetVersion(ctx, onlyCompletedReturnsFiles, workflow.DefaultVersion, 1) == 1 {
+		r.state.SetLeftOut(activities.LeftOutOfIncomplete(id), false)
+		return
+	}
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary: "bring the files back", StartToCloseTimeout: time.Hour, HeartbeatTimeout: heartbeatTimeout,
 		RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 3},
-	}), activities.ReturnFilesName, activities.ReturnInput{Ticket: r.input.Workspace.Ticket, Base: r.Base, Final: r.Files.Workspace}).Get(ctx, &r.state.Conflicts)
+	})
+	in := activities.ReturnInput{Ticket: r.input.Workspace.Ticket, Base: r.Base, Final: r.Files.Workspace}
+	var outcome activities.ReturnOutcome
+	if err := workflow.ExecuteActivity(ctx, activities.ReturnFilesName, in).Get(ctx, &outcome); err != nil {
+		reason := "its changes did not all reach its folder: " + effect.Headline(faultOf(err).Message)
+		outcome.LeftOut = &LeftOut{Reason: reason, Fetch: activities.FetchCommand(id)}
+	}
+	r.state.SetLeftOut(outcome.LeftOut, isCompleted)
+}
+
+// SetLeftOut sets LeftOut, which may be nil, and Conflicts with it.
+func (s *State) SetLeftOut(leftOut *LeftOut, isCompleted bool) {
+	s.LeftOut = leftOut
+	s.Conflicts = 0
+	if leftOut != nil && isCompleted {
+		s.Conflicts = max(leftOut.Count, 1)
+	}
 }

@@ -13,7 +13,7 @@ import (
 func (r *run) finish(ctx workflow.Context, answer *string, cause error) (State, error) {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	r.keepUnmerged(ctx)
-	r.returnFiles(ctx)
+	r.returnFiles(ctx, cause == nil)
 	status := event.Completed
 	switch {
 	case temporal.IsCanceledError(cause):

@@ -49,6 +49,8 @@ type Notice struct {
 	Usage   Tally      `json:"usage"`
 	Request *Request   `json:"request,omitempty"`
 	Rows    *RowCounts `json:"rows,omitempty"`
+	// LeftOut describes a run's changes that are not in its folder. For a batch, its Count is that of the completed rows that have such.
+	LeftOut *LeftOut `json:"leftOut,omitempty"`
 }
 
 // Notify is the workflow that delivers a webhook, so that a receiver that is away holds up no run.
@@ -73,6 +75,12 @@ func notify(ctx workflow.Context, input Input, sent *int, notice Notice) {
 	notice.ID, notice.Time = workflow.GetInfo(ctx).WorkflowExecution.ID, workflow.Now(ctx).UTC()
 	notice.Skill, notice.Schedule, notice.Labels = input.Skill.Name, input.Job.Schedule, input.Job.Labels
 	notice.Text, notice.Error = notice.ID+" "+notice.Text, clip(notice.Error, 2000)
+	if leftOut := notice.LeftOut; leftOut != nil {
+		notice.Text += "; " + leftOut.Reason
+		if leftOut.Fetch != "" {
+			notice.Text += "; to fetch its files: " + leftOut.Fetch
+		}
+	}
 	if notice.Answer != nil {
 		notice.Answer = new(clip(*notice.Answer, longestNoticedAnswer))
 	}
@@ -92,7 +100,17 @@ func (r *run) announceEnd(ctx workflow.Context) {
 	_ = r.tellBatch(ctx, rowEnded) // A batch that was terminated needs no news.
 	notify(ctx, r.input, &r.Notices, Notice{
 		Type: "run." + string(r.state.Status), Text: endingText(r.state.Status, r.state.Error), Answer: r.state.Answer, Error: r.state.Error, Usage: r.Usage.Tally(),
+		LeftOut: r.state.LeftOut,
 	})
+}
+
+// leftOut returns nil unless a completed row has changes that are not in the folder.
+func (s BatchState) leftOut() *LeftOut {
+	if s.Conflicts == 0 {
+		return nil
+	}
+	reason := fmt.Sprintf("%d of %d rows have changes that are not in its folder, which 'dcctl batch watch' names", s.Conflicts, s.Rows.Total)
+	return &LeftOut{Reason: reason, Count: s.Conflicts}
 }
 
 func endingText(status event.Status, failure string) string {

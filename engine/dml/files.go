@@ -16,6 +16,7 @@ import (
 type openStream struct {
 	stream *streams.Stream
 	path   string
+	op     effect.FileOp // that opened it
 }
 
 const mostOpenFiles = 256
@@ -119,7 +120,7 @@ func (s *Session) open(args []term.Term) bool {
 			panic(s.Explain(s.ResourceError("open_files"), "close each stream when done with it"))
 		}
 		stream := streams.NewOutput(s.Machine)
-		stream.OnClose, s.openFiles = saveFilesName, append(s.openFiles, openStream{stream, s.absolutePath(args[0])})
+		stream.OnClose, s.openFiles = saveFilesName, append(s.openFiles, openStream{stream, s.absolutePath(args[0]), op})
 		return s.Unify(args[2], stream)
 	})
 }
@@ -132,7 +133,7 @@ func (s *Session) awaitWithFilesSaved(request effect.Request, onResult func(effe
 func (s *Session) saveOpenFiles(then func() bool) bool {
 	for _, open := range s.openFiles {
 		if text := open.stream.Drain(); text != "" {
-			call := &effect.FileCall{Op: effect.AppendFile, Path: open.path, Text: text}
+			call := &effect.FileCall{Op: effect.AppendFile, Path: open.path, Text: text, Continues: open.op == effect.WriteFile}
 			return s.await(effect.Request{Kind: effect.FileKind, File: call}, func(result effect.Result) bool {
 				s.throwFileFault(result.Fault, call.Op, "source_sink", term.String(open.path))
 				return s.saveOpenFiles(then)

@@ -34,6 +34,8 @@ type FileCall struct {
 	Path string `json:"path"`
 	To   string `json:"to,omitempty"`
 	Text string `json:"text,omitempty"`
+	// Continues says that an AppendFile is a part of a file that was opened for writing, not for appending. It is in no fingerprint.
+	Continues bool `json:"continues,omitempty"`
 }
 
 // FileInfo describes a file or folder.

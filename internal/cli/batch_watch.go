@@ -33,7 +33,7 @@ func (a *app) batchWatchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "watch ID",
 		Short:   "Show a batch's progress until it ends",
-		Long:    "Show a batch's progress until it ends. The exit code is 0 only if every row completed.",
+		Long:    "Show a batch's progress until it ends. The exit code is 0 only if every row completed, and no change was left out of its --workspace folder.",
 		Example: "  dcctl batch watch q1",
 	}
 	addBatchJSONFlag(command, &asJSON)
@@ -70,19 +70,24 @@ func (a *app) followBatch(ctx context.Context, batch *durableclause.Batch, asJSO
 			}
 		}
 		a.screen.SetStatus("")
+		files, err := batch.ReturnFiles(ctx)
+		if err == nil {
+			final.Conflicts = len(files.LeftOut) + len(files.Pending)
+		}
 		view.show(final, time.Now())
-		return a.concludeBatch(ctx, batch, final)
+		a.screen.Line(terminal.Plain, "For the results: "+dcctlLine("batch", "results", batch.ID))
+		if err == nil {
+			err = a.showBatchFiles(files)
+		}
+		if final.Status == event.Completed {
+			return err
+		}
+		return batchFailure(ctx, batch, final, err)
 	}
 }
 
-func (a *app) concludeBatch(ctx context.Context, batch *durableclause.Batch, final durableclause.BatchState) error {
-	a.screen.Line(terminal.Plain, "For the results: "+dcctlLine("batch", "results", batch.ID))
-	if final.Conflicts > 0 {
-		a.noteConflicts(ctx, batch, final.Conflicts)
-	}
-	if final.Status == event.Completed {
-		return nil
-	}
+// batchFailure returns the error for a batch that did not complete, with that about its files, if there is one.
+func batchFailure(ctx context.Context, batch *durableclause.Batch, final durableclause.BatchState, filesErr error) error {
 	lines, code := []string{final.Error}, exitFailed
 	if final.Status == event.Cancelled {
 		code = exitCancelled
@@ -98,18 +103,30 @@ func (a *app) concludeBatch(ctx context.Context, batch *durableclause.Batch, fin
 	if flag := budgetFlag.FindString(final.Error); flag != "" {
 		advice += " " + flag + " MORE"
 	}
-	return exitError{code, errors.New(strings.Join(append(lines, advice), "\n"))}
+	return exitError{code, errors.Join(errors.New(strings.Join(append(lines, advice), "\n")), filesErr)}
 }
 
 var budgetFlag = regexp.MustCompile(`--budget-\w+`)
 
-func (a *app) noteConflicts(ctx context.Context, batch *durableclause.Batch, count int) {
-	note := fmt.Sprintf("The files of %d rows did not all come back, since the folder had other versions.", count)
-	_, results, _ := batch.Results(ctx) // They only add an example.
-	if at := slices.IndexFunc(results, func(result durableclause.RowResult) bool { return result.Conflicts > 0 }); at >= 0 {
-		note += " For the first: " + dcctlLine("files", results[at].Run)
+// showBatchFiles says which rows have changes that are not in the folder. Its error has exitLeftOut.
+func (a *app) showBatchFiles(files durableclause.BatchDelivery) error {
+	fetch := func(runs []string) string { return dcctlLine("files", runs[0], "--to", "DIR") }
+	if len(files.Incomplete) > 0 {
+		a.screen.Line(terminal.Plain, "Rows that did not complete changed nothing in the folder. To fetch the files of the first: "+fetch(files.Incomplete))
 	}
-	a.note(note)
+	if len(files.Pending) > 0 {
+		a.screen.Line(terminal.Plain, "The rows' changes reach the folder once 'dcctl batch watch' is run on the machine that submitted the batch.")
+	}
+	if len(files.LeftOut) == 0 {
+		return nil
+	}
+	const mostNamed = 10
+	names := strings.Join(files.LeftOut[:min(len(files.LeftOut), mostNamed)], ", ")
+	if more := len(files.LeftOut) - mostNamed; more > 0 {
+		names += fmt.Sprintf(" and %d more", more)
+	}
+	return exitError{exitLeftOut, fmt.Errorf("changes of %s were left out of the folder: %s\n  see which:  %s\n  fetch them: %s",
+		plural(len(files.LeftOut), "row"), names, dcctlLine("show", files.LeftOut[0]), fetch(files.LeftOut))}
 }
 
 // batchView shows a batch's states to a person.

@@ -29,6 +29,7 @@ const (
 	exitUsage       = 2
 	exitCancelled   = 3
 	exitUnreachable = 4
+	exitLeftOut     = 5
 	exitInterrupted = 130
 )
 
@@ -127,7 +128,8 @@ func (a *app) rootCommand() *cobra.Command {
 Unless TEMPORAL_ADDRESS or a Temporal profile names a server, the first command that needs it starts a local stack in the
 background: Temporal, its web UI, NATS and a worker, with their data under DCCTL_HOME.
 
-Exit codes: 0 completed, 1 failed, 2 bad usage, input or skill, 3 cancelled, 4 cannot connect, 130 Ctrl-C.`,
+Exit codes: 0 completed, 1 failed, 2 bad usage, input or skill, 3 cancelled, 4 cannot connect,
+5 completed with changes left out of the --workspace folder, 130 Ctrl-C.`,
 		Example: `  dcctl submit examples/river_crossing.dml
   OPENAI_API_KEY=... DCCTL_MODEL=gpt-4o dcctl submit examples/research.dml "Is tidal power viable?"
   dcctl inbox`,

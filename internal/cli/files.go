@@ -10,6 +10,7 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/terminal"
 )
 
@@ -89,38 +90,68 @@ func (a *app) fetchFiles(ctx context.Context, run *durableclause.Run, dir string
 	return err
 }
 
-// returnFiles brings a finished run's changes back to its --workspace folder, and says what came of it.
+// returnFiles brings a completed run's changes back to its --workspace folder, and says what came of it.
+// Its error, with exitLeftOut, says that the folder lacks some.
 func (a *app) returnFiles(ctx context.Context, run *durableclause.Run, state durableclause.State) error {
 	fetch := dcctlLine("files", run.ID, "--to", "DIR")
 	delivery, err := run.ReturnFiles(ctx, state)
 	switch {
 	case err != nil:
-		return fmt.Errorf("the run's files did not all come back: %w\nThey are safe; to fetch them: %s", err, fetch)
-	case delivery == nil && state.Workspace.Root != state.Base:
-		a.screen.Line(terminal.Dim, "The run made files; to fetch them: "+fetch)
+		return exitError{exitLeftOut, fmt.Errorf("the run's files did not all come back: %w\nThey are safe; to fetch them: %s", err, fetch)}
 	case delivery != nil:
-		if a.showFileReport(delivery.Dir, *delivery.Report); len(delivery.Report.Conflicts)+len(delivery.Report.Skipped) > 0 {
-			a.screen.Line(terminal.Plain, "To fetch the run's versions: "+fetch)
+		a.showFileReport(delivery.Dir, *delivery.Report)
+		if count := len(delivery.Report.LeftOut()); count > 0 {
+			return exitError{exitLeftOut, fmt.Errorf("the run completed, with %s left out; to fetch its files: %s", plural(count, "change"), fetch)}
 		}
+	case state.LeftOut != nil:
+		a.screen.Line(terminal.Plain, describeLeftOut(run.ID, state))
+		if state.Status == event.Completed && !state.LeftOut.Pending {
+			return exitError{code: exitLeftOut}
+		}
+	case state.Workspace.Root != state.Base:
+		a.screen.Line(terminal.Dim, "The run made files; to fetch them: "+fetch)
 	}
 	return nil
 }
 
+// describeLeftOut says which of a run's changes are not in its folder, and how to get them. It returns "" if there are none.
+func describeLeftOut(id string, state durableclause.State) string {
+	leftOut := state.LeftOut
+	if leftOut == nil {
+		return ""
+	}
+	lines := []string{"Files: " + terminal.OneLine(leftOut.Reason) + "."}
+	report := durableclause.FileReport{Conflicts: leftOut.Conflicts, Skipped: leftOut.Skipped, Preserved: leftOut.Preserved}
+	lines = append(lines, describeFileReport("the folder", report)...)
+	lines = append(lines, "To fetch the run's files: "+dcctlLine("files", id, "--to", "DIR"))
+	return strings.Join(lines, "\n")
+}
+
 func (a *app) showFileReport(dir string, report durableclause.FileReport) {
+	for _, line := range describeFileReport(dir, report) {
+		a.screen.Line(terminal.Plain, line)
+	}
+}
+
+func describeFileReport(dir string, report durableclause.FileReport) (lines []string) {
 	const mostNamed = 10
 	for _, part := range []struct {
 		what  string
 		paths []string
 	}{
-		{"Written to", report.Written}, {"Deleted from", report.Deleted},
-		{"Left as you have them in", report.Conflicts}, {"Ignored or unsafe, so not written to", report.Skipped},
+		{"Written to", report.Written},
+		{"Deleted from", report.Deleted},
+		{"Left as you have them in", report.Conflicts},
+		{"Ignored or unsafe, so not written to", report.Skipped},
+		{"Perhaps moved to a path that was not written, so kept in", report.Preserved},
 	} {
 		names := strings.Join(part.paths[:min(len(part.paths), mostNamed)], ", ")
 		if more := len(part.paths) - mostNamed; more > 0 {
 			names += fmt.Sprintf(" and %d more", more)
 		}
 		if names != "" {
-			a.screen.Line(terminal.Plain, showPath(fmt.Sprintf("%s %s: %s", part.what, dir, names)))
+			lines = append(lines, showPath(fmt.Sprintf("%s %s: %s", part.what, dir, names)))
 		}
 	}
+	return lines
 }

@@ -182,7 +182,10 @@ func (a *app) conclude(ctx context.Context, run *durableclause.Run, printAnswer 
 	case !printAnswer:
 		return err
 	}
-	return errors.Join(a.printAnswer(state.Answer), err)
+	if printErr := a.printAnswer(state.Answer); printErr != nil {
+		return printErr
+	}
+	return err
 }
 
 func (a *app) printAnswer(answer *string) error {

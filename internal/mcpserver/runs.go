@@ -41,6 +41,7 @@ type report struct {
 	WaitingFor []string `json:"waiting_for,omitempty" jsonschema:"what a person must settle, and will find with 'dcctl inbox', or a tool's program that someone must start"`
 	Changed    []string `json:"changed_files,omitempty" jsonschema:"the files that were written or deleted in the operator's workspace"`
 	Withheld   []string `json:"withheld_files,omitempty" jsonschema:"the files whose changes did not come back to it"`
+	LeftOut    string   `json:"left_out,omitempty" jsonschema:"why changes are not in that workspace, and how a person can fetch them"`
 }
 
 func (s *Server) addRunTools() {
@@ -109,12 +110,23 @@ func reportOn(ctx context.Context, run *durableclause.Run) (report, error) {
 	for _, name := range tools {
 		told.WaitingFor = append(told.WaitingFor, "the program that serves the tool "+name)
 	}
-	// Trouble with the files must not keep the answer back.
-	if delivery, err := run.ReturnFiles(ctx, state); err != nil {
-		told.Error = fmt.Sprintf("The run's files did not all come back: %v\n%s", err, told.Error)
-	} else if delivery != nil {
-		files := delivery.Report
-		told.Changed, told.Withheld = slices.Concat(files.Written, files.Deleted), slices.Concat(files.Conflicts, files.Skipped)
-	}
+	told.addFiles(ctx, run, state)
 	return told, nil
+}
+
+// addFiles returns no error, since trouble with the files must not keep the answer back.
+func (r *report) addFiles(ctx context.Context, run *durableclause.Run, state durableclause.State) {
+	leftOut := state.LeftOut
+	delivery, err := run.ReturnFiles(ctx, state)
+	if err != nil {
+		r.Error = fmt.Sprintf("The run's files did not all come back: %v\n%s", err, r.Error)
+	}
+	if delivery != nil {
+		r.Changed = slices.Concat(delivery.Report.Written, delivery.Report.Deleted)
+		r.Withheld = delivery.Report.LeftOut()
+		leftOut = durableclause.LeftOutOf(*delivery)
+	}
+	if leftOut != nil {
+		r.LeftOut = leftOut.Reason + "; to fetch the run's files: " + leftOut.Fetch
+	}
 }

@@ -45,7 +45,7 @@ func benchmarkStep(b *testing.B, store blob.Store, pathOf func(i int) string) {
 	}
 
 	started := time.Now()
-	tree, _, err := Capture(ctx, store, source)
+	tree, _, err := Source{Dir: source}.Capture(ctx, store)
 	check(b, err)
 	capture := time.Since(started)
 

@@ -12,24 +12,34 @@ import (
 	"github.com/durableclause/durableclause/internal/blob"
 )
 
-// Capture stores a person's folder without .git, what git ignores in it, and the folders in skip.
+// Source is a person's folder, which a run's files come from and go back to.
+type Source struct {
+	Dir string
+	// Skip are folders that are neither read nor written, even if they lie in Dir.
+	Skip []string
+	// GlobalIgnore is the text of the person's global git ignore file.
+	GlobalIgnore string
+}
+
+// Capture stores the folder without .git, what git ignores in it, and the folders in Skip.
 // The notes tell the person what else was left out.
-func Capture(ctx context.Context, blobs blob.Store, dir string, skip ...string) (Tree, []string, error) {
+func (s Source) Capture(ctx context.Context, blobs blob.Store) (Tree, []string, error) {
+	dir := s.Dir
 	top, err := openPersonsFolder(dir)
 	if err != nil {
 		return Tree{}, nil, err
 	}
 	defer top.Close()
-	c := &capture{top: top, skipped: findSkipped(skip), nodes: newNodeStore(blobs)}
+	c := &capture{top: top, skipped: findSkipped(s.Skip), nodes: newNodeStore(blobs)}
 	if info, err := top.Stat("."); err == nil && c.skipped.has(info) {
 		return Tree{}, nil, fmt.Errorf("%w: %s is reserved, so it cannot be a workspace", fs.ErrInvalid, dir)
 	}
-	rules, err := inheritedRules(dir)
+	rules, err := s.inheritedRules()
 	if err != nil {
 		return Tree{}, nil, fmt.Errorf("reading what git ignores in %s: %w", dir, err)
 	}
 	if rules.ignore(anyName, false) {
-		c.notes = append(c.notes, fmt.Sprintf("left out the files of %q that no ! rule names: its repository ignores them", dir))
+		c.notes = append(c.notes, fmt.Sprintf("left out the files of %q that no ! rule names: git ignores them", dir))
 	}
 	items, err := survey(ctx, top, capturePolicy{c, rules})
 	if errors.Is(err, ErrTooLarge) {

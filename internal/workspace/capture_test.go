@@ -25,7 +25,7 @@ func TestCaptureLeavesOutWhatIsPrivateOrOutside(t *testing.T) {
 		"out": "-> /elsewhere", "parent": "-> ..", "twisted": "-> self/..", "through": "-> out/x", "sub/absolute": "-> " + dir + "/run",
 	}.writeTo(t, dir)
 	check(t, syscall.Mkfifo(dir+"/pipe", 0o600))
-	tree, notes, err := Capture(t.Context(), newMemoryStore(), dir, dir+"/self/home", dir+"/missing")
+	tree, notes, err := Source{Dir: dir, Skip: []string{dir + "/self/home", dir + "/missing"}}.Capture(t.Context(), newMemoryStore())
 	check(t, err)
 	want["sub/absolute"] = "-> ../run"
 	wantFiles(t, filesInTree(t, tree), want)
@@ -40,7 +40,7 @@ func TestCaptureNotesWhatItCannotRead(t *testing.T) {
 	}
 	dir := files{"a": "a", "secret": "s", "locked/": ""}.writeTo(t, t.TempDir())
 	check(t, os.Chmod(dir+"/secret", 0), os.Chmod(dir+"/locked", 0o300))
-	tree, notes, err := Capture(t.Context(), newMemoryStore(), dir)
+	tree, notes, err := Source{Dir: dir}.Capture(t.Context(), newMemoryStore())
 	check(t, err, os.Chmod(dir+"/locked", 0o700))
 	wantFiles(t, filesInTree(t, tree), files{"a": "a"})
 	if len(notes) != 2 {
@@ -53,12 +53,12 @@ func TestCaptureRefusesBeforeStoring(t *testing.T) {
 	for i := range 6 {
 		sparseFile(t, fmt.Sprint(dir, "/videos/", i), 200<<20)
 	}
-	_, _, err := Capture(t.Context(), store, dir)
+	_, _, err := Source{Dir: dir}.Capture(t.Context(), store)
 	if !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), "more than 1 GiB; the largest parts are videos/ (1.172 GiB in 6 files)") || store.puts > 0 {
 		t.Errorf("got %v after %d puts", err, store.puts)
 	}
 	for path, want := range map[string]error{dir + "/missing": fs.ErrNotExist, dir + "/a": ErrNotDir, dir + "/videos": fs.ErrInvalid} {
-		if _, _, err := Capture(t.Context(), store, path, dir+"/videos"); !errors.Is(err, want) || !IsRefusal(err) {
+		if _, _, err := (Source{Dir: path, Skip: []string{dir + "/videos"}}).Capture(t.Context(), store); !errors.Is(err, want) || !IsRefusal(err) {
 			t.Errorf("%s: got %v", path, err)
 		}
 	}
@@ -90,7 +90,7 @@ func TestIgnoringAgreesWithGit(t *testing.T) {
 		for _, path := range []string{".gitignore", ".gitignore", ".gitignore", ".gitignore", "a/.gitignore", "a/.gitignore"} {
 			rules[path] += []string{"", "!"}[random.IntN(2)] + patterns[random.IntN(len(patterns))] + "\n"
 		}
-		tree, _, err := Capture(t.Context(), newMemoryStore(), rules.writeTo(t, dir))
+		tree, _, err := Source{Dir: rules.writeTo(t, dir)}.Capture(t.Context(), newMemoryStore())
 		check(t, err)
 		ordinary := func(paths []string) []string {
 			slices.Sort(paths)
@@ -109,11 +109,11 @@ func TestCaptureRefusesTooManyFilesUnlessTheyAreIgnored(t *testing.T) {
 		// Hard links are the quickest to make, and ext4 allows a file 65,000.
 		check(t, os.Link(dir+[]string{"/a", "/b"}[i%2], fmt.Sprint(dir, "/modules/", i)))
 	}
-	_, _, err := Capture(t.Context(), store, dir)
+	_, _, err := Source{Dir: dir}.Capture(t.Context(), store)
 	if !errors.Is(err, ErrTooLarge) || !strings.Contains(err.Error(), "more than 100000 files; the largest parts are modules/") || store.puts > 0 {
 		t.Errorf("got %v after %d puts", err, store.puts)
 	}
-	tree, _, err := Capture(t.Context(), store, files{".gitignore": "modules"}.writeTo(t, dir))
+	tree, _, err := Source{Dir: files{".gitignore": "modules"}.writeTo(t, dir)}.Capture(t.Context(), store)
 	check(t, err)
 	wantFiles(t, filesInTree(t, tree), files{".gitignore": "modules", "a": "a", "b": "b"})
 }

@@ -32,6 +32,8 @@ type content struct {
 	hash      string
 	size      int64
 	lastPiece string // "" if the file is the one blob that hash names
+	// appendedBytes is how much of the file's end the run is known to have appended, and not just written.
+	appendedBytes int64
 }
 
 func contentOf(data []byte) content { return content{hash: blob.Hash(data), size: int64(len(data))} }

@@ -84,7 +84,7 @@ func TestReturnComparesBytesNotPieces(t *testing.T) {
 	final := appendAll(t, must(base.Remove(ctx, "rebuilt")), "rebuilt", "a", "b")
 	final = appendAll(t, appendAll(t, appendAll(t, final, "agreed", "b"), "grown", "b", "c"), "x.o", "o")
 	dir := files{"rebuilt": "the person's", "agreed": "ab", "grown": "a"}.writeTo(t, t.TempDir())
-	wantReport(t, must(Return(ctx, base, final, dir)), Report{Written: []string{"grown"}, Skipped: []string{"x.o"}})
+	wantReport(t, must(Source{Dir: dir}.Return(ctx, base, final, nil)), Report{Written: []string{"grown"}, Skipped: []string{"x.o"}})
 	wantFiles(t, filesOnDisk(t, dir), files{"rebuilt": "the person's", "agreed": "ab", "grown": "abc"})
 }
 

@@ -11,61 +11,161 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/durableclause/durableclause/internal/blob"
 )
 
 // The reasons not to make one change, which do not stop the others.
 var (
-	errConflict = errors.New("the folder has its own version")
-	errSkipped  = errors.New("not to be brought back")
+	errConflict  = errors.New("the folder has its own version")
+	errSkipped   = errors.New("not to be brought back")
+	errPreserved = errors.New("it may be the only copy")
 )
+
+// maxFailures is how many errors a delivery meets before it gives up.
+const maxFailures = 10
 
 // delivery makes a plan's changes in a person's folder.
 type delivery struct {
-	top      *os.Root
-	blobs    blob.Store
-	reserved skippedDirs
-	report   Report
+	top         *os.Root
+	base, final *nodeStore
+	reserved    skippedDirs
+	moves       moves
+	report      Report
+	// One file that cannot be written should not hold back the rest.
+	failures []error
 }
 
-func (p *plan) deliver(ctx context.Context, dir string, reserved skippedDirs) (Report, error) {
+// deliver merges appends only if it is given a log.
+func (p *plan) deliver(ctx context.Context, dir string, reserved skippedDirs, log AppendLog) (Report, error) {
 	top, err := openPersonsFolder(dir)
 	if err != nil {
 		return Report{}, err
 	}
 	defer top.Close()
-	d := delivery{top: top, blobs: p.final.blobs, reserved: reserved, report: Report{Skipped: p.skipped}}
-	// One file that cannot be written should not hold back the rest.
-	err = errors.Join(
-		d.each(ctx, p.removals, d.remove),
-		d.each(ctx, slices.Concat(p.writes, p.links), func(c change) error { return d.write(ctx, c) }),
-		d.withdrawOutwardLinks(p.links),
-		ctx.Err(),
-	)
-	for _, paths := range []*[]string{&d.report.Written, &d.report.Deleted, &d.report.Conflicts, &d.report.Skipped} {
+	d := delivery{top: top, base: p.base, final: p.final, reserved: reserved, moves: newMoves()}
+	err = d.apply(ctx, p, log)
+	for _, paths := range []*[]string{&d.report.Written, &d.report.Deleted, &d.report.Conflicts, &d.report.Skipped, &d.report.Preserved} {
 		slices.Sort(*paths)
 		*paths = slices.Compact(*paths)
 	}
-	return d.report, err
+	return d.report, errors.Join(errors.Join(d.failures...), err, ctx.Err())
 }
 
-func (d *delivery) each(ctx context.Context, changes []change, apply func(change) error) error {
-	const maxFailures = 10
-	var failures []error
+// apply adds before it destroys, so that it knows by then which contents did not arrive.
+func (d *delivery) apply(ctx context.Context, p *plan, log AppendLog) error {
+	for _, c := range p.skipped {
+		d.report.Skipped = append(d.report.Skipped, c.path)
+		if err := d.withholdAll(ctx, c.after); err != nil {
+			return err
+		}
+	}
+	reused := p.reusedPaths()
+	obstacles, removals := partition(p.removals, reused.covers)
+	blocked, writes := partition(p.writes, reused.covers)
+	additions, err := d.prepareAppends(ctx, writes, log)
+	if err != nil {
+		return err
+	}
+	overwrites, creations := partition(writes, func(c change) bool { return c.overwrites() && additions[c.path] == nil })
+
+	d.writeEach(ctx, creations, func(ctx context.Context, c change) error {
+		if added := additions[c.path]; added != nil {
+			return d.writeAddition(ctx, c, added)
+		}
+		return d.write(ctx, c)
+	})
+	overwrites = d.each(ctx, overwrites, d.checkOverwrite, d.moves.withhold)
+	d.each(ctx, obstacles, d.remove, nil)
+	d.writeEach(ctx, blocked, d.write)
+	moved, err := d.findMovedAway(ctx, overwrites)
+	if err != nil {
+		return err
+	}
+	d.writeEach(ctx, overwrites, func(ctx context.Context, c change) error {
+		if moved[c.path] {
+			return errPreserved
+		}
+		return d.write(ctx, c)
+	})
+	d.writeEach(ctx, p.links, d.write)
+	err = d.withdrawOutwardLinks(p.links)
+	d.each(ctx, removals, d.remove, nil)
+	return err
+}
+
+func partition(changes []change, test func(change) bool) (matching, others []change) {
 	for _, c := range changes {
-		if ctx.Err() != nil || len(failures) == maxFailures {
+		if test(c) {
+			matching = append(matching, c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	return matching, others
+}
+
+// foldedPaths is a set in which paths are the same if some file system takes them so, as macOS does a.txt and A.txt.
+type foldedPaths map[string]bool
+
+func fold(path string) string { return strings.ToLower(norm.NFC.String(path)) }
+
+// covers reports whether the change is at or below one of the paths.
+func (paths foldedPaths) covers(c change) bool {
+	for at := fold(c.path); at != "."; at = path.Dir(at) {
+		if paths[at] {
+			return true
+		}
+	}
+	return false
+}
+
+// reusedPaths returns those where something must be removed before something else can be written.
+func (p *plan) reusedPaths() foldedPaths {
+	removed := foldedPaths{}
+	for _, c := range p.removals {
+		removed[fold(c.path)] = true
+	}
+	reused := foldedPaths{}
+	for _, c := range slices.Concat(p.writes, p.links) {
+		if at := fold(c.path); removed[at] {
+			reused[at] = true
+		}
+	}
+	return reused
+}
+
+func (d *delivery) writeEach(ctx context.Context, changes []change, write func(context.Context, change) error) {
+	for _, c := range d.each(ctx, changes, write, d.moves.withhold) {
+		d.moves.arrive(c.after)
+	}
+}
+
+// each returns the changes that apply accepted. It reports the others, and gives their new entries to onLeftOut, if there is one.
+func (d *delivery) each(ctx context.Context, changes []change, apply func(context.Context, change) error, onLeftOut func(*entry)) (accepted []change) {
+	for _, c := range changes {
+		if ctx.Err() != nil || len(d.failures) == maxFailures {
 			break
 		}
-		switch err := apply(c); {
+		switch err := apply(ctx, c); {
+		case err == nil:
+			accepted = append(accepted, c)
+			continue
 		case errors.Is(err, errConflict):
 			d.report.Conflicts = append(d.report.Conflicts, c.path)
 		case errors.Is(err, errSkipped):
 			d.report.Skipped = append(d.report.Skipped, c.path)
-		case err != nil:
-			failures = append(failures, pathError("bring back", c.path, err))
+		case errors.Is(err, errPreserved):
+			d.report.Preserved = append(d.report.Preserved, c.path)
+		default:
+			d.failures = append(d.failures, pathError("bring back", c.path, err))
+		}
+		if onLeftOut != nil {
+			onLeftOut(c.after)
 		}
 	}
-	return errors.Join(failures...)
+	return accepted
 }
 
 // descend opens a folder through real folders only.
@@ -128,7 +228,7 @@ func checkUntouched(dir *os.Root, name string, seen fs.FileInfo) error {
 	return err
 }
 
-func (d *delivery) remove(c change) error {
+func (d *delivery) remove(_ context.Context, c change) error {
 	dir, err := d.descend(path.Dir(c.path), false)
 	if isGone(err) || errors.Is(err, errConflict) {
 		return nil // its folder is gone, so it is too
@@ -143,12 +243,18 @@ func (d *delivery) remove(c change) error {
 	case info == nil:
 		return err
 	case c.before.kind == directory && info.IsDir():
+		if c.before.contents.hash == "" && d.moves.mayBeOnlyCopy(c.before) {
+			return errPreserved
+		}
 		// A folder that holds something of the person's stays.
 		if err := dir.Remove(name); !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 		return nil
 	case holds(dir, name, info, c.before):
+		if d.moves.mayBeOnlyCopy(c.before) {
+			return errPreserved
+		}
 		if err := checkUntouched(dir, name, info); err != nil {
 			return err
 		}
@@ -193,12 +299,28 @@ func (d *delivery) write(ctx context.Context, c change) error {
 		}
 	case !isNew && !holds(dir, want.name, info, c.before):
 		return errConflict
+	case !isNew && want.kind == symlink && d.moves.mayBeOnlyCopy(c.before):
+		return errPreserved
 	}
 	if err := d.replace(ctx, dir, want, info, mode); err != nil {
 		return err
 	}
 	d.report.Written = append(d.report.Written, c.path)
 	return nil
+}
+
+// checkOverwrite finds the conflict that write would, and changes nothing.
+func (d *delivery) checkOverwrite(_ context.Context, c change) error {
+	dir, err := d.descend(path.Dir(c.path), false)
+	if err != nil {
+		return conflictIfGone(err)
+	}
+	defer dir.Close()
+	info, err := lstat(dir, c.after.name)
+	if err == nil && !holds(dir, c.after.name, info, c.before) && !holds(dir, c.after.name, info, c.after) {
+		return errConflict
+	}
+	return err
 }
 
 // writeDir makes a folder, or closes one that the run made private.
@@ -259,7 +381,7 @@ func (d *delivery) replace(ctx context.Context, dir *os.Root, want entry, existi
 }
 
 func (d *delivery) writeDraft(ctx context.Context, dir *os.Root, name string, want content, mode fs.FileMode) error {
-	data, err := want.read(ctx, d.blobs)
+	data, err := want.read(ctx, d.final.blobs)
 	if err != nil {
 		return err
 	}
@@ -267,12 +389,16 @@ func (d *delivery) writeDraft(ctx context.Context, dir *os.Root, name string, wa
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	return errors.Join(writeAndSync(file, data), file.Close())
+}
+
+func writeAndSync(file *os.File, data []byte) error {
+	_, err := file.Write(data)
 	// On macOS File.Sync also empties the drive's cache, which is too slow for thousands of files.
 	if err == nil && syscall.Fsync(int(file.Fd())) != nil {
 		err = file.Sync()
 	}
-	return errors.Join(err, file.Close())
+	return err
 }
 
 // withdrawOutwardLinks removes new links that a later one joined up with a link of the person's that leads out.
@@ -286,6 +412,7 @@ func (d *delivery) withdrawOutwardLinks(links []change) error {
 		if target, err := d.top.Readlink(c.path); err == nil && written[c.path] && leadsOut(d.top, c.path, target) {
 			failures = errors.Join(failures, d.top.Remove(c.path))
 			written[c.path] = false
+			d.moves.withhold(c.after)
 			d.report.Skipped = append(d.report.Skipped, c.path)
 		}
 	}

@@ -68,7 +68,17 @@ func (t Tree) WriteFile(ctx context.Context, path string, data []byte, now time.
 }
 
 // AppendFile adds to a file, or makes it. What it stores grows with data, not with the file.
+// Return adds these bytes also to a file that others have appended to meanwhile.
 func (t Tree) AppendFile(ctx context.Context, path string, data []byte, now time.Time) (Tree, error) {
+	return t.extendFile(ctx, path, data, now, true)
+}
+
+// ContinueFile is AppendFile for a further part of a file that is being written whole.
+func (t Tree) ContinueFile(ctx context.Context, path string, data []byte, now time.Time) (Tree, error) {
+	return t.extendFile(ctx, path, data, now, false)
+}
+
+func (t Tree) extendFile(ctx context.Context, path string, data []byte, now time.Time, isAppend bool) (Tree, error) {
 	return t.editFile(ctx, path, now, func(nodes *nodeStore, file *entry) error {
 		if len(data) == 0 && file.size > 0 {
 			return nil
@@ -79,6 +89,9 @@ func (t Tree) AppendFile(ctx context.Context, path string, data []byte, now time
 		longer, stored, err := file.appended(ctx, t.Blobs, data)
 		if err != nil {
 			return err
+		}
+		if isAppend || file.appendedBytes > 0 {
+			longer.appendedBytes = file.appendedBytes + int64(len(data))
 		}
 		file.content = longer
 		nodes.enqueue(stored)
@@ -94,6 +107,7 @@ func (t Tree) CopyFile(ctx context.Context, path string, source Tree, sourcePath
 	}
 	return t.editFile(ctx, path, now, func(_ *nodeStore, file *entry) error {
 		file.content, file.private = original.content, file.private || original.private
+		file.appendedBytes = 0
 		return nil
 	})
 }
@@ -168,7 +182,9 @@ func (t Tree) Rename(ctx context.Context, from, to string) (Tree, error) {
 		case isDir && target.entry != nil:
 			err = checkEmptyDir(target.entry)
 		}
-		return []place{{names: source.names}, {target.names, source.entry}}, err
+		moved := *source.entry
+		moved.appendedBytes = 0 // It replaces what has the new name.
+		return []place{{names: source.names}, {target.names, &moved}}, err
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 const (
 	indexName    = "index"
 	clockName    = "clock"
-	indexVersion = "dcws-index 2 "
+	indexVersion = "dcws-index 3 "
 )
 
 // indexHeader ties an index to this boot. A working copy is never synced, so after a
@@ -81,7 +81,7 @@ func readIndex(home *os.Root) *index {
 	for ; count > 0 && !in.failed; count-- {
 		path := in.text()
 		onDisk := fingerprint{in.number(), in.number(), in.number(), in.number()}
-		x.files[path] = record{onDisk, content{hash: in.hash(), lastPiece: in.hash(), size: in.number()}, in.number()}
+		x.files[path] = record{onDisk, content{hash: in.hash(), lastPiece: in.hash(), size: in.number(), appendedBytes: in.number()}, in.number()}
 	}
 	if in.failed {
 		return emptyIndex()
@@ -106,7 +106,7 @@ func (x *index) write(home *os.Root) error {
 		out.numbers(known.fingerprint.inode, known.fingerprint.size, known.fingerprint.modTime, known.fingerprint.changeTime)
 		out.hash(known.hash)
 		out.hash(known.lastPiece)
-		out.numbers(known.size, known.modTime)
+		out.numbers(known.size, known.appendedBytes, known.modTime)
 	}
 	binary.BigEndian.PutUint32(out, crc32.ChecksumIEEE(out[crc32.Size:]))
 	// ext4 starts writing a file to disk at once if it was truncated.

@@ -30,7 +30,7 @@ func TestWhatIsPrivateComesBackPrivate(t *testing.T) {
 	ctx, folder := t.Context(), openFolder(t)
 	dir := files{"id": "key", "run": "#!", "ssh/id": "key", "closed": "1", "opened": "1", "d/x": "1", "plain": "1"}.writeTo(t, t.TempDir())
 	modes{"id": 0o600, "run": 0o700, "ssh": 0o700, "opened": 0o600}.setIn(t, dir)
-	base, _, err := Capture(ctx, newMemoryStore(), dir)
+	base, _, err := Source{Dir: dir}.Capture(ctx, newMemoryStore())
 	check(t, err, folder.Checkout(ctx, base))
 
 	t.Chdir(folder.Path())
@@ -45,12 +45,12 @@ func TestWhatIsPrivateComesBackPrivate(t *testing.T) {
 	}
 
 	files{"opened": "the person's edit"}.writeTo(t, dir)
-	if report := must(Return(ctx, base, final, dir)); report.Conflicts != nil {
+	if report := must(Source{Dir: dir}.Return(ctx, base, final, nil)); report.Conflicts != nil {
 		t.Errorf("conflicts: %q", report.Conflicts)
 	}
 	want["opened"] = 0o600
 	wantModes(t, dir, want)
-	wantReport(t, must(Return(ctx, base, final, dir)), Report{})
+	wantReport(t, must(Source{Dir: dir}.Return(ctx, base, final, nil)), Report{})
 
 	fetched := t.TempDir()
 	must(Extract(ctx, final, fetched, "key", "ssh2/id"))

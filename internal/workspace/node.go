@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,22 +16,25 @@ import (
 // a text is its length and its bytes; a hash is a text of 32 bytes, or of none.
 //
 //	node    = "dcws" version ('L' count entry… | 'S' summary×16)
-//	entry   = name ('f' | 'x') size nanoseconds hash [lastPiece] | name 'l' target | name 'd' summary
+//	entry   = name ('f' | 'x') size nanoseconds hash [lastPiece] [appendedBytes] | name 'l' target | name 'd' summary
 //	summary = hash names bytes files depth
 //
-// An entry's letter is a number, to which privateFlag may be added, and piecesFlag if a last piece follows.
+// An entry's letter is a number, to which privateFlag may be added, and piecesFlag and appendedFlag if those fields follow.
+// A node has the oldest version that can express it, so that the same files keep the same hash.
 //
 // A leaf (L) holds up to 64 entries, sorted by name. More are split (S) by the next hex digit of each
 // name's SHA-256. So the shape depends on the entries alone, and a change rewrites few, small nodes.
 const (
 	nodeMagic     = "dcws"
-	formatVersion = 1
+	firstVersion  = 1
+	formatVersion = 2 // adds appendedFlag
 	leafTag       = 'L'
 	splitTag      = 'S'
 	leafEntries   = 64
 	splitParts    = 16
 	privateFlag   = 1 << 7
 	piecesFlag    = 1 << 8
+	appendedFlag  = 1 << 9
 )
 
 type kind byte
@@ -77,6 +81,9 @@ func (e entry) tag() int64 {
 	}
 	if e.lastPiece != "" {
 		tag |= piecesFlag
+	}
+	if e.appendedBytes > 0 {
+		tag |= appendedFlag
 	}
 	return tag
 }
@@ -125,8 +132,15 @@ func (n node) totals() summary {
 	return total
 }
 
+func (n node) version() byte {
+	if slices.ContainsFunc(n.entries, func(e entry) bool { return e.appendedBytes > 0 }) {
+		return formatVersion
+	}
+	return firstVersion
+}
+
 func (n node) encode() []byte {
-	out := append(encoder(nodeMagic), formatVersion)
+	out := append(encoder(nodeMagic), n.version())
 	if n.parts != nil {
 		out = append(out, splitTag)
 		for _, part := range n.parts {
@@ -149,6 +163,9 @@ func (n node) encode() []byte {
 			if e.lastPiece != "" {
 				out.hash(e.lastPiece)
 			}
+			if e.appendedBytes > 0 {
+				out.numbers(e.appendedBytes)
+			}
 		}
 	}
 	return out
@@ -158,7 +175,7 @@ func decodeNode(hash string, data []byte) (node, error) {
 	in := decoder{rest: data}
 	var n node
 	in.require(string(in.take(int64(len(nodeMagic)))) == nodeMagic)
-	if version := in.number(); !in.failed && version != formatVersion {
+	if version := in.number(); !in.failed && version != firstVersion && version != formatVersion {
 		return n, fmt.Errorf("workspace %s has format %d, and this build reads format %d: upgrade it", hash, version, formatVersion)
 	}
 	switch in.number() {
@@ -192,7 +209,7 @@ func (in *decoder) summary() summary {
 
 func (in *decoder) entry() entry {
 	name, tag := in.text(), in.number()
-	e := entry{name: name, kind: kind(tag &^ (privateFlag | piecesFlag)), private: tag&privateFlag != 0}
+	e := entry{name: name, kind: kind(tag &^ (privateFlag | piecesFlag | appendedFlag)), private: tag&privateFlag != 0}
 	in.require(isName(e.name))
 	switch e.kind {
 	case symlink:
@@ -204,6 +221,10 @@ func (in *decoder) entry() entry {
 		e.size, e.modTime, e.hash = in.number(), in.number(), in.hash()
 		if tag&piecesFlag != 0 {
 			e.lastPiece = in.hash()
+		}
+		if tag&appendedFlag != 0 {
+			e.appendedBytes = in.number()
+			in.require(e.appendedBytes <= e.size)
 		}
 	}
 	in.require(e.tag() == tag)

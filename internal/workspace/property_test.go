@@ -82,7 +82,7 @@ func TestRandomChanges(t *testing.T) {
 				}
 
 				// Links that loop do not come back, and would leave the person's folder behind.
-				if report := must(Return(ctx, base, saved, persons)); len(report.Skipped) > 0 {
+				if report := must(Source{Dir: persons}.Return(ctx, base, saved, nil)); len(report.Skipped) > 0 {
 					fresh := openFolder(t)
 					check(t, fresh.Checkout(ctx, saved))
 					persons = fresh.Path()

@@ -10,18 +10,20 @@ import (
 	"syscall"
 )
 
-// inheritedRules returns what the repository around a person's folder ignores in it:
-// info/exclude, then the .gitignore files above the folder. Outside a repository there are none.
-func inheritedRules(dir string) (ignoreRules, error) {
-	root, names, err := findRepository(dir)
+// inheritedRules returns the rules from outside the folder, weakest first: the person's global ones
+// and, in a repository, info/exclude and the .gitignore files above the folder.
+func (s Source) inheritedRules() (ignoreRules, error) {
+	rules := ignoreRules(nil).with("", []byte(s.GlobalIgnore))
+	root, names, err := findRepository(s.Dir)
 	if root == "" {
-		return nil, err
+		return rules, err
 	}
 	exclude, err := readExclude(root)
 	if err != nil {
 		return nil, err
 	}
-	rules, folderIgnored := ignoreRules(nil).with("", exclude), false
+	rules = rules.with("", exclude)
+	folderIgnored := false
 	for i := range names {
 		parent := strings.Join(names[:i], "/")
 		// Like git, follow no link to a .gitignore.

@@ -50,7 +50,7 @@ func TestCaptureHeedsTheRepositoryAround(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := test.around.writeTo(t, t.TempDir()) + "/" + test.dir
 			test.left.writeTo(t, test.taken.writeTo(t, dir))
-			tree, notes, err := Capture(t.Context(), newMemoryStore(), dir)
+			tree, notes, err := Source{Dir: dir}.Capture(t.Context(), newMemoryStore())
 			check(t, err)
 			wantFiles(t, filesInTree(t, tree), test.taken)
 			if len(notes) != test.notes {
@@ -65,6 +65,6 @@ func TestReturnHeedsTheRepositoryAround(t *testing.T) {
 	dir := files{".git/": "", ".gitignore": ".env\ntmp/**", "tmp/job/": ""}.writeTo(t, t.TempDir()) + "/tmp/job"
 	final := maps.Clone(made)
 	final[".env"] = "planted"
-	wantReport(t, must(Return(t.Context(), Tree{Blobs: store}, final.tree(t, store), dir)), Report{Written: []string{"a", "d/b"}, Skipped: []string{".env"}})
+	wantReport(t, must(Source{Dir: dir}.Return(t.Context(), Tree{Blobs: store}, final.tree(t, store), nil)), Report{Written: []string{"a", "d/b"}, Skipped: []string{".env"}})
 	wantFiles(t, filesOnDisk(t, dir), made)
 }

@@ -14,16 +14,21 @@ type Report struct {
 	Deleted   []string
 	Conflicts []string // left as they are, since the folder has its own version
 	Skipped   []string // ignored files, .git, links that lead out; a folder stands for all it holds
+	Preserved []string // not deleted or replaced, since the run may have moved them to a path that was not written
 }
 
-// Return applies the changes from base to final to a person's folder, but for what the person changed
-// meanwhile. It writes nothing in the folders in skip. It is atomic for each file, and safe to repeat.
-func Return(ctx context.Context, base, final Tree, dir string, skip ...string) (Report, error) {
+// LeftOut returns the paths of all changes that were not made.
+func (r Report) LeftOut() []string { return slices.Concat(r.Conflicts, r.Skipped, r.Preserved) }
+
+// Return applies the changes from base to final to the folder, but for what the person changed meanwhile.
+// What the run appended to a file goes after what others have appended. It is safe to repeat with the same log.
+// The caller keeps other deliveries to the folder from overlapping it.
+func (s Source) Return(ctx context.Context, base, final Tree, log AppendLog) (Report, error) {
 	if base.Root == final.Root {
 		return Report{}, nil
 	}
 	// A folder that is gone, or no folder any more, is for deliver to report.
-	rules, err := inheritedRules(dir)
+	rules, err := s.inheritedRules()
 	if err != nil && !isGone(err) && !errors.Is(err, syscall.ENOTDIR) {
 		return Report{}, err
 	}
@@ -31,7 +36,7 @@ func Return(ctx context.Context, base, final Tree, dir string, skip ...string) (
 	if err := p.compareDirs(ctx, "", base.Root, final.Root, rules); err != nil {
 		return Report{}, err
 	}
-	return p.deliver(ctx, dir, findSkipped(skip))
+	return p.deliver(ctx, s.Dir, findSkipped(s.Skip), log)
 }
 
 // Extract copies files or folders of a tree, or all of it, to the same paths in dir, which it makes if need be.
@@ -50,7 +55,7 @@ func Extract(ctx context.Context, tree Tree, dir string, paths ...string) (Repor
 		case len(at.names) == 0:
 			err = p.compareDirs(ctx, "", "", tree.Root, nil)
 		case slices.ContainsFunc(at.names, isGit):
-			p.skipped = append(p.skipped, at.path())
+			p.skipped = append(p.skipped, change{path: at.path(), after: at.entry})
 		default:
 			if err = p.addPrivateParents(ctx, tree.Root, at.names); err == nil {
 				err = p.compare(ctx, change{path: at.path(), after: at.entry}, nil)
@@ -63,7 +68,7 @@ func Extract(ctx context.Context, tree Tree, dir string, paths ...string) (Repor
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return Report{}, err
 	}
-	return p.deliver(ctx, dir, nil)
+	return p.deliver(ctx, dir, nil, nil)
 }
 
 // change is a difference at one path. Either side may be nil.
@@ -72,14 +77,17 @@ type change struct {
 	before, after *entry
 }
 
-// plan lists changes in the order that they can be made.
+// overwrites reports whether a write puts other contents in the place of a file or link.
+func (c change) overwrites() bool { return c.before != nil && c.before.hash != c.after.hash }
+
+// plan lists the changes to make.
 type plan struct {
 	base, final *nodeStore
 
 	removals []change // contents before their folder
 	writes   []change // a folder before its contents
-	links    []change // last, when what they point through is in place
-	skipped  []string
+	links    []change // after writes, when what they point through is in place
+	skipped  []change
 }
 
 // addPrivateParents keeps a file that is fetched alone as well hidden as its folders made it.
@@ -144,12 +152,13 @@ func (p *plan) compare(ctx context.Context, c change, rules ignoreRules) error {
 	}
 	// A new time, other pieces for the same bytes, and wider access are no changes to bring back.
 	before.modTime, before.lastPiece, before.private = after.modTime, after.lastPiece, before.private && after.private
+	before.appendedBytes = after.appendedBytes
 	if before == after {
 		return nil
 	}
 	wasDir, isDir := before.kind == directory, after.kind == directory
 	if isGit(before.name) || isGit(after.name) || c.before == nil && rules.ignore(c.path, isDir) {
-		p.skipped = append(p.skipped, c.path)
+		p.skipped = append(p.skipped, c)
 		return nil
 	}
 	replaced := c.before != nil && (c.after == nil || wasDir != isDir)

@@ -31,8 +31,8 @@ func TestReturn(t *testing.T) {
 			base:   files{"both": "1", "runDeletes": "1", "personDeletes": "1", "personOnly": "1", "agreed": "1", "d/x": "1", "toDir": "1"},
 			final:  files{"both": "2", "personDeletes": "2", "personOnly": "1", "agreed": "2", "new": "2", "d": "2", "toDir/x": "2"},
 			folder: files{"both": "3", "runDeletes": "3", "personOnly": "3", "agreed": "2", "new": "3", "d/x": "1", "d/mine": "3", "toDir": "3"},
-			want:   files{"both": "3", "runDeletes": "3", "personOnly": "3", "agreed": "2", "new": "3", "d/mine": "3", "toDir": "3"},
-			report: Report{Deleted: []string{"d/x"}, Conflicts: []string{"both", "d", "new", "personDeletes", "runDeletes", "toDir", "toDir/x"}},
+			want:   files{"both": "3", "runDeletes": "3", "personOnly": "3", "agreed": "2", "new": "3", "d/x": "1", "d/mine": "3", "toDir": "3"},
+			report: Report{Preserved: []string{"d/x"}, Conflicts: []string{"both", "d", "new", "personDeletes", "runDeletes", "toDir", "toDir/x"}},
 		},
 		"the rules are those of the base": {
 			base:   files{".gitignore": ".env\nbuild/", "d/.gitignore": "*.o"},
@@ -67,9 +67,9 @@ func TestReturn(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			store, dir := newMemoryStore(), test.folder.writeTo(t, t.TempDir())
 			base, final := test.base.tree(t, store), test.final.tree(t, store)
-			wantReport(t, must(Return(t.Context(), base, final, dir, dir+"/home")), test.report)
+			wantReport(t, must(Source{Dir: dir, Skip: []string{dir + "/home"}}.Return(t.Context(), base, final, nil)), test.report)
 			wantFiles(t, filesOnDisk(t, dir), test.want)
-			wantReport(t, must(Return(t.Context(), base, final, dir, dir+"/home")), Report{Conflicts: test.report.Conflicts, Skipped: test.report.Skipped})
+			wantReport(t, must(Source{Dir: dir, Skip: []string{dir + "/home"}}.Return(t.Context(), base, final, nil)), Report{Conflicts: test.report.Conflicts, Skipped: test.report.Skipped, Preserved: test.report.Preserved})
 			wantFiles(t, filesOnDisk(t, dir), test.want)
 		})
 	}
@@ -78,10 +78,10 @@ func TestReturn(t *testing.T) {
 func TestReturnKeepsThePersonsPermissions(t *testing.T) {
 	ctx, dir := t.Context(), files{"private": "1", "shared": "1", "script": "1"}.writeTo(t, t.TempDir())
 	check(t, os.Chmod(dir+"/private", 0o600), os.Chmod(dir+"/shared", 0o666), os.Chmod(dir+"/script", 0o640))
-	base, _, err := Capture(ctx, newMemoryStore(), dir)
+	base, _, err := Source{Dir: dir}.Capture(ctx, newMemoryStore())
 	check(t, err)
 	final := must(must(base.WriteFile(ctx, "private", nil, noon)).WriteFile(ctx, "shared", nil, noon))
-	wantReport(t, must(Return(ctx, base, must(final.SetExecutable(ctx, "script")), dir)), Report{Written: []string{"private", "script", "shared"}})
+	wantReport(t, must(Source{Dir: dir}.Return(ctx, base, must(final.SetExecutable(ctx, "script")), nil)), Report{Written: []string{"private", "script", "shared"}})
 	for name, want := range map[string]fs.FileMode{"private": 0o600, "shared": 0o666, "script": 0o750} {
 		if got := must(os.Stat(dir + "/" + name)).Mode(); got != want {
 			t.Errorf("%s has mode %v, want %v", name, got, want)
@@ -97,7 +97,7 @@ func TestReturnGoesOnPastALostFile(t *testing.T) {
 			delete(store.blobs, hash)
 		}
 	}
-	if _, err := Return(t.Context(), base, final, dir); err == nil || IsRefusal(err) {
+	if _, err := (Source{Dir: dir}).Return(t.Context(), base, final, nil); err == nil || IsRefusal(err) {
 		t.Errorf("got %v", err)
 	}
 	wantFiles(t, filesOnDisk(t, dir), files{"a": "old", "b": "new"})

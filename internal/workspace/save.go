@@ -93,6 +93,7 @@ func (s *save) storeOnce(data []byte) content {
 	}
 	whole := contentOf(data)
 	if stored, ok := s.stored[whole.hash]; ok {
+		stored.appendedBytes = 0 // A copy was written, not appended to.
 		return stored
 	}
 	s.stored[whole.hash] = whole

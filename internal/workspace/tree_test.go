@@ -144,7 +144,7 @@ func TestTheStoredFormat(t *testing.T) {
 			t.Errorf("%q: got %v", data, err)
 		}
 	}
-	if _, err := decodeNode("", []byte("dcws\x02")); err == nil || !strings.Contains(err.Error(), "format 2") {
+	if _, err := decodeNode("", []byte("dcws\x03")); err == nil || !strings.Contains(err.Error(), "format 3") {
 		t.Errorf("a later format: %v", err)
 	}
 }

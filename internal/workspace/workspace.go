@@ -1,7 +1,7 @@
 // Package workspace keeps a run's files as a Merkle tree in a blob store.
 //
-// A [Tree] is read and changed in the store alone. [Capture] makes one from a person's folder, and
-// [Return] and [Extract] bring files back. A [Folder] is a worker's copy for commands to work in.
+// A [Tree] is read and changed in the store alone. [Source.Capture] makes one from a person's folder, and
+// [Source.Return] and [Extract] bring files back. A [Folder] is a worker's copy for commands to work in.
 package workspace
 
 import (

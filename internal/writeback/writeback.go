@@ -1,20 +1,16 @@
 // Package writeback brings a run's files back to the folder that it was submitted with.
 //
 // Which folder that is stays in a record on the submitter's machine, so nothing that a server or
-// worker says can direct a write. Whoever sees the record when the run ends delivers: the
+// worker says can direct a write. Whoever sees the record when the run has completed delivers: the
 // local stack's worker, or else the next dcctl that follows the run.
 package writeback
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
+	"strings"
 
 	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/workspace"
@@ -31,29 +27,82 @@ type Record struct {
 	Run string `json:"run"`
 	Dir string `json:"dir"`
 	// Skip is a folder that is never written to, even if it lies in Dir.
-	Skip   string            `json:"skip"`
-	Report *workspace.Report `json:"report,omitempty"`
+	Skip string `json:"skip"`
+	// Ignore is as it was when the folder was captured, so that what stayed out of the run is not written either.
+	Ignore workspace.GlobalIgnore `json:"ignore,omitzero"`
+	// Appended are the files that an interrupted delivery has appended to.
+	Appended []string          `json:"appended,omitempty"`
+	Report   *workspace.Report `json:"report,omitempty"`
 }
 
+// For returns the record of another run, whose files come from the same capture.
+func (r Record) For(run string) Record {
+	return Record{Run: run, Dir: r.Dir, Skip: r.Skip, Ignore: r.Ignore}
+}
+
+// SourceOf returns the folder of a record.
+func SourceOf(record Record) workspace.Source {
+	return workspace.Source{Dir: record.Dir, Skip: []string{record.Skip}, GlobalIgnore: record.Ignore.Text}
+}
+
+// A ticket that was handed on without its record is the first one, a slash, and the run's id.
 func (r Records) path(ticket string) string {
+	if first, run, isDerived := strings.Cut(ticket, "/"); isDerived {
+		return filepath.Join(r.path(first)+".derived", blob.Hash([]byte(run))+".json")
+	}
 	return filepath.Join(string(r), blob.Hash([]byte(ticket))+".json")
 }
 
 // Expect notes where a run's files will go, and returns the ticket that the run carries. Doing so again changes nothing.
 func (r Records) Expect(record Record) (ticket string, err error) {
 	ticket = blob.Hash([]byte(record.Run + "\x00" + record.Dir))[:32]
-	if _, err := os.Stat(r.path(ticket)); err == nil {
-		return ticket, nil
-	}
-	if err := os.MkdirAll(string(r), 0o700); err != nil {
-		return "", err
-	}
-	return ticket, r.write(ticket, record)
+	return ticket, r.expectUnder(ticket, record)
 }
 
-// Forget removes the record of a run that is being deleted.
+// HandOn returns the ticket for a run of a batch or schedule, given that of an owner whose folder it shares.
+// Where this machine lacks the owner's record, [Records.Adopt] makes the run's on the machine that has it.
+func (r Records) HandOn(owner, ticket, run string) (string, error) {
+	if record, isKnown := r.Find(owner, ticket); isKnown {
+		return r.Expect(record.For(run))
+	}
+	if ticket == "" {
+		return "", nil
+	}
+	first, _, _ := strings.Cut(ticket, "/")
+	return first + "/" + run, nil
+}
+
+// Adopt makes the record for a ticket that was handed on elsewhere, if belongsTo accepts the owner of the first one.
+func (r Records) Adopt(run, ticket string, belongsTo func(owner string) bool) error {
+	first, named, _ := strings.Cut(ticket, "/")
+	if named != run {
+		return nil
+	}
+	if record, err := r.read(first); err == nil && belongsTo(record.Run) {
+		return r.expectUnder(ticket, record.For(run))
+	}
+	return nil
+}
+
+func (r Records) expectUnder(ticket string, record Record) error {
+	path := r.path(ticket)
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return r.write(ticket, record)
+}
+
+// Forget removes the record of a run or batch that is being deleted.
 func (r Records) Forget(ticket string) error {
-	return errors.Join(os.RemoveAll(r.path(ticket)), os.RemoveAll(r.path(ticket)+".lock"))
+	path := r.path(ticket)
+	err := errors.Join(os.RemoveAll(path), os.RemoveAll(path+".lock"), os.RemoveAll(path+".derived"))
+	if pending, readErr := r.readPending(); readErr == nil && pending.Ticket == ticket {
+		err = errors.Join(err, os.RemoveAll(r.pendingPath()))
+	}
+	return err
 }
 
 // Find returns the record of a run's ticket, if this machine has it.
@@ -79,29 +128,4 @@ func (r Records) write(ticket string, record Record) error {
 		return err
 	}
 	return blob.WriteAtomically(r.path(ticket), data)
-}
-
-// Deliver applies a run's changes, once. It returns nil if this machine does not expect them.
-func (r Records) Deliver(ctx context.Context, run, ticket string, base, final workspace.Tree) (*Record, error) {
-	if _, err := os.Stat(r.path(ticket)); r == "" || errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	lock := flock.New(r.path(ticket) + ".lock")
-	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
-		return nil, err
-	}
-	defer lock.Close()
-	record, err := r.read(ticket)
-	if err != nil || record.Run != run {
-		return nil, err
-	}
-	if record.Report != nil {
-		return &record, nil
-	}
-	report, err := workspace.Return(ctx, base, final, record.Dir, record.Skip)
-	if err != nil {
-		return nil, err
-	}
-	record.Report = &report
-	return &record, r.write(ticket, record)
 }
