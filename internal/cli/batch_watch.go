@@ -41,6 +41,9 @@ func (a *app) batchWatchCommand() *cobra.Command {
 }
 
 func (a *app) followBatch(ctx context.Context, batch *durableclause.Batch, asJSON bool) error {
+	if err := a.resumeFor(ctx, batch); err != nil {
+		return err
+	}
 	waiting, stop := context.WithCancel(ctx)
 	defer stop()
 	ended := make(chan error, 1)

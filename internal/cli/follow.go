@@ -64,6 +64,9 @@ func (a *app) resultCommand() *cobra.Command {
 
 // awaitEnd waits for a run to end. A person who waits here should learn whenever the run waits for them.
 func (a *app) awaitEnd(ctx context.Context, run *durableclause.Run) error {
+	if err := a.resumeFor(ctx, run); err != nil {
+		return err
+	}
 	waiting, stop := context.WithCancel(ctx)
 	defer stop()
 	ended := make(chan error, 1)
@@ -109,6 +112,9 @@ func (a *app) onRun(work func(ctx context.Context, run *durableclause.Run, rest 
 
 // follow shows a run until it ends, and puts its requests to the person at the terminal, if there is one.
 func (a *app) follow(ctx context.Context, run *durableclause.Run, options followOptions) error {
+	if err := a.resumeFor(ctx, run); err != nil {
+		return err
+	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	events, failure := make(chan event.Event), make(chan error, 1)
