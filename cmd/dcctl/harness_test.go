@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"flag"
@@ -50,6 +51,8 @@ type world struct {
 	home, dir string
 	env       []string
 	model     *modeltest.Server
+	// program is another build of dcctl, or empty for this one.
+	program string
 }
 
 func newWorld(t *testing.T) *world {
@@ -109,7 +112,7 @@ func (w *world) command(args ...string) *exec.Cmd {
 	w.Cleanup(cancel)
 	program, err := os.Executable()
 	w.must(err)
-	command := exec.CommandContext(ctx, program, args...)
+	command := exec.CommandContext(ctx, cmp.Or(w.program, program), args...)
 	command.Dir, command.Env = w.dir, w.env
 	return command
 }

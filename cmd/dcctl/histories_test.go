@@ -1,0 +1,197 @@
+package main
+
+import (
+	"bytes"
+	"encoding/base64"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	commonpb "go.temporal.io/api/common/v1"
+	"go.temporal.io/api/enums/v1"
+	historypb "go.temporal.io/api/history/v1"
+	"go.temporal.io/api/temporalproto"
+	"go.temporal.io/api/workflowservice/v1"
+	"go.temporal.io/sdk/client"
+
+	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/workflows"
+)
+
+// TestStoreHistories makes an archive for the replay tests of package worker. docs/durability.md says when to add one.
+// STORE_HISTORIES_OF may name a release's dcctl, to record in place of this build.
+//
+// The archive has the blob store, and a folder for each history with history.json and the answer to each of its queries.
+func TestStoreHistories(t *testing.T) {
+	archive := os.Getenv("STORE_HISTORIES")
+	if archive == "" {
+		t.Skip("STORE_HISTORIES names the archive to make")
+	}
+	w := newWorld(t)
+	w.program = os.Getenv("STORE_HISTORIES_OF")
+	w.needsSandbox()
+	w.configure(recordedSettings)
+	w.model.Use(recordedModel())
+	w.dcctl("up").exits(0)
+	folder := w.TempDir()
+	for _, scene := range recordedScenes {
+		w.run(scene.name, func(w *world) { scene.play(w.recorder(folder)) })
+	}
+	r := w.recorder(folder)
+	r.saveAll()
+	w.dcctl("down").exits(0)
+	w.must(os.CopyFS(filepath.Join(r.folder, "blobs", "v1", "runs"), os.DirFS(filepath.Join(stack.FolderIn(w.home).Blobs(), "v1", "runs"))))
+	r.requireNothingPrivate()
+	if !t.Failed() {
+		w.must(exec.Command("tar", "-czf", archive, "-C", r.folder, "--owner=0", "--group=0", "--sort=name", "blobs", "histories").Run())
+	}
+}
+
+type recorder struct {
+	*world
+	temporal client.Client
+	folder   string
+}
+
+// recorder connects to the stack that is running now.
+func (w *world) recorder(folder string) recorder {
+	return recorder{world: w, temporal: w.client().Temporal(), folder: folder}
+}
+
+var recordedQueries = map[string][]string{
+	workflows.RunName:   {workflows.StateQuery, workflows.StoryQuery, workflows.JournalQuery},
+	workflows.BatchName: {workflows.StateQuery, workflows.SnapshotQuery},
+}
+
+// saveAll saves every history of the namespace, but for those of Temporal's own workflows.
+func (r recorder) saveAll() {
+	request := &workflowservice.ListWorkflowExecutionsRequest{}
+	for {
+		page, err := r.temporal.ListWorkflow(r.Context(), request)
+		r.must(err)
+		for _, info := range page.GetExecutions() {
+			r.save(info.GetExecution(), "")
+		}
+		request.NextPageToken = page.GetNextPageToken()
+		if len(request.NextPageToken) == 0 {
+			return
+		}
+	}
+}
+
+// saveOpen saves the newest history of each workflow as it stands now.
+func (r recorder) saveOpen(moment string, ids ...string) {
+	for _, id := range ids {
+		r.save(&commonpb.WorkflowExecution{WorkflowId: id}, "-"+moment)
+	}
+}
+
+var (
+	unfitForFileNames = regexp.MustCompile(`[^\w.@-]`)
+	// A worker's identity and its sticky queue have the machine's name.
+	machineNames = regexp.MustCompile(`"identity":\s*"[^"]*"|"name":\s*"[^"]*",\s*"kind":\s*"TASK_QUEUE_KIND_STICKY"`)
+)
+
+func withoutMachineName(field []byte) []byte {
+	if bytes.HasPrefix(field, []byte(`"identity"`)) {
+		return []byte(`"identity":"worker"`)
+	}
+	return []byte(`"name":"sticky","kind":"TASK_QUEUE_KIND_STICKY"`)
+}
+
+func (r recorder) save(execution *commonpb.WorkflowExecution, suffix string) {
+	var (
+		events  []*historypb.HistoryEvent
+		answers map[string][]byte
+	)
+	r.until(execution.GetWorkflowId()+" to stand still", func() bool {
+		events = r.historyOf(execution)
+		answers = r.answersOf(execution, events[0].GetWorkflowExecutionStartedEventAttributes().GetWorkflowType().GetName())
+		return !awaitsWorkflowTask(events) && len(r.historyOf(execution)) == len(events)
+	})
+	start := events[0].GetWorkflowExecutionStartedEventAttributes()
+	name := execution.GetWorkflowId() + "-" + events[0].GetEventTime().AsTime().Format("150405.000") + suffix
+	folder := filepath.Join(r.folder, "histories", start.GetWorkflowType().GetName(), unfitForFileNames.ReplaceAllString(name, "_"))
+	r.must(os.MkdirAll(folder, 0o700))
+	for _, e := range events {
+		// No worker reads these, and they are much of an archive's size.
+		e.TaskId = 0
+		if signal := e.GetWorkflowExecutionSignaledEventAttributes(); signal != nil {
+			signal.RequestId = ""
+		}
+	}
+	history, err := temporalproto.CustomJSONMarshalOptions{}.Marshal(&historypb.History{Events: events})
+	r.must(err)
+	r.must(os.WriteFile(filepath.Join(folder, "history.json"), machineNames.ReplaceAllFunc(history, withoutMachineName), 0o600))
+	for query, answer := range answers {
+		r.must(os.WriteFile(filepath.Join(folder, query+".json"), answer, 0o600))
+	}
+}
+
+func awaitsWorkflowTask(events []*historypb.HistoryEvent) bool {
+	for _, e := range slices.Backward(events) {
+		switch e.GetEventType() {
+		case enums.EVENT_TYPE_WORKFLOW_TASK_SCHEDULED:
+			return true
+		case enums.EVENT_TYPE_WORKFLOW_TASK_COMPLETED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED:
+			return false
+		}
+	}
+	return true
+}
+
+// historyOf reads past the SDK's client, which would put each blob in place of its reference.
+func (r recorder) historyOf(execution *commonpb.WorkflowExecution) (events []*historypb.HistoryEvent) {
+	request := &workflowservice.GetWorkflowExecutionHistoryRequest{Namespace: client.DefaultNamespace, Execution: execution}
+	for {
+		page, err := r.temporal.WorkflowService().GetWorkflowExecutionHistory(r.Context(), request)
+		r.must(err)
+		events = append(events, page.GetHistory().GetEvents()...)
+		request.NextPageToken = page.GetNextPageToken()
+		if len(request.NextPageToken) == 0 {
+			return events
+		}
+	}
+}
+
+func (r recorder) answersOf(execution *commonpb.WorkflowExecution, workflowType string) map[string][]byte {
+	answers := map[string][]byte{}
+	for _, query := range recordedQueries[workflowType] {
+		encoded, err := r.temporal.QueryWorkflow(r.Context(), execution.GetWorkflowId(), execution.GetRunId(), query)
+		r.must(err)
+		var answer json.RawMessage
+		r.must(encoded.Get(&answer))
+		answers[query] = answer
+	}
+	return answers
+}
+
+var encodedPayload = regexp.MustCompile(`"data":\s*"([^"]*)"`)
+
+func (r recorder) requireNothingPrivate() {
+	host, err := os.Hostname()
+	r.must(err)
+	secret, err := os.ReadFile(filepath.Join(r.home, "data", "secret"))
+	r.must(err)
+	private := []string{filepath.Dir(r.home), "@" + host, host + ":", apiKey, string(bytes.TrimSpace(secret)), ".go:"}
+	r.must(filepath.WalkDir(r.folder, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		for _, payload := range encodedPayload.FindAllSubmatch(data, -1) {
+			data, _ = base64.StdEncoding.AppendDecode(data, payload[1]) // What is not base64 has been seen as it is.
+		}
+		for _, text := range private {
+			if bytes.Contains(data, []byte(text)) {
+				r.Errorf("%s has the private text %q", path, text)
+			}
+		}
+		return err
+	}))
+}
