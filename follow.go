@@ -31,7 +31,8 @@ func answerOf(id string, final State) (string, error) {
 }
 
 // Result waits for the run to end, brings its files back, and returns its answer, which is empty if it gave none.
-// For a run that failed or was cancelled, the error is a *RunError.
+// For a run that failed or was cancelled, the error is a *RunError, and its folder is unchanged.
+// If a completed run has changes that were left out of its folder, the answer comes with a *LeftOutError.
 func (r *Run) Result(ctx context.Context) (string, error) {
 	if _, err := r.IsOpen(ctx); err != nil {
 		return "", err
@@ -41,10 +42,10 @@ func (r *Run) Result(ctx context.Context) (string, error) {
 		return "", err
 	}
 	answer, err := answerOf(r.ID, final)
-	if _, undelivered := r.ReturnFiles(ctx, final); undelivered != nil {
-		err = errors.Join(err, fmt.Errorf("bringing the run's files back: %w", undelivered))
+	if err != nil {
+		return "", err
 	}
-	return answer, err
+	return answer, r.returnAllFiles(ctx, final)
 }
 
 // ErrDeclined is for OnInput to return instead of a reply. The skill's input/2 then fails.

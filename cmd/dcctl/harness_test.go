@@ -64,7 +64,7 @@ func newWorld(t *testing.T) *world {
 		"DCCTL_MODEL=scripted", "OPENAI_API_KEY=" + apiKey, "OPENAI_BASE_URL=" + w.model.URL,
 	}
 	t.Cleanup(func() {
-		w.dcctl("down")
+		w.dcctl("down", "--now")
 		w.model.Close()
 	})
 	return w

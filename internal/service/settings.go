@@ -91,9 +91,10 @@ func WorkerFlags(set *pflag.FlagSet) Flags {
 	return flags
 }
 
-// StackSettings returns those of the local stack's worker, which has every role, stops quickly and logs little.
+// StackSettings returns those of the local stack's worker, which has every role and logs little.
+// It lets its calls finish, which have time limits of their own, since no other worker would take them over.
 func StackSettings() (Settings, error) {
-	s, err := Flags{defaults: Settings{Drain: worker.DefaultDrain, LogsAbove: slog.LevelWarn}}.Read()
+	s, err := Flags{defaults: Settings{Drain: 24 * time.Hour, LogsAbove: slog.LevelWarn}}.Read()
 	s.Roles = nil
 	return s, err
 }
