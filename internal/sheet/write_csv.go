@@ -42,10 +42,40 @@ func isASCII(l layout) bool {
 	return true
 }
 
-// withoutFormula puts an apostrophe before text that a spreadsheet would calculate, even one that trims it first.
+// cellBreaks are where a spreadsheet may start a cell within ours. One that splits at semicolons or tabs does not
+// see our quotes as the start of a field, so it also starts a row at each line break.
+const cellBreaks = ";\t\r\n\u0085\u2028\u2029"
+
+// formulaSigns include the full-width forms, which Excel takes in East Asia.
+const formulaSigns = "=+-@＝＋－＠"
+
+// withoutFormula puts an apostrophe wherever a spreadsheet may start a cell that it would calculate.
 func withoutFormula(text string) string {
-	if (strings.IndexAny(text, "\t\r") == 0 || strings.IndexAny(trim(text), "=+-@") == 0) && !plainNumber.MatchString(text) {
-		return "'" + text
+	if plainNumber.MatchString(text) {
+		return text
 	}
-	return text
+	var safe strings.Builder
+	if strings.IndexAny(text, "\t\r") == 0 || strings.IndexAny(trim(text), formulaSigns) == 0 {
+		safe.WriteByte('\'')
+	}
+	for i, r := range text {
+		safe.WriteRune(r)
+		if strings.ContainsRune(cellBreaks, r) && startsFormula(strings.TrimPrefix(text[i:], string(r))) {
+			safe.WriteByte('\'')
+		}
+	}
+	return safe.String()
+}
+
+// startsFormula looks past the spaces and quotes that a spreadsheet may drop from the start of a cell.
+func startsFormula(text string) bool {
+	for _, r := range text {
+		if strings.ContainsRune(cellBreaks, r) {
+			return false
+		}
+		if r != '"' && trim(string(r)) != "" {
+			return strings.ContainsRune(formulaSigns, r)
+		}
+	}
+	return false
 }

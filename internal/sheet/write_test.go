@@ -66,9 +66,11 @@ func TestNoCellIsAFormula(t *testing.T) {
 	for text, inCSV := range map[string]string{
 		"=1+1": "'=1+1", "+41 21": "'+41 21", "- item": "'- item", "@x": "'@x", "\tx": "'\tx", "\rx": "'\rx", " =1": "' =1",
 		"-1+1": "'-1+1", "-1.5": "-1.5", "08001": "08001", "a=b": "a=b", "_x0041_": "_x0041_",
+		"x;=1+1": "x;'=1+1", "x; @y;+z": "x;' @y;'+z", `x;"=1+1"`: `x;'"=1+1"`, "x\t=1": "x\t'=1", "x\n\n- y": "x\n\n'- y", "x\r=1": "x\r'=1",
+		"x\u2028=1": "x\u2028'=1", "=1;=2": "'=1;'=2", "＝1": "'＝1", "x; y=1;": "x; y=1;", "x, -1": "x, -1",
 	} {
 		result := Result{Cells: []json.RawMessage{jsonString(text)}, Answer: &text}
-		lines, err := csv.NewReader(strings.NewReader(written(t, CSV, []string{text}, result))).ReadAll()
+		lines, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(written(t, CSV, []string{text}, result), "\ufeff"))).ReadAll()
 		if err != nil || lines[0][0] != inCSV || lines[1][0] != inCSV || lines[1][2] != inCSV {
 			t.Errorf("%q in CSV: got %q, %v, want %q", text, lines, err, inCSV)
 		}
