@@ -1,6 +1,7 @@
 package durableclause
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -53,16 +54,7 @@ type Filter struct {
 	StartedAfter, StartedBefore time.Time
 }
 
-var quoteEscapes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
-
-func equals(attribute, value string) string {
-	return attribute + " = '" + quoteEscapes.Replace(value) + "'"
-}
-
-func compareTime(attribute, operator string, t time.Time) string {
-	return fmt.Sprintf("%s %s '%s'", attribute, operator, t.UTC().Format(time.RFC3339Nano))
-}
-
+// query finds all that the filter takes, and perhaps more: check each result with matches.
 func (f Filter) query() (string, error) {
 	isRun, isBatch := equals("WorkflowType", workflows.RunName), equals("WorkflowType", workflows.BatchName)
 	terms := []string{fmt.Sprintf("(%s OR (%s AND %s IS NULL))", isBatch, isRun, workflows.BatchAttribute.GetName()), "ExecutionStatus != 'ContinuedAsNew'"}
@@ -89,16 +81,43 @@ func (f Filter) query() (string, error) {
 			terms = append(terms, term)
 		}
 	}
+	skill := workflows.SkillAttribute.GetName()
 	add(f.Open, "ExecutionStatus = 'Running'")
-	add(f.Skill != "", fmt.Sprintf("(%s OR %s)", equals(workflows.SkillAttribute.GetName(), f.Skill), equals(workflows.SkillAttribute.GetName(), f.Skill+".dml")))
-	add(f.Batch != "", equals(workflows.BatchAttribute.GetName(), f.Batch))
-	add(f.Schedule != "", equals(workflows.ScheduleAttribute.GetName(), f.Schedule))
+	add(f.Skill != "", fmt.Sprintf("(%s OR %s)", mayEqual(skill, skillKeyword(f.Skill)), mayEqual(skill, skillKeyword(f.Skill+".dml"))))
+	add(f.Batch != "", mayEqual(workflows.BatchAttribute.GetName(), f.Batch))
+	add(f.Schedule != "", mayEqual(workflows.ScheduleAttribute.GetName(), f.Schedule))
 	add(!f.StartedAfter.IsZero(), compareTime("StartTime", ">", f.StartedAfter))
 	add(!f.StartedBefore.IsZero(), compareTime("StartTime", "<", f.StartedBefore))
 	for _, label := range f.Labels {
-		add(true, equals(workflows.LabelsAttribute.GetName(), label))
+		add(isSearchable(label), equals(workflows.LabelsAttribute.GetName(), label))
 	}
 	return strings.Join(terms, " AND "), nil
+}
+
+// skillKeyword returns a skill's name as the index has it, where a long one is cut.
+func skillKeyword(name string) string {
+	var input workflows.Input
+	input.Skill.Name = name
+	keyword, _ := temporal.NewSearchAttributes(input.SearchAttributes()...).GetKeyword(workflows.SkillAttribute)
+	return keyword
+}
+
+// matches compares the filter's texts exactly, which Temporal's index cannot do for every text.
+func (f Filter) matches(summary Summary) bool {
+	switch {
+	case f.Skill != "" && summary.Skill != skillKeyword(f.Skill) && summary.Skill != skillKeyword(f.Skill+".dml"):
+		return false
+	case f.Batch != "" && summary.Batch != f.Batch:
+		return false
+	case f.Schedule != "" && summary.Schedule != f.Schedule:
+		return false
+	}
+	for _, label := range f.Labels {
+		if !hasKeyword(summary.Labels, label) {
+			return false
+		}
+	}
+	return true
 }
 
 // List returns runs and batches, the open ones first and then the newest. Temporal's index of them may lag by a moment.
@@ -110,8 +129,11 @@ func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[Summary, err
 			return
 		}
 		for info, err := range c.executions(ctx, query) {
-			// A batch that was retried has ended more than once.
 			summary := summarize(info)
+			if err == nil && !filter.matches(summary) {
+				continue
+			}
+			// A batch that was retried has ended more than once.
 			if (err != nil || summary.Kind != BatchKind || !summary.Status.Final() || c.isLatest(ctx, info)) && !yield(summary, err) {
 				return
 			}
@@ -145,6 +167,20 @@ func (c *Client) executions(ctx context.Context, query string) iter.Seq2[*workfl
 	}
 }
 
+// executionsOf returns the histories that a workflow id has had.
+func (c *Client) executionsOf(ctx context.Context, id string) iter.Seq2[*workflowpb.WorkflowExecutionInfo, error] {
+	return func(yield func(*workflowpb.WorkflowExecutionInfo, error) bool) {
+		for info, err := range c.executions(ctx, mayEqual("WorkflowId", id)) {
+			if err == nil && info.GetExecution().GetWorkflowId() != id {
+				continue
+			}
+			if !yield(info, err) {
+				return
+			}
+		}
+	}
+}
+
 func attributeOf[T string | []string](info *workflowpb.WorkflowExecutionInfo, key temporal.SearchAttributeKey) (value T) {
 	// Most are optional.
 	_ = converter.GetDefaultDataConverter().FromPayload(info.GetSearchAttributes().GetIndexedFields()[key.GetName()], &value)
@@ -152,7 +188,10 @@ func attributeOf[T string | []string](info *workflowpb.WorkflowExecutionInfo, ke
 }
 
 func summarize(info *workflowpb.WorkflowExecutionInfo) Summary {
-	text := func(key temporal.SearchAttributeKey) string { return attributeOf[string](info, key) }
+	text := func(key temporal.SearchAttributeKey) string {
+		// SQLite gives a text with its separator back as a list.
+		return cmp.Or(attributeOf[string](info, key), strings.Join(attributeOf[[]string](info, key), sqliteSeparator))
+	}
 	summary := Summary{
 		ID: info.GetExecution().GetWorkflowId(), Kind: RunKind, Status: statusOf(info.GetStatus()), Started: info.GetStartTime().AsTime(),
 		Skill: text(workflows.SkillAttribute), Model: text(workflows.ModelAttribute),
