@@ -9,7 +9,6 @@ import (
 	"go.temporal.io/api/enums/v1"
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
-	"go.temporal.io/sdk/client"
 
 	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/limits"
@@ -142,13 +141,4 @@ func (c *Client) Reencrypt(ctx context.Context) (done Reencryption, err error) {
 		}
 	}
 	return done, nil
-}
-
-// rewrite stores the schedule again as it is.
-func (s *Schedule) rewrite(ctx context.Context) error {
-	return s.act(ctx, func(h client.ScheduleHandle) error {
-		return h.Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
-			return &client.ScheduleUpdate{Schedule: &old.Description.Schedule}, nil
-		}})
-	})
 }

@@ -1,6 +1,7 @@
 package durableclause
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,13 +10,14 @@ import (
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	schedulepb "go.temporal.io/api/schedule/v1"
 	"go.temporal.io/api/serviceerror"
-	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/schedules"
 	"github.com/durableclause/durableclause/workflows"
 )
 
@@ -37,6 +39,9 @@ type ScheduleSettings struct {
 	// Without Rows, each firing is one run of Job.Run, and the rest of Job does not count.
 	Job  BatchSettings
 	Rows *Rows
+
+	// base lets Update tell the caller's changes from those of others.
+	base scheduleVersion
 }
 
 var scheduleName = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
@@ -67,13 +72,17 @@ func (s *Schedule) temporal(ctx context.Context) client.ScheduleHandle {
 	return s.client.temporal.ScheduleClient().GetHandle(ctx, s.Name)
 }
 
+func (s *Schedule) remote() schedules.Remote {
+	return schedules.In(s.client.temporal, s.client.options.Temporal, s.Name)
+}
+
 func (s *Schedule) owner() string { return workflows.ScheduleOwner(s.Name) }
 
 func (s *Schedule) explain(err error) error {
 	if _, ok := errors.AsType[*serviceerror.NotFound](err); ok {
 		return refusal{fmt.Errorf("%w: %s", ErrNoSchedule, s.Name)}
 	}
-	if _, ok := errors.AsType[*serviceerror.InvalidArgument](err); ok {
+	if _, ok := errors.AsType[*serviceerror.InvalidArgument](err); ok || errors.Is(err, schedules.ErrBusy) {
 		return refusal{err}
 	}
 	return explain(s.Name, err)
@@ -84,39 +93,49 @@ func (s *Schedule) CaptureWorkspace(ctx context.Context, dir string) (_ workflow
 	return s.client.CaptureWorkspace(ctx, jobs.FilesOf(s.owner()), dir)
 }
 
-// firingArgs are what the schedule gives to Fire. Temporal does not give a cron expression back, so they keep it.
+// firingArgs are what the schedule gives to Fire, and what the client keeps with that.
 type firingArgs struct {
 	workflows.Firing
+	// Cron is as the user wrote it, which Temporal does not give back.
 	Cron string `json:"cron,omitempty"`
+	// TaskQueue is that of the client that last set the schedule.
+	TaskQueue string `json:"taskQueue,omitempty"`
+	// Edits are the ids of the latest, by which each learns that Temporal has taken it.
+	Edits []string `json:"edits,omitempty"`
 }
 
-func (s *Schedule) store(ctx context.Context, settings ScheduleSettings) (_ *client.ScheduleWorkflowAction, err error) {
-	blobs, job := s.client.vault.For(s.owner()), workflows.BatchInput{BatchSettings: settings.Job}
+// storeJob returns the hash of the job.
+func (s *Schedule) storeJob(ctx context.Context, settings ScheduleSettings) (hash string, err error) {
+	blobs := s.client.vault.For(s.owner())
+	job := workflows.BatchInput{BatchSettings: settings.Job}
 	if settings.Rows != nil {
 		job.Rows = len(settings.Rows.Rows)
 		if job.Table, err = jobs.PutTable(ctx, blobs, *settings.Rows, nil); err != nil {
-			return nil, err
+			return "", err
 		}
 	}
-	args := firingArgs{workflows.Firing{Schedule: s.Name, TimeZone: settings.TimeZone}, settings.Cron}
-	args.Job, err = jobs.Put(ctx, blobs, job)
-	return &client.ScheduleWorkflowAction{
-		ID: s.owner(), Workflow: workflows.FireName, TaskQueue: s.client.options.TaskQueue, Args: []any{args}, StaticSummary: job.Run.Summary(),
-	}, err
+	return jobs.Put(ctx, blobs, job)
 }
 
 // Create makes the schedule.
 func (s *Schedule) Create(ctx context.Context, settings ScheduleSettings, paused bool) error {
+	// A new schedule has no times to keep.
+	settings.Custom = false
 	if _, err := settings.Check(s.Name); err != nil {
 		return err
 	}
 	exists := refusal{fmt.Errorf("a schedule named %s exists; update it, or choose another name", s.Name)}
-	if _, err := s.temporal(ctx).Describe(ctx); err == nil {
+	if _, err := s.remote().Describe(ctx); err == nil {
 		return exists
 	}
-	action, err := s.store(ctx, settings)
+	job, err := s.storeJob(ctx, settings)
 	if err != nil {
 		return err
+	}
+	queue := s.client.options.TaskQueue
+	args := firingArgs{Firing: workflows.Firing{Schedule: s.Name, Job: job, TimeZone: settings.TimeZone}, Cron: settings.Cron, TaskQueue: queue}
+	action := &client.ScheduleWorkflowAction{
+		ID: s.owner(), Workflow: workflows.FireName, TaskQueue: queue, Args: []any{args}, StaticSummary: settings.Job.Run.Summary(),
 	}
 	_, err = s.client.temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
 		ID: s.Name, Spec: settings.spec(), Action: action, Paused: paused,
@@ -125,70 +144,85 @@ func (s *Schedule) Create(ctx context.Context, settings ScheduleSettings, paused
 	if errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
 		return exists
 	}
-	return s.explain(err)
+	if err != nil {
+		return s.explain(err)
+	}
+	return s.mendAfterSaving(ctx)
 }
 
-// Update replaces the schedule's settings, from its next firing on.
-func (s *Schedule) Update(ctx context.Context, settings ScheduleSettings) error {
-	if _, err := settings.Check(s.Name); err != nil {
+// patch makes sure first that the schedule is one of ours.
+func (s *Schedule) patch(ctx context.Context, patch *schedulepb.SchedulePatch) error {
+	if _, err := s.describe(ctx); err != nil {
 		return err
 	}
-	if _, _, err := s.describe(ctx); err != nil {
-		return err
-	}
-	return s.explain(s.temporal(ctx).Update(ctx, client.ScheduleUpdateOptions{DoUpdate: func(old client.ScheduleUpdateInput) (*client.ScheduleUpdate, error) {
-		action, err := s.store(ctx, settings)
-		return &client.ScheduleUpdate{Schedule: &client.Schedule{
-			Action: action, Spec: new(settings.spec()), State: old.Description.Schedule.State,
-			Policy: &client.SchedulePolicies{Overlap: settings.Overlap, CatchupWindow: settings.CatchupWindow, PauseOnFailure: settings.PauseOnFailure},
-		}}, err
-	}}))
-}
-
-// act does something to a schedule, having made sure that it is one of ours.
-func (s *Schedule) act(ctx context.Context, do func(client.ScheduleHandle) error) error {
-	if _, _, err := s.describe(ctx); err != nil {
-		return err
-	}
-	return s.explain(do(s.temporal(ctx)))
+	return s.explain(s.remote().Patch(ctx, patch))
 }
 
 // Pause keeps the schedule from firing.
 func (s *Schedule) Pause(ctx context.Context, note string) error {
-	return s.act(ctx, func(h client.ScheduleHandle) error { return h.Pause(ctx, client.SchedulePauseOptions{Note: note}) })
+	return s.patch(ctx, &schedulepb.SchedulePatch{Pause: cmp.Or(note, "paused")})
 }
 
 // Resume ends a pause. The times within it are not made up for.
 func (s *Schedule) Resume(ctx context.Context, note string) error {
-	return s.act(ctx, func(h client.ScheduleHandle) error { return h.Unpause(ctx, client.ScheduleUnpauseOptions{Note: note}) })
+	return s.patch(ctx, &schedulepb.SchedulePatch{Unpause: cmp.Or(note, "resumed")})
 }
 
 // Trigger fires the schedule now, and returns the id of what it starts, or "" if that has not started within
 // a few seconds. An unspecified overlap policy is the schedule's own. A firing that it skips is ErrRefused.
 func (s *Schedule) Trigger(ctx context.Context, overlap enums.ScheduleOverlapPolicy) (id string, err error) {
-	before, _, err := s.describe(ctx)
+	before, err := s.describe(ctx)
 	if err != nil {
 		return "", err
 	}
-	if err := s.temporal(ctx).Trigger(ctx, client.ScheduleTriggerOptions{Overlap: overlap}); err != nil {
+	now := time.Now()
+	if err := s.remote().Trigger(ctx, now, overlap); err != nil {
 		return "", s.explain(err)
 	}
-	const patience = 5 * time.Second
-	for asked := time.Now(); time.Since(asked) < patience; time.Sleep(100 * time.Millisecond) {
-		after, _, err := s.describe(ctx)
+	// A firing that Temporal has started only needs a worker's turn, which may be slow to come on a busy machine.
+	const patienceToFire, patienceToStart = 5 * time.Second, 15 * time.Second
+	asked := time.Now()
+	for id == "" {
+		after, err := s.remote().Describe(ctx)
 		if err != nil {
-			return "", err
+			return "", s.explain(err)
 		}
-		if recent := after.Info.RecentActions; after.Info.NumActions > before.Info.NumActions && len(recent) > 0 && recent[len(recent)-1].StartWorkflowResult != nil {
-			id := workflows.FiredID(s.Name, recent[len(recent)-1].StartWorkflowResult.WorkflowID)
-			if s.client.temporal.GetWorkflow(ctx, id, "").GetRunID() != "" {
-				return id, nil
-			}
-		} else if after.Info.NumActionsSkippedOverlap > before.Info.NumActionsSkippedOverlap {
+		firing := triggered(before.GetInfo(), after.GetInfo(), workflows.FiringID(s.Name, now))
+		switch {
+		case firing != "":
+			id = workflows.FiredID(s.Name, firing)
+		case after.GetInfo().GetOverlapSkipped() > before.GetInfo().GetOverlapSkipped():
 			return "", refusal{fmt.Errorf("schedule %s did not fire, since its last run is still open; --overlap-policy AllowAll starts another", s.Name)}
+		case time.Since(asked) > patienceToFire:
+			return "", nil
+		default:
+			time.Sleep(100 * time.Millisecond)
 		}
 	}
-	return "", nil
+	for s.client.temporal.GetWorkflow(ctx, id, "").GetRunID() == "" {
+		if time.Since(asked) > patienceToStart || ctx.Err() != nil {
+			return "", ctx.Err()
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return id, nil
+}
+
+// triggered returns the firing that a trigger has started between two descriptions, if any.
+// An older server names it by its own clock, and not as expected.
+func triggered(before, after *schedulepb.ScheduleInfo, expected string) (firing string) {
+	recent := after.GetRecentActions()
+	added := min(max(int(after.GetActionCount()-before.GetActionCount()), 0), len(recent))
+	for _, action := range recent[len(recent)-added:] {
+		id := action.GetStartWorkflowResult().GetWorkflowId()
+		if id == expected {
+			return id
+		}
+		if schedules.IsTrigger(action) && action.GetActualTime().AsTime().Sub(action.GetScheduleTime().AsTime()) < time.Second {
+			firing = id
+		}
+	}
+	return firing
 }
 
 // mostBackfilled keeps a mistyped year from starting runs without end.
@@ -202,19 +236,29 @@ func (s *Schedule) Backfill(ctx context.Context, start, end time.Time, overlap e
 	if end.Before(start) {
 		return 0, refusal{errors.New("a backfill must start before its end, and in the past")}
 	}
-	err = s.act(ctx, func(h client.ScheduleHandle) error {
-		// Temporal's list leaves out its start.
-		times, err := s.client.temporal.WorkflowService().ListScheduleMatchingTimes(ctx, &workflowservice.ListScheduleMatchingTimesRequest{
-			Namespace: s.client.options.Temporal.Namespace, ScheduleId: s.Name, StartTime: timestamppb.New(start.Add(-time.Millisecond)), EndTime: timestamppb.New(end),
-		})
-		if count = len(times.GetStartTime()); err != nil {
-			return err
-		} else if count > mostBackfilled {
+	if err := s.mend(ctx); err != nil {
+		return 0, err
+	}
+	// Temporal's list leaves out its start.
+	after := start.Add(-time.Millisecond)
+	listed, err := s.remote().MatchingTimes(ctx, after, end)
+	if err != nil {
+		return 0, s.explain(err)
+	}
+	err = s.edit(ctx, func(stored *storedSchedule) error {
+		count = len(stored.times.Correct(listed, after))
+		if count > mostBackfilled {
 			return refusal{fmt.Errorf("the period has more than %d of the schedule's times; backfill it in parts", mostBackfilled)}
 		}
-		return h.Backfill(ctx, client.ScheduleBackfillOptions{Backfill: []client.ScheduleBackfill{{Start: start, End: end, Overlap: overlap}}})
+		const periodsKept = 6
+		stored.args.Backfills = appendAndKeep(stored.args.Backfills, workflows.Period{Start: start.UTC(), End: end.UTC()}, periodsKept)
+		return nil
 	})
-	return count, err
+	if err != nil {
+		return count, err
+	}
+	request := &schedulepb.BackfillRequest{StartTime: timestamppb.New(start), EndTime: timestamppb.New(end), OverlapPolicy: overlap}
+	return count, s.explain(s.remote().Patch(ctx, &schedulepb.SchedulePatch{BackfillRequest: []*schedulepb.BackfillRequest{request}}))
 }
 
 // Delete removes the schedule, and the previous answers that it keeps. Its runs stay, and an open one goes on.

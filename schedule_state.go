@@ -3,17 +3,20 @@ package durableclause
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	commonpb "go.temporal.io/api/common/v1"
-	"go.temporal.io/sdk/client"
+	workflowpb "go.temporal.io/api/workflow/v1"
 
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/calendar"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/payloads"
+	"github.com/durableclause/durableclause/internal/schedules"
 	"github.com/durableclause/durableclause/workflows"
 )
 
@@ -29,7 +32,7 @@ type ScheduleState struct {
 	Next []time.Time
 	// Recent are the latest runs or batches, newest first.
 	Recent []Outcome
-	// Skipped counts the times left out because one before was still open, and Missed those beyond the catch-up window.
+	// Skipped counts the times left out for an open run or for a later time, and Missed those beyond the catch-up window.
 	Skipped, Missed int
 }
 
@@ -39,83 +42,114 @@ type Outcome struct {
 	Error string `json:"error,omitempty"`
 }
 
-func (s *Schedule) argsOf(ctx context.Context, description *client.ScheduleDescription) (args firingArgs, err error) {
-	if action, ok := description.Schedule.Action.(*client.ScheduleWorkflowAction); ok && action.Workflow == workflows.FireName && len(action.Args) == 1 {
-		if payload, ok := action.Args[0].(*commonpb.Payload); ok {
-			err = decode(ctx, s.client, payload, &args)
-			return args, err
-		}
-	}
-	return args, refusal{fmt.Errorf("%w: %s starts a workflow of another kind", ErrNoSchedule, s.Name)}
+// storedSchedule is a schedule as Temporal has it.
+type storedSchedule struct {
+	*schedules.Description
+	args  firingArgs
+	times *calendar.Times
 }
 
-func (s *Schedule) describe(ctx context.Context) (*client.ScheduleDescription, firingArgs, error) {
+func (s *storedSchedule) action() *workflowpb.NewWorkflowExecutionInfo {
+	return s.Schedule.GetAction().GetStartWorkflow()
+}
+
+// scheduleVersion is what settings were when they were read.
+type scheduleVersion struct {
+	schedule string
+	timing   Timing
+	// job is the hash of the stored job, and content that of what was read from it. Storing that again need not give the same bytes.
+	job, content string
+}
+
+func (s *storedSchedule) version() scheduleVersion {
+	return scheduleVersion{schedule: s.args.Schedule, timing: s.timing(), job: s.args.Job}
+}
+
+func (s *Schedule) describe(ctx context.Context) (*storedSchedule, error) {
 	if !scheduleName.MatchString(s.Name) {
-		return nil, firingArgs{}, refusal{fmt.Errorf("%w: %s", ErrNoSchedule, s.Name)}
+		return nil, refusal{fmt.Errorf("%w: %s", ErrNoSchedule, s.Name)}
 	}
-	asking, stored := payloads.WithCensus(ctx)
-	description, err := s.temporal(ctx).Describe(asking)
-	// Temporal's client would only say that the schedule's summary is not a string.
-	if err = cmp.Or(stored.Require(s.client.options.EncryptionKeys), err); err != nil {
-		return nil, firingArgs{}, s.explain(err)
+	asking, census := payloads.WithCensus(ctx)
+	description, err := s.remote().Describe(asking)
+	if err := cmp.Or(census.Require(s.client.options.EncryptionKeys), err); err != nil {
+		return nil, s.explain(err)
 	}
-	args, err := s.argsOf(ctx, description)
-	return description, args, err
+	stored := &storedSchedule{Description: description}
+	input := stored.action().GetInput().GetPayloads()
+	if stored.action().GetWorkflowType().GetName() != workflows.FireName || len(input) != 1 {
+		return nil, refusal{fmt.Errorf("%w: %s starts a workflow of another kind", ErrNoSchedule, s.Name)}
+	}
+	if err := decode(ctx, s.client, input[0], &stored.args); err != nil {
+		return nil, err
+	}
+	stored.times, err = calendar.Of(description.GetSchedule().GetSpec())
+	return stored, err
 }
 
-func (s *Schedule) read(ctx context.Context) (description *client.ScheduleDescription, timing Timing, job workflows.BatchInput, err error) {
-	description, args, err := s.describe(ctx)
+func (s *Schedule) read(ctx context.Context) (stored *storedSchedule, job workflows.BatchInput, err error) {
+	stored, err = s.describe(ctx)
 	if err != nil {
-		return nil, timing, job, err
+		return nil, job, err
 	}
-	spec, policy := description.Schedule.Spec, description.Schedule.Policy
-	timing = Timing{args.Cron, 0, args.TimeZone, spec.Jitter, policy.Overlap, policy.CatchupWindow, policy.PauseOnFailure}
-	if args.Cron == "" && len(spec.Intervals) > 0 {
-		timing.Every = spec.Intervals[0].Every
-	}
-	job, err = jobs.Get[workflows.BatchInput](ctx, s.client.vault.For(s.owner()), args.Job)
-	return description, timing, job, err
+	job, err = jobs.Get[workflows.BatchInput](ctx, s.client.vault.For(s.owner()), stored.args.Job)
+	return stored, job, err
 }
 
-// Settings returns what the schedule was given.
+// Settings returns the schedule's settings as they are now. Change them, and give them to Update.
 func (s *Schedule) Settings(ctx context.Context) (ScheduleSettings, error) {
-	_, timing, job, err := s.read(ctx)
-	settings := ScheduleSettings{Timing: timing, Job: job.BatchSettings}
-	if err != nil || job.Table == "" {
-		return settings, err
+	stored, job, err := s.read(ctx)
+	if err != nil {
+		return ScheduleSettings{}, err
 	}
-	rows, err := jobs.GetTable(ctx, s.client.vault.For(s.owner()), job.Table)
-	settings.Rows = &rows
+	settings := ScheduleSettings{Timing: stored.timing(), Job: job.BatchSettings, base: stored.version()}
+	if job.Table != "" {
+		rows, err := jobs.GetTable(ctx, s.client.vault.For(s.owner()), job.Table)
+		if err != nil {
+			return settings, err
+		}
+		settings.Rows = &rows
+	}
+	settings.base.content, err = settings.jobContent()
 	return settings, err
+}
+
+func (s *ScheduleSettings) jobContent() (hash string, err error) {
+	data, err := json.Marshal(ScheduleSettings{Job: s.Job, Rows: s.Rows})
+	return blob.Hash(data), err
 }
 
 // State returns where the schedule stands now. It needs no worker.
 func (s *Schedule) State(ctx context.Context) (ScheduleState, error) {
-	description, timing, job, err := s.read(ctx)
+	stored, job, err := s.read(ctx)
 	if err != nil {
 		return ScheduleState{}, err
 	}
-	zone, err := time.LoadLocation(timing.TimeZone)
-	if err != nil {
-		return ScheduleState{}, err
-	}
-	info := description.Info
+	info := stored.GetInfo()
 	state := ScheduleState{
-		Timing: timing, Skill: job.Run.Skill.Name, Rows: job.Rows, Paused: description.Schedule.State.Paused, Note: description.Schedule.State.Note,
-		Skipped: info.NumActionsSkippedOverlap, Missed: info.NumActionsMissedCatchupWindow,
+		Timing:  stored.timing(),
+		Skill:   job.Run.Skill.Name,
+		Rows:    job.Rows,
+		Paused:  stored.Schedule.GetState().GetPaused(),
+		Note:    stored.Schedule.GetState().GetNotes(),
+		Next:    stored.times.Correct(schedules.AsTimes(info.GetFutureActionTimes()), time.Now()),
+		Skipped: int(info.GetOverlapSkipped()),
+		Missed:  int(info.GetMissedCatchupWindow()),
 	}
-	for _, next := range info.NextActionTimes {
-		state.Next = append(state.Next, next.In(zone))
-	}
-	for _, action := range slices.Backward(info.RecentActions) {
-		if action.StartWorkflowResult == nil {
+	for _, action := range slices.Backward(info.GetRecentActions()) {
+		firing := action.GetStartWorkflowResult().GetWorkflowId()
+		if firing == "" {
 			continue
 		}
-		outcome, err := s.outcomeOf(ctx, action.StartWorkflowResult.WorkflowID)
-		if err == nil && !slices.ContainsFunc(state.Recent, func(seen Outcome) bool { return seen.ID == outcome.ID }) {
-			state.Recent = append(state.Recent, outcome)
-		} else if err != nil && !errors.Is(err, ErrNotFound) {
+		outcome, err := s.outcomeOf(ctx, firing)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		}
+		if err != nil {
 			return state, err
+		}
+		wasLeftOut := outcome.ID == firing && outcome.Status == event.Completed
+		if !wasLeftOut && !slices.ContainsFunc(state.Recent, func(seen Outcome) bool { return seen.ID == outcome.ID }) {
+			state.Recent = append(state.Recent, outcome)
 		}
 	}
 	return state, nil

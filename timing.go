@@ -1,20 +1,28 @@
 package durableclause
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
+	schedulepb "go.temporal.io/api/schedule/v1"
 	"go.temporal.io/sdk/client"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/durableclause/durableclause/internal/calendar"
 )
 
 // Timing says when a schedule fires. The zero values of its policies are Temporal's defaults.
 type Timing struct {
-	// Cron has five fields, or is a word such as @daily. Either it or Every is set.
+	// Cron has five fields, or is a word such as @daily. Either it or Every is set, unless Custom is.
 	Cron  string
 	Every time.Duration
+	// Custom says that the times were edited in Temporal to what neither can express. An update that sets neither keeps them.
+	Custom bool
 	// TimeZone is a name such as Europe/Oslo.
 	TimeZone       string
 	Jitter         time.Duration
@@ -27,11 +35,11 @@ func (t Timing) check() error {
 	const longestCron, shortestCatchup = 200, 10 * time.Second
 	fields := strings.Fields(t.Cron)
 	switch _, zoneErr := time.LoadLocation(t.TimeZone); {
-	case (t.Cron == "") == (t.Every == 0):
+	case (t.Cron == "") == (t.Every == 0) && !t.keepsCustom():
 		return errors.New("a schedule needs either --cron or --every")
 	case t.Cron != "" && (len(t.Cron) > longestCron || len(fields) != 5 && (len(fields) != 1 || fields[0][0] != '@')):
 		return fmt.Errorf("a cron expression has five fields (minute, hour, day, month, weekday), as in '0 7 * * MON-FRI', which %.50q has not", t.Cron)
-	case t.Cron == "" && t.Every < time.Second:
+	case t.Every != 0 && t.Every < time.Second:
 		return errors.New("a schedule fires at most once a second")
 	case zoneErr != nil || t.TimeZone == "" || t.TimeZone == "Local":
 		return fmt.Errorf("there is no time zone %q; name one as Europe/Oslo is named", t.TimeZone)
@@ -43,20 +51,85 @@ func (t Timing) check() error {
 	return nil
 }
 
+func (t Timing) keepsCustom() bool { return t.Custom && t.Cron == "" && t.Every == 0 }
+
 func (t Timing) spec() client.ScheduleSpec {
 	spec := client.ScheduleSpec{TimeZoneName: t.TimeZone, Jitter: t.Jitter}
-	restricts := func(field string) bool { return field[0] != '*' && field != "?" }
-	switch fields := strings.Fields(t.Cron); {
-	case t.Cron == "":
+	if t.Cron == "" {
 		spec.Intervals = []client.ScheduleIntervalSpec{{Every: t.Every}}
-	case len(fields) == 5 && restricts(fields[2]) && restricts(fields[4]):
-		// Cron fires when the day or the weekday matches, and Temporal only when both do.
-		spec.CronExpressions = []string{
-			strings.Join([]string{fields[0], fields[1], fields[2], fields[3], "*"}, " "),
-			strings.Join([]string{fields[0], fields[1], "*", fields[3], fields[4]}, " "),
-		}
-	default:
-		spec.CronExpressions = []string{t.Cron}
+	} else {
+		spec.CronExpressions = calendar.CronStrings(t.Cron)
 	}
 	return spec
+}
+
+// recurrence is the part of a Timing that names its times.
+type recurrence struct {
+	cron  string
+	every time.Duration
+}
+
+func (t Timing) recurrence() recurrence { return recurrence{cron: t.Cron, every: t.Every} }
+
+// merge takes over the fields in which wanted differs from base. It returns false if t has a third value in one of them.
+func (t Timing) merge(base, wanted Timing) (Timing, bool) {
+	times := t.recurrence()
+	fits := []bool{
+		wanted.keepsCustom() || mergeField(&times, base.recurrence(), wanted.recurrence()),
+		mergeField(&t.TimeZone, base.TimeZone, wanted.TimeZone),
+		mergeField(&t.Jitter, base.Jitter, wanted.Jitter),
+		mergeField(&t.Overlap, base.Overlap, wanted.Overlap),
+		mergeField(&t.CatchupWindow, base.CatchupWindow, wanted.CatchupWindow),
+		mergeField(&t.PauseOnFailure, base.PauseOnFailure, wanted.PauseOnFailure),
+	}
+	t.Cron = times.cron
+	t.Every = times.every
+	return t, !slices.Contains(fits, false)
+}
+
+// timing is read from the schedule itself, which may have been edited in Temporal.
+func (s *storedSchedule) timing() Timing {
+	spec := s.Schedule.GetSpec()
+	policies := s.Schedule.GetPolicies()
+	cron, every := s.times.Expression(s.args.Cron)
+	return Timing{
+		Cron:           cron,
+		Every:          every,
+		Custom:         cron == "" && every == 0,
+		TimeZone:       cmp.Or(spec.GetTimezoneName(), "UTC"),
+		Jitter:         spec.GetJitter().AsDuration(),
+		Overlap:        policies.GetOverlapPolicy(),
+		CatchupWindow:  policies.GetCatchupWindow().AsDuration(),
+		PauseOnFailure: policies.GetPauseOnFailure(),
+	}
+}
+
+// setTiming leaves the calendar as it is unless the times differ.
+func (s *storedSchedule) setTiming(timing Timing) {
+	before := s.timing()
+	spec := s.Schedule.GetSpec()
+	if timing.recurrence() != before.recurrence() {
+		s.args.Cron = timing.Cron
+		spec.StructuredCalendar = nil
+		spec.Interval = nil
+		if timing.Cron == "" {
+			spec.Interval = []*schedulepb.IntervalSpec{{Interval: durationpb.New(timing.Every)}}
+		} else {
+			spec.CronString = calendar.CronStrings(timing.Cron)
+		}
+	}
+	if timing.TimeZone != before.TimeZone {
+		spec.TimezoneName = timing.TimeZone
+		spec.TimezoneData = nil
+	}
+	s.args.TimeZone = timing.TimeZone
+	spec.Jitter = durationpb.New(timing.Jitter)
+	s.Schedule.Policies = cmp.Or(s.Schedule.GetPolicies(), &schedulepb.SchedulePolicies{})
+	policies := s.Schedule.GetPolicies()
+	policies.OverlapPolicy = timing.Overlap
+	policies.PauseOnFailure = timing.PauseOnFailure
+	policies.CatchupWindow = nil
+	if timing.CatchupWindow != 0 {
+		policies.CatchupWindow = durationpb.New(timing.CatchupWindow)
+	}
 }

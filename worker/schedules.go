@@ -3,19 +3,37 @@ package worker
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
+	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine/jsonterm"
 	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/schedules"
 	"github.com/durableclause/durableclause/workflows"
 )
 
 // scheduleActivities are those of workflows.Fire.
 type scheduleActivities struct{ client *durableclause.Client }
+
+// mendSchedules runs until the worker stops.
+func mendSchedules(ctx context.Context, client *durableclause.Client, log *slog.Logger) {
+	for ctx.Err() == nil {
+		wait := time.Hour
+		if err := client.MendSchedules(ctx); err != nil && ctx.Err() == nil {
+			log.Warn("cannot check the schedules for daylight saving", "error", err)
+			wait = 5 * time.Minute
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(wait):
+		}
+	}
+}
 
 // giveUpIfLasting keeps a firing that cannot work from holding up those after it.
 func giveUpIfLasting(err error) error {
@@ -23,6 +41,12 @@ func giveUpIfLasting(err error) error {
 		return temporal.NewNonRetryableApplicationError(err.Error(), "", nil)
 	}
 	return err
+}
+
+// ConfirmFiring decides whether the firing gets a run, by the server's clock.
+func (a scheduleActivities) ConfirmFiring(ctx context.Context, in workflows.Occasion) (workflows.Confirmation, error) {
+	remote := schedules.In(a.client.Temporal(), a.client.Options().Temporal, in.Schedule)
+	return remote.Confirm(ctx, in, activity.GetInfo(ctx).StartedTime)
 }
 
 // PrepareFiring gives the firing's run or batch a copy of all that it needs. It returns nil if that run or batch exists.

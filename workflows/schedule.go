@@ -11,9 +11,10 @@ import (
 	"go.temporal.io/sdk/workflow"
 )
 
-// The workflow that a schedule starts, and its local activities.
+// The workflow that a schedule starts, and its activities.
 const (
 	FireName            = "Fire"
+	ConfirmFiringName   = "ConfirmFiring"
 	PrepareFiringName   = "PrepareFiring"
 	RememberAnswersName = "RememberAnswers"
 )
@@ -30,6 +31,14 @@ type Firing struct {
 	// Job is the hash, in the schedule's blobs, of a BatchInput. One without a table stands for a single run.
 	Job      string `json:"job"`
 	TimeZone string `json:"timeZone"`
+	// Backfills are the latest periods that were asked for. A time in one is not late, however old it is.
+	Backfills []Period `json:"backfills,omitempty"`
+}
+
+// Period includes both of its ends.
+type Period struct {
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end"`
 }
 
 // Occasion is one firing.
@@ -38,10 +47,25 @@ type Occasion struct {
 	// ID is that of its run or batch.
 	ID   string
 	Time time.Time
+	// Started is when Temporal fired.
+	Started time.Time
+}
+
+// Confirmation says whether a firing gets a run.
+type Confirmation struct {
+	// LeftOut is the reason why it does not.
+	LeftOut string `json:"leftOut,omitempty"`
+	// TimeZone is the schedule's own, which may have been edited in Temporal.
+	TimeZone string `json:"timeZone,omitempty"`
 }
 
 // ScheduleOwner returns the name under which a schedule has its blobs. With a time after it, it is the id of a firing.
 func ScheduleOwner(schedule string) string { return "schedule:" + schedule }
+
+// FiringID returns the id that Temporal gives the firing for a time.
+func FiringID(schedule string, at time.Time) string {
+	return ScheduleOwner(schedule) + "-" + at.UTC().Format(time.RFC3339)
+}
 
 // FiredID returns the id of the run or batch that a firing starts.
 func FiredID(schedule, firing string) string {
@@ -61,6 +85,14 @@ var scheduledTime = temporal.NewSearchAttributeKeyTime("TemporalScheduledStartTi
 func Fire(ctx workflow.Context, firing Firing) error {
 	occasion := Occasion{Firing: firing, ID: FiredID(firing.Schedule, workflow.GetInfo(ctx).WorkflowExecution.ID)}
 	occasion.Time, _ = workflow.GetTypedSearchAttributes(ctx).GetTime(scheduledTime)
+	occasion.Started = workflow.GetInfo(ctx).WorkflowStartTime
+	if workflow.GetVersion(ctx, "confirm-firing", workflow.DefaultVersion, 1) == 1 {
+		confirmation, err := confirmFiring(ctx, occasion)
+		if err != nil || confirmation.LeftOut != "" {
+			return plainError(err)
+		}
+		occasion.TimeZone = confirmation.TimeZone
+	}
 	var job *BatchInput
 	if err := workflow.ExecuteLocalActivity(local(ctx, "prepare the run"), PrepareFiringName, occasion).Get(ctx, &job); err != nil || job == nil {
 		// Without a job, this time has had its run, and a backfill does not pay for it again.
@@ -76,6 +108,17 @@ func Fire(ctx workflow.Context, firing Firing) error {
 	}
 	// Temporal hands this error to the next firing, which must not come to depend on this run's blobs.
 	return errors.New(occasion.ID + " did not complete")
+}
+
+// confirmFiring is an ordinary activity, so that a firing waits here while no worker takes calls, and is judged when one does.
+func confirmFiring(ctx workflow.Context, occasion Occasion) (confirmation Confirmation, err error) {
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: 15 * time.Second,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumInterval: 10 * time.Second},
+		Summary:             "check that the time is still due",
+	})
+	err = workflow.ExecuteActivity(ctx, ConfirmFiringName, occasion).Get(ctx, &confirmation)
+	return confirmation, err
 }
 
 func startFired(ctx workflow.Context, id string, job BatchInput) workflow.Future {

@@ -41,13 +41,16 @@ func showSchedule(name string, state durableclause.ScheduleState) shownSchedule 
 		name, state.Skill, state.Rows, state.Cron, "", state.TimeZone, state.Overlap.String(), state.Paused, state.Note,
 		append([]time.Time{}, state.Next...), append([]durableclause.Outcome{}, state.Recent...), state.Skipped, state.Missed,
 	}
-	if state.Cron == "" {
+	if state.Every != 0 {
 		shown.Every = (*span)(&state.Every).String()
 	}
 	return shown
 }
 
 func describeTiming(timing durableclause.Timing) string {
+	if timing.Custom {
+		return fmt.Sprintf("as set in Temporal (%s)", timing.TimeZone)
+	}
 	if timing.Cron == "" {
 		return fmt.Sprintf("every %s (%s)", (*span)(&timing.Every), timing.TimeZone)
 	}
@@ -87,7 +90,7 @@ func describeSchedule(name string, state durableclause.ScheduleState) string {
 		recent = append(recent, strings.TrimSpace(fmt.Sprintf("%s  %s  %s", outcome.ID, outcome.Status, effect.Headline(terminal.OneLine(outcome.Error)))))
 	}
 	if field("Last", recent...); state.Skipped+state.Missed > 0 {
-		field("Left out", fmt.Sprintf("%d while a run was open, %d beyond the catch-up window", state.Skipped, state.Missed))
+		field("Left out", fmt.Sprintf("%d for an open run or a later time, %d beyond the catch-up window", state.Skipped, state.Missed))
 	}
 	return strings.TrimSpace(text.String())
 }

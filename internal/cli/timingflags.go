@@ -15,6 +15,7 @@ import (
 	"go.temporal.io/api/enums/v1"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/internal/calendar"
 )
 
 // span is a flag for a duration that may also be in days, as 7d is.
@@ -90,6 +91,9 @@ func (f *timingFlags) add(command *cobra.Command) {
 
 // applyTo changes only what was given.
 func (f *timingFlags) applyTo(timing *durableclause.Timing) (err error) {
+	if f.given.Changed("cron") || f.given.Changed("every") {
+		timing.Custom = false
+	}
 	for name, apply := range map[string]func(){
 		"cron":             func() { timing.Cron, timing.Every = strings.TrimSpace(f.Cron), 0 },
 		"every":            func() { timing.Cron, timing.Every = "", f.Every },
@@ -130,17 +134,20 @@ func localZone() (string, error) {
 
 // parseTime takes RFC 3339, or a date with or without a time in a zone. A bare date is the day's start or end.
 func parseTime(text string, zone *time.Location, endOfDay bool) (time.Time, error) {
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if t, err := time.ParseInLocation(layout, text, zone); err == nil {
-			return t, nil
+	if t, err := time.Parse(time.RFC3339, text); err == nil {
+		return t, nil
+	}
+	for _, layout := range []string{time.DateTime, "2006-01-02 15:04", "2006-01-02T15:04:05", "2006-01-02T15:04"} {
+		if wall, err := time.Parse(layout, text); err == nil {
+			return calendar.Instant(wall, zone), nil
 		}
 	}
-	day, err := time.ParseInLocation(time.DateOnly, text, zone)
+	day, err := time.Parse(time.DateOnly, text)
 	if err != nil {
 		return day, fmt.Errorf("%q is not a time such as 2030-01-31, '2030-01-31 07:00' or 2030-01-31T07:00:00Z", text)
 	}
 	if endOfDay {
-		day = day.AddDate(0, 0, 1).Add(-time.Second)
+		return calendar.Instant(day.AddDate(0, 0, 1), zone).Add(-time.Second), nil
 	}
-	return day, nil
+	return calendar.Instant(day, zone), nil
 }
