@@ -77,7 +77,10 @@ func (c *Client) SubmitBatch(ctx context.Context, id string, settings BatchSetti
 	}
 	batch, hash := c.Batch(id), blob.Hash(encoded)
 	if err := explain(id, c.checkSameInput(ctx, id, hash)); !errors.Is(err, ErrNotFound) {
-		return batch, err
+		return batch, batch.unlessDeleted(ctx, err)
+	}
+	if err := batch.removeStrayRows(ctx); err != nil {
+		return nil, err
 	}
 	input := workflows.BatchInput{BatchSettings: settings, Rows: len(rows.Rows)}
 	if input.Table, err = jobs.PutTable(ctx, batch.blobs(), rows, nil); err != nil {
@@ -144,15 +147,37 @@ func (b *Batch) snapshot(ctx context.Context) (input workflows.BatchInput, state
 func (b *Batch) Settings(ctx context.Context) (BatchSettings, Rows, error) {
 	input, _, err := b.snapshot(ctx)
 	if err != nil {
-		return BatchSettings{}, Rows{}, err
+		return BatchSettings{}, Rows{}, b.unlessDeleted(ctx, err)
 	}
 	rows, err := jobs.GetTable(ctx, b.blobs(), input.Table)
-	return input.BatchSettings, rows, err
+	return input.BatchSettings, rows, b.unlessDeleted(ctx, err)
 }
 
 // Retry runs the rows that failed again, each from its last good step, and any that never started.
-// Settings are the batch's, changed as wanted. The batch may be open or have ended.
+// Settings are the batch's, changed as wanted. The batch may be open or have ended, but is refused once its deletion has begun.
 func (b *Batch) Retry(ctx context.Context, settings BatchSettings) error {
+	for {
+		err := b.retry(ctx, settings)
+		if err == nil {
+			return nil
+		}
+		if !errors.Is(err, errBatchChanged) {
+			return b.unlessDeleted(ctx, err)
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+var errBatchChanged = errors.New("the batch has ended or been retried meanwhile")
+
+func (b *Batch) retry(ctx context.Context, settings BatchSettings) error {
+	if _, err := b.IsOpen(ctx); err != nil {
+		return err
+	}
+	history, err := b.newestHistory(ctx)
+	if err != nil {
+		return err
+	}
 	input, state, err := b.snapshot(ctx)
 	if err != nil {
 		return err
@@ -174,16 +199,38 @@ func (b *Batch) Retry(ctx context.Context, settings BatchSettings) error {
 	case !state.Status.Final():
 		err = b.client.temporal.SignalWorkflow(ctx, b.ID, "", workflows.ControlSignal, control)
 		if _, hasJustEnded := errors.AsType[*serviceerror.NotFound](err); hasJustEnded {
-			time.Sleep(100 * time.Millisecond)
-			return b.Retry(ctx, settings)
+			return errBatchChanged
 		}
+		return explain(b.ID, err)
+	}
+	return b.reopen(ctx, history, input, control)
+}
+
+// reopen starts a new history for a batch that has ended with the given one.
+func (b *Batch) reopen(ctx context.Context, history string, input workflows.BatchInput, control workflows.Control) error {
+	unlock, err := b.lock(ctx, history, jobs.RetryLockName)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	ctx, cancel := context.WithTimeout(ctx, retryLockTime)
+	defer cancel()
+	newest, err := b.newestHistory(ctx)
+	if err != nil {
+		return err
+	}
+	if newest != history {
+		return errBatchChanged
+	}
+	// A deletion that was interrupted while Temporal dropped the history has given up its lock.
+	if _, err := b.blobs().Get(ctx, input.Table); err != nil {
 		return explain(b.ID, err)
 	}
 	identity, err := b.client.identityMemo(ctx, b.ID)
 	if err != nil {
 		return explain(b.ID, err)
 	}
-	options := b.client.startOptions(b.ID, settings.Run, identity)
+	options := b.client.startOptions(b.ID, control.Settings.Run, identity)
 	options.WorkflowIDReusePolicy, options.WorkflowExecutionErrorWhenAlreadyStarted = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY, false
 	input.Progress.Cancelling = false
 	_, err = b.client.temporal.SignalWithStartWorkflow(ctx, b.ID, workflows.ControlSignal, control, options, workflows.BatchName, input)

@@ -13,11 +13,13 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 
 	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/workspace"
 	"github.com/durableclause/durableclause/internal/writeback"
 	"github.com/durableclause/durableclause/workflows"
 )
 
-// Delete removes a run that has ended: its events, blobs and histories. If it is interrupted, it can be called again.
+// Delete removes a run that has ended: its events, blobs, working copies and histories. It returns once the id is free.
+// From its start the run cannot be retried or forked. If it is interrupted, it can be called again.
 func (r *Run) Delete(ctx context.Context) error {
 	if err := r.requireEnded(ctx); err != nil {
 		return err
@@ -31,7 +33,45 @@ func (r *Run) Delete(ctx context.Context) error {
 	if err := r.requireNoOpenParent(ctx); err != nil {
 		return err
 	}
-	return r.remove(ctx)
+	return r.deleteUnderLock(ctx, func() error {
+		if err := r.client.removeCopies(r.ID); err != nil {
+			return err
+		}
+		return r.remove(ctx)
+	})
+}
+
+// deleteUnderLock leaves the lock in place if remove fails, since what is half deleted must not be retried.
+func (h handle) deleteUnderLock(ctx context.Context, remove func() error) error {
+	history, err := h.newestHistory(ctx)
+	if err != nil {
+		return err
+	}
+	unlock, err := h.lock(ctx, history, jobs.DeleteLockName)
+	if err != nil {
+		return err
+	}
+	// A retry may have come first.
+	err = h.requireEnded(ctx)
+	if errors.Is(err, ErrRefused) || errors.Is(err, ErrNotFound) {
+		unlock()
+	}
+	if err != nil {
+		return err
+	}
+	newest, err := h.newestHistory(ctx)
+	if err != nil {
+		return err
+	}
+	if newest != history {
+		unlock()
+		return h.deleteUnderLock(ctx, remove)
+	}
+	if err := remove(); err != nil {
+		return err
+	}
+	defer unlock()
+	return h.client.awaitDeletion(ctx, h.ID, history)
 }
 
 var errHasOpenParent = errors.New("cannot be replayed without it")
@@ -55,55 +95,18 @@ func (r *Run) requireNoOpenParent(ctx context.Context) error {
 }
 
 func (r *Run) remove(ctx context.Context) error {
-	if input, err := r.Input(ctx); err == nil {
-		if err := r.client.forgetFolder(input.Workspace); err != nil {
-			return err
-		}
+	// A run whose blobs or key are lost can still be deleted.
+	input, err := r.storedInput(ctx)
+	if errors.Is(err, ErrUnreachable) {
+		return err
+	}
+	if err := r.client.forgetFolder(input.Workspace); err != nil {
+		return err
 	}
 	if bus := r.client.liveBus(); bus != nil {
 		_ = bus.Forget(ctx, r.ID) // The stream drops old events by itself.
 	}
 	return r.removeWithHelpers(ctx, nil)
-}
-
-// Delete removes a batch that has ended, and the runs of its rows. If it is interrupted, it can be called again.
-func (b *Batch) Delete(ctx context.Context) error {
-	if err := b.requireEnded(ctx); err != nil {
-		return err
-	}
-	// The list of rows lags, and the snapshot may have gone with an earlier try, so both are used.
-	rows := map[string]bool{}
-	for row, err := range b.client.List(ctx, Filter{Batch: b.ID}) {
-		if err != nil {
-			return err
-		}
-		rows[row.ID] = true
-	}
-	if input, _, err := b.snapshot(ctx); err == nil {
-		results, _ := jobs.AllResults(ctx, b.blobs(), input.Progress.Results)
-		for _, result := range results {
-			rows[result.Run] = true
-		}
-		if err := b.client.forgetFolder(input.Run.Workspace); err != nil {
-			return err
-		}
-	}
-	for id := range rows {
-		if err := b.client.Run(id).remove(ctx); err != nil {
-			return err
-		}
-	}
-	var retried []string
-	for info, err := range b.client.executions(ctx, equals("WorkflowId", b.ID)) {
-		if err != nil {
-			return err
-		}
-		retried = append(retried, info.GetExecution().GetRunId())
-	}
-	if err := b.client.deleteBlobs(ctx, jobs.FilesOf(b.ID)); err != nil {
-		return err
-	}
-	return b.removeWithHelpers(ctx, retried)
 }
 
 func (h handle) requireEnded(ctx context.Context) error {
@@ -116,23 +119,41 @@ func (h handle) requireEnded(ctx context.Context) error {
 
 // removeWithHelpers also removes the firing that started the workflow, and the deliveries of its webhooks.
 func (h handle) removeWithHelpers(ctx context.Context, moreHistories []string) error {
-	var helpers []string
 	if firing, ok := workflows.FiringOf(h.ID); ok {
 		// It may still be taking the answer.
 		if err := h.client.temporal.GetWorkflow(ctx, firing, "").Get(ctx, nil); isOutage(err) {
 			return explain(h.ID, err)
 		}
-		helpers = append(helpers, firing)
+		// A backfill fires a time again, under the same id.
+		repeats, err := h.client.listedHistories(ctx, firing)
+		if err != nil {
+			return err
+		}
+		if err := h.client.removeWorkflow(ctx, firing, repeats); err != nil {
+			return err
+		}
 	}
+	var notices []string
 	for number := 1; h.client.temporal.GetWorkflow(ctx, workflows.NoticeID(h.ID, number), "").GetRunID() != ""; number++ {
-		helpers = append(helpers, workflows.NoticeID(h.ID, number))
+		notices = append(notices, workflows.NoticeID(h.ID, number))
 	}
-	for _, id := range slices.Backward(helpers) {
+	for _, id := range slices.Backward(notices) {
 		if err := h.client.removeWorkflow(ctx, id, nil); err != nil {
 			return err
 		}
 	}
 	return h.client.removeWorkflow(ctx, h.ID, moreHistories)
+}
+
+// listedHistories returns those of an id that Temporal's index has. They need not have continued one another.
+func (c *Client) listedHistories(ctx context.Context, id string) (histories []string, err error) {
+	for info, err := range c.executions(ctx, equals("WorkflowId", id)) {
+		if err != nil {
+			return nil, err
+		}
+		histories = append(histories, info.GetExecution().GetRunId())
+	}
+	return histories, nil
 }
 
 func (c *Client) removeWorkflow(ctx context.Context, id string, moreHistories []string) error {
@@ -144,15 +165,46 @@ func (c *Client) removeWorkflow(ctx context.Context, id string, moreHistories []
 		return err
 	}
 	// The newest goes last, since the others are found through it.
-	for _, history := range slices.Backward(slices.Concat(histories, slices.DeleteFunc(moreHistories, func(more string) bool { return slices.Contains(histories, more) }))) {
-		_, err := c.temporal.WorkflowService().DeleteWorkflowExecution(ctx, &workflowservice.DeleteWorkflowExecutionRequest{
-			Namespace: c.options.Temporal.Namespace, WorkflowExecution: &commonpb.WorkflowExecution{WorkflowId: id, RunId: history},
-		})
-		if _, gone := errors.AsType[*serviceerror.NotFound](err); err != nil && !gone {
-			return explain(id, err)
+	older := slices.DeleteFunc(moreHistories, func(more string) bool { return slices.Contains(histories, more) })
+	for _, history := range slices.Backward(slices.Concat(histories, older)) {
+		if err := c.deleteHistory(ctx, id, history); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// deleteHistory also terminates one that is open. Temporal deletes it in the background.
+func (c *Client) deleteHistory(ctx context.Context, id, history string) error {
+	_, err := c.temporal.WorkflowService().DeleteWorkflowExecution(ctx, &workflowservice.DeleteWorkflowExecutionRequest{
+		Namespace: c.options.Temporal.Namespace, WorkflowExecution: &commonpb.WorkflowExecution{WorkflowId: id, RunId: history},
+	})
+	if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
+		return nil
+	}
+	return explain(id, err)
+}
+
+// awaitDeletion returns once Temporal has forgotten a history, or for "" the id.
+func (c *Client) awaitDeletion(ctx context.Context, id, history string) error {
+	for wait := 10 * time.Millisecond; ; wait = min(2*wait, 200*time.Millisecond) {
+		_, err := c.temporal.DescribeWorkflowExecution(ctx, id, history)
+		if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
+			return nil
+		}
+		if err != nil {
+			return explain(id, err)
+		}
+		time.Sleep(wait)
+	}
+}
+
+// removeCopies deletes the working copies in the client's home. Other workers delete theirs by themselves.
+func (c *Client) removeCopies(runs ...string) error {
+	if c.options.Home == "" {
+		return nil
+	}
+	return workspace.RemoveCopies(workspace.CopiesIn(c.options.Home), runs...)
 }
 
 func (c *Client) deleteBlobs(ctx context.Context, owners ...string) (err error) {
@@ -162,24 +214,15 @@ func (c *Client) deleteBlobs(ctx context.Context, owners ...string) (err error) 
 	return err
 }
 
-func (c *Client) forgetFolder(workspace workflows.Workspace) error {
-	if workspace.Ticket == "" || c.options.Home == "" {
+func (c *Client) forgetFolder(files workflows.Workspace) error {
+	if files.Ticket == "" || c.options.Home == "" {
 		return nil
 	}
-	return writeback.RecordsIn(c.options.Home).Forget(workspace.Ticket)
+	return writeback.RecordsIn(c.options.Home).Forget(files.Ticket)
 }
 
-// WaitUntilGone returns once Temporal, which deletes in the background, has forgotten it. Its id is then free.
-func (h handle) WaitUntilGone(ctx context.Context) error {
-	for {
-		if _, err := h.IsOpen(ctx); errors.Is(err, ErrNotFound) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		time.Sleep(100 * time.Millisecond)
-	}
-}
+// WaitUntilGone returns once Temporal has forgotten the id, as when another process is deleting it.
+func (h handle) WaitUntilGone(ctx context.Context) error { return h.client.awaitDeletion(ctx, h.ID, "") }
 
 // histories returns the ids of those that Temporal still has, newest first.
 func (r *Run) histories(ctx context.Context) (ids []string, err error) {

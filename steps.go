@@ -19,7 +19,10 @@ import (
 func (r *Run) Input(ctx context.Context) (Input, error) {
 	input, err := r.storedInput(ctx)
 	input.Checkpoint = nil
-	return input, err
+	if err != nil {
+		return input, r.unlessDeleted(ctx, err)
+	}
+	return input, nil
 }
 
 // Replay returns what an engine needs, besides the Steps, to come to where the run stands.

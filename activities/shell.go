@@ -5,13 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
+	"strings"
 
 	"go.temporal.io/sdk/activity"
 
 	"github.com/durableclause/durableclause/activities/hosttool"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/process"
 	"github.com/durableclause/durableclause/internal/sandbox"
 	"github.com/durableclause/durableclause/internal/workspace"
@@ -42,12 +41,7 @@ type bashResult struct {
 
 // runShell starts from the files as they were before the step, whatever an earlier attempt left behind.
 func (r *toolRun) runShell(ctx context.Context) (json.RawMessage, error) {
-	run := activity.GetInfo(ctx).WorkflowExecution.ID
-	name := blob.Hash([]byte(run))[:32]
-	if r.Copy > 0 {
-		name += fmt.Sprint("-", r.Copy)
-	}
-	folder, err := workspace.OpenFolder(ctx, filepath.Join(r.WorkDir, name))
+	folder, err := workspace.OpenCopy(ctx, r.WorkDir, activity.GetInfo(ctx).WorkflowExecution.ID, r.Copy)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +73,11 @@ func (r *toolRun) runShell(ctx context.Context) (json.RawMessage, error) {
 		return nil, fmt.Errorf("the command exited with %d while the worker's disk was full", ended.ExitCode)
 	}
 	// What a finished command did is kept even if the run is being cancelled.
-	if r.files, err = folder.Save(context.WithoutCancel(ctx), r.files.Blobs); err != nil {
+	saved, err := folder.Save(context.WithoutCancel(ctx), r.files.Blobs)
+	if err == nil {
+		r.files, err = saved.NoteAppends(context.WithoutCancel(ctx), r.files, strings.Join(argv, " "))
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the command ran, but its changes were not kept: %w", err)
 	}
 	r.exitCode = &ended.ExitCode

@@ -7,6 +7,7 @@ package localstack
 import (
 	"context"
 	"path/filepath"
+	"sync"
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/internal/settings"
@@ -30,7 +31,10 @@ type Options struct {
 }
 
 // Stack is a running stack. With the same home, dcctl uses it too, but never restarts or stops it.
-type Stack struct{ running *servers.Running }
+type Stack struct {
+	running  *servers.Running
+	stopOnce sync.Once
+}
 
 // Start returns once runs can be submitted, and lets open ones go on, also after 'dcctl down'. The context bounds only the start.
 func Start(ctx context.Context, options Options) (*Stack, error) {
@@ -57,7 +61,7 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 		running.Stop()
 		return nil, err
 	}
-	return &Stack{running}, nil
+	return &Stack{running: running}, nil
 }
 
 // Client returns a client of the stack, which Stop closes.
@@ -73,4 +77,9 @@ func (s *Stack) UI() string { return s.running.Entry.SignInLink(s.running.Entry.
 func (s *Stack) Environment() []string { return s.running.Entry.Variables() }
 
 // Stop stops the worker and the servers. Open runs go on when a stack next starts in the home.
-func (s *Stack) Stop() { s.running.Stop() }
+func (s *Stack) Stop() {
+	s.stopOnce.Do(func() {
+		s.running.Tidy(context.Background())
+		s.running.Stop()
+	})
+}

@@ -8,12 +8,16 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/workspace"
 	"github.com/durableclause/durableclause/workflows"
 )
 
 func (w *Worker) startChores() {
 	go sweep(w.life, w.options.WorkDir, w.options.Log)
+	if w.has(workflows.ToolsRole) {
+		go collect(w.life, w.client, w.options.WorkDir, w.options.Log)
+	}
 	if !w.has(workflows.WorkflowsRole) {
 		return
 	}
@@ -31,6 +35,24 @@ func expire(ctx context.Context, client *durableclause.Client, retention time.Du
 		select {
 		case <-ctx.Done():
 		case <-time.After(min(max(retention, time.Second), time.Hour)):
+		}
+	}
+}
+
+// collect deletes the working copies of runs that have ended.
+func collect(ctx context.Context, client *durableclause.Client, workDir string, log *slog.Logger) {
+	const mostOpenPerSecond = 10
+	collector := workspace.Collector{Parent: workDir, HasEnded: jobs.EndChecker(client.Temporal())}
+	failing := false
+	for ctx.Err() == nil {
+		err := collector.Collect(ctx, mostOpenPerSecond)
+		if err != nil && !failing && ctx.Err() == nil {
+			log.Warn("cannot delete the working copies of runs that have ended; trying again", "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+		case <-time.After(time.Second):
 		}
 	}
 }

@@ -24,7 +24,7 @@ func (a *app) batchCommand() *cobra.Command {
 		a.batchControlCommand("pause", "Start no more rows; those that run go on", "is paused", (*durableclause.Batch).Pause),
 		a.batchControlCommand("resume", "End a pause, and retry the rows whose error caused it", "goes on", a.resumeBatch),
 		a.batchControlCommand("cancel", "Stop a batch and its open rows; 'batch retry' can go on with it", "has been told to stop", cancelBatch),
-		a.batchControlCommand("delete", "Delete a batch that has ended, with the runs of its rows", "is deleted", deleteBatch))
+		a.batchControlCommand("delete", "Delete a batch that has ended, with the runs of its rows", "is deleted", a.deleteBatch))
 }
 
 // group makes a command of subcommands, for which an unknown one is an error of usage.
@@ -75,11 +75,8 @@ func cancelBatch(batch *durableclause.Batch, ctx context.Context) error { //noli
 	return err
 }
 
-func deleteBatch(batch *durableclause.Batch, ctx context.Context) error { //nolint:revive // It stands in for a method.
-	if err := batch.Delete(ctx); err != nil {
-		return err
-	}
-	return batch.WaitUntilGone(ctx)
+func (a *app) deleteBatch(batch *durableclause.Batch, ctx context.Context) error { //nolint:revive // It stands in for a method.
+	return a.deleteAndWipe(ctx, batch.ID, batch.Delete)
 }
 
 // batchLaunchFlags are those of the commands that set a batch going.

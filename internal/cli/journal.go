@@ -86,11 +86,7 @@ func (a *app) deleteCommand() *cobra.Command {
 		Args:              takes(1, 1),
 		ValidArgsFunction: completeRuns(allRuns),
 		RunE: a.onRun(func(ctx context.Context, run *durableclause.Run, _ []string) error {
-			if err := run.Delete(ctx); err != nil {
-				return err
-			}
-			a.screen.Line(terminal.Dim, "Waiting for Temporal to drop its history.")
-			if err := run.WaitUntilGone(ctx); err != nil {
+			if err := a.deleteAndWipe(ctx, run.ID, run.Delete); err != nil {
 				return err
 			}
 			a.screen.Line(terminal.Plain, fmt.Sprintf("Run %s is deleted.", run.ID))

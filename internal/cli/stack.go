@@ -138,6 +138,8 @@ type stackStatus struct {
 	Paused bool `json:"paused,omitempty"`
 	// Stopping has the calls that a stack waits for before it stops.
 	Stopping *dispatch.Calls `json:"stopping,omitempty"`
+	// Wiping says that the data folder still holds parts of deleted runs.
+	Wiping bool `json:"wiping,omitempty"`
 	*stack.Addresses
 	// HasModelSettings says that the worker has a key or a provider's address.
 	HasModelSettings bool `json:"hasModelSettings"`
@@ -174,6 +176,10 @@ It refuses callers without its secret. --env prints shell commands that give the
 				} else if status.Paused {
 					text += "\nPaused:    open runs and schedules wait for 'dcctl up'"
 				}
+			}
+			_, status.Wiping = folder.LastDeletion()
+			if status.Wiping {
+				text += "\nWiping:    its files still hold parts of deleted runs"
 			}
 			s, err := loadSettings()
 			if err != nil {

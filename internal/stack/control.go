@@ -19,7 +19,8 @@ const (
 	// mostStarts allows for losing the folder, or a port, to another process that starts at the same moment.
 	mostStarts = 8
 	// longestLog is the size at which the log is put aside at a start.
-	longestLog = 10 << 20
+	longestLog   = 10 << 20
+	oldLogSuffix = ".old"
 )
 
 // KeepPauseFlag keeps 'dcctl up --foreground' from ending a pause, for a stack that another command has started.
@@ -66,7 +67,7 @@ func (f Folder) spawn() (<-chan string, error) {
 		return nil, err
 	}
 	if stat, err := os.Stat(f.Log()); err == nil && stat.Size() > longestLog {
-		_ = os.Rename(f.Log(), f.Log()+".old") // At worst it goes on growing.
+		_ = os.Rename(f.Log(), f.Log()+oldLogSuffix) // At worst it goes on growing.
 	}
 	log, err := os.OpenFile(f.Log(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/workspace"
 )
 
 // Folder is the data folder in dcctl's home.
@@ -30,7 +31,7 @@ func (f Folder) file(name string) string { return filepath.Join(string(f), name)
 func (f Folder) Blobs() string { return f.file("blobs") }
 
 // Runs holds a folder for each run's commands.
-func (f Folder) Runs() string { return f.file("runs") }
+func (f Folder) Runs() string { return workspace.CopiesIn(filepath.Dir(string(f))) }
 
 // Database is Temporal's SQLite file.
 func (f Folder) Database() string { return f.file("temporal.db") }
@@ -77,7 +78,7 @@ func (f Folder) ClaimFormat(temporalServer string) error {
 	return err
 }
 
-func readJSON[T Format | Info | Stopping](path string) (value T, err error) {
+func readJSON[T Format | Info | Stopping | dumpFolders](path string) (value T, err error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return value, err
@@ -88,7 +89,7 @@ func readJSON[T Format | Info | Stopping](path string) (value T, err error) {
 	return value, nil
 }
 
-func writeJSON[T Format | Info](path string, value T) error {
+func writeJSON[T Format | Info | dumpFolders](path string, value T) error {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err

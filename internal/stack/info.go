@@ -34,6 +34,8 @@ type Info struct {
 	Build    string      `json:"build"`
 	Settings Fingerprint `json:"settings"`
 	Host     Host        `json:"host,omitempty"`
+	// Wipes is false for a build that does not wipe its files after a deletion.
+	Wipes bool `json:"wipes,omitempty"`
 }
 
 // Host says whose process the stack runs in.
@@ -165,7 +167,7 @@ func (f Folder) KeysLastUsed() []encryption.KeyID {
 func (i Info) IsThisBuild() bool { return i.Build == thisBuild() }
 
 func describeSelf(addresses Addresses, s settings.Settings, host Host) Info {
-	return Info{PID: os.Getpid(), Entry: Entry{Addresses: addresses}, Build: thisBuild(), Settings: fingerprint(rand.Text(), s), Host: host}
+	return Info{PID: os.Getpid(), Entry: Entry{Addresses: addresses}, Build: thisBuild(), Settings: fingerprint(rand.Text(), s), Host: host, Wipes: true}
 }
 
 // thisBuild hashes the start of the executable, where the linker puts a hash of all the rest.

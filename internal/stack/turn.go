@@ -45,6 +45,26 @@ func (t Turn) RecordRun(id string) error {
 	runs := t.readRecent()
 	maps.DeleteFunc(runs, func(_ string, started time.Time) bool { return time.Since(started) > recentFor })
 	runs[id] = time.Now()
+	return t.writeRecent(runs)
+}
+
+// ForgetRuns takes deleted runs out of those that were recorded, unless another command has the turn for long.
+func (f Folder) ForgetRuns(ctx context.Context, ids []string) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer cancel()
+	turn, err := f.TakeTurn(ctx)
+	if err != nil {
+		return nil //nolint:nilerr // A later run's record drops them too.
+	}
+	defer turn.End()
+	runs := turn.readRecent()
+	for _, id := range ids {
+		delete(runs, id)
+	}
+	return turn.writeRecent(runs)
+}
+
+func (t Turn) writeRecent(runs map[string]time.Time) error {
 	data, err := json.Marshal(runs)
 	if err != nil {
 		return err

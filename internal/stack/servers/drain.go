@@ -7,7 +7,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/workspace"
 )
 
 const reportEvery = 100 * time.Millisecond
@@ -55,6 +57,16 @@ func (r *Running) drain(ctx context.Context) {
 	for ctx.Err() == nil && r.dispatcher.Calls().Total() > 0 {
 		sleep(ctx, reportEvery)
 	}
+}
+
+// Tidy does at once what would otherwise stay on the disk until the next start: the working copies of runs that have just ended, and a wipe.
+func (r *Running) Tidy(ctx context.Context) {
+	const mostOpen = 100
+	asking, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	collector := workspace.Collector{Parent: r.workDir, HasEnded: jobs.EndChecker(r.Client.Temporal())}
+	_ = collector.Collect(asking, mostOpen) // The next stack goes on with them.
+	r.wiper.wipeOrWarn(ctx)
 }
 
 func sleep(ctx context.Context, length time.Duration) {

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 
+	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/stack"
 )
 
@@ -30,7 +31,7 @@ func awaitRoom(folder stack.Folder) grpc.UnaryServerInterceptor {
 		case *workflowservice.StartWorkflowExecutionRequest, *workflowservice.SignalWithStartWorkflowExecutionRequest,
 			*workflowservice.SignalWorkflowExecutionRequest, *workflowservice.CreateScheduleRequest:
 			// Clients would retry any other error, and end by saying only that time ran out.
-			if err := folder.CheckRoom(); err != nil && !isTemporalsOwn(ctx) {
+			if err := folder.CheckRoom(); err != nil && !isTemporalsOwn(ctx) && !startsDeletion(request) {
 				return nil, serviceerror.NewFailedPrecondition(err.Error())
 			}
 		}
@@ -41,6 +42,12 @@ func awaitRoom(folder stack.Folder) grpc.UnaryServerInterceptor {
 // isTemporalsOwn is true of a schedule, which would drop a run that is refused. Only callers from outside show the secret.
 func isTemporalsOwn(ctx context.Context) bool {
 	return len(metadata.ValueFromIncomingContext(ctx, "authorization")) == 0
+}
+
+// startsDeletion is true of the first request of a deletion, which is how a person makes room.
+func startsDeletion(request any) bool {
+	start, _ := request.(*workflowservice.StartWorkflowExecutionRequest)
+	return start.GetWorkflowType().GetName() == jobs.DeleteLockName
 }
 
 // queueActivities keeps the worker from being handed those that it asks for at once.

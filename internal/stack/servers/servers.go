@@ -21,6 +21,7 @@ import (
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/dispatch"
 	"github.com/durableclause/durableclause/worker"
+	"github.com/durableclause/durableclause/workflows"
 )
 
 // Serve runs the stack in dcctl's own process until ctx ends. It calls ready once runs can be submitted.
@@ -56,6 +57,7 @@ func Serve(ctx context.Context, s settings.Settings, ready func(stack.Addresses)
 		patient, losePatience := context.WithTimeout(hurried, own.Drain)
 		context.AfterFunc(attending, losePatience)
 		running.drain(patient)
+		running.Tidy(hurried)
 	})
 	return process.Attend(drained, running.Worker)
 }
@@ -67,7 +69,10 @@ type Running struct {
 	Worker *worker.Worker
 
 	folder     stack.Folder
+	workDir    string
 	dispatcher *dispatch.Dispatcher
+	events     *eventServer
+	wiper      *wiper
 
 	// stops are in the order that their parts were started.
 	stops    []func()
@@ -123,13 +128,18 @@ func (r *Running) startServers(ctx context.Context, s settings.Settings) (*stack
 		return nil, err
 	}
 	r.Entry = stack.Entry{Addresses: ports.addresses(), Secret: secret}
+	if err := ownership.RecordDump(s.DumpDir); err != nil {
+		return nil, err
+	}
 	r.dispatcher = dispatch.New(folder)
+	r.events = &eventServer{folder: folder, port: ports.nats, secret: secret}
+	deletions := noteDeletions(folder, cmp.Or(s.TaskQueue, workflows.DefaultTaskQueue))
 	for _, server := range []struct {
 		name  string
 		start func() (stop func(), err error)
 	}{
-		{"NATS", func() (func(), error) { return startNATS(folder, ports.nats, secret) }},
-		{"Temporal", func() (func(), error) { return startTemporal(folder, ports, secret, r.dispatcher.Intercept) }},
+		{"NATS", func() (func(), error) { return r.events.stop, r.events.start() }},
+		{"Temporal", func() (func(), error) { return startTemporal(folder, ports, secret, r.dispatcher.Intercept, deletions) }},
 		{"the web UI", func() (func(), error) { return startUI(folder, ports, secret, s.EncryptionKeys) }},
 	} {
 		stop, err := server.start()
@@ -153,6 +163,8 @@ func (r *Running) startWorker(ctx context.Context, s settings.Settings, options 
 	if r.Worker, err = worker.Start(ctx, r.Client, options); err != nil {
 		return err
 	}
-	r.stops = append(r.stops, r.Worker.Stop)
+	r.wiper = &wiper{folder: r.folder, events: r.events, log: options.Log}
+	r.workDir = options.WorkDir
+	r.stops = append(r.stops, r.Worker.Stop, r.wiper.start())
 	return nil
 }

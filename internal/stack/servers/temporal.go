@@ -78,8 +78,7 @@ func startTemporal(folder stack.Folder, p ports, secret stack.Secret, intercepto
 		services[string(name)] = config.Service{RPC: config.RPC{GRPCPort: port, BindOnIP: loopback}}
 		hosts[name] = static.SingleLocalHost(address(port))
 	}
-	database := sqliteConfig(folder.Database())
-	database.ConnectAttributes["journal_mode"], database.ConnectAttributes["synchronous"] = "wal", "normal"
+	database := serverDatabase(folder.Database())
 	commits := commitLogOf(folder.Database())
 
 	server, err := temporal.NewServer(
@@ -120,6 +119,14 @@ func startTemporal(folder stack.Folder, p ports, secret stack.Secret, intercepto
 		_ = server.Stop()
 		stopSyncing()
 	}, nil
+}
+
+// serverDatabase returns the settings of the running server. Temporal has one connection for all who give the same.
+func serverDatabase(path string) *config.SQL {
+	database := sqliteConfig(path)
+	database.ConnectAttributes["journal_mode"] = "wal"
+	database.ConnectAttributes["synchronous"] = "normal"
+	return database
 }
 
 func sqliteConfig(path string) *config.SQL {

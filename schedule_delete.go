@@ -1,0 +1,51 @@
+package durableclause
+
+import (
+	"context"
+	"errors"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/serviceerror"
+
+	"github.com/durableclause/durableclause/workflows"
+)
+
+// schedulerPrefix starts the id of the workflow in which Temporal keeps a schedule.
+const schedulerPrefix = "temporal-sys-scheduler:"
+
+// removeHistories deletes what Temporal keeps of a schedule that it has deleted, and that holds the skill's
+// arguments: the schedule's own histories, and the firings that have no run. The others go with their runs.
+func (s *Schedule) removeHistories(ctx context.Context) error {
+	query := equals("WorkflowType", workflows.FireName) + " AND " + equals("TemporalScheduledById", s.Name)
+	for firing, err := range s.client.executions(ctx, query) {
+		if err != nil {
+			return err
+		}
+		if err := s.removeIfIdle(ctx, firing.GetExecution().GetWorkflowId(), firing.GetExecution().GetRunId()); err != nil {
+			return err
+		}
+	}
+	scheduler := schedulerPrefix + s.Name
+	// A schedule of the same name may be new by now.
+	description, err := s.client.temporal.DescribeWorkflowExecution(ctx, scheduler, "")
+	if description.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED {
+		err = s.client.removeWorkflow(ctx, scheduler, nil)
+	}
+	// A server may keep schedules in another way, or hide these workflows.
+	_, absent := errors.AsType[*serviceerror.NotFound](err)
+	_, denied := errors.AsType[*serviceerror.PermissionDenied](err)
+	_, invalid := errors.AsType[*serviceerror.InvalidArgument](err)
+	if absent || denied || invalid {
+		return nil
+	}
+	return explain(s.Name, err)
+}
+
+// removeIfIdle deletes a firing that has started nothing. One that still waits for its turn thus never does.
+func (s *Schedule) removeIfIdle(ctx context.Context, firing, history string) error {
+	_, err := s.client.Run(workflows.FiredID(s.Name, firing)).newestHistory(ctx)
+	if !errors.Is(err, ErrNotFound) {
+		return err
+	}
+	return s.client.deleteHistory(ctx, firing, history)
+}
