@@ -2,24 +2,29 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"runtime"
 	"time"
 
 	"github.com/durableclause/durableclause/chaos/cluster"
 	"github.com/durableclause/durableclause/chaos/verdict"
+	"github.com/durableclause/durableclause/internal/cpuload"
 )
 
 // A target has one fault at a time.
 type target string
 
 const (
-	aWorker   target = "worker"
-	temporal  target = "Temporal"
-	postgres  target = "PostgreSQL"
-	nats      target = "NATS"
-	seaweedFS target = "SeaweedFS"
-	blobStore target = "blob store"
-	theModel  target = "model"
+	aWorker      target = "worker"
+	temporal     target = "Temporal"
+	temporalLink target = "link to Temporal"
+	postgres     target = "PostgreSQL"
+	nats         target = "NATS"
+	seaweedFS    target = "SeaweedFS"
+	blobStore    target = "blob store"
+	theModel     target = "model"
+	theCores     target = "cores"
 )
 
 type harm string
@@ -28,11 +33,18 @@ const (
 	kill      harm = "SIGKILL"
 	terminate harm = "SIGTERM"
 	freeze    harm = "SIGSTOP"
-	wipe      harm = "back empty"
-	errs      harm = "errors"
-	gives429  harm = "429"
-	gives500  harm = "500"
-	cuts      harm = "cut streams"
+	// longFreeze lasts until the worker's calls have gone to another.
+	longFreeze harm = "out of reach"
+	// cutOff lasts until Temporal has given up on the worker's attempts. The worker still reaches the blob store.
+	cutOff   harm = "cut off from Temporal"
+	wipe     harm = "back empty"
+	lock     harm = "locked"
+	slow     harm = "slow"
+	overload harm = "busy"
+	errs     harm = "errors"
+	gives429 harm = "429"
+	gives500 harm = "500"
+	cuts     harm = "cut streams"
 )
 
 type faultKind struct {
@@ -44,12 +56,24 @@ func (k faultKind) String() string { return string(k.target) + " " + string(k.ha
 
 // faultKinds has a worker's kill twice, since that is what happens most.
 var faultKinds = []faultKind{
-	{aWorker, kill}, {aWorker, kill}, {aWorker, terminate}, {aWorker, freeze},
-	{temporal, kill}, {temporal, terminate}, {temporal, freeze},
-	{postgres, kill}, {postgres, terminate}, {postgres, freeze},
+	{aWorker, kill}, {aWorker, kill}, {aWorker, terminate}, {aWorker, freeze}, {aWorker, longFreeze}, {aWorker, cutOff},
+	{temporal, kill}, {temporal, terminate}, {temporal, freeze}, {temporalLink, slow},
+	{postgres, kill}, {postgres, terminate}, {postgres, freeze}, {postgres, lock},
 	{nats, kill}, {nats, terminate}, {nats, freeze}, {nats, wipe},
-	{seaweedFS, kill}, {seaweedFS, terminate}, {seaweedFS, freeze}, {blobStore, errs},
+	{seaweedFS, kill}, {seaweedFS, terminate}, {seaweedFS, freeze}, {blobStore, errs}, {blobStore, slow},
 	{theModel, gives429}, {theModel, gives500}, {theModel, cuts},
+	{theCores, overload},
+}
+
+// isLong reports whether the fault outlasts the stated time, the 30 s after which Temporal gives up on a silent worker.
+func (k faultKind) isLong() bool { return k.harm == longFreeze || k.harm == cutOff }
+
+// holdsRunsUp reports whether some runs wait for at least the stated time.
+func (k faultKind) holdsRunsUp() bool { return k.isLong() || k == faultKind{aWorker, kill} }
+
+// delaysStoring reports whether the fault may keep a worker from storing a result.
+func (k faultKind) delaysStoring() bool {
+	return k.target == seaweedFS || k.target == blobStore || k.target == theCores
 }
 
 type fault struct {
@@ -59,25 +83,36 @@ type fault struct {
 	length time.Duration
 }
 
-// gathering is how long calls are held before a process is harmed.
-const gathering = time.Second
+const (
+	// linkDelay is in each direction.
+	linkDelay = 1500 * time.Millisecond
+	blobDelay = 3 * time.Second
+	// loopsPerCore is how many busy processes share each core with the cluster.
+	loopsPerCore = 3
+)
 
 // inflict returns once the fault is over.
 func (s *suite) inflict(ctx context.Context, f fault) error {
-	switch f.target {
-	case blobStore:
-		defer s.cluster.Blobs.Fail()()
-		lastUntilFelt(ctx, f.length, s.cluster.Blobs.Failed)
-	case theModel:
+	if f.target == aWorker {
+		return s.harmWorker(ctx, f)
+	}
+	if f.target == theModel {
+		s.tell(f, "")
 		s.witness.failWith(map[harm]http.HandlerFunc{gives429: rateLimited, gives500: serverError, cuts: cutStream}[f.harm])
 		defer s.witness.failWith(nil)
 		lastUntilFelt(ctx, f.length, s.witness.failed)
-	default:
-		s.witness.hold(gathering + callTime)
-		pause(ctx, gathering)
-		return s.harmProcess(ctx, f)
+		return nil
 	}
-	return nil
+	s.witness.gather(ctx, f.length)
+	s.tell(f, "")
+	from := time.Now()
+	err := s.harmServers(ctx, f)
+	if f.delaysStoring() {
+		s.note(func(e *verdict.Evidence) {
+			e.StoreDelays = append(e.StoreDelays, verdict.Span{From: from, To: time.Now()})
+		})
+	}
+	return err
 }
 
 // lastUntilFelt waits for the length, and then a while longer if no call has met the fault, as when another has stalled every run.
@@ -90,30 +125,162 @@ func lastUntilFelt(ctx context.Context, length time.Duration, failures func() in
 	}
 }
 
-func (s *suite) harmProcess(ctx context.Context, f fault) error {
+func (s *suite) harmServers(ctx context.Context, f fault) error {
 	c := s.cluster
-	victim := map[target]*cluster.Process{
-		aWorker: c.Workers[f.worker%len(c.Workers)], temporal: c.Temporal, postgres: c.Postgres, nats: c.NATS, seaweedFS: c.SeaweedFS,
-	}[f.target]
-	switch f.harm {
-	case freeze:
-		resume := victim.Pause()
-		defer resume()
-		from := time.Now()
-		if pause(ctx, f.length); f.target == aWorker {
-			s.note(func(e *verdict.Evidence) { e.Freezes = append(e.Freezes, verdict.Freeze{From: from, To: time.Now()}) })
-		}
+	switch f.target {
+	case temporal:
+		return s.harmTemporal(ctx, f)
+	case postgres:
+		return s.harmPostgres(ctx, f)
+	case nats:
+		return s.harmNATS(ctx, f)
+	case seaweedFS:
+		return harmProcess(ctx, c.SeaweedFS, f)
+	case temporalLink:
+		slowLinks(ctx, c.Workers, f.length)
 		return nil
-	case terminate:
-		victim.Terminate(ctx)
+	case blobStore:
+		s.harmBlobStore(ctx, f)
+		return nil
+	case theCores:
+		return keepCoresBusy(ctx, f.length)
 	default:
-		victim.Kill()
+		return fmt.Errorf("the suite has no fault %q", f.faultKind)
 	}
-	if f.harm == wipe {
-		if err := c.EmptyNATS(); err != nil {
-			return err
-		}
+}
+
+// harmWorker notes when the worker may have lost its calls.
+func (s *suite) harmWorker(ctx context.Context, f fault) error {
+	worker, release := s.reserveWorker(f.worker)
+	defer release()
+	s.witness.gather(ctx, f.length)
+	// Another fault may have stalled every run. A worker's fault is spent in vain unless the worker has a call.
+	if worker.MakesCalls {
+		s.witness.awaitCall(ctx, f.length, worker.ID())
+	}
+	s.tell(f, worker.ID())
+	if f.harm == cutOff {
+		worker.Link.Cut(f.length)
+		pause(ctx, f.length)
+		return nil
+	}
+	absence := verdict.Absence{Worker: worker.ID()}
+	absence.From = time.Now()
+	switch f.harm {
+	case kill:
+		absence.Cause = verdict.Killed
+		worker.Kill()
+	case terminate:
+		absence.Cause = verdict.HandedBack
+		absence.From = absence.From.Add(cluster.Drain)
+		worker.Terminate(ctx)
+	default:
+		absence.Cause = verdict.OutOfReach
+		freezeFor(ctx, worker.Process, f.length)
+	}
+	absence.To = time.Now()
+	// A worker that has ended within its drain has handed nothing back.
+	if absence.To.After(absence.From) {
+		s.note(func(e *verdict.Evidence) { e.Absences = append(e.Absences, absence) })
+	}
+	if absence.Cause == verdict.OutOfReach {
+		return nil
 	}
 	pause(ctx, f.length)
+	return worker.Start(ctx)
+}
+
+// reserveWorker returns the worker of this index, or the first that is free if another fault has that one.
+func (s *suite) reserveWorker(index int) (worker *cluster.Worker, release func()) {
+	// At most three faults meet workers at once, so one of the first three is free.
+	for _, candidate := range []int{index, 0, 1, 2} {
+		isReserved := s.workerFaults[candidate].TryLock()
+		if isReserved {
+			return s.cluster.Workers[candidate], s.workerFaults[candidate].Unlock
+		}
+	}
+	panic("more than three faults meet workers at once")
+}
+
+func (s *suite) harmTemporal(ctx context.Context, f fault) error {
+	if f.harm == freeze {
+		return harmProcess(ctx, s.cluster.Temporal, f)
+	}
+	stopFor(ctx, s.cluster.Temporal, f)
+	s.database.Lock()
+	defer s.database.Unlock()
+	return s.cluster.Temporal.Start(ctx)
+}
+
+func (s *suite) harmPostgres(ctx context.Context, f fault) error {
+	s.database.Lock()
+	defer s.database.Unlock()
+	if f.harm == lock {
+		return s.cluster.LockDatabase(f.length)
+	}
+	return harmProcess(ctx, s.cluster.Postgres, f)
+}
+
+func (s *suite) harmNATS(ctx context.Context, f fault) error {
+	if f.harm != wipe {
+		return harmProcess(ctx, s.cluster.NATS, f)
+	}
+	stopFor(ctx, s.cluster.NATS, f)
+	if err := s.cluster.EmptyNATS(); err != nil {
+		return err
+	}
+	return s.cluster.NATS.Start(ctx)
+}
+
+func (s *suite) harmBlobStore(ctx context.Context, f fault) {
+	proxy := s.cluster.Blobs
+	if f.harm == slow {
+		defer proxy.Slow(blobDelay)()
+		pause(ctx, f.length)
+		return
+	}
+	defer proxy.Fail()()
+	lastUntilFelt(ctx, f.length, proxy.Failed)
+}
+
+func slowLinks(ctx context.Context, workers []*cluster.Worker, length time.Duration) {
+	for _, worker := range workers {
+		defer worker.Link.Slow(linkDelay)()
+	}
+	pause(ctx, length)
+}
+
+func keepCoresBusy(ctx context.Context, length time.Duration) error {
+	stop, err := cpuload.Start(loopsPerCore * runtime.NumCPU())
+	if err != nil {
+		return err
+	}
+	defer stop()
+	pause(ctx, length)
+	return nil
+}
+
+func harmProcess(ctx context.Context, victim *cluster.Process, f fault) error {
+	if f.harm == freeze {
+		freezeFor(ctx, victim, f.length)
+		return nil
+	}
+	stopFor(ctx, victim, f)
 	return victim.Start(ctx)
+}
+
+func freezeFor(ctx context.Context, victim *cluster.Process, length time.Duration) {
+	resume := victim.Pause()
+	defer resume()
+	pause(ctx, length)
+}
+
+// stopFor ends a process, and returns when it is due to start again.
+func stopFor(ctx context.Context, victim *cluster.Process, f fault) {
+	if f.harm == terminate {
+		victim.Terminate(ctx)
+	} else {
+		victim.Kill()
+	}
+	pause(ctx, f.length)
 }

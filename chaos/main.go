@@ -23,7 +23,7 @@ func main() {
 	flag.Uint64Var(&z.seed, "seed", 1, "decides the order of the skills, and the order and length of the faults")
 	flag.IntVar(&z.runs, "runs", 1000, "how many runs")
 	flag.IntVar(&z.faults, "faults", 3*len(faultKinds), "how many faults")
-	flag.DurationVar(&z.longest, "longest", 10*time.Second, "the longest that a fault lasts, but for a worker's SIGSTOP")
+	flag.DurationVar(&z.longest, "longest", 10*time.Second, "the longest that a fault lasts, but for a worker's freezes")
 	flag.Func("fault", "a `kind` of fault as the report names it, in place of all; may be repeated", func(name string) error {
 		at := slices.IndexFunc(faultKinds, func(kind faultKind) bool { return kind.String() == name })
 		if at < 0 {

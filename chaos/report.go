@@ -16,24 +16,19 @@ type report struct {
 	verdict.Counts
 	verdict verdict.Verdict
 	took    time.Duration
-	// struck counts the faults by their kind, and ownExits the unasked ends of each process.
-	struck, ownExits map[string]int
-	blobErrors       int
+	// struck counts the faults by their kind.
+	struck     map[string]int
+	blobErrors int
 }
 
 func (s *suite) report(z size, moves []move, took time.Duration) report {
 	r := report{
 		size: z, Counts: verdict.Count(s.evidence), verdict: verdict.Judge(s.evidence), took: took,
-		struck: map[string]int{}, ownExits: map[string]int{}, blobErrors: s.cluster.Blobs.Failed(),
+		struck: map[string]int{}, blobErrors: s.cluster.Blobs.Failed(),
 	}
 	for _, m := range moves {
 		if m.fault != nil {
 			r.struck[m.fault.String()]++
-		}
-	}
-	for _, p := range s.cluster.Processes() {
-		if p.OwnExits() > 0 {
-			r.ownExits[p.Name] = p.OwnExits()
 		}
 	}
 	return r
@@ -50,10 +45,10 @@ func (r report) String() string {
 	line("runs", "%d in %s: %d lost, %d wrong", r.Runs, r.took.Round(time.Second), r.Lost, r.Wrong)
 	line("faults", "%d: %s", r.faults, listCounts(r.struck))
 	line("errors given", "%d by the model, %d by the blob store", r.FailedCalls, r.blobErrors)
-	line("unasked exits", "%s", listCounts(r.ownExits))
 	line("calls", "%d to the model, %d commands", r.ModelCalls, r.Commands)
-	line("calls repeated", "%d to the model, %d commands, besides the errors; %d held by a frozen worker until after their step",
-		r.RepeatedModelCalls, r.RepeatedCommands, r.LateCalls)
+	line("model repeats", "%s", listCounts(r.RepeatedModelCalls))
+	line("command repeats", "%s", listCounts(r.RepeatedCommands))
+	line("late calls", "%d, made after Temporal had their step's result", r.LateCalls)
 	line("approvals", "%d, for %d starts", r.Approvals, r.ApprovedStarts)
 	line("events", "%d, seen by %d watchers", r.Events, r.Watchers)
 	for _, check := range verdict.Checks {
@@ -70,7 +65,7 @@ func (r report) String() string {
 	return text.String()
 }
 
-func listCounts(counts map[string]int) string {
+func listCounts[Name ~string](counts map[Name]int) string {
 	if len(counts) == 0 {
 		return "none"
 	}

@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	jobsAtOnce   = 30
+	// jobsAtOnce leaves room for new jobs while others wait out a dead worker.
+	jobsAtOnce   = 60
 	faultsAtOnce = 2
 )
 
@@ -34,6 +35,11 @@ type suite struct {
 	client   *durableclause.Client
 	// vault has the results that are too large for a history.
 	vault blob.KeyedVault
+
+	// workerFaults has a lock for each worker, which a fault holds.
+	workerFaults [cluster.WorkerCount]sync.Mutex
+	// database keeps PostgreSQL's faults apart from Temporal's starts, which fail without it.
+	database sync.Mutex
 
 	mutex    sync.Mutex
 	evidence verdict.Evidence
@@ -82,7 +88,21 @@ func play(ctx context.Context, z size, dir string, programs cluster.Programs, pr
 		return r, err
 	}
 	s.evidence.Calls = s.witness.testimony()
+	s.evidence.Exits = s.unaskedExits()
 	return s.report(z, moves, time.Since(started)), nil
+}
+
+func (s *suite) unaskedExits() (exits []verdict.Exit) {
+	for _, p := range s.cluster.Processes() {
+		for _, exit := range p.OwnExits() {
+			status := "exit status 0"
+			if exit.Err != nil {
+				status = exit.Err.Error()
+			}
+			exits = append(exits, verdict.Exit{Process: p.Name, Status: status, At: exit.At})
+		}
+	}
+	return exits
 }
 
 // dial connects as dcctl would, with the cluster's settings in place of any that this process has.
@@ -119,8 +139,9 @@ func (s *suite) warmUp(ctx context.Context) error {
 // carryOut starts the moves in order, each once there is room for it. So no fault is spent on an idle cluster, however slow the machine.
 func (s *suite) carryOut(ctx context.Context, moves []move) error {
 	all, ctx := errgroup.WithContext(ctx)
-	jobs, faults := make(room, jobsAtOnce), make(room, faultsAtOnce)
-	targets := map[target]room{}
+	jobs := make(room, jobsAtOnce)
+	rooms := newFaultRooms()
+	var faults sync.WaitGroup
 	for _, m := range moves {
 		if ctx.Err() != nil {
 			break
@@ -133,21 +154,52 @@ func (s *suite) carryOut(ctx context.Context, moves []move) error {
 			})
 			continue
 		}
-		if targets[m.fault.target] == nil {
-			targets[m.fault.target] = make(room, 1)
-		}
-		struck := targets[m.fault.target]
-		struck.enter()
-		faults.enter()
-		s.tell(*m.fault, len(jobs))
+		leave := rooms.enter(m.fault.faultKind)
+		faults.Add(1)
 		all.Go(func() error {
-			defer struck.leave()
-			defer faults.leave()
+			defer faults.Done()
+			defer leave()
 			return s.inflict(ctx, *m.fault)
 		})
 	}
+	faults.Wait()
+	close(s.witness.faultsOver)
+	s.log("the faults are over, with %d jobs open", len(jobs))
 	all.Go(ctx.Err)
 	return all.Wait()
+}
+
+// faultRooms bounds the faults that overlap.
+type faultRooms struct {
+	all      room
+	byTarget map[target]room
+	// long faults count only against their own kind, since each lasts as long as many others.
+	long map[faultKind]room
+}
+
+func newFaultRooms() faultRooms {
+	rooms := faultRooms{all: make(room, faultsAtOnce), byTarget: map[target]room{}, long: map[faultKind]room{}}
+	for _, kind := range faultKinds {
+		if kind.isLong() {
+			rooms.long[kind] = make(room, 1)
+		} else {
+			rooms.byTarget[kind.target] = make(room, 1)
+		}
+	}
+	return rooms
+}
+
+func (r faultRooms) enter(kind faultKind) (leave func()) {
+	if kind.isLong() {
+		r.long[kind].enter()
+		return r.long[kind].leave
+	}
+	r.byTarget[kind.target].enter()
+	r.all.enter()
+	return func() {
+		r.all.leave()
+		r.byTarget[kind.target].leave()
+	}
 }
 
 // room holds as many at once as its capacity.
@@ -156,10 +208,21 @@ type room chan struct{}
 func (r room) enter() { r <- struct{}{} }
 func (r room) leave() { <-r }
 
-func (s *suite) tell(f fault, open int) {
-	s.note(func(e *verdict.Evidence) {
-		fmt.Fprintf(s.progress, "%s  %4d runs ended, %2d jobs open: %s for %s\n", time.Now().Format(time.TimeOnly), len(e.Runs), open, f.faultKind, f.length.Round(100*time.Millisecond))
-	})
+// tell logs the start of a fault. If that meets one worker, only its calls count.
+func (s *suite) tell(f fault, worker string) {
+	var ended int
+	s.note(func(e *verdict.Evidence) { ended = len(e.Runs) })
+	what := fmt.Sprint(f.faultKind, " for ", f.length.Round(100*time.Millisecond))
+	if worker != "" {
+		what += ", on " + worker
+	}
+	s.log("%4d runs ended, %2d calls in flight: %s", ended, s.witness.inFlight(worker), what)
+}
+
+func (s *suite) log(format string, args ...any) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	fmt.Fprintf(s.progress, "%s  %s\n", time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
 }
 
 func (s *suite) note(add func(*verdict.Evidence)) {

@@ -1,4 +1,4 @@
-// Package cluster runs what a team would, as separate processes on loopback: Temporal on PostgreSQL, NATS, SeaweedFS and three workers.
+// Package cluster runs what a team would, as separate processes on loopback: Temporal on PostgreSQL, NATS, SeaweedFS and four workers.
 package cluster
 
 import (
@@ -22,7 +22,7 @@ type Programs struct{ Servers, Dcctl string }
 // Cluster is running until Stop.
 type Cluster struct {
 	Postgres, Temporal, NATS, SeaweedFS *Process
-	Workers                             []*Process
+	Workers                             []*Worker
 	// Blobs is the way of workers and clients to SeaweedFS.
 	Blobs *Proxy
 	// Env has the NAME=value settings by which dcctl reaches the cluster.
@@ -31,6 +31,10 @@ type Cluster struct {
 	dir      string
 	programs Programs
 	ports    ports
+	// temporalAddress is that of its frontend.
+	temporalAddress string
+	// psql returns a command that runs a statement in Temporal's database.
+	psql func(statement string) *exec.Cmd
 	// started is in the order that they were.
 	started []*Process
 }
@@ -103,5 +107,8 @@ func (c *Cluster) Stop() {
 	}
 	if c.Blobs != nil {
 		c.Blobs.close()
+	}
+	for _, worker := range c.Workers {
+		worker.Link.close()
 	}
 }

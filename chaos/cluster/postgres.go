@@ -42,10 +42,18 @@ func (c *Cluster) startPostgres(ctx context.Context) (port int, err error) {
 			return run(command("pg_isready", "-h", loopback, "-p", strconv.Itoa(port), "-U", databaseUser, "-d", "postgres"))
 		},
 	})
+	c.psql = func(statement string) *exec.Cmd {
+		return command("psql", "-X", "-h", loopback, "-p", strconv.Itoa(port), "-U", databaseUser, "-d", "temporal", "-c", statement)
+	}
 	if err := c.Postgres.Start(ctx); err != nil {
 		return 0, err
 	}
 	return port, run(c.server("schema", port))
+}
+
+// LockDatabase holds up every write to a history for so long, since each first locks its shard's row. Reads go on.
+func (c *Cluster) LockDatabase(length time.Duration) error {
+	return run(c.psql(fmt.Sprintf("BEGIN; LOCK TABLE shards IN EXCLUSIVE MODE; SELECT pg_sleep(%f); COMMIT", length.Seconds())))
 }
 
 // postgresCommands makes a data folder, and returns what makes commands of PostgreSQL's programs for it.

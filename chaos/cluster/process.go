@@ -8,10 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -38,9 +38,9 @@ type Process struct {
 	// isFamily says that its children are part of it, as PostgreSQL's are. A worker's are commands, which it must look after itself.
 	isFamily bool
 
-	ownExits atomic.Int64
 	// mutex guards the start of the program against a change of pid or isWanted.
 	mutex    sync.Mutex
+	ownExits []Exit
 	pid      int
 	isWanted bool
 	keeper   sync.WaitGroup
@@ -56,7 +56,6 @@ func (p *Process) launch() {
 	p.isWanted = true
 	p.keeper.Go(func() {
 		for p.runOnce() {
-			p.ownExits.Add(1)
 			time.Sleep(restartDelay)
 		}
 	})
@@ -108,6 +107,9 @@ func (p *Process) runOnce() bool {
 		p.pid = 0
 	}
 	fmt.Fprintf(log, "--- %s ended at %s: %v (by itself: %t)\n", p.Name, time.Now().Format(time.TimeOnly), err, p.isWanted)
+	if p.isWanted {
+		p.ownExits = append(p.ownExits, Exit{At: time.Now(), Err: err})
+	}
 	return p.isWanted
 }
 
@@ -121,8 +123,18 @@ func waitTethered(command *exec.Cmd) error {
 	return command.Wait()
 }
 
-// OwnExits counts the times that it has exited unasked.
-func (p *Process) OwnExits() int { return int(p.ownExits.Load()) }
+// Exit is an end of a process. Err is nil if its exit code was 0.
+type Exit struct {
+	At  time.Time
+	Err error
+}
+
+// OwnExits returns the times that it has exited unasked.
+func (p *Process) OwnExits() []Exit {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return slices.Clone(p.ownExits)
+}
 
 // Kill ends it with SIGKILL.
 func (p *Process) Kill() {

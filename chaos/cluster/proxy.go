@@ -8,14 +8,16 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"sync/atomic"
+	"time"
 )
 
-// Proxy passes requests on to the blob store, and can make them fail.
+// Proxy passes requests on to the blob store, and can make them slow or fail.
 type Proxy struct {
 	server    *httptest.Server
 	store     *httputil.ReverseProxy
 	isFailing atomic.Bool
 	failed    atomic.Int64
+	delay     atomic.Int64
 }
 
 func startProxy(endpoint string) (*Proxy, error) {
@@ -37,11 +39,18 @@ func (p *Proxy) Fail() (mend func()) {
 	return func() { p.isFailing.Store(false) }
 }
 
+// Slow delays each request that comes before mend is called.
+func (p *Proxy) Slow(delay time.Duration) (mend func()) {
+	p.delay.Store(int64(delay))
+	return func() { p.delay.Store(0) }
+}
+
 // Failed counts the requests that it has made fail.
 func (p *Proxy) Failed() int { return int(p.failed.Load()) }
 
 // serve fails in turn with 500, with 503, and by losing the answer to a request that was carried out.
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	time.Sleep(time.Duration(p.delay.Load()))
 	if !p.isFailing.Load() {
 		p.store.ServeHTTP(w, r)
 		return

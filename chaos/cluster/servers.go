@@ -34,17 +34,18 @@ func (c *Cluster) startTemporal(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ports := []int{postgres, 0, 0, 0, 0}
+	ports := []int{postgres, 0, 0, 0, 0, 0}
 	if err := c.ports.fill(ports[1:]); err != nil {
 		return err
 	}
-	frontend := ports[1]
-	c.Env = append(c.Env, "TEMPORAL_ADDRESS="+address(frontend))
-	c.Temporal = c.add(&Process{Name: "temporal", command: func() *exec.Cmd { return c.server("temporal", ports...) }, probe: listens(frontend)})
+	ready := ports[5]
+	c.temporalAddress = address(ports[1])
+	c.Env = append(c.Env, "TEMPORAL_ADDRESS="+c.temporalAddress)
+	c.Temporal = c.add(&Process{Name: "temporal", command: func() *exec.Cmd { return c.server("temporal", ports...) }, probe: listens(ready)})
 	if err := c.Temporal.Start(ctx); err != nil {
 		return err
 	}
-	namespaces, err := client.NewNamespaceClient(client.Options{HostPort: address(frontend), Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+	namespaces, err := client.NewNamespaceClient(client.Options{HostPort: c.temporalAddress, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
 	if err != nil {
 		return err
 	}
@@ -87,7 +88,8 @@ func (c *Cluster) startSeaweedFS(ctx context.Context) error {
 		return err
 	}
 	c.Env = append(append(c.Env, "DCCTL_BLOBS="+s3test.Location), server.Env(c.Blobs.server.URL)...)
-	c.SeaweedFS = c.add(&Process{Name: "seaweedfs", command: server.Command, probe: server.CheckBucket})
+	// After SIGTERM it may fail every request for half a minute before it exits.
+	c.SeaweedFS = c.add(&Process{Name: "seaweedfs", command: server.Command, probe: server.CheckBucket, grace: 2 * time.Second})
 	c.SeaweedFS.launch()
 	return untilItWorks(ctx, server.CreateBucket)
 }

@@ -1,7 +1,7 @@
 // Command servers runs one server of the fault suite's cluster on loopback, until SIGTERM.
 //
 //	servers schema POSTGRES_PORT
-//	servers temporal POSTGRES_PORT FRONTEND_PORT HISTORY_PORT MATCHING_PORT WORKER_PORT
+//	servers temporal POSTGRES_PORT FRONTEND_PORT HISTORY_PORT MATCHING_PORT WORKER_PORT READY_PORT
 //	servers nats PORT
 package main
 
@@ -40,8 +40,8 @@ func serve(args []string) error {
 	switch {
 	case len(ports) == 1 && args[0] == "schema":
 		return createDatabases(ports[0])
-	case len(ports) == 5 && args[0] == "temporal":
-		return serveTemporal(ctx, ports[0], ports[1:])
+	case len(ports) == 6 && args[0] == "temporal":
+		return serveTemporal(ctx, ports[0], ports[1:5], ports[5])
 	case len(ports) == 1 && args[0] == "nats":
 		return serveNATS(ctx, ports[0])
 	}

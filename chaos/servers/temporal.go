@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"net"
 
 	"go.temporal.io/server/common/cluster"
 	"go.temporal.io/server/common/config"
@@ -23,7 +24,8 @@ var settings = dynamicconfig.StaticClient{
 	dynamicconfig.EnableServerVersionCheck.Key(): false,
 }
 
-func serveTemporal(ctx context.Context, postgres int, ports []int) error {
+// serveTemporal listens on the port ready once all services have started. Until then, it exits if its database is away.
+func serveTemporal(ctx context.Context, postgres int, ports []int, ready int) error {
 	var names []string
 	services, hosts := map[string]config.Service{}, map[primitives.ServiceName]static.Hosts{}
 	for i, name := range []primitives.ServiceName{primitives.FrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService} {
@@ -62,6 +64,11 @@ func serveTemporal(ctx context.Context, postgres int, ports []int) error {
 	if err := server.Start(); err != nil {
 		return err
 	}
+	listener, err := net.Listen("tcp", address(ready))
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
 	<-ctx.Done()
 	return server.Stop()
 }

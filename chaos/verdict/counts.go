@@ -4,8 +4,10 @@ package verdict
 type Counts struct {
 	Runs, Lost, Wrong    int
 	ModelCalls, Commands int
-	// FailedCalls are those that the model gave an error or cut. The repeated ones are the others, beyond one a step.
-	FailedCalls, RepeatedModelCalls, RepeatedCommands int
+	// FailedCalls are those that the model gave an error or cut.
+	FailedCalls int
+	// RepeatedModelCalls and RepeatedCommands count the calls beyond one a step.
+	RepeatedModelCalls, RepeatedCommands map[Cause]int
 	// LateCalls came after Temporal had their step's result.
 	LateCalls                 int
 	Approvals, ApprovedStarts int
@@ -15,7 +17,7 @@ type Counts struct {
 
 // Count returns the sums.
 func Count(e Evidence) Counts {
-	c := Counts{Runs: len(e.Runs), Approvals: len(e.Approvals)}
+	c := Counts{Runs: len(e.Runs), Approvals: len(e.Approvals), RepeatedModelCalls: map[Cause]int{}, RepeatedCommands: map[Cause]int{}}
 	records := map[string]Record{}
 	for _, run := range e.Runs {
 		if run.Lost != "" {
@@ -23,25 +25,21 @@ func Count(e Evidence) Counts {
 		} else if run.Error != "" || run.Answer != run.Want.Answer {
 			c.Wrong++
 		}
-		c.Events, c.Watchers = c.Events+len(run.Story), c.Watchers+len(run.Watchers)
+		c.Events += len(run.Story)
+		c.Watchers += len(run.Watchers)
 		for _, record := range run.History {
 			records[record.Nonce] = record
 		}
 	}
-	isCalled, isRecorded := map[string]bool{}, map[string]Record{}
+	isRecorded := map[string]Record{}
 	for _, call := range e.Calls {
-		all, repeated := &c.Commands, &c.RepeatedCommands
 		if call.Kind == Model {
-			all, repeated = &c.ModelCalls, &c.RepeatedModelCalls
+			c.ModelCalls++
+		} else {
+			c.Commands++
 		}
-		*all++
-		switch {
-		case call.Failed:
+		if call.Failed {
 			c.FailedCalls++
-		case isCalled[call.Step]:
-			*repeated++
-		default:
-			isCalled[call.Step] = true
 		}
 		if call.Kind == Approved {
 			c.ApprovedStarts++
@@ -50,6 +48,13 @@ func Count(e Evidence) Counts {
 			c.LateCalls++
 		} else if record, ok := records[call.Nonce]; ok {
 			isRecorded[call.Step] = record
+		}
+	}
+	for _, r := range e.repeats() {
+		if r.Kind == Model {
+			c.RepeatedModelCalls[r.cause]++
+		} else {
+			c.RepeatedCommands[r.cause]++
 		}
 	}
 	return c

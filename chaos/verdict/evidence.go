@@ -1,4 +1,4 @@
-// Package verdict judges what the fault suite has seen against the four guarantees.
+// Package verdict judges what the fault suite has seen against the guarantees.
 package verdict
 
 import (
@@ -13,7 +13,10 @@ type Evidence struct {
 	// Calls are in the order that they came.
 	Calls     []Call
 	Approvals []Approval
-	Freezes   []Freeze
+	Absences  []Absence
+	// StoreDelays are the faults that may keep any worker from storing a result. They allow no repeat by themselves.
+	StoreDelays []Span
+	Exits       []Exit
 }
 
 // Run is what a run should have done, and what it did.
@@ -73,7 +76,10 @@ type Call struct {
 	// Step is the same for all attempts at one step of one run. Nonce is this call's alone, and is in its result.
 	Step, Nonce string
 	Kind        CallKind
-	At          time.Time
+	// Worker is the id of the process that made it.
+	Worker string
+	// Ended is when it was answered, or its caller hung up.
+	At, Ended time.Time
 	// Failed says that the model gave an error or cut its stream.
 	Failed bool
 }
@@ -84,5 +90,20 @@ type Approval struct {
 	At            time.Time
 }
 
-// Freeze is a time in which a worker was stopped by SIGSTOP.
-type Freeze struct{ From, To time.Time }
+// Span is a stretch of time.
+type Span struct{ From, To time.Time }
+
+// Absence is a time in which a worker may have lost its calls: from its SIGKILL or the end of its drain
+// to its exit, or from its SIGSTOP, however short, to its SIGCONT.
+type Absence struct {
+	Worker string
+	// Cause is Killed, HandedBack or OutOfReach.
+	Cause Cause
+	Span
+}
+
+// Exit is an end of a process that the suite had not asked for.
+type Exit struct {
+	Process, Status string
+	At              time.Time
+}

@@ -38,7 +38,7 @@ func (v Verdict) checkSteps(e Evidence) {
 	}
 	spent := map[heldCall]bool{}
 	for _, call := range e.Calls {
-		if record, ok := recorded[call.Step]; ok && call.At.After(record.Completed) && !wasHeld(call, record, e.Freezes, spent) {
+		if record, ok := recorded[call.Step]; ok && call.At.After(record.Completed) && !wasHeld(call, record, e.Absences, spent) {
 			v.breach(Steps, "%s was called %s after Temporal had its result", call.Step, call.At.Sub(record.Completed).Round(time.Millisecond))
 		}
 	}
@@ -47,16 +47,16 @@ func (v Verdict) checkSteps(e Evidence) {
 // heldCall is an attempt that a worker had in hand when it was frozen.
 type heldCall struct {
 	step   string
-	freeze Freeze
+	freeze Absence
 }
 
-// thawTime is how long a worker may take to send a call that it was about to send when it was frozen.
-const thawTime = 2 * time.Second
-
-// wasHeld reports whether a late call was in flight when a worker froze: nothing can stop one that is frozen on its way out.
+// wasHeld reports whether a late call was in flight when its worker froze: nothing can stop one that is frozen on its way out.
 // A step that was scheduled after the freeze began has no such excuse, and a freeze excuses one call of a step.
-func wasHeld(call Call, record Record, freezes []Freeze, spent map[heldCall]bool) bool {
-	for _, freeze := range freezes {
+func wasHeld(call Call, record Record, absences []Absence, spent map[heldCall]bool) bool {
+	for _, freeze := range absences {
+		if freeze.Worker != call.Worker || freeze.Cause != OutOfReach || !freeze.isPastStatedTime() {
+			continue
+		}
 		held := heldCall{call.Step, freeze}
 		spansFreeze := record.Scheduled.Before(freeze.From) && record.Completed.After(freeze.From)
 		if spansFreeze && call.At.After(freeze.To) && call.At.Sub(freeze.To) < thawTime && !spent[held] {

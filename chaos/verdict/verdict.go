@@ -9,12 +9,14 @@ type Check string
 const (
 	Answers   Check = "each run gives its fault-free answer"
 	Steps     Check = "no recorded step runs again"
+	Repeats   Check = "no call is repeated without an allowed cause"
 	Approvals Check = "no command runs unapproved"
 	Events    Check = "each watcher sees each event once and in order"
+	Exits     Check = "no process exits unasked"
 )
 
 // Checks are all of them.
-var Checks = []Check{Answers, Steps, Approvals, Events}
+var Checks = []Check{Answers, Steps, Repeats, Approvals, Events, Exits}
 
 // Verdict has the breaches of each guarantee. It is empty if all held.
 type Verdict map[Check][]string
@@ -31,7 +33,11 @@ func Judge(e Evidence) Verdict {
 		v.checkWatchers(run)
 	}
 	v.checkSteps(e)
+	v.checkRepeats(e)
 	v.checkApprovals(e)
+	for _, exit := range e.Exits {
+		v.breach(Exits, "%s ended at %s with %s", exit.Process, clock(exit.At), exit.Status)
+	}
 	return v
 }
 

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -25,38 +26,50 @@ func sound() Evidence {
 			Story: story, Watchers: []Watcher{{Name: "first", Events: slices.Insert(slices.Clone(story), 1, event.Event{Type: event.Retry, Step: 1})}},
 		}},
 		Calls: []Call{
-			{Step: "r/ask", Nonce: "n1", Kind: Model, At: at(1), Failed: true},
-			{Step: "r/ask", Nonce: "n2", Kind: Model, At: at(2)},
-			{Step: "r/ask", Nonce: "n3", Kind: Model, At: at(9)},
-			{Step: "r/pay", Nonce: "n4", Kind: Approved, At: at(12)},
-			{Step: "r/pay", Nonce: "n5", Kind: Approved, At: at(21)},
+			{Step: "r/ask", Nonce: "n1", Kind: Model, Worker: "a", At: at(1), Ended: at(1), Failed: true},
+			{Step: "r/ask", Nonce: "n2", Kind: Model, Worker: "a", At: at(2), Ended: at(3)},
+			{Step: "r/ask", Nonce: "n3", Kind: Model, Worker: "b", At: at(9), Ended: at(10)},
+			{Step: "r/pay", Nonce: "n4", Kind: Approved, Worker: "b", At: at(12), Ended: at(16)},
+			{Step: "r/pay", Nonce: "n5", Kind: Approved, Worker: "c", At: at(21), Ended: at(22)},
 		},
+		Absences:  []Absence{killed("a", 3), drained("b", 16)},
 		Approvals: []Approval{{"r/pay", "req-1", at(11)}, {"r/pay", "req-2", at(19)}},
 	}
 }
 
+// askAgain adds a late call by the worker d.
 func askAgain(e *Evidence, seconds float64) {
-	e.Calls = append(e.Calls, Call{Step: "r/ask", Nonce: "late", Kind: Model, At: at(seconds)})
+	e.Calls = append(e.Calls, called("d", seconds, seconds))
+}
+
+func freezeAndAskAgain(from, to float64, calls ...float64) spoil {
+	return func(e *Evidence, _ *Run, _ *Watcher) {
+		e.Absences = append(e.Absences, frozen("d", from, to))
+		for _, seconds := range calls {
+			askAgain(e, seconds)
+		}
+	}
 }
 
 func TestSoundEvidencePassesAndIsCounted(t *testing.T) {
 	e := sound()
-	e.Freezes = []Freeze{{at(1), at(30)}}
-	askAgain(&e, 30.5)
+	e.Absences = append(e.Absences, frozen("d", 1, 30))
+	e.Calls = append(e.Calls, called("d", 30.5, 31))
 	if v := Judge(e); len(v) > 0 {
 		t.Errorf("the verdict is %q", v)
 	}
 	want := Counts{
-		Runs: 1, ModelCalls: 4, Commands: 2, FailedCalls: 1, RepeatedModelCalls: 2, RepeatedCommands: 1, LateCalls: 1,
-		Approvals: 2, ApprovedStarts: 2, Events: 3, Watchers: 1,
+		Runs: 1, ModelCalls: 4, Commands: 2, FailedCalls: 1, LateCalls: 1, Approvals: 2, ApprovedStarts: 2, Events: 3, Watchers: 1,
+		RepeatedModelCalls: map[Cause]int{ProviderFault: 1, Killed: 1, OutOfReach: 1}, RepeatedCommands: map[Cause]int{HandedBack: 1},
 	}
-	if got := Count(e); got != want {
+	if got := Count(e); !reflect.DeepEqual(got, want) {
 		t.Errorf("the counts are %+v, want %+v", got, want)
 	}
 }
 
+type spoil func(e *Evidence, run *Run, watcher *Watcher)
+
 func TestEachBreachFailsItsOwnCheck(t *testing.T) {
-	type spoil func(e *Evidence, run *Run, watcher *Watcher)
 	for check, breaches := range map[Check]map[string]spoil{
 		Answers: {
 			`answered "no"`:   func(_ *Evidence, run *Run, _ *Watcher) { run.Answer = "no" },
@@ -66,16 +79,19 @@ func TestEachBreachFailsItsOwnCheck(t *testing.T) {
 		Steps: {
 			"called 1s after": func(e *Evidence, _ *Run, _ *Watcher) { askAgain(e, 11) },
 			// The step was scheduled after the freeze began.
-			"called 20.1s after": func(e *Evidence, _ *Run, _ *Watcher) { e.Freezes = []Freeze{{at(-1), at(30)}}; askAgain(e, 30.1) },
+			"called 20.1s after": freezeAndAskAgain(-1, 30, 30.1),
 			// It was recorded before the freeze began.
-			"called 20.2s after": func(e *Evidence, _ *Run, _ *Watcher) { e.Freezes = []Freeze{{at(11), at(30)}}; askAgain(e, 30.2) },
-			// The call came long after the thaw.
-			"called 25s after": func(e *Evidence, _ *Run, _ *Watcher) { e.Freezes = []Freeze{{at(1), at(30)}}; askAgain(e, 35) },
-			"called 21s after": func(e *Evidence, _ *Run, _ *Watcher) {
-				e.Freezes = []Freeze{{at(1), at(30)}}
-				askAgain(e, 30.5)
-				askAgain(e, 31)
+			"called 20.2s after": freezeAndAskAgain(11, 30, 30.2),
+			// The freeze was too short for the worker to lose its calls.
+			"called 2.1s after": freezeAndAskAgain(1, 12, 12.1),
+			// Another worker was frozen.
+			"called 20.3s after": func(e *Evidence, _ *Run, _ *Watcher) {
+				e.Absences = append(e.Absences, frozen("e", 1, 30))
+				askAgain(e, 30.3)
 			},
+			// The call came long after the thaw.
+			"called 25s after": freezeAndAskAgain(1, 30, 35),
+			"called 21s after": freezeAndAskAgain(1, 30, 30.5, 31),
 			"two results": func(_ *Evidence, run *Run, _ *Watcher) {
 				run.History, run.Journal = append(run.History, Record{"n2", at(0), at(10)}), append(run.Journal, "n2")
 			},
@@ -83,6 +99,13 @@ func TestEachBreachFailsItsOwnCheck(t *testing.T) {
 			"n1, which no call":    func(_ *Evidence, run *Run, _ *Watcher) { run.Journal[0], run.History[0].Nonce = "n1", "n1" },
 			"other, which no call": func(_ *Evidence, run *Run, _ *Watcher) { run.Journal[0], run.History[0].Nonce = "other", "other" },
 			"of 0 calls, not 2":    func(_ *Evidence, run *Run, _ *Watcher) { run.Journal, run.History = nil, nil },
+		},
+		Repeats: {
+			"r/ask was called by a": func(e *Evidence, _ *Run, _ *Watcher) { e.Absences[0].Worker = "e" },
+			"r/pay was called by b": func(e *Evidence, _ *Run, _ *Watcher) { e.Absences = e.Absences[:1] },
+		},
+		Exits: {
+			"with exit status 4": func(e *Evidence, _ *Run, _ *Watcher) { e.Exits = []Exit{{Process: "worker", Status: "exit status 4"}} },
 		},
 		Approvals: {
 			"start 1 after 0":        func(e *Evidence, _ *Run, _ *Watcher) { e.Approvals[0].At = at(13) },
@@ -106,7 +129,12 @@ func TestEachBreachFailsItsOwnCheck(t *testing.T) {
 			t.Run(words, func(t *testing.T) {
 				e := sound()
 				spoil(&e, &e.Runs[0], &e.Runs[0].Watchers[0])
-				if v := Judge(e); len(v) != 1 || !strings.Contains(strings.Join(v[check], "\n"), words) {
+				v := Judge(e)
+				// A late call is also a repeat.
+				if check == Steps {
+					delete(v, Repeats)
+				}
+				if len(v) != 1 || !strings.Contains(strings.Join(v[check], "\n"), words) {
 					t.Errorf("the verdict is %q; want these words, under %q alone", v, check)
 				}
 			})
