@@ -11,6 +11,7 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
+	"time"
 )
 
 var groups = []struct {
@@ -36,12 +37,17 @@ var groups = []struct {
 	{"length", measureLength},
 	{"waiting", measureWaiting},
 	{"limits", measureLimits},
+	{"overload", measureOverload},
+	{"heartbeats", measureHeartbeats},
 }
 
 func main() {
 	log.SetFlags(0)
 	dcctl := flag.String("dcctl", "bin/dcctl", "the program to measure")
 	profile := flag.String("cpuprofile", "", "write a profile of this process, which has the workers of the groups with a peer")
+	var width batchWidth
+	flag.IntVar(&width.rows, "rows", 1000, "how many rows run at once in the groups overload and heartbeats")
+	flag.DurationVar(&width.callTakes, "call", 30*time.Second, "how long a model call takes in the group overload; heartbeats are counted for twice as long")
 	flag.Parse()
 	program, err := filepath.Abs(*dcctl)
 	must(err)
@@ -56,7 +62,7 @@ func main() {
 		if flag.NArg() > 0 && !slices.Contains(flag.Args(), group.name) {
 			continue
 		}
-		for _, r := range withRig(program, group.measure) {
+		for _, r := range withRig(program, width, group.measure) {
 			if allMet = allMet && r.met; !r.met {
 				r.target += " (missed)"
 			}

@@ -21,13 +21,14 @@ type rig struct {
 	program, dir string
 	env          []string
 	model        *modeltest.Server
+	width        batchWidth
 }
 
-func withRig(program string, measure func(*rig) []row) []row {
+func withRig(program string, width batchWidth, measure func(*rig) []row) []row {
 	dir, err := os.MkdirTemp("", "dcctl-bench-")
 	must(err)
 	defer os.RemoveAll(dir)
-	r := &rig{program: program, dir: dir, model: modeltest.Start(modeltest.Always(modeltest.Finish(`"R":"r"`)))}
+	r := &rig{program: program, dir: dir, width: width, model: modeltest.Start(modeltest.Always(modeltest.Finish(`"R":"r"`)))}
 	defer r.model.Close()
 	r.env = []string{"PATH=" + os.Getenv("PATH"), "DCCTL_HOME=" + filepath.Join(dir, "home"), "DCCTL_MODEL=scripted", "OPENAI_BASE_URL=" + r.model.URL}
 	defer r.dcctl("down")

@@ -35,6 +35,10 @@ func atLeast(what string, value, limit float64) row {
 	return row{what, amount(value, "×"), fmt.Sprintf("at least %g ×", limit), value >= limit}
 }
 
+func exactly(what string, count, want int) row {
+	return row{what, fmt.Sprint(count), fmt.Sprint("exactly ", want), count == want}
+}
+
 func medianOf[T any](items []T, value func(T) float64) T {
 	return slices.SortedFunc(slices.Values(items), func(a, b T) int { return cmp.Compare(value(a), value(b)) })[len(items)/2]
 }
