@@ -235,7 +235,7 @@ func TestBatches(t *testing.T) {
 		w.batch("files", `agent_main(City) :- read_file("head.txt", H), string_concat(H, City, Text), string_concat(City, ".txt", Name), write_file(Name, Text).`,
 			cities(3), "--workspace=ws").exits(0)
 		equal(w, "files", w.read("ws/1.txt")+w.read("ws/3.txt"), "Dear 1Dear 3")
-		w.batch("clash", `agent_main(City) :- write_file("all.txt", City).`, cities(3), "--workspace=ws").exits(0, "The files of 2 rows did not all come back", "dcctl files clash@")
+		w.batch("clash", `agent_main(City) :- write_file("all.txt", City).`, cities(3), "--workspace=ws").exits(5, "changes of 2 rows were left out", "dcctl files clash@")
 	})
 }
 

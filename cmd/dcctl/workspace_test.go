@@ -50,7 +50,7 @@ func TestWorkspace(t *testing.T) {
 		for name, want := range map[string]string{"out.txt": "héllo kept", "mid.txt": "héllo kept scratch", "mine.txt": "edited meanwhile", "gone.txt": "(none)", "note": "(none)"} {
 			equal(w, name, w.read("ws/"+name), want)
 		}
-		w.dcctl("result", id).exits(0, "Written to", "Left as you have them in", "mine.txt").prints("done")
+		w.dcctl("result", id).exits(5, "Written to", "Left as you have them in", "mine.txt")
 		w.dcctl("files", id, "mine.txt", "--to", "copy").exits(0)
 		equal(w, "the run's version", w.read("copy/mine.txt"), "run\n")
 	})
@@ -74,8 +74,10 @@ func TestWorkspace(t *testing.T) {
 
 	w.run("an open file is saved however the run ends", func(w *world) {
 		w.must(os.Mkdir(filepath.Join(w.dir, "failing"), 0o700))
-		w.dcctl("submit", w.skill("agent_main :- open(log, write, S), write(S, kept),\n throw(oops)."), "--workspace", "failing").exits(1, "oops", "skill.dml:2")
-		equal(w, "the file", w.read("failing/log"), "kept")
+		w.dcctl("submit", w.skill("agent_main :- open(log, write, S), write(S, kept),\n throw(oops)."), "--workspace", "failing", "--id", "throws").
+			exits(1, "oops", "skill.dml:2", "dcctl files throws --to DIR")
+		equal(w, "the run's file", w.dcctl("files", "throws", "log").exits(0).stdout, "kept")
+		equal(w, "the folder's file", w.read("failing/log"), "(none)")
 	})
 
 	w.run("no link leads out", func(w *world) {
@@ -83,7 +85,7 @@ func TestWorkspace(t *testing.T) {
 		w.must(os.Mkdir(filepath.Join(w.dir, "links"), 0o700))
 		w.dcctl("submit", w.skill(`agent_main(Path) :- exec(pi_bash(ln, ["-s", Path, link]), _),
 			catch(read_file(link, _), error(permission_error(_, _, _), _), true), catch(write_file(link, x), _, true),
-			\+ exec(write_file("../x", y), _), exec(pi_bash(cat, [link]), R), answer("[{R}]").`), private, "--workspace", "links", "--allow", "bash").exits(0, "not written")
+			\+ exec(write_file("../x", y), _), exec(pi_bash(cat, [link]), R), answer("[{R}]").`), private, "--workspace", "links", "--allow", "bash").exits(5, "not written")
 		equal(w, "the private file", w.read("private.txt"), "private")
 		equal(w, "the link", w.read("links/link"), "(none)")
 	})
@@ -139,4 +141,9 @@ func TestWorkersThatShareNoFolderShareARunsFiles(t *testing.T) {
 	w.until("the second worker to take the reply", func() bool { return desk.dcctl("reply", id, "yes").code == 0 })
 	desk.dcctl("result", id).prints("given first")
 	equal(w, "the file that came back", w.read("ws/b"), "given first")
+	equal(w, "nothing is shown as left out", desk.show(id).LeftOut == nil, true)
+
+	desk.batch("rows", `agent_main(City) :- append_file("rows.txt", City).`, cities(3), "--workspace", "ws").exits(0)
+	desk.dcctl("batch", "watch", "rows").exits(0)
+	equal(w, "what the rows appended", w.read("ws/rows.txt"), "123")
 }

@@ -167,15 +167,13 @@ func (d *delivery) appendAfterOthers(ctx context.Context, dir *os.Root, info fs.
 		return errConflict
 	}
 	if c.after.appendedBytes == 0 {
-		// Two that rewrite a file with the same further lines agree.
 		others, err := io.ReadAll(io.LimitReader(file, MaxFileBytes))
 		if err != nil {
 			return err
 		}
-		if bytes.HasPrefix(others, data[start:]) || bytes.Contains(others, data[start-1:]) {
-			return nil
-		}
-		if !bytes.HasSuffix(others, []byte("\n")) {
+		// Nothing tells whether lines that are there already were meant to be there twice.
+		isRepeat := bytes.HasPrefix(others, data[start:]) || bytes.Contains(others, data[start-1:])
+		if isRepeat || !bytes.HasSuffix(others, []byte("\n")) {
 			return errConflict
 		}
 	}

@@ -55,7 +55,7 @@ func TestRunsThatChangeOneFile(t *testing.T) {
 		"append, then overwrite":     {steps: []step{appends, writes("WORD\n")}, want: "a\n", conflicts: 1},
 		"write a new file":           {steps: []step{writes("WORD\n")}, want: "a\n", conflicts: 1},
 		"write through a stream":     {steps: []step{writes(""), streams}, want: "a\n", conflicts: 1},
-		"rewrite with a new line":    {base: files{"out": "head\n"}, steps: []step{writes("head\nWORD\n")}, want: "head\na\nb\n"},
+		"rewrite with a new line":    {base: files{"out": "head\n"}, steps: []step{writes("head\nWORD\n")}, want: "head\na\nb\n", conflicts: 1},
 		"rewrite with a longer line": {base: files{"out": "1"}, steps: []step{writes("1WORD")}, want: "1a", conflicts: 1},
 		">> a file":                  {base: files{"out": "head "}, steps: []step{runs("echo WORD >> out")}, want: "head a\nb\na\n"},
 		">> a new file":              {steps: []step{runs(`echo WORD >>"./out" 2>/dev/null`)}, want: "a\nb\na\n"},
