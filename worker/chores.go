@@ -22,6 +22,7 @@ func (w *Worker) startChores() {
 		return
 	}
 	w.options.Telemetry.WatchLoad(w.life, w.measureLoad)
+	go mendSchedules(w.life, w.client, w.options.Log)
 	if w.options.Retention > 0 {
 		go expire(w.life, w.client, w.options.Retention, w.options.Log)
 	}
