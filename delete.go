@@ -147,7 +147,7 @@ func (h handle) removeWithHelpers(ctx context.Context, moreHistories []string) e
 
 // listedHistories returns those of an id that Temporal's index has. They need not have continued one another.
 func (c *Client) listedHistories(ctx context.Context, id string) (histories []string, err error) {
-	for info, err := range c.executions(ctx, equals("WorkflowId", id)) {
+	for info, err := range c.executionsOf(ctx, id) {
 		if err != nil {
 			return nil, err
 		}

@@ -159,7 +159,8 @@ func asksForWork(request any) bool {
 	case *workflowservice.CreateScheduleRequest:
 		return !request.GetSchedule().GetState().GetPaused()
 	case *workflowservice.PatchScheduleRequest:
-		return request.GetPatch().GetPause() == ""
+		patch := request.GetPatch()
+		return patch.GetUnpause() != "" || patch.GetTriggerImmediately() != nil || len(patch.GetBackfillRequest()) > 0
 	}
 	return false
 }
