@@ -148,6 +148,7 @@ func (b *Batch) ReturnFiles(ctx context.Context) (files BatchDelivery, err error
 		case ctx.Err() != nil:
 			return files, ctx.Err()
 		case delivery != nil && LeftOutOf(*delivery) == nil:
+			// All its changes are in the folder now.
 		case delivery == nil && err == nil && final.LeftOut != nil && final.LeftOut.Pending:
 			files.Pending = append(files.Pending, run.ID)
 		default:

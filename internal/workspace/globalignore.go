@@ -34,13 +34,12 @@ func (g GlobalIgnore) Read(ctx context.Context, dir string) (GlobalIgnore, error
 			}
 		}
 	}
-	var err error
-	if g.File, err = g.find(ctx, dir); err != nil {
+	file, err := g.find(ctx, dir)
+	if err != nil {
 		return g, err
 	}
-	text, err := readIfRegular(g.File, os.Stat)
-	g.Text = string(text)
-	return g, err
+	text, err := readIfRegular(file, os.Stat)
+	return GlobalIgnore{Env: g.Env, File: file, Text: string(text)}, err
 }
 
 // find asks git for core.excludesFile, since its settings can include others, on conditions.
