@@ -20,10 +20,10 @@ func TestDown(t *testing.T) {
 		if strings.Contains(r.Task, "Second") && calls("Second") == 1 {
 			return modeltest.Hang
 		}
-		return modeltest.Once(release, modeltest.Finish(`"R":"r"`))
+		return modeltest.Once(release, modeltest.Finish(`"R":"r","Q":"q"`))
 	})
 	w.dcctl("submit", w.skill(`agent_main :- answer(early).`), "--id", "ended").prints("early")
-	w.start(`agent_main :- prompt("First in R", string(R)), prompt("Second after {R} in R", string(Q)), answer(Q).`, "--id", "open")
+	w.start(`agent_main :- prompt("First in R", string(R)), prompt("Second in Q", string(Q)), answer("{R}{Q}").`, "--id", "open")
 	w.until("the first call", func() bool { return calls("First") == 1 })
 
 	down := w.command("down")
@@ -49,7 +49,7 @@ func TestDown(t *testing.T) {
 	w.until("the second call", func() bool { return calls("Second") == 1 })
 	w.dcctl("down", "--now").exits(0, "stopped")
 	equal(w, "paused", folder.IsPaused(), true)
-	w.dcctl("result", "open").prints("r")
+	w.dcctl("result", "open").prints("rq")
 	equal(w, "first calls", calls("First"), 1)
 	equal(w, "second calls", calls("Second"), 2)
 }
