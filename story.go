@@ -36,11 +36,13 @@ func (r *Run) Story(ctx context.Context, after int64) ([]event.Event, error) {
 }
 
 func (r *Run) askStory(ctx context.Context, after int64) ([]event.Event, error) {
-	var story workflows.Story
-	answer, err := r.client.temporal.QueryWorkflow(ctx, r.ID, "", workflows.StoryQuery, after)
-	if err == nil {
-		err = answer.Get(&story)
-	}
+	story, err := askUntilConfirmed(func() (story workflows.Story, err error) {
+		answer, err := r.client.temporal.QueryWorkflow(ctx, r.ID, "", workflows.StoryQuery, after)
+		if err == nil {
+			err = answer.Get(&story)
+		}
+		return story, err
+	}, confirmStory)
 	if err != nil {
 		return nil, explain(r.ID, err)
 	}
