@@ -31,6 +31,8 @@ type Service struct {
 	telemetry *telemetry.Telemetry
 	server    *http.Server
 	worker    atomic.Pointer[worker.Worker]
+	// outage is what the worker's start is waiting out, if anything.
+	outage atomic.Pointer[error]
 }
 
 // Open starts to listen at once, so that a slow start is not taken for a dead process. Close it once the worker has stopped.
@@ -92,6 +94,8 @@ func (s *Service) serveReadiness(w http.ResponseWriter, r *http.Request) {
 	err := errors.New("the worker is starting")
 	if running := s.worker.Load(); running != nil {
 		err = running.Ready(ctx)
+	} else if outage := s.outage.Load(); outage != nil {
+		err = fmt.Errorf("the worker waits for Temporal: %w", *outage)
 	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
