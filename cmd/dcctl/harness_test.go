@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,6 +31,9 @@ const asDcctl = "DCCTL_TEST_AS_MAIN"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asDcctl) != "" {
+		if slices.Contains(os.Args, "--foreground") {
+			giveStackItsOwnPorts()
+		}
 		main()
 	}
 	// These tests mostly wait, so two at a time would leave a small machine idle. The command line can still say otherwise.
@@ -37,6 +41,25 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	os.Exit(m.Run())
+}
+
+// giveStackItsOwnPorts has a new stack start on ports that nothing else is given: neither the usual ones, nor the kernel's.
+// A stack whose port is taken while it is down comes back on another, where its workers and watchers never find it.
+func giveStackItsOwnPorts() {
+	home, err := settings.Home()
+	if err != nil {
+		return
+	}
+	file, err := os.OpenFile(filepath.Join(string(stack.FolderIn(home)), "stack.json"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		// The stack has had ports before, or has no folder.
+		return
+	}
+	defer file.Close()
+	// Stacks that start at about the same time have different process ids.
+	const lowest, stacks = 10000, 3000
+	first := lowest + 3*(os.Getpid()%stacks)
+	fmt.Fprintf(file, `{"temporal": "127.0.0.1:%d", "ui": "http://127.0.0.1:%d", "nats": "nats://127.0.0.1:%d"}`, first, first+1, first+2)
 }
 
 const (
@@ -64,7 +87,10 @@ func newWorld(t *testing.T) *world {
 		"DCCTL_MODEL=scripted", "OPENAI_API_KEY=" + apiKey, "OPENAI_BASE_URL=" + w.model.URL,
 	}
 	t.Cleanup(func() {
-		w.dcctl("down", "--now")
+		// Earlier builds lack the flag, and never wait.
+		if w.dcctl("down", "--now").code != 0 && w.program != "" {
+			w.dcctl("down")
+		}
 		w.model.Close()
 	})
 	return w

@@ -33,6 +33,8 @@ func TestStoreHistories(t *testing.T) {
 		t.Skip("STORE_HISTORIES names the archive to make")
 	}
 	w := newWorld(t)
+	// Some calls never end, and the stack must not wait for them when it stops.
+	w.env = append(w.env, "DCCTL_DRAIN_SECONDS=1")
 	w.program = os.Getenv("STORE_HISTORIES_OF")
 	w.needsSandbox()
 	w.configure(recordedSettings)
