@@ -37,6 +37,8 @@ type member struct {
 	process *exec.Cmd
 	logFile string
 	address string
+	// lastAnswer explains a worker that the harness has killed for want of patience.
+	lastAnswer string
 }
 
 type logLine struct {
@@ -45,6 +47,14 @@ type logLine struct {
 
 // join starts a worker with the world's settings file in a home of its own, and waits until it is ready.
 func (w *world) join(env ...string) *member {
+	w.Helper()
+	m := w.launch(env...)
+	m.untilStatus("/readyz", http.StatusOK)
+	return m
+}
+
+// launch is join, but waits only until the worker listens.
+func (w *world) launch(env ...string) *member {
 	w.Helper()
 	m := &member{world: w, logFile: filepath.Join(w.TempDir(), "log")}
 	home := w.TempDir()
@@ -64,7 +74,6 @@ func (w *world) join(env ...string) *member {
 		}
 		return m.address != ""
 	})
-	m.untilStatus("/readyz", http.StatusOK)
 	return m
 }
 
@@ -88,11 +97,14 @@ func (m *member) logged(message string) (lines []logLine) {
 func (m *member) get(path string) (status int, body string) {
 	m.Helper()
 	response, err := http.Get("http://" + m.address + path)
-	m.must(err)
+	if err != nil {
+		m.Fatalf("%v; the worker last answered %.300q", err, m.lastAnswer)
+	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
 	m.must(err)
-	return response.StatusCode, string(data)
+	m.lastAnswer = string(data)
+	return response.StatusCode, m.lastAnswer
 }
 
 func (m *member) untilStatus(path string, want int) {
@@ -260,12 +272,29 @@ func TestStoppingWorker(t *testing.T) {
 		team.dcctl("result", id).prints("at last")
 	})
 	w.run("is not ready without Temporal", func(w *world) {
-		waiting := w.fleet("alone").join()
-		w.dcctl("down").exits(0)
+		team := w.fleet("alone")
+		waiting := team.join()
+		address := w.stack().Temporal
+		w.dcctl("down", "--now").exits(0)
 		waiting.untilStatus("/readyz", http.StatusServiceUnavailable)
 		waiting.untilStatus("/healthz", http.StatusOK)
 		waiting.untilStatus("/metrics", http.StatusOK)
+		late, impatient := team.launch(), team.launch()
+		for _, m := range []*member{late, impatient} {
+			w.until("the worker to wait", func() bool { return len(m.logged("waiting for Temporal")) > 0 })
+			m.untilStatus("/readyz", http.StatusServiceUnavailable)
+		}
+		impatient.stop()
+
+		// A new stack that starts meanwhile must leave the first one its port.
+		neighbour := w.with("DCCTL_HOME=" + w.TempDir())
+		neighbour.dcctl("up").exits(0)
+		defer neighbour.dcctl("down", "--now")
 		w.dcctl("up").exits(0)
+		if moved := w.stack().Temporal; moved != address {
+			w.Fatalf("Temporal has moved from %s to %s", address, moved)
+		}
 		waiting.untilStatus("/readyz", http.StatusOK)
+		late.untilStatus("/readyz", http.StatusOK)
 	})
 }

@@ -1,17 +1,17 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
+	temporalclient "go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 
-	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/internal/service"
 	"github.com/durableclause/durableclause/internal/stack"
-	"github.com/durableclause/durableclause/worker"
 	"github.com/durableclause/durableclause/workflows"
 )
 
@@ -64,15 +64,15 @@ func (a *app) work(ctx context.Context, own service.Settings) error {
 	}
 	defer process.Close()
 	options.Temporal.Logger = log.NewStructuredLogger(process.Log)
-	client, err := durableclause.Dial(ctx, options)
+	client, running, err := process.StartWorker(ctx, options, folder.PrepareWorker(s))
+	if err != nil && ctx.Err() != nil {
+		// It was told to stop before it had any work.
+		return nil
+	}
 	if err != nil {
-		return err
+		return explainNamespace(cmp.Or(options.Temporal.Namespace, temporalclient.DefaultNamespace), err)
 	}
 	defer client.Close()
-	running, err := worker.Start(ctx, client, process.Equip(folder.PrepareWorker(s)))
-	if err != nil {
-		return explainNamespace(client.Options().Temporal.Namespace, err)
-	}
 	switch callsModels, hasKey := slices.Contains(running.Roles(), workflows.ModelRole), !s.Provider().Reach().IsEmpty(); {
 	case callsModels && !hasKey:
 		process.Log.Warn(provider.ErrNoAccess.Error() + ". Model calls will wait for a worker that has one.")
