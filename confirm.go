@@ -2,11 +2,33 @@ package durableclause
 
 import (
 	"context"
+	"errors"
 	"reflect"
+	"strings"
+
+	"go.temporal.io/api/serviceerror"
+	"go.temporal.io/sdk/converter"
 
 	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/workflows"
 )
+
+// query asks again if the replay for it was overtaken: a workflow task ended between Temporal's note of how far
+// the history had come and the reading of that history. The SDK then fails the query, though nothing is wrong with the run.
+func (h handle) query(ctx context.Context, name string, args ...any) (answer converter.EncodedValue, err error) {
+	const mostTries = 5
+	for range mostTries {
+		answer, err = h.client.temporal.QueryWorkflow(ctx, h.ID, "", name, args...)
+		failure, failed := errors.AsType[*serviceerror.QueryFailed](err)
+		if !failed || !strings.Contains(failure.Message, replayMismatchCode) {
+			break
+		}
+	}
+	return answer, err
+}
+
+// replayMismatchCode is in the SDK's message for any history that does not fit its replay.
+const replayMismatchCode = "TMPRL1100"
 
 // A worker that replays a run for a query also runs it on the history's newest events, such as a timer that has just
 // fired, before Temporal has recorded a workflow task for them. It does so with an old time, so the end of its answer
@@ -46,7 +68,7 @@ func confirmStory(earlier *workflows.Story, later workflows.Story) (workflows.St
 // askJournal returns the unsealed end of an open run's journal.
 func (r *Run) askJournal(ctx context.Context) (journal.Segment, error) {
 	return askUntilConfirmed(func() (segment journal.Segment, err error) {
-		answer, err := r.client.temporal.QueryWorkflow(ctx, r.ID, "", workflows.JournalQuery)
+		answer, err := r.query(ctx, workflows.JournalQuery)
 		if err == nil {
 			err = answer.Get(&segment)
 		}

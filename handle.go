@@ -73,7 +73,7 @@ func (h handle) Cancel(ctx context.Context) error {
 }
 
 func query[T State | BatchState | workflows.BatchInput](ctx context.Context, h handle, name string, into *T) error {
-	answer, err := h.client.temporal.QueryWorkflow(ctx, h.ID, "", name)
+	answer, err := h.query(ctx, name)
 	if err == nil {
 		err = answer.Get(into)
 	}

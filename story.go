@@ -37,7 +37,7 @@ func (r *Run) Story(ctx context.Context, after int64) ([]event.Event, error) {
 
 func (r *Run) askStory(ctx context.Context, after int64) ([]event.Event, error) {
 	story, err := askUntilConfirmed(func() (story workflows.Story, err error) {
-		answer, err := r.client.temporal.QueryWorkflow(ctx, r.ID, "", workflows.StoryQuery, after)
+		answer, err := r.query(ctx, workflows.StoryQuery, after)
 		if err == nil {
 			err = answer.Get(&story)
 		}
