@@ -98,9 +98,6 @@ func (r *Run) unsealed(ctx context.Context) (segment journal.Segment, err error)
 			return journal.Segment{Previous: state.Journal}, err
 		}
 	}
-	answer, err := r.client.temporal.QueryWorkflow(ctx, r.ID, "", workflows.JournalQuery)
-	if err == nil {
-		err = answer.Get(&segment)
-	}
+	segment, err = r.askJournal(ctx)
 	return segment, explain(r.ID, err)
 }

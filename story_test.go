@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -98,6 +99,21 @@ func TestAQueryThatReplaysPastATimerShowsNothingThatNeverHappens(t *testing.T) {
 		if e.Type == event.Error || e.Type == event.Finished {
 			p.Errorf("the story of a run that goes on has the event %s %q", e.Type, e.Content)
 		}
+	}
+	p.must(run.Cancel(p.ctx))
+
+	run = asleep()
+	steps := func() (results []string) {
+		for entry, err := range run.Steps(p.ctx) {
+			p.must(err)
+			results = append(results, string(entry.Result.Value))
+		}
+		return results
+	}
+	early := strings.Join(steps(), " ")
+	p.historyUpTo(run, enums.EVENT_TYPE_TIMER_FIRED)
+	if later := strings.Join(steps(), " "); !strings.HasPrefix(later, early) {
+		p.Errorf("the steps gave %s, and later %s", early, later)
 	}
 	p.must(run.Cancel(p.ctx))
 }
