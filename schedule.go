@@ -261,7 +261,7 @@ func (s *Schedule) Backfill(ctx context.Context, start, end time.Time, overlap e
 	return count, s.explain(s.remote().Patch(ctx, &schedulepb.SchedulePatch{BackfillRequest: []*schedulepb.BackfillRequest{request}}))
 }
 
-// Delete removes the schedule, and the previous answers that it keeps. Its runs stay, and an open one goes on.
+// Delete removes the schedule, its history, and the previous answers that it keeps. Its runs stay, and an open one goes on.
 func (s *Schedule) Delete(ctx context.Context) error {
 	settings, err := s.Settings(ctx)
 	if err == nil {
@@ -274,7 +274,29 @@ func (s *Schedule) Delete(ctx context.Context) error {
 	if err := s.temporal(ctx).Delete(ctx); err != nil {
 		return s.explain(err)
 	}
-	return s.client.deleteBlobs(ctx, append(jobs.AnswerOwners(s.Name), jobs.FilesOf(s.owner()), s.owner())...)
+	owners := append(jobs.AnswerOwners(s.Name), jobs.FilesOf(s.owner()), s.owner())
+	firings := equals("TemporalScheduledById", s.Name)
+	return errors.Join(s.removeHistories(ctx), s.client.deleteBlobs(ctx, owners...), s.client.removeFiringsWithoutRun(ctx, firings))
+}
+
+// removeFiringsWithoutRun removes those that match a query and have ended. Any other firing goes with its run.
+func (c *Client) removeFiringsWithoutRun(ctx context.Context, query string) error {
+	query += " AND " + equals("WorkflowType", workflows.FireName) + " AND ExecutionStatus != 'Running'"
+	for info, err := range c.executions(ctx, query) {
+		if err != nil {
+			return err
+		}
+		firing := info.GetExecution()
+		schedule := attributeOf[string](info, temporal.NewSearchAttributeKeyKeyword("TemporalScheduledById"))
+		_, err := c.temporal.DescribeWorkflowExecution(ctx, workflows.FiredID(schedule, firing.GetWorkflowId()), "")
+		if _, hasNoRun := errors.AsType[*serviceerror.NotFound](err); hasNoRun {
+			err = c.deleteHistory(ctx, firing.GetWorkflowId(), firing.GetRunId())
+		}
+		if err != nil {
+			return explain(firing.GetWorkflowId(), err)
+		}
+	}
+	return nil
 }
 
 // Schedules returns the names of the schedules, in order. Temporal's index of them may lag by a moment.

@@ -15,6 +15,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/internal/schedules"
@@ -35,7 +36,8 @@ func newSchedule(t *testing.T, timing durableclause.Timing, paused bool) schedul
 	input := must(p.client.NewInput(durableclause.Source(`agent_main :- answer("{scheduled_time}").`), durableclause.RunOptions{}))
 	schedule := p.client.Schedule(strings.ReplaceAll(t.Name(), "/", "."))
 	p.must(schedule.Create(p.ctx, durableclause.ScheduleSettings{Timing: timing, Job: durableclause.BatchSettings{Run: input}}, paused))
-	t.Cleanup(func() { p.must(schedule.Delete(context.WithoutCancel(p.ctx))) })
+	// A test may have deleted it.
+	t.Cleanup(func() { _ = schedule.Delete(context.WithoutCancel(p.ctx)) })
 	return scheduled{p, schedule}
 }
 
@@ -65,17 +67,21 @@ func (s scheduled) fired() (times []time.Time) {
 	return times
 }
 
-// missTimes waits until Temporal has fired for some times, ends the schedule there, and returns the first and the last.
-func (s scheduled) missTimes(count int64) (first, last time.Time) {
-	s.eventually("missed times", func() bool {
-		info := s.inTemporal().GetInfo()
-		return info.GetActionCount()+info.GetOverlapSkipped()+info.GetBufferSize() >= count
+// missTimes lets a paused schedule of every second fire three times, and returns the first and the last.
+func (s scheduled) missTimes() (first, last time.Time) {
+	first = time.Now().Truncate(time.Second).Add(3 * time.Second).UTC()
+	last = first.Add(2 * time.Second)
+	s.editInTemporal(func(schedule *schedulepb.Schedule) {
+		schedule.Spec.StartTime = timestamppb.New(first)
+		schedule.Spec.EndTime = timestamppb.New(last)
+		schedule.State.Paused = false
 	})
-	info := s.inTemporal().GetInfo()
-	first = info.GetCreateTime().AsTime().Truncate(time.Second).Add(time.Second)
-	s.editInTemporal(func(schedule *schedulepb.Schedule) { schedule.Spec.EndTime = info.GetFutureActionTimes()[0] })
-	last = info.GetFutureActionTimes()[0].AsTime()
-	time.Sleep(time.Until(last.Add(100 * time.Millisecond)))
+	// On a busy machine the edit may come after the first.
+	if edited := s.inTemporal().GetInfo().GetUpdateTime().AsTime(); edited.After(first) {
+		first = edited.Truncate(time.Second).Add(time.Second)
+	}
+	time.Sleep(time.Until(last))
+	s.eventually("Temporal to pass the last time", func() bool { return len(s.inTemporal().GetInfo().GetFutureActionTimes()) == 0 })
 	return first, last
 }
 
@@ -93,8 +99,8 @@ func TestAfterAnOutage(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"Skip", "BufferOne", "CancelOther", "TerminateOther", "BufferAll", "AllowAll"} {
 		t.Run(name, func(t *testing.T) {
-			s := newSchedule(t, durableclause.Timing{Every: time.Second, Overlap: must(enums.ScheduleOverlapPolicyFromString(name))}, false)
-			first, last := s.missTimes(3)
+			s := newSchedule(t, durableclause.Timing{Every: time.Second, Overlap: must(enums.ScheduleOverlapPolicyFromString(name))}, true)
+			first, last := s.missTimes()
 			s.startWorker()
 			want := 1
 			if strings.HasSuffix(name, "All") {
@@ -102,14 +108,20 @@ func TestAfterAnOutage(t *testing.T) {
 			}
 			equal(s.program, "runs", len(s.settled(last)), want)
 			equal(s.program, "the last outcome", must(s.State(s.ctx)).Recent[0].ID, s.Schedule.Name+"@"+last.Format(time.RFC3339))
+
+			s.must(s.Delete(s.ctx))
+			firings := &workflowservice.CountWorkflowExecutionsRequest{Query: fmt.Sprintf("TemporalScheduledById = '%s'", s.Schedule.Name)}
+			s.eventually("the firings without a run to go", func() bool {
+				return must(s.program.client.Temporal().CountWorkflow(s.ctx, firings)).GetCount() == int64(want)
+			})
 		})
 	}
 }
 
 func TestTheCatchUpWindowHoldsWithoutAWorker(t *testing.T) {
 	const window = 10 * time.Second
-	s := newSchedule(t, durableclause.Timing{Every: time.Second, Overlap: enums.SCHEDULE_OVERLAP_POLICY_BUFFER_ALL, CatchupWindow: window}, false)
-	_, last := s.missTimes(2)
+	s := newSchedule(t, durableclause.Timing{Every: time.Second, Overlap: enums.SCHEDULE_OVERLAP_POLICY_BUFFER_ALL, CatchupWindow: window}, true)
+	_, last := s.missTimes()
 	time.Sleep(time.Until(last.Add(window + time.Second)))
 	asked := time.Now().Truncate(time.Second)
 	s.startWorker()
@@ -141,7 +153,8 @@ func TestWhatWasAskedForIsNotOvertaken(t *testing.T) {
 			s.must(s.Resume(s.ctx, ""))
 			s.startWorker()
 			s.eventually("the backfill", func() bool { return slices.ContainsFunc(s.fired(), func(at time.Time) bool { return !at.Before(end) }) })
-			equal(s.program, "the first runs", fmt.Sprint(s.fired()[:2]), fmt.Sprint([]time.Time{start.UTC(), end.UTC()}))
+			fired := s.fired()
+			equal(s.program, "the first runs", fmt.Sprint(fired[:min(2, len(fired))]), fmt.Sprint([]time.Time{start.UTC(), end.UTC()}))
 		})
 	}
 }

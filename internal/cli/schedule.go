@@ -103,7 +103,7 @@ func (a *app) scheduleBackfillCommand() *cobra.Command {
 func (a *app) scheduleDeleteCommand() *cobra.Command {
 	command := &cobra.Command{Use: "delete NAME", Short: "Delete a schedule; its runs stay", Example: "  dcctl schedule delete briefing"}
 	return a.onSchedule(command, func(ctx context.Context, schedule *durableclause.Schedule) error {
-		err := schedule.Delete(ctx)
+		err := a.deleteAndWipe(ctx, schedule.Name, schedule.Delete)
 		if err == nil {
 			a.screen.Line(terminal.Plain, fmt.Sprintf("Schedule %s is deleted.", schedule.Name))
 		}

@@ -45,7 +45,7 @@ func (r Remote) Confirm(ctx context.Context, occasion workflows.Occasion, now ti
 	times, err := calendar.Of(spec)
 	if err != nil {
 		// This worker does not know the zone, and trying again would only hold the schedule up.
-		return workflows.Confirmation{TimeZone: occasion.TimeZone}, nil //nolint:nilerr // As it says.
+		return workflows.Confirmation{TimeZone: occasion.TimeZone}, nil //nolint:nilerr // The firing goes ahead as Temporal made it.
 	}
 	f := firing{Occasion: occasion, remote: r, description: description, times: times, now: now}
 	var before *schedulepb.ScheduleActionResult
@@ -65,18 +65,24 @@ func (f firing) runOf(action *schedulepb.ScheduleActionResult) string {
 }
 
 func (f firing) whyLeftOut(ctx context.Context) (string, error) {
-	switch {
-	case IsTrigger(f.action):
-		return "", nil
-	case f.times.IsSurplus(f.Time):
-		if stopped, err := f.stoppedPrevious(ctx); stopped || err != nil {
-			return "", err
-		}
-		return "it is not one of the schedule's times, but comes of a change of the clocks", nil
-	case !f.times.Has(f.Time):
-		// It is an older trigger, or the schedule has had other times since.
+	isSurplus := f.times.IsSurplus(f.Time)
+	// Any other time that the schedule does not have is that of an older trigger, or from before an edit.
+	if IsTrigger(f.action) || !isSurplus && !f.times.Has(f.Time) {
 		return "", nil
 	}
+	// Even a surplus firing hands over, since Temporal has skipped the later times for it.
+	reason, err := f.handOverIfLate(ctx)
+	if err != nil || reason != "" || !isSurplus {
+		return reason, err
+	}
+	if stopped, err := f.stoppedPrevious(ctx); stopped || err != nil {
+		return "", err
+	}
+	return "it is not one of the schedule's times, but comes of a change of the clocks", nil
+}
+
+// handOverIfLate returns why the firing is too late for a run, if it is.
+func (f firing) handOverIfLate(ctx context.Context) (string, error) {
 	latest := f.latestDue()
 	isOvertaken := latest.After(f.Time)
 	isTooOld, err := f.isTooOld(ctx, latest)
