@@ -14,6 +14,8 @@ import (
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/calls"
+	"github.com/durableclause/durableclause/internal/heartbeat"
 	"github.com/durableclause/durableclause/internal/limits"
 	"github.com/durableclause/durableclause/internal/machines"
 	"github.com/durableclause/durableclause/internal/writeback"
@@ -24,6 +26,8 @@ const (
 	ModelTurnName       = "ModelTurn"
 	ServeLineName       = "ServeLine"
 	RunToolName         = "RunTool"
+	CollectCallName     = "CollectCall"
+	BilledUsageName     = "BilledUsage"
 	UseFileName         = "UseFile"
 	PlaceScriptsName    = "PlaceScripts"
 	ReturnFilesName     = "ReturnFiles"
@@ -43,10 +47,12 @@ type Publisher interface {
 
 // Activities holds what a worker's activities share.
 type Activities struct {
-	Provider *provider.Client
-	Lines    *limits.Lines
-	Vault    blob.Vault
-	Machines *machines.Pool
+	Provider   *provider.Client
+	Lines      *limits.Lines
+	Vault      blob.Vault
+	Machines   *machines.Pool
+	Calls      *calls.Table
+	Heartbeats *heartbeat.Pacer
 	// Publisher is nil without NATS.
 	Publisher Publisher
 	Tools     *Toolbox
@@ -69,6 +75,8 @@ type Step struct {
 	Events Riders `json:"events,omitempty"`
 	// EarlierAttempts are those that failed in other activities for the same effect.
 	EarlierAttempts int `json:"earlierAttempts,omitempty"`
+	// After is how many attempts came before the workflow last asked for a new call. Those since then share one call.
+	After int `json:"after,omitempty"`
 	// Traceparent names the span that its attempts lie in.
 	Traceparent string `json:"traceparent,omitempty"`
 }

@@ -34,6 +34,9 @@ type Turn struct {
 	UsualReasoning string        `json:"usualReasoning,omitempty"`
 	Phase          string        `json:"phase,omitempty"`
 
+	// Tokens is about the size of the whole conversation, for the workflow's budget.
+	Tokens int64 `json:"tokens,omitempty"`
+
 	// SkillBytes is the size of New, less the engine's own words, which may change between builds.
 	SkillBytes int `json:"-"`
 }
@@ -73,6 +76,7 @@ func (k Kept) Note(call *effect.ModelCall, stored map[string]string) {
 func newTurn(call *effect.ModelCall, stored map[string]string) *Turn {
 	turn, rest := &Turn{
 		WithoutSystem: call.WithoutSystem, MaxTokens: call.MaxTokens, Choice: call.Choice, UsualReasoning: call.UsualReasoning, Phase: call.Phase,
+		Tokens: call.Conversation.Tokens(),
 	}, call.Conversation
 	if hash, recurs := stored[kitID(call)]; hash != "" {
 		turn.StoredKit = hash

@@ -11,8 +11,12 @@ import (
 )
 
 // SealJournal is the local activity that stores a segment, then publishes events, and returns the segment's hash.
-func (a *Activities) SealJournal(ctx context.Context, segment journal.Segment, events Riders) (string, error) {
+// If no call is in flight, Temporal has the result of each, and their records can go.
+func (a *Activities) SealJournal(ctx context.Context, segment journal.Segment, events Riders, hasNoCalls bool) (string, error) {
 	hash, err := WriteSegment(ctx, a.blobs(ctx), segment)
+	if err == nil && hasNoCalls {
+		a.clearCalls(ctx)
+	}
 	if err == nil {
 		_, err = a.Publish(ctx, Step{Events: events})
 	}

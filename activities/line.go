@@ -30,7 +30,7 @@ func (a *Activities) ServeLine(ctx context.Context, model string) error {
 		return temporal.NewApplicationErrorWithOptions(fmt.Sprint("the line waits for another worker: ", err), NoKeyType,
 			temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
 	}
-	options := worker.Options{DisablePayloadErrorLimit: true, MaxHeartbeatThrottleInterval: 2 * HeartbeatEvery}
+	options := worker.Options{DisablePayloadErrorLimit: true}
 	return a.Lines.Serve(ctx, model, options, func(line worker.ActivityRegistry) {
 		line.RegisterActivityWithOptions(a.ModelTurn, activity.RegisterOptions{Name: ModelTurnName})
 	})

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -17,15 +15,17 @@ import (
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/calls"
+	"github.com/durableclause/durableclause/internal/limits"
 )
 
 const (
 	// ModelAttempts is how often a turn is tried, which rides out about an hour and a half of outage.
-	ModelAttempts  = 120
+	ModelAttempts = 120
+	// AtOnce is the delay of a retry that need not wait.
+	AtOnce         = time.Millisecond
 	firstBackoff   = time.Second
 	longestBackoff = time.Minute
-	// streamEvery is how long streamed text gathers before it is published.
-	streamEvery = 40 * time.Millisecond
 )
 
 // ModelTurnInput asks for one turn of a model.
@@ -33,6 +33,8 @@ type ModelTurnInput struct {
 	Step
 	Model provider.Settings `json:"model"`
 	Turn
+	// Affordable is how many tokens of output the budget allows before the reply is cut. Zero is no limit.
+	Affordable int64 `json:"affordable,omitempty"`
 }
 
 // ModelOutcome is the model's reply.
@@ -41,28 +43,64 @@ type ModelOutcome struct {
 	Reply *effect.Reply `json:"reply"`
 	// Kept is what need not be sent again of the turn that it answers.
 	Kept
-	// Queued comes in place of all the rest.
-	Queued *Queued `json:"queued,omitempty"`
+	// Queued or Failed comes in place of all the rest.
+	Queued *Queued     `json:"queued,omitempty"`
+	Failed *FailedCall `json:"failed,omitempty"`
 }
 
-// ModelTurn calls the model once, unless the call has to wait its turn. The type of its error is a provider.Kind, LostType or NoKeyType.
+// FailedCall gave no reply, and may be billed. It goes back to the workflow, which alone knows whether the budget allows another.
+type FailedCall struct {
+	Fault effect.Fault `json:"fault"`
+	Usage effect.Usage `json:"usage"`
+	// Attempts is how many the turn has had.
+	Attempts int `json:"attempts"`
+	// RetryAfter is zero if the turn is not to be tried again.
+	RetryAfter time.Duration `json:"retryAfter,omitempty"`
+}
+
+// ModelTurn calls the model, unless the call has to wait its turn or an earlier attempt has made it. Its error is that of a call
+// which cost nothing, and has the type of a provider.Kind, LostType or NoKeyType.
 // A provider.ContextTooLong has one detail: the window in tokens as an int64, zero if the provider named none.
 func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome ModelOutcome, err error) {
 	ctx, end := a.begin(ctx, in.Step)
 	defer end(&err)
+	call, earlier, err := a.holdCall(ctx, in.Step, in.ID(), false)
+	switch {
+	case err != nil:
+		return outcome, err
+	case earlier.State == calls.Done:
+		return outcomeOf[ModelOutcome](earlier)
+	case earlier.State == calls.Running:
+		return a.cutOff(ctx, in.Step, earlier.Usage, "the worker that had the call died or was out of reach"), nil
+	}
+	defer func() {
+		switch {
+		case outcome.Reply != nil || outcome.Failed != nil:
+			keepOutcome(call, outcome)
+		case outcome.Queued != nil || isSuperseded(err):
+			call.Release()
+		default:
+			call.End(nil)
+		}
+	}()
+	return a.takeTurn(ctx, in, call)
+}
+
+func (a *Activities) takeTurn(ctx context.Context, in ModelTurnInput, call *calls.Call) (ModelOutcome, error) {
 	reach := a.Provider.Reach()
 	if reach.IsEmpty() {
-		return outcome, a.waitForKey(ctx, in.Step)
+		return ModelOutcome{}, a.waitForKey(ctx, in.Step)
 	}
 	model, err := reach.Find(in.Model.Name)
 	if err != nil {
-		return outcome, temporal.NewNonRetryableApplicationError(err.Error(), string(provider.NotConfigured), nil)
+		return ModelOutcome{}, temporal.NewNonRetryableApplicationError(err.Error(), string(provider.NotConfigured), nil)
 	}
 	// A model's limit holds however its name is written.
 	turn, detour, err := a.Lines.Enter(ctx, reach.Among(a.Lines.Limited(), in.Model.Name))
 	if err != nil {
-		return outcome, err
-	} else if detour != nil {
+		return ModelOutcome{}, err
+	}
+	if detour != nil {
 		return a.sendToLine(ctx, in, detour), nil
 	}
 	defer turn.End()
@@ -71,52 +109,95 @@ func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome 
 		observed.InLineSince = activity.GetInfo(ctx).ScheduledTime
 		a.report(ctx, in.Step, event.Event{Type: event.Queued, Model: in.Model.Name, Done: true})
 	}
-	request := provider.Request{Settings: in.Model}
-	request.Label = fmt.Sprintf("%.100s-%d", activity.GetInfo(ctx).WorkflowExecution.ID, in.Number)
-	request.Settings.MaxTokens = cmp.Or(in.MaxTokens, in.Model.MaxTokens)
-	messages, kit, err := a.load(ctx, in.Turn)
-	if err == nil {
-		request.Instructions, request.Tools = kit.Instructions, kit.Tools
-		request.Messages = slices.DeleteFunc(messages, func(m effect.Message) bool { return in.WithoutSystem && m.Role == effect.System })
-		request.Images, err = a.loadImages(ctx, request.Messages)
-	}
-	if err == nil {
-		err = confirmHeld(ctx)
-	}
+	observed.Request, err = a.requestOf(ctx, in)
 	if err != nil {
-		return outcome, giveUpIfLost(err)
+		return ModelOutcome{}, giveUpIfLost(err)
 	}
+	if err := confirmHeld(ctx); err != nil {
+		return ModelOutcome{}, err
+	}
+	call.Claim(observed.Request.LeastUsage())
 	kept := make(chan Kept, 1)
 	go func() {
 		stored, _ := a.keep(ctx, in.Turn) // What could not be stored rides again.
 		kept <- stored
 	}()
 	text := &textStream{publish: func(e event.Event) { a.report(ctx, in.Step, e) }}
-	outcome.Fingerprint, observed.Request = in.Fingerprint, request
 	calling, ended := a.Observer.ModelCall(ctx, observed)
-	outcome.Reply, err = a.Provider.Complete(calling, request, text.add)
-	ended(outcome.Reply, err)
+	reply, err := a.Provider.Complete(calling, observed.Request, text.add)
+	ended(reply, err)
 	text.flush(err == nil)
-	outcome.Kept = <-kept
+	if err != nil {
+		return a.settleFailure(ctx, in.Step, turn, err)
+	}
+	return ModelOutcome{Echo: Echo{in.Fingerprint}, Reply: reply, Kept: <-kept}, nil
+}
+
+func (a *Activities) requestOf(ctx context.Context, in ModelTurnInput) (provider.Request, error) {
+	messages, kit, err := a.load(ctx, in.Turn)
+	if err != nil {
+		return provider.Request{}, err
+	}
+	request := provider.Request{
+		Settings:     in.Model,
+		Messages:     slices.DeleteFunc(messages, func(m effect.Message) bool { return in.WithoutSystem && m.Role == effect.System }),
+		Instructions: kit.Instructions,
+		Tools:        kit.Tools,
+		Affordable:   in.Affordable,
+		Label:        fmt.Sprintf("%.100s-%d", activity.GetInfo(ctx).WorkflowExecution.ID, in.Number),
+	}
+	request.Settings.MaxTokens = cmp.Or(in.MaxTokens, in.Model.MaxTokens)
+	request.Images, err = a.loadImages(ctx, request.Messages)
+	return request, err
+}
+
+// settleFailure turns the error of a call into a FailedCall if it may be billed, and else into an error for Temporal.
+func (a *Activities) settleFailure(ctx context.Context, step Step, turn limits.Turn, err error) (ModelOutcome, error) {
+	usage := provider.Billed(err)
+	isBilled := usage.TotalTokens > 0
 	failure, ok := errors.AsType[*provider.Failure](err)
+	if !ok && isBilled && isHandedBack(ctx) {
+		return a.cutOff(ctx, step, usage, "the worker stopped before the call had ended"), nil
+	}
 	if !ok {
-		return outcome, err
+		return ModelOutcome{}, err
 	}
 	if failure.Kind == provider.RateLimited {
 		turn.Refused(failure.RetryAfter)
 	}
-	message, attempt := fmt.Sprintf("%.2000s", failure.Message), in.attempt(ctx)
-	options := temporal.ApplicationErrorOptions{NonRetryable: !failure.Passing() || attempt >= ModelAttempts}
+	failed := FailedCall{
+		Fault: effect.Fault{Kind: string(failure.Kind), Message: fmt.Sprintf("%.2000s", failure.Message), Window: failure.Window},
+		Usage: usage, Attempts: step.attempt(ctx),
+	}
+	if failure.Passing() {
+		a.planRetry(ctx, step, &failed, retryDelay(failed.Attempts, failure.RetryAfter))
+		turn.ComesBack(failed.RetryAfter)
+	}
+	if isBilled {
+		return ModelOutcome{Failed: &failed}, nil
+	}
+	options := temporal.ApplicationErrorOptions{NonRetryable: failed.RetryAfter == 0, NextRetryDelay: failed.RetryAfter}
 	if failure.Kind == provider.ContextTooLong {
 		options.Details = append(options.Details, failure.Window)
 	}
-	if !options.NonRetryable {
-		options.NextRetryDelay = retryDelay(attempt, failure.RetryAfter)
-		turn.ComesBack(options.NextRetryDelay)
-		a.Observer.Retrying(effect.ModelKind, string(failure.Kind))
-		a.report(ctx, in.Step, event.Event{Type: event.Retry, Content: message, DelayMs: options.NextRetryDelay.Milliseconds()})
+	return ModelOutcome{}, temporal.NewApplicationErrorWithOptions(failed.Fault.Message, failed.Fault.Kind, options)
+}
+
+// cutOff is the outcome of a call that was lost with its worker. The provider is not at fault, so the next need not wait.
+func (a *Activities) cutOff(ctx context.Context, step Step, usage effect.Usage, why string) ModelOutcome {
+	failed := FailedCall{Fault: effect.Fault{Kind: string(provider.Unavailable), Message: why}, Usage: usage, Attempts: step.attempt(ctx)}
+	a.planRetry(ctx, step, &failed, AtOnce)
+	return ModelOutcome{Failed: &failed}
+}
+
+// planRetry does nothing if the turn has had all its attempts.
+func (a *Activities) planRetry(ctx context.Context, step Step, failed *FailedCall, delay time.Duration) {
+	if failed.Attempts >= ModelAttempts {
+		return
 	}
-	return outcome, temporal.NewApplicationErrorWithOptions(message, string(failure.Kind), options)
+	failed.RetryAfter = delay
+	a.Observer.Retrying(effect.ModelKind, failed.Fault.Kind)
+	a.report(ctx, step, event.Event{Type: event.Retry, Content: failed.Fault.Message, DelayMs: delay.Milliseconds()})
 }
 
 // NoKeyType is the type of the error of a worker that has no provider. The run waits for one that has.
@@ -146,33 +227,4 @@ func (a *Activities) loadImages(ctx context.Context, messages []effect.Message) 
 		}
 	}
 	return images, nil
-}
-
-// textStream gathers a model's text into fewer events than it has tokens.
-type textStream struct {
-	publish func(event.Event)
-
-	mutex   sync.Mutex
-	pending strings.Builder
-	started bool
-}
-
-func (s *textStream) add(text string) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.pending.Len() == 0 {
-		time.AfterFunc(streamEvery, func() { s.flush(false) })
-	}
-	s.started = true
-	s.pending.WriteString(text)
-}
-
-// flush publishes what has gathered. Only the text of an attempt that gave a reply is marked as done.
-func (s *textStream) flush(done bool) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.pending.Len() > 0 || done && s.started {
-		s.publish(event.Event{Type: event.Stream, Content: s.pending.String(), Done: done})
-		s.pending.Reset()
-	}
 }

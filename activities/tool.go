@@ -16,6 +16,7 @@ import (
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/calls"
 	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/sandbox"
 	"github.com/durableclause/durableclause/internal/workspace"
@@ -87,29 +88,74 @@ type toolRun struct {
 	exitCode *int
 }
 
-// RunTool runs a host tool. What the tool itself reports, such as a non-zero exit, is a result and is not retried.
-func (a *Activities) RunTool(ctx context.Context, input RunToolInput) (_ ToolOutcome, err error) {
+// ID returns that of the call.
+func (in RunToolInput) ID() CallID {
+	id := in.Step.ID()
+	id.IsApproved = in.Approved != nil
+	return id
+}
+
+// StartsOnce reports whether Temporal must not retry the call: one approval, or one referral, covers one start.
+func (in RunToolInput) StartsOnce() bool { return in.Approved != nil || in.Referral != nil }
+
+// RunTool runs a host tool, unless an earlier attempt has. What the tool itself reports, such as a non-zero exit, is a result and is not retried.
+func (a *Activities) RunTool(ctx context.Context, input RunToolInput) (outcome ToolOutcome, err error) {
 	ctx, end := a.begin(ctx, input.Step)
 	defer end(&err)
 	run := &toolRun{Activities: a, RunToolInput: input, files: workspace.Tree{Blobs: a.blobs(ctx), Root: input.Workspace}}
 	if a.Tools.isServedElsewhere(input.Call.Name) {
 		return run.refer(), nil
 	}
-	proposal, err := run.admit(ctx)
-	var value json.RawMessage
-	if err == nil && proposal == nil {
-		if err := confirmHeld(ctx); err != nil {
-			return ToolOutcome{}, err
-		}
-		calling, ended := a.Observer.ToolCall(ctx, input.observed(ctx), input.Call.Name)
-		value, err = run.perform(calling)
-		ended(err)
-	}
+	call, earlier, err := a.holdCall(ctx, input.Step, input.ID(), true)
 	if err != nil {
-		result, err := run.settle(ctx, err)
-		return ToolOutcome{Echo: Echo{input.Fingerprint}, Result: result, Workspace: input.Workspace}, err
+		return ToolOutcome{}, err
 	}
-	return ToolOutcome{Echo{input.Fingerprint}, effect.Result{Value: value}, run.exitCode, run.files.Root, proposal, nil}, nil
+	if call == nil {
+		return outcomeOf[ToolOutcome](earlier)
+	}
+	defer func() {
+		switch {
+		case outcome.Proposal != nil || isSuperseded(err) && !input.StartsOnce():
+			call.Release()
+		case outcome.Fingerprint != "" && err == nil:
+			keepOutcome(call, outcome)
+		default:
+			call.End(nil)
+		}
+	}()
+	return run.makeCall(ctx, call)
+}
+
+func (r *toolRun) makeCall(ctx context.Context, call *calls.Call) (ToolOutcome, error) {
+	outcome := ToolOutcome{Echo: Echo{r.Fingerprint}, Workspace: r.Workspace}
+	proposal, err := r.admit(ctx)
+	if err != nil {
+		outcome.Result, err = r.settle(ctx, err)
+		return outcome, err
+	}
+	if proposal != nil {
+		outcome.Proposal = proposal
+		return outcome, nil
+	}
+	if err := confirmHeld(ctx); err != nil {
+		return ToolOutcome{}, err
+	}
+	call.Claim(effect.Usage{})
+	calling, ended := r.Observer.ToolCall(ctx, r.observed(ctx), r.Call.Name)
+	value, err := r.perform(calling)
+	ended(err)
+	switch {
+	case isSuperseded(err):
+		// A command asks again once its files are ready.
+		call.Withdraw()
+	case err != nil:
+		outcome.Result, err = r.settle(ctx, err)
+	default:
+		outcome.Value = value
+		outcome.ExitCode = r.exitCode
+		outcome.Workspace = r.files.Root
+	}
+	return outcome, err
 }
 
 // admit returns an error if the call may not run, or the proposal that it still needs approved.

@@ -33,8 +33,24 @@ type Entry struct {
 	Cost  float64 `json:"cost,omitempty"`
 	// Reused is the number, among the run's results of earlier runs, of the one that answered a tool call. It is zero if the call was made.
 	Reused int `json:"reused,omitempty"`
+	// Unanswered are the step's model calls that gave no reply, and may be billed all the same. Cost leaves them out.
+	Unanswered Calls `json:"unanswered,omitzero"`
 	// Files are the branch's after the effect.
 	Files Files `json:"files,omitzero"`
+}
+
+// Calls is a number of model calls, with what they used and cost.
+type Calls struct {
+	Count int          `json:"count"`
+	Usage effect.Usage `json:"usage"`
+	Cost  float64      `json:"cost,omitempty"`
+}
+
+// Add adds more to c.
+func (c *Calls) Add(more Calls) {
+	c.Count += more.Count
+	c.Usage.Add(more.Usage)
+	c.Cost += more.Cost
 }
 
 // Files names a run's files by the roots of their trees in the blob store. An empty root is an empty tree.

@@ -43,7 +43,11 @@ func (t *Telemetry) ModelCall(ctx context.Context, call activities.ModelAttempt)
 	return ctx, func(reply *effect.Reply, err error) {
 		defer span.End()
 		leave()
-		t.meters.countModelCall(heading, time.Since(started), reply, errorType(err))
+		used := provider.Billed(err)
+		if reply != nil {
+			used = reply.Usage
+		}
+		t.meters.countModelCall(heading, time.Since(started), used, errorType(err))
 		if !span.IsRecording() {
 			return
 		}

@@ -118,15 +118,17 @@ func (m meters) enter(role workflows.Role) (leave func()) {
 	return func() { m.inFlight.Add(context.Background(), -1, label) }
 }
 
-func (m meters) countModelCall(heading []attribute.KeyValue, took time.Duration, reply *effect.Reply, errorType string) {
+func (m meters) countModelCall(heading []attribute.KeyValue, took time.Duration, used effect.Usage, errorType string) {
 	with := func(label attribute.KeyValue) []attribute.KeyValue { return append(slices.Clone(heading), label) }
 	if errorType != "" {
 		record(m.callTime, took.Seconds(), with(semconv.ErrorTypeKey.String(errorType))...)
-		return
+	} else {
+		record(m.callTime, took.Seconds(), heading...)
 	}
-	record(m.callTime, took.Seconds(), heading...)
-	record(m.callTokens, float64(reply.Usage.InputTokens), with(semconv.GenAITokenTypeInput)...)
-	record(m.callTokens, float64(reply.Usage.OutputTokens), with(semconv.GenAITokenTypeOutput)...)
+	if used != (effect.Usage{}) {
+		record(m.callTokens, float64(used.InputTokens), with(semconv.GenAITokenTypeInput)...)
+		record(m.callTokens, float64(used.OutputTokens), with(semconv.GenAITokenTypeOutput)...)
+	}
 }
 
 func (m meters) countRetry(kind effect.Kind, errorType string) {

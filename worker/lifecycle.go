@@ -10,8 +10,6 @@ import (
 
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/worker"
-
-	"github.com/durableclause/durableclause/activities"
 )
 
 const (
@@ -19,6 +17,11 @@ const (
 	DefaultDrain = 3 * time.Second
 	// handBackTime is for the calls that were cut off to tell Temporal.
 	handBackTime = 2 * time.Second
+
+	// DefaultHeartbeatTimeout lets 1,000 calls share 90 heartbeats a second, and outlasts the usual stall of a database.
+	DefaultHeartbeatTimeout = 30 * time.Second
+	// LocalHeartbeatTimeout is the local stack's, whose only worker knows its own calls, and so loses nothing by a timeout.
+	LocalHeartbeatTimeout = 7 * time.Second
 
 	concurrentTasks = 32
 	// DefaultCalls leaves room beside a batch with 1,000 calls in flight.
@@ -33,14 +36,12 @@ func (w *Worker) temporalOptions() worker.Options {
 		// The SDK would measure a local activity's result before moving it to the blob store, and fail the task for ever.
 		DisablePayloadErrorLimit: true,
 		// After a crash, a run waits this long for the dead worker that had it in memory.
-		StickyScheduleToStartTimeout:           2 * time.Second,
-		MaxHeartbeatThrottleInterval:           2 * activities.HeartbeatEvery,
-		WorkerStopTimeout:                      w.drain() + handBackTime,
-		MaxConcurrentWorkflowTaskExecutionSize: concurrentTasks,
-		MaxConcurrentActivityExecutionSize:     cmp.Or(w.options.Calls, DefaultCalls),
-		MaxConcurrentWorkflowTaskPollers:       8,
-		MaxConcurrentActivityTaskPollers:       4,
-		OnFatalError:                           func(err error) { w.end(fmt.Errorf("the worker cannot go on: %w", err)) },
+		StickyScheduleToStartTimeout:     2 * time.Second,
+		WorkerStopTimeout:                w.drain() + handBackTime,
+		Tuner:                            newTuner(cmp.Or(w.options.Calls, DefaultCalls), &w.lag),
+		MaxConcurrentWorkflowTaskPollers: 8,
+		MaxConcurrentActivityTaskPollers: 4,
+		OnFatalError:                     func(err error) { w.end(fmt.Errorf("the worker cannot go on: %w", err)) },
 	}
 }
 

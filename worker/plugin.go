@@ -1,7 +1,6 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,7 +41,6 @@ func (p *plugin) ConfigureWorker(_ context.Context, host worker.PluginConfigureW
 	ours := p.ours.temporalOptions()
 	theirs.DisablePayloadErrorLimit = ours.DisablePayloadErrorLimit
 	theirs.DeadlockDetectionTimeout = max(theirs.DeadlockDetectionTimeout, ours.DeadlockDetectionTimeout)
-	theirs.MaxHeartbeatThrottleInterval = min(cmp.Or(theirs.MaxHeartbeatThrottleInterval, ours.MaxHeartbeatThrottleInterval), ours.MaxHeartbeatThrottleInterval)
 	return nil
 }
 

@@ -46,7 +46,8 @@ func (w *Worker) callsOf(role Role) map[string]any {
 		return map[string]any{activities.ModelTurnName: w.world.ModelTurn, activities.ServeLineName: w.world.ServeLine}
 	case workflows.ToolsRole:
 		return map[string]any{
-			activities.RunToolName: w.world.RunTool, activities.ListToolsName: w.world.ListTools, activities.DescribeSandboxName: w.world.DescribeSandbox,
+			activities.RunToolName: w.world.RunTool, activities.CollectCallName: w.world.CollectCall,
+			activities.ListToolsName: w.world.ListTools, activities.DescribeSandboxName: w.world.DescribeSandbox,
 		}
 	}
 	return nil
@@ -54,13 +55,13 @@ func (w *Worker) callsOf(role Role) map[string]any {
 
 // register adds all that the runs' own task queue can hold.
 func (w *Worker) register(r registry) {
-	runs := &workflows.Workflows{Roles: w.options.Roles, NewLease: func() workflows.Lease { return w.world.Machines.Lease("") }}
+	runs := &workflows.Workflows{Roles: w.options.Roles, HeartbeatTimeout: w.options.HeartbeatTimeout, NewLease: func() workflows.Lease { return w.world.Machines.Lease("") }}
 	if w.options.Telemetry != nil {
 		runs.Observer = w.options.Telemetry
 	}
 	r.RegisterWorkflowWithOptions(runs.Run, workflow.RegisterOptions{Name: workflows.RunName})
 	r.RegisterWorkflowWithOptions(runs.ListTools, workflow.RegisterOptions{Name: workflows.ListToolsName})
-	r.RegisterWorkflowWithOptions(workflows.Gate, workflow.RegisterOptions{Name: limits.GateName})
+	r.RegisterWorkflowWithOptions(runs.Gate, workflow.RegisterOptions{Name: limits.GateName})
 	r.RegisterActivityWithOptions(w.world, activity.RegisterOptions{})
 	registerJobs(r, w.client, w.options)
 	for _, role := range workflows.Roles {

@@ -16,6 +16,8 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/internal/calls"
+	"github.com/durableclause/durableclause/internal/heartbeat"
 	"github.com/durableclause/durableclause/internal/limits"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/machines"
@@ -58,6 +60,9 @@ type Options struct {
 	Calls int
 	// Drain is how long Stop lets calls in flight go on, DefaultDrain if nil.
 	Drain *time.Duration
+	// HeartbeatTimeout is how long a worker may be out of reach before its calls are made again. If zero, it is
+	// DefaultHeartbeatTimeout, or on the local stack LocalHeartbeatTimeout. Give all workers of a task queue the same.
+	HeartbeatTimeout time.Duration
 	// Retention is how long after its end a run is deleted. Zero keeps runs.
 	Retention time.Duration
 	// NotifyAnywhere lets webhooks reach private addresses beyond Tools.AllowPrivate, for a worker whose submitters are its operators.
@@ -77,6 +82,7 @@ type Worker struct {
 	polling   []worker.Worker
 	bus       *live.Bus
 	publisher *live.Publisher
+	lag       cpuLag
 
 	// life ends with the worker, and its work in the background with that.
 	life         context.Context
@@ -143,6 +149,8 @@ func (o Options) check(connection durableclause.Options) error {
 		return fmt.Errorf("a worker needs at least %d MiB of memory, enough for one run at its limit", LeastMemory>>20)
 	case o.Calls < 0 || o.Drain != nil && *o.Drain < 0:
 		return errors.New("worker: Options.Calls and Drain cannot be negative")
+	case o.HeartbeatTimeout != 0 && o.HeartbeatTimeout < LocalHeartbeatTimeout:
+		return fmt.Errorf("worker: Options.HeartbeatTimeout must be at least %s", LocalHeartbeatTimeout)
 	case len(o.GoTools) > 0 && connection.TaskQueue == connection.StackQueue:
 		return fmt.Errorf("the local stack's own worker also takes task queue %s, and lacks these Go tools; "+
 			"give the client a TaskQueue of its own, or use ServeTools", connection.TaskQueue)
@@ -157,12 +165,20 @@ func assemble(ctx context.Context, client *durableclause.Client, options Options
 		return nil, err
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
+	if client.Options().StackQueue != "" {
+		options.HeartbeatTimeout = cmp.Or(options.HeartbeatTimeout, LocalHeartbeatTimeout)
+	}
+	options.HeartbeatTimeout = cmp.Or(options.HeartbeatTimeout, DefaultHeartbeatTimeout)
 	if options.Roles = slices.Compact(slices.Sorted(slices.Values(options.Roles))); len(options.Roles) == 0 {
 		options.Roles = workflows.Roles
 	}
 	w := &Worker{client: client, options: options, handBack: make(chan struct{})}
 	w.life, w.end = context.WithCancelCause(context.Background())
 	w.world = &activities.Activities{Vault: client.Blobs(), Tools: activities.NewToolbox(options.Tools, slices.Clone(options.GoTools)...), HandBack: w.handBack}
+	w.world.Heartbeats = &heartbeat.Pacer{}
+	// The local stack has no grace, so that it is back at work soon after a crash.
+	w.world.Calls = &calls.Table{Records: client.Blobs().Records, Grace: (options.HeartbeatTimeout - LocalHeartbeatTimeout) / 4}
+	go w.lag.sampleUntil(w.life)
 	if w.world.Observer = (activities.Unobserved{}); options.Telemetry != nil {
 		w.world.Observer = options.Telemetry
 	}

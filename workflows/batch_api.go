@@ -83,6 +83,9 @@ type Tally struct {
 // Tally returns the spending without its details.
 func (s Spending) Tally() Tally { return Tally{s.Calls, s.TotalTokens, s.Cost} }
 
+// hasAmount reports whether a budget limits tokens or cost, of which a call's share is known only when it ends.
+func (t Tally) hasAmount() bool { return t.Tokens > 0 || t.Cost > 0 }
+
 // Allows returns an error if a budget of this amount allows no further model call.
 func (t Tally) Allows(spent Tally) error {
 	used := Usage{Spending: Spending{Calls: spent.Calls, Cost: spent.Cost}}

@@ -58,6 +58,9 @@ type BatchProgress struct {
 	Spent   Tally   `json:"spent,omitzero"`
 	// Granted counts the calls that have been allowed, and that Spent does not include yet.
 	Granted int `json:"granted,omitempty"`
+	// Reserved is what those may spend of a budget of tokens or cost, and Requests are the calls that wait for room in it.
+	Reserved Reservations  `json:"reserved,omitzero"`
+	Requests []callRequest `json:"requests,omitempty"`
 
 	// Streak is how many rows in a row have failed of Cause.
 	Streak     int    `json:"streak,omitempty"`
@@ -99,63 +102,49 @@ func moveRow(from, to *[]Attempt, row int) {
 	}
 }
 
+// openAttempt returns the open run of a row, or nil.
+func (b *batch) openAttempt(row int) *Attempt {
+	for _, attempts := range [][]Attempt{b.Running, b.Waiting} {
+		if at, ok := findRow(attempts, row); ok {
+			return &attempts[at]
+		}
+	}
+	return nil
+}
+
 // hear takes in a report. One from a run that is not open here is a repeat.
 func (b *batch) hear(news report) {
-	list := &b.Running
-	at, running := findRow(*list, news.Row)
-	found := running
-	if !running {
-		list = &b.Waiting
-		at, found = findRow(*list, news.Row)
-	}
-	if !found || b.runID((*list)[at]) != news.Run {
+	attempt := b.openAttempt(news.Row)
+	if attempt == nil || b.runID(*attempt) != news.Run {
 		return
 	}
-	attempt := &(*list)[at]
 	b.count(attempt, news.Usage.Tally())
+	for _, end := range news.EndedCalls {
+		b.Reserved.release(news.Row, end)
+	}
+	_, isRunning := findRow(b.Running, news.Row)
 	switch {
 	case news.Kind == rowWaits:
 		moveRow(&b.Running, &b.Waiting, news.Row)
 		b.NewlyWaiting = true
-	case news.Kind == rowWantsPlace && running:
+	case news.Kind == rowWantsPlace && isRunning:
 		b.Outbox = append(b.Outbox, rowAnswer{Run: news.Run, Asked: rowWantsPlace})
 	case news.Kind == rowWantsPlace:
 		b.Queue = append(b.Queue, news.Row)
+	case news.Kind == rowWantsCall && news.Plan != nil:
+		b.Requests = append(b.Requests, callRequest{Row: news.Row, Plan: *news.Plan})
 	case news.Kind == rowWantsCall:
-		b.Outbox = append(b.Outbox, rowAnswer{news.Run, rowWantsCall, b.grantCall(attempt)})
+		b.answerCall(attempt)
 	case news.Kind == rowEnded:
-		try := attempt.Try
-		// Its calls that were cut off or turned away are free for other rows.
-		b.Granted -= attempt.Granted
-		b.Queue = slices.DeleteFunc(b.Queue, func(row int) bool { return row == news.Row })
-		*list = slices.Delete(*list, at, at+1)
-		b.end(try, news.RowResult)
+		ended := *attempt
+		isEnded := func(open Attempt) bool { return open.Row == ended.Row }
+		b.releaseRow(ended)
+		b.Queue = slices.DeleteFunc(b.Queue, func(row int) bool { return row == ended.Row })
+		b.Running = slices.DeleteFunc(b.Running, isEnded)
+		b.Waiting = slices.DeleteFunc(b.Waiting, isEnded)
+		b.end(ended.Try, news.RowResult)
 	}
-}
-
-func (b *batch) count(attempt *Attempt, used Tally) {
-	// A run that was ended from outside has no usage to tell.
-	if before := attempt.Counted; used.Calls > before.Calls {
-		b.Spent = Tally{b.Spent.Calls + used.Calls - before.Calls, b.Spent.Tokens + used.Tokens - before.Tokens, b.Spent.Cost + used.Cost - before.Cost}
-		settled := min(used.Calls-before.Calls, attempt.Granted)
-		attempt.Counted, attempt.Granted, b.Granted = used, attempt.Granted-settled, b.Granted-settled
-	}
-}
-
-// spentBudget returns why no model may be called, or "".
-func (b *batch) spentBudget() string {
-	if err := b.Budget.Allows(Tally{b.Spent.Calls + b.Granted, b.Spent.Tokens, b.Spent.Cost}); err != nil {
-		return "for the whole batch, " + err.Error()
-	}
-	return ""
-}
-
-func (b *batch) grantCall(attempt *Attempt) (refusal string) {
-	if refusal = b.spentBudget(); refusal == "" {
-		b.Granted++
-		attempt.Granted++
-	}
-	return refusal
+	b.answerCalls()
 }
 
 func (b *batch) end(try int, result RowResult) {
@@ -196,6 +185,7 @@ func (b *batch) obey(control Control) {
 			b.BatchSettings = *control.Settings
 		}
 		b.requeue(func(Attempt) bool { return true })
+		b.answerCalls()
 	default:
 		return
 	}
@@ -231,7 +221,11 @@ func (b *batch) freePlaces() int {
 // readmit gives places to the rows that have waited, ahead of new ones.
 func (b *batch) readmit() {
 	for ; len(b.Queue) > 0 && b.freePlaces() > 0; b.Queue = b.Queue[1:] {
-		at, _ := findRow(b.Waiting, b.Queue[0])
+		at, isWaiting := findRow(b.Waiting, b.Queue[0])
+		if !isWaiting {
+			// It asked twice, and has its place.
+			continue
+		}
 		b.Outbox = append(b.Outbox, rowAnswer{Run: b.runID(b.Waiting[at]), Asked: rowWantsPlace})
 		moveRow(&b.Waiting, &b.Running, b.Queue[0])
 	}

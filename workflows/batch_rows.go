@@ -42,7 +42,7 @@ func (b *batch) startRows(ctx workflow.Context) error {
 	var started []workflow.Future
 	for i, start := range starts {
 		if attempt := attempts[i]; start.Error != "" {
-			b.hear(report{rowEnded, ResultOf(attempt.Row, b.runID(attempt), State{Status: event.Failed, Error: start.Error})})
+			b.hear(report{Kind: rowEnded, RowResult: ResultOf(attempt.Row, b.runID(attempt), State{Status: event.Failed, Error: start.Error})})
 		} else {
 			started = append(started, b.startRow(ctx, attempt, start))
 		}
@@ -53,15 +53,17 @@ func (b *batch) startRows(ctx workflow.Context) error {
 }
 
 func (b *batch) startRow(ctx workflow.Context, attempt Attempt, start RowStart) workflow.Future {
-	if start.Checkpoint != nil {
+	if open := b.openAttempt(attempt.Row); open != nil && start.Checkpoint != nil {
 		// The steps that a retry reuses have been paid for and counted.
-		at, _ := findRow(b.Running, attempt.Row)
-		b.Running[at].Counted = start.Checkpoint.Usage.Tally()
+		open.Counted = start.Checkpoint.Usage.Tally()
 	}
 	input := b.Run
 	input.Args, input.Params, input.Seed = start.Args, start.Params, start.Seed
 	input.Workspace, input.Checkpoint = start.Workspace, start.Checkpoint
-	input.Job = Job{Labels: input.Job.Labels, Schedule: input.Job.Schedule, Batch: b.id, Row: attempt.Row, Metered: b.Budget != Tally{}, NeedsPrices: b.Budget.Cost > 0}
+	input.Job = Job{
+		Labels: input.Job.Labels, Schedule: input.Job.Schedule, Batch: b.id, Row: attempt.Row,
+		Metered: b.Budget != Tally{}, Budget: b.Budget, NeedsPrices: b.Budget.Cost > 0,
+	}
 	const longestFairnessKey = 64
 	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
 		WorkflowID:            b.runID(attempt),
@@ -120,7 +122,7 @@ func (b *batch) audit(ctx workflow.Context) error {
 	var ended []RowResult
 	err := workflow.ExecuteLocalActivity(local(ctx, "look for lost rows"), FindEndedRowsName, slices.Concat(b.Running, b.Waiting)).Get(ctx, &ended)
 	for _, result := range ended {
-		b.hear(report{rowEnded, result})
+		b.hear(report{Kind: rowEnded, RowResult: result})
 	}
 	return err
 }

@@ -4,17 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/ordered"
-	"github.com/durableclause/durableclause/journal"
 )
 
 // DefaultBudgetCalls keeps a skill that loops from spending without end.
 const DefaultBudgetCalls = 1000
 
-// Budget bounds what a run spends. It cannot be caught. A limit of zero is none, and the call that crosses one is the last.
+// Budget bounds what a run spends. It cannot be caught. A field that is zero is not set.
+// Tokens and Cost are passed by about one call at most.
 type Budget struct {
 	// Calls is DefaultBudgetCalls if zero.
 	Calls          int     `json:"calls,omitempty"`
@@ -38,11 +37,18 @@ func (p Price) Of(reply *effect.Reply) float64 {
 	if reply == nil {
 		return 0
 	}
-	used := reply.Usage
+	return p.OfUsage(reply.Usage)
+}
+
+// tokensPerPrice is how many tokens a Price is for.
+const tokensPerPrice = 1e6
+
+// OfUsage returns the cost of some tokens.
+func (p Price) OfUsage(used effect.Usage) float64 {
 	cached := min(used.CacheReadTokens, used.InputTokens)
 	// Some providers count reasoning only in the total.
 	written := max(used.OutputTokens, used.TotalTokens-used.InputTokens)
-	return (float64(used.InputTokens-cached)*p.Input + float64(cached)*cmp.Or(p.CachedInput, p.Input) + float64(written)*p.Output) / 1e6
+	return (float64(used.InputTokens-cached)*p.Input + float64(cached)*cmp.Or(p.CachedInput, p.Input) + float64(written)*p.Output) / tokensPerPrice
 }
 
 // check takes the name of the run's model, which may be empty.
@@ -82,49 +88,5 @@ func (b Budget) Spent(used Usage) error {
 	return nil
 }
 
-// Spending is an amount of model calls.
-type Spending struct {
-	effect.Usage
-	Calls int     `json:"calls"`
-	Cost  float64 `json:"cost,omitempty"`
-}
-
-// Share is the spending of one model, or of one line of the skill.
-type Share struct {
-	Name string `json:"name"`
-	Spending
-}
-
-// Usage is what a run has spent on models, reused steps included.
-type Usage struct {
-	Spending
-	// TurnedAway counts the calls that met a bad key or an empty account. Only the run's own limit on calls includes them.
-	TurnedAway int     `json:"turnedAway,omitempty"`
-	ByModel    []Share `json:"byModel,omitempty"`
-	ByLine     []Share `json:"byLine,omitempty"`
-}
-
-// Count adds a step of the journal.
-func (u *Usage) Count(entry journal.Entry) {
-	if fault := entry.Result.Fault; entry.Kind == effect.ModelKind && fault != nil && effect.IsOfAccount(fault.Kind) {
-		u.TurnedAway++
-	} else if entry.Kind == effect.ModelKind {
-		u.add(entry)
-		u.ByModel, u.ByLine = addShare(u.ByModel, entry.Model, entry), addShare(u.ByLine, entry.Place, entry)
-	}
-}
-
-func (s *Spending) add(entry journal.Entry) {
-	if s.Calls, s.Cost = s.Calls+1, s.Cost+entry.Cost; entry.Result.Reply != nil {
-		s.Add(entry.Result.Reply.Usage)
-	}
-}
-
-func addShare(shares []Share, name string, entry journal.Entry) []Share {
-	at := slices.IndexFunc(shares, func(share Share) bool { return share.Name == name })
-	if at < 0 {
-		at, shares = len(shares), append(shares, Share{Name: name})
-	}
-	shares[at].add(entry)
-	return shares
-}
+// tally returns the budget's limits on model calls.
+func (b Budget) tally() Tally { return Tally{b.Calls, b.Tokens, b.Cost} }

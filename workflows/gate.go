@@ -12,11 +12,11 @@ import (
 
 // Gate has one worker at a time serve a model's line, and ends when the line is idle. Calls leave no trace in its
 // history: it hears only of the 429s that were met outside the line, and shows their pause to all workers.
-func Gate(ctx workflow.Context, model string) (err error) {
+func (w *Workflows) Gate(ctx workflow.Context, model string) (err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             markdownText("let calls through to " + model),
 		StartToCloseTimeout: longestWait,
-		HeartbeatTimeout:    heartbeatTimeout,
+		HeartbeatTimeout:    w.HeartbeatTimeout,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumInterval: afterWorkerDeath},
 	})
 	serving := workflow.ExecuteActivity(workflow.WithTaskQueue(ctx, ModelRole.Queue(workflow.GetInfo(ctx).TaskQueueName)), activities.ServeLineName, model)
@@ -58,6 +58,7 @@ func (w *Workflows) callThroughGate(ctx workflow.Context, in activities.ModelTur
 		switch err := ended.Get(ctx, &outcome); {
 		case neverStarted(err):
 			line = ""
+			in.MayHaveBegun()
 		case outcome.Queued == nil:
 			return outcome, err
 		default:

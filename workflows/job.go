@@ -20,6 +20,8 @@ type Job struct {
 	Row   int    `json:"row,omitempty"`
 	// Metered says that the batch has a budget, and must be asked before each model call.
 	Metered bool `json:"metered,omitempty"`
+	// Budget is the batch's.
+	Budget Tally `json:"budget,omitzero"`
 	// NeedsPrices says that this budget is one of cost.
 	NeedsPrices bool `json:"needsPrices,omitempty"`
 }

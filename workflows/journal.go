@@ -47,7 +47,8 @@ func (r *run) seal(ctx workflow.Context) error {
 	r.segment.Previous = r.Journal
 	var hash string
 	sealed := len(r.segment.Events)
-	err := workflow.ExecuteLocalActivity(local(ctx, "store the journal"), activities.SealJournalName, r.segment, r.takeForLocal(ctx)).Get(ctx, &hash)
+	hasNoCalls := len(r.Open) == 0 || r.isHandingOver
+	err := workflow.ExecuteLocalActivity(local(ctx, "store the journal"), activities.SealJournalName, r.segment, r.takeForLocal(ctx), hasNoCalls).Get(ctx, &hash)
 	if err == nil {
 		// Steps in flight may have added events meanwhile.
 		rest := journal.Segment{Events: slices.Clone(r.segment.Events[sealed:])}

@@ -29,6 +29,7 @@ const (
 	rowWaits      reportKind = "waits"
 	rowWantsPlace reportKind = placeSignal
 	rowWantsCall  reportKind = callSignal
+	rowUsed       reportKind = "used"
 	rowEnded      reportKind = "ended"
 )
 
@@ -36,6 +37,9 @@ const (
 type report struct {
 	Kind reportKind `json:"kind"`
 	RowResult
+	// Plan comes with rowWantsCall, and EndedCalls with any report, if the batch has a budget of tokens or cost.
+	Plan       *CallPlan `json:"plan,omitempty"`
+	EndedCalls []CallEnd `json:"endedCalls,omitempty"`
 }
 
 // RowResult is where the run of one row stands, or how it ended.
@@ -70,12 +74,19 @@ func ResultOf(row int, run string, state State) RowResult {
 var errBatchGone = errors.New("its batch has ended")
 
 func (r *run) tellBatch(ctx workflow.Context, kind reportKind) error {
+	return r.sendReport(ctx, report{Kind: kind})
+}
+
+// sendReport adds to a report where the row stands.
+func (r *run) sendReport(ctx workflow.Context, news report) error {
 	job := r.input.Job
 	if job.Batch == "" {
 		return nil
 	}
 	state, _ := r.queryState()
-	news := report{kind, ResultOf(job.Row, workflow.GetInfo(ctx).WorkflowExecution.ID, state)}
+	news.RowResult = ResultOf(job.Row, workflow.GetInfo(ctx).WorkflowExecution.ID, state)
+	news.EndedCalls = r.EndedCalls
+	r.EndedCalls = nil
 	for {
 		err := workflow.SignalExternalWorkflow(ctx, job.Batch, "", reportSignal, news).Get(ctx, nil)
 		if _, gone := errors.AsType[*temporal.UnknownExternalWorkflowExecutionError](err); gone {
@@ -91,16 +102,16 @@ func (r *run) tellBatch(ctx workflow.Context, kind reportKind) error {
 }
 
 // askBatch waits for leave to go on, or to call a model. One answer is as good as another, so branches may ask at once.
-func (r *run) askBatch(ctx workflow.Context, kind reportKind) error {
-	if r.input.Job.Batch == "" || kind == rowWantsCall && !r.input.Job.Metered {
+func (r *run) askBatch(ctx workflow.Context, news report) error {
+	if r.input.Job.Batch == "" {
 		return nil
 	}
-	if err := r.tellBatch(ctx, kind); err != nil {
+	if err := r.sendReport(ctx, news); err != nil {
 		return fmt.Errorf("the row cannot go on: %w", err)
 	}
 	var refusal string
 	answer := workflow.NewSelector(ctx)
-	answer.AddReceive(workflow.GetSignalChannel(ctx, string(kind)), func(channel workflow.ReceiveChannel, _ bool) { channel.Receive(ctx, &refusal) })
+	answer.AddReceive(workflow.GetSignalChannel(ctx, string(news.Kind)), func(channel workflow.ReceiveChannel, _ bool) { channel.Receive(ctx, &refusal) })
 	answer.AddReceive(ctx.Done(), func(workflow.ReceiveChannel, bool) {})
 	if answer.Select(ctx); refusal != "" {
 		return errors.New(refusal)
@@ -134,7 +145,7 @@ func (r *run) regainPlace(ctx workflow.Context) error {
 	if !r.lacksPlace {
 		return nil
 	}
-	err := r.askBatch(ctx, rowWantsPlace)
+	err := r.askBatch(ctx, report{Kind: rowWantsPlace})
 	r.lacksPlace = err != nil
 	return err
 }

@@ -36,6 +36,8 @@ type run struct {
 	// modelCalls counts those in flight, and copiesInUse says which working copies commands have.
 	modelCalls  int
 	copiesInUse []bool
+	// plannedCalls is the id last given to a CallPlan.
+	plannedCalls int
 	// lacksPlace says that a row has given up its place in its batch.
 	lacksPlace bool
 	placeLock  workflow.Mutex
@@ -58,6 +60,8 @@ type Workflows struct {
 	Roles []Role
 	// Observer may be nil.
 	Observer Observer
+	// HeartbeatTimeout is how long Temporal waits to hear of a call before it gives it to another worker. A replay does not compare it.
+	HeartbeatTimeout time.Duration
 }
 
 // skillError is a failure that the skill came to by itself, and would come to again.

@@ -29,8 +29,9 @@ type openStep struct {
 	// Until is when its sleep or its request ends by itself.
 	Until    time.Time            `json:"until,omitzero"`
 	Proposal *activities.Proposal `json:"proposal,omitempty"`
-	// Attempts counts the activities for its tool call that have failed.
-	Attempts int `json:"attempts,omitempty"`
+	// Attempts counts the activities for its tool call that have failed, and Unstarted those that were lost before the call began.
+	Attempts  int `json:"attempts,omitempty"`
+	Unstarted int `json:"unstarted,omitempty"`
 	// Request is what it has put to a person, and Decision and Reply what a signal has said to that.
 	Request  *Request    `json:"request,omitempty"`
 	Decision *Settlement `json:"decision,omitempty"`
@@ -44,6 +45,8 @@ type openStep struct {
 	// doing is what the UI shows.
 	doing string
 	kept  activities.Kept
+	// unanswered are its model calls that gave no reply.
+	unanswered journal.Calls
 }
 
 // finishedStep has its result, and no place in the journal yet.
@@ -142,10 +145,12 @@ func (r *run) perform(ctx workflow.Context, step *openStep) (effect.Result, erro
 		if step.reusedResult() > 0 {
 			return r.reuseResult(ctx, step)
 		}
+		r.reportCalls(ctx)
 		return r.callTool(ctx, step)
 	case effect.FileKind:
 		return r.useFile(ctx, step)
 	case effect.SleepKind:
+		r.reportCalls(ctx)
 		if err := r.publishFor(ctx, step); err != nil {
 			return effect.Result{}, err
 		}
@@ -153,10 +158,11 @@ func (r *run) perform(ctx workflow.Context, step *openStep) (effect.Result, erro
 			return effect.Result{}, err
 		}
 		return effect.Result{}, r.regainPlace(ctx)
-	default:
+	case effect.ClockKind:
 		r.markUnsure(ctx)
 		return effect.ClockReading(workflow.Now(ctx)), nil
 	}
+	return effect.Result{}, fmt.Errorf("%s: this worker knows no effect of the kind %q", step.ask.Place, step.ask.Kind)
 }
 
 func (r *run) entryOf(step *openStep, result effect.Result) journal.Entry {
@@ -168,14 +174,12 @@ func (r *run) entryOf(step *openStep, result effect.Result) journal.Entry {
 	if ask.Kind == effect.ModelKind {
 		entry.Model = r.input.modelFor(ask.Turn).Name
 		entry.Cost = r.input.Budget.Prices[entry.Model].Of(result.Reply)
+		entry.Unanswered = step.unanswered
 	}
 	return entry
 }
 
 func (r *run) finishStep(step *openStep, entry journal.Entry) {
-	if entry.Kind == effect.ModelKind {
-		r.Usage.Count(entry)
-	}
 	r.Finished = append(r.Finished, finishedStep{entry, step.Scope, step.kept})
 }
 

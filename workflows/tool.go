@@ -1,6 +1,7 @@
 package workflows
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,6 +99,10 @@ func (r *run) runWithApproval(ctx workflow.Context, step *openStep, likelyToAsk 
 			}
 			continue
 		}
+		if errors.Is(err, errNotStarted) {
+			step.Unstarted++
+			continue
+		}
 		if err != nil {
 			step.Attempts++
 		}
@@ -186,13 +191,14 @@ func (r *run) runTool(ctx workflow.Context, step *openStep, summary string, refe
 	in.EarlierAttempts, in.Traceparent = step.Attempts, r.traceparent(ctx, step.key())
 	defer func() { r.copiesInUse[in.Copy] = false }()
 	retries := &temporal.RetryPolicy{MaximumAttempts: activities.ToolAttempts, MaximumInterval: afterWorkerDeath}
-	if in.Approved != nil || referral != nil {
+	if in.StartsOnce() {
 		retries.MaximumAttempts = 1
+		in.After = step.Attempts + step.Unstarted
 	}
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             markdownText(summary),
 		StartToCloseTimeout: hosttool.LongestCommand + time.Hour,
-		HeartbeatTimeout:    heartbeatTimeout,
+		HeartbeatTimeout:    r.worker.HeartbeatTimeout,
 		RetryPolicy:         retries,
 		// A run counts as cancelled only once its command is dead.
 		WaitForCancellation: true,
@@ -205,6 +211,9 @@ func (r *run) runTool(ctx workflow.Context, step *openStep, summary string, refe
 	} else {
 		queue := activities.ToolQueue(workflow.GetInfo(ctx).TaskQueueName, in.Call.Name)
 		err = call(workflow.WithScheduleToStartTimeout(workflow.WithTaskQueue(ctx, queue), referralLife)).Get(ctx, &outcome)
+	}
+	if in.StartsOnce() && isResultLost(err) && ctx.Err() == nil {
+		outcome, err = r.collect(ctx, step, in.ID(), err)
 	}
 	if err == nil {
 		step.expect(outcome.Echo)

@@ -64,15 +64,20 @@ func (d *draft) addChatFrame(data []byte) error {
 }
 
 func (d *draft) addDelta(delta *chatDelta, whole bool) {
-	d.addText(textOf(delta.Content))
+	text, reasoning := textOf(delta.Content), textOf(delta.Reasoning)
+	d.addText(text)
 	d.refusal.WriteString(delta.Refusal)
 	d.reasoningContent.WriteString(delta.ReasoningContent)
-	d.reasoning.WriteString(textOf(delta.Reasoning))
+	d.reasoning.WriteString(reasoning)
+	detailed := 0
 	for _, members := range delta.Details {
 		if members != nil {
 			d.details = addDetail(d.details, members)
+			detailed += len(members["text"]) + len(members["summary"])
 		}
 	}
+	// The forms of reasoning may be copies of each other.
+	d.received += len(text) + len(delta.Refusal) + cmp.Or(len(delta.ReasoningContent), len(reasoning), detailed)
 	if isGiven(delta.Extra) {
 		d.echo.Extra = delta.Extra
 	}
@@ -84,6 +89,7 @@ func (d *draft) addDelta(delta *chatDelta, whole bool) {
 		if whole {
 			piece.index = at
 		}
+		d.received += len(piece.name) + len(piece.arguments)
 		d.calls = addToCalls(d.calls, piece)
 	}
 }

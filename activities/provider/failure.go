@@ -23,6 +23,7 @@ const (
 	BadRequest     Kind = "bad_request"
 	Refused        Kind = "refused"
 	ContextTooLong Kind = effect.ContextTooLong
+	ReplyTooLong   Kind = "reply_too_long"
 	RateLimited    Kind = "rate_limited"
 	Unavailable    Kind = "unavailable"
 )
@@ -50,9 +51,11 @@ func classify(err error, limit int) *Failure {
 	if refusal, ok := errors.AsType[*complaint](err); ok {
 		return refusal.failure(limit)
 	}
+	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
+		return endless(fmt.Sprintf("at %d MiB", maxResponseBytes>>20))
+	}
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
-	_, tooLong := errors.AsType[*http.MaxBytesError](err)
-	if badCertificate || tooLong || errors.Is(err, http.ErrSchemeMismatch) || strings.Contains(err.Error(), "invalid header field") {
+	if badCertificate || errors.Is(err, http.ErrSchemeMismatch) || strings.Contains(err.Error(), "invalid header field") {
 		return &Failure{Kind: NotConfigured, Message: err.Error()}
 	}
 	return &Failure{Kind: Unavailable, Message: err.Error()}

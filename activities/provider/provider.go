@@ -6,6 +6,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/http/httptrace"
+	"sync/atomic"
 	"time"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -22,6 +24,8 @@ type Request struct {
 	// Instructions follow the conversation's system messages.
 	Instructions string
 	Tools        []effect.Tool
+	// Affordable is how many tokens the reply may have before it is cut. Zero is no limit.
+	Affordable int64
 	// Label goes into the names of the turn's files in the dump.
 	Label string
 }
@@ -35,7 +39,8 @@ type Client struct {
 // longestSilence is how long a provider may send nothing before the connection counts as dropped.
 const longestSilence = 10 * time.Minute
 
-// Complete asks the model, passing its text to onText as it comes. Unless ctx ends, its error is a *Failure.
+// Complete asks the model, passing its text to onText as it comes. Unless ctx ends, its error holds a *Failure.
+// Billed tells what a call that ends in an error has cost.
 func (c *Client) Complete(ctx context.Context, request Request, onText func(string)) (*effect.Reply, error) {
 	to, err := c.route(request.Settings.Name)
 	if err != nil {
@@ -48,7 +53,7 @@ func (c *Client) Complete(ctx context.Context, request Request, onText func(stri
 	asked := occasion{to.String(), string(request.Settings.Options), len(request.Tools) > 0, request.Settings.MaxTokens, usual}
 	how, worthKeeping := c.lessons.recall(asked), true
 	for {
-		reply, err := c.call(ctx, to, how, request, onText)
+		reply, billed, err := c.call(ctx, to, how, request, onText)
 		if err == nil {
 			if worthKeeping && how != usual {
 				c.lessons.keep(asked, how)
@@ -56,33 +61,54 @@ func (c *Client) Complete(ctx context.Context, request Request, onText func(stri
 			return reply, nil
 		}
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return nil, withUsage(ctx.Err(), billed)
 		}
 		failure := classify(err, request.Settings.MaxTokens)
-		if refusal, ok := errors.AsType[*complaint](err); ok && !refusal.midReply && failure.Kind == BadRequest {
+		if refusal, ok := errors.AsType[*complaint](err); ok && !refusal.midReply && billed.TotalTokens == 0 && failure.Kind == BadRequest {
 			if mended, lasting := how.mend(refusal.text()); mended != how {
 				how, worthKeeping = mended, worthKeeping && lasting
 				continue
 			}
 		}
 		failure.Message = c.Redact(failure.Message)
-		return nil, failure
+		return nil, withUsage(failure, billed)
 	}
 }
 
-// call makes one HTTP request.
-func (c *Client) call(ctx context.Context, to route, how manner, request Request, onText func(string)) (*effect.Reply, error) {
+// call makes one HTTP request. With an error, it returns what the provider may bill.
+func (c *Client) call(ctx context.Context, to route, how manner, request Request, onText func(string)) (*effect.Reply, effect.Usage, error) {
+	var isWritten atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		WroteRequest: func(info httptrace.WroteRequestInfo) { isWritten.Store(info.Err == nil) },
+	})
+	heard := &draft{onText: onText}
+	reply, err := c.stream(ctx, to, how, request, heard)
+	if err != nil && (isWritten.Load() || heard.received > 0) && heard.mayBeBilled(err) {
+		return nil, heard.unansweredUsage(request), err
+	}
+	return reply, effect.Usage{}, err
+}
+
+func (c *Client) stream(ctx context.Context, to route, how manner, request Request, heard *draft) (*effect.Reply, error) {
+	ctx, stopTiming := context.WithTimeoutCause(ctx, longestStream, endless("after "+longestStream.String()))
+	defer stopTiming()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	silence := time.AfterFunc(longestSilence, func() { cancel(errors.New("the provider went silent")) })
 	defer silence.Stop()
 
-	wire := &exchange{onLine: func() { silence.Reset(longestSilence) }, dump: c.newDump(request.Label)}
+	guard := lengthGuard{limit: request.lengthLimit()}
+	onLine := func() {
+		silence.Reset(longestSilence)
+		if err := guard.check(heard.received); err != nil {
+			cancel(err)
+		}
+	}
+	wire := &exchange{onLine: onLine, dump: c.newDump(request.Label)}
 	defer wire.dump.close()
 	config := openai.DefaultConfig(to.key)
 	config.BaseURL, config.HTTPClient = to.address, wire
 	client, history := openai.NewClientWithConfig(config), prepareHistory(to, how, request)
-	heard := &draft{onText: onText}
 
 	// go-openai gets only the model's name: its own checks of the rest would refuse some of what providers take.
 	var err error

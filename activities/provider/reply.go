@@ -32,6 +32,8 @@ type draft struct {
 	calls                       []*partialCall
 	model                       string
 	usage                       effect.Usage
+	// received is about how many bytes the model has written, whether or not they are kept.
+	received int
 	// finish is the provider's reason for ending, in lower case. Without one, the stream was cut.
 	finish string
 }

@@ -116,6 +116,7 @@ func (d *draft) addResponseEvent(data []byte) error {
 	}
 	d.model = cmp.Or(event.Response.Model, d.model)
 	d.count(event.Response.Usage)
+	d.received += len(stringOf(event.Delta))
 	switch event.Type {
 	case openai.ResponseStreamEventOutputTextDelta:
 		d.addText(stringOf(event.Delta))

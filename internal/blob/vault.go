@@ -10,6 +10,8 @@ import (
 // Vault holds a Store for each run. No run depends on another's, so deleting one needs no lock and no count of references.
 type Vault interface {
 	For(run string) Store
+	// Records are what workers keep of a run's calls until Temporal has their results.
+	Records(run string) Records
 	// Share gives a run all that another has now.
 	Share(ctx context.Context, from, to string) error
 	Delete(ctx context.Context, run string) error
@@ -23,6 +25,7 @@ const layoutVersion = "v1"
 // depot has a shelf for each scope. It needs no key.
 type depot interface {
 	shelf(scope string) shelf
+	records(scope string) Records
 	share(ctx context.Context, from, to string) error
 	clear(ctx context.Context, scope string) error
 	walk(ctx context.Context, visit func(scope, name string) error) error
@@ -60,6 +63,11 @@ func (v KeyedVault) store(scope string) store { return newStore(v.depot.shelf(sc
 // For implements Vault.
 func (v KeyedVault) For(run string) Store { return v.store(v.scope(run)) }
 
+// Records implements Vault.
+func (v KeyedVault) Records(run string) Records {
+	return sealedRecords{v.depot.records(v.scope(run)), v.keys}
+}
+
 // Share implements Vault.
 func (v KeyedVault) Share(ctx context.Context, from, to string) error {
 	return v.depot.share(ctx, v.scope(from), v.scope(to))
@@ -67,6 +75,9 @@ func (v KeyedVault) Share(ctx context.Context, from, to string) error {
 
 // Delete implements Vault.
 func (v KeyedVault) Delete(ctx context.Context, run string) error {
+	if err := v.Records(run).Clear(ctx); err != nil {
+		return err
+	}
 	return v.depot.clear(ctx, v.scope(run))
 }
 

@@ -178,7 +178,7 @@ func describeSpendingLimit(j job) string {
 		amounts = append(amounts, fmt.Sprint("a cost of ", j.Budget.Cost))
 	}
 	if amounts != nil {
-		text += ", and start none beyond " + strings.Join(amounts, " or ") + "; the calls in flight then still finish"
+		text += ", and start none beyond " + strings.Join(amounts, " or ")
 	}
 	return text + "."
 }

@@ -21,9 +21,8 @@ const (
 type desk struct {
 	*line
 	// The line's lock guards these.
-	slots, admitted int
-	nextStart       time.Time
-	busyUntil       time.Time
+	nextStart time.Time
+	busyUntil time.Time
 }
 
 // deskKey finds the desk in the context of an activity that came through the line.

@@ -26,6 +26,8 @@ type line struct {
 	neededUntil time.Time
 	// untold says that the gate has yet to hear of the pause.
 	untold bool
+	// slots and admitted are a desk's. They outlast it, since its calls go on if Temporal has the line served anew.
+	slots, admitted int
 }
 
 func newLine(model, name string, limit Limit) *line {

@@ -7,6 +7,8 @@ import (
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/worker"
+
+	"github.com/durableclause/durableclause/internal/heartbeat"
 )
 
 const pollers = 16
@@ -24,36 +26,31 @@ func (ls *Lines) Serve(ctx context.Context, model string, options worker.Options
 		// The worker before may have started a call just now.
 		d.nextStart = time.Now().Add(d.limit.gap())
 	}
-	calls, cutCalls := context.WithCancel(context.WithValue(ls.life, deskKey{}, d))
-	server, err := ls.startServer(calls, d, options, register)
+	server, err := ls.startServer(context.WithValue(ls.life, deskKey{}, d), d, options, register)
 	if err != nil {
-		cutCalls()
 		return err
 	}
-	err = ls.attend(ctx, d)
+	// A pacer of its own keeps the line's status fresh, however many calls there are.
+	beating, attempt := heartbeat.Start(ctx, &heartbeat.Pacer{}, func() status {
+		status, _ := d.report()
+		return status
+	})
+	defer attempt.Stop(nil)
+	err = ls.attend(beating, attempt, d)
 
+	// Calls that are being paid for go on, whatever has become of the line.
 	stopped := make(chan struct{})
 	ls.serving.Go(func() {
 		defer close(stopped)
-		defer cutCalls()
 		server.Stop()
 	})
-	if d.limit.CallsAtOnce == 0 {
-		// The next worker counts no places, so calls that are being paid for can go on.
-		return err
-	}
-	// A stopping worker keeps the line until its calls have ended, or it has handed them back.
-	for errors.Is(err, errStopping) && ctx.Err() == nil {
+	// The next worker could not count a stopping one's calls, so that keeps the line until they have ended or been handed back.
+	if d.limit.CallsAtOnce > 0 && errors.Is(err, errStopping) {
 		select {
 		case <-stopped:
-			return err
-		case <-time.After(lookEvery):
-			status, _ := d.report()
-			activity.RecordHeartbeat(ctx, status)
+		case <-beating.Done():
 		}
 	}
-	cutCalls()
-	<-stopped
 	return err
 }
 
@@ -71,28 +68,29 @@ func (ls *Lines) startServer(calls context.Context, d *desk, options worker.Opti
 		return nil, err
 	}
 	options.DisableWorkflowWorker, options.MaxConcurrentActivityTaskPollers = true, pollers
-	// Serve decides when calls are cut off, through their context.
+	// A call ends by itself, or when its worker hands it back.
 	options.BackgroundActivityContext, options.WorkerStopTimeout = calls, 24*time.Hour
 	server := worker.New(ls.options.Client, d.name, options)
 	register(server)
 	return server, server.Start()
 }
 
-// attend heartbeats until the line is idle, or is no longer this worker's to serve.
-func (ls *Lines) attend(ctx context.Context, d *desk) error {
+// attend waits until the line is idle, or is no longer this worker's to serve.
+func (ls *Lines) attend(ctx context.Context, attempt *heartbeat.Attempt, d *desk) error {
 	for {
 		ls.use(d.model)
-		status, idle := d.report()
-		if idle {
+		if _, idle := d.report(); idle {
 			return nil
 		}
-		activity.RecordHeartbeat(ctx, status)
 		select {
 		case <-time.After(lookEvery):
 		case <-activity.GetWorkerStopChannel(ctx):
 			return errStopping
-		case <-ctx.Done():
+		case <-attempt.Lost():
 			// If the gate was ended from outside, the calls that still wait need another.
+			d.change(d.need)
+			return heartbeat.ErrLost
+		case <-ctx.Done():
 			d.change(d.need)
 			return ctx.Err()
 		}
