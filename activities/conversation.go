@@ -39,6 +39,9 @@ type Turn struct {
 
 	// SkillBytes is the size of New, less the engine's own words, which may change between builds.
 	SkillBytes int `json:"-"`
+	// WordedErrors counts the errors of tools that New has in the engine's words, and WordingBytes is what those words add.
+	WordedErrors int `json:"-"`
+	WordingBytes int `json:"-"`
 }
 
 // Kit is what a model is given beside the conversation.
@@ -84,7 +87,13 @@ func newTurn(call *effect.ModelCall, stored map[string]string) *Turn {
 		turn.Kit, turn.KitRecurs = Kit{call.Instructions, call.Tools}, recurs
 	}
 	for ; rest != nil && stored[rest.ID()] == ""; rest = rest.Before {
-		if turn.New = append(turn.New, rest.Last); !rest.EndsInNotice() {
+		turn.New = append(turn.New, rest.Last)
+		switch {
+		case rest.Gist != "":
+			turn.SkillBytes += len(rest.Gist)
+			turn.WordedErrors++
+			turn.WordingBytes += len(rest.Last.Content) - len(rest.Gist)
+		case !rest.EndsInNotice():
 			turn.SkillBytes += textBytes(rest.Last)
 		}
 	}

@@ -119,7 +119,7 @@ func (b *batch) tellNews(ctx workflow.Context, state BatchState) {
 }
 
 func (b *batch) notify(ctx workflow.Context, state BatchState, what, text string) {
-	notify(ctx, b.Run, &b.Notices, Notice{Type: "batch." + what, Text: text, Error: state.Error, Usage: state.Usage, Rows: &state.Rows})
+	notify(ctx, b.Run, &b.Notices, Notice{Type: "batch." + what, Text: text, Error: state.Error, Usage: state.Usage, Rows: &state.Rows, LeftOut: state.leftOut()})
 }
 
 func showBatch(ctx workflow.Context, state BatchState) error {

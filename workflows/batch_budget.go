@@ -19,7 +19,8 @@ func (b *batch) count(attempt *Attempt, used Tally) {
 	}
 	b.Spent.Calls += used.Calls - before.Calls
 	b.Spent.Tokens += used.Tokens - before.Tokens
-	b.Spent.Cost += used.Cost - before.Cost
+	// A replay must round as the history did, so the order of this sum stays.
+	b.Spent.Cost = b.Spent.Cost + used.Cost - before.Cost
 	settled := min(used.Calls-before.Calls, attempt.Granted)
 	attempt.Counted = used
 	attempt.Granted -= settled

@@ -94,7 +94,7 @@ func (r *run) makeCall(ctx workflow.Context, step *openStep, in *activities.Mode
 // prepareTurn stores a turn's long messages, and says that its call begins.
 func (r *run) prepareTurn(ctx workflow.Context, step *openStep, in *activities.ModelTurnInput) error {
 	turn := &in.Turn
-	if turn.SkillBytes > inlineMessageBytes {
+	if hasLongMessages(ctx, turn) {
 		storing := workflow.ExecuteLocalActivity(local(ctx, "store messages"), activities.StoreMessagesName, turn.Stored, turn.New, r.takeForLocal(ctx))
 		if err := storing.Get(ctx, &turn.Stored); err != nil {
 			return plainError(err)
