@@ -22,7 +22,7 @@ var ErrScheduleChanged = errors.New("the schedule was changed by someone else me
 
 // Update changes the schedule, from its next firing on. Of settings that Settings returned, it stores what differs from then,
 // and keeps what others have changed since; if both have changed the job, or one field of the timing, it returns ErrScheduleChanged.
-// What ScheduleSettings has no field for stays, such as dates that were excluded in the Temporal UI.
+// So call Settings anew for each update. What ScheduleSettings has no field for stays, such as dates that were excluded in the Temporal UI.
 func (s *Schedule) Update(ctx context.Context, settings ScheduleSettings) error {
 	if _, err := settings.Check(s.Name); err != nil {
 		return err
@@ -46,10 +46,13 @@ func (s *Schedule) Update(ctx context.Context, settings ScheduleSettings) error 
 			return err
 		}
 	}
+	// Settings that are given back unchanged may be meant to undo what came since, which a merge would silently keep.
+	isUnchanged := job == base.job && settings.Timing == base.timing
 	err = s.edit(ctx, func(stored *storedSchedule) error {
+		isOutdated := stored.args.Job != base.job || stored.timing() != base.timing
 		timing, timingFits := stored.timing().merge(base.timing, settings.Timing)
 		jobFits := mergeField(&stored.args.Job, base.job, job)
-		if !timingFits || !jobFits {
+		if !timingFits || !jobFits || isUnchanged && isOutdated {
 			return refusal{fmt.Errorf("%w, so this update of %s was not made; try it again", ErrScheduleChanged, s.Name)}
 		}
 		stored.setTiming(timing)

@@ -210,6 +210,7 @@ func TestChangesAtOnceAllHold(t *testing.T) {
 	equal(s.program, "paused", s.inTemporal().GetSchedule().GetState().GetPaused(), true)
 	equal(s.program, "firings", s.inTemporal().GetInfo().GetActionCount(), backfills)
 
+	s.refuses(s.Update(s.ctx, stale), "changed by someone else")
 	stale.Job.Run.Job.Labels = []string{"late"}
 	stale.PauseOnFailure = true
 	err := s.Update(s.ctx, stale)
