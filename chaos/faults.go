@@ -103,7 +103,7 @@ func (s *suite) inflict(ctx context.Context, f fault) error {
 		lastUntilFelt(ctx, f.length, s.witness.failed)
 		return nil
 	}
-	s.witness.gather(ctx, f.length)
+	s.witness.gather(ctx, f.length, "")
 	s.tell(f, "")
 	from := time.Now()
 	err := s.harmServers(ctx, f)
@@ -153,10 +153,11 @@ func (s *suite) harmServers(ctx context.Context, f fault) error {
 func (s *suite) harmWorker(ctx context.Context, f fault) error {
 	worker, release := s.reserveWorker(f.worker)
 	defer release()
-	s.witness.gather(ctx, f.length)
-	// Another fault may have stalled every run. A worker's fault is spent in vain unless the worker has a call.
 	if worker.MakesCalls {
-		s.witness.awaitCall(ctx, f.length, worker.ID())
+		s.witness.gatherAtWorker(ctx, f.length, worker.ID())
+	} else {
+		// Results then arrive as the fault begins, and make workflow tasks for it to meet.
+		s.witness.gather(ctx, 0, "")
 	}
 	s.tell(f, worker.ID())
 	if f.harm == cutOff {

@@ -26,16 +26,35 @@ type witness struct {
 	mutex sync.Mutex
 	calls []verdict.Call
 	// failure is the model's response during a fault.
-	failure http.HandlerFunc
-	// faultFrom and faultTo are about when the latest fault begins and ends.
+	failure    http.HandlerFunc
+	gatherings []*gathering
+}
+
+// gathering holds calls for a fault that is about to begin.
+type gathering struct {
+	// worker is empty for the calls of all.
+	worker             string
 	faultFrom, faultTo time.Time
+	held               int
+}
+
+// hold lets every third call outlast the fault, and the others end as it begins.
+func (g *gathering) hold(call verdict.Call) time.Duration {
+	if call.At.After(g.faultFrom) || g.worker != "" && g.worker != call.Worker {
+		return 0
+	}
+	g.held++
+	if g.held%3 == 1 {
+		return g.faultTo.Sub(call.At) + time.Second
+	}
+	return g.faultFrom.Sub(call.At)
 }
 
 const (
 	// callTime is how long most calls take.
 	callTime = 100 * time.Millisecond
-	// gathering is how long calls are held before a fault.
-	gathering = time.Second
+	// gatheringTime is how long calls are held before a fault.
+	gatheringTime = time.Second
 
 	// One in longCallEvery calls lasts long enough to send heartbeats, so that the faults meet those too.
 	longCallEvery = 25
@@ -83,7 +102,7 @@ func (w *witness) attend(request *http.Request, call verdict.Call) (nonce string
 	call.Worker = cluster.CallerOf(request)
 	call.At = time.Now()
 	w.calls = append(w.calls, call)
-	held := w.holdTime(index, call.Kind)
+	held := w.holdTime(index, call)
 	w.mutex.Unlock()
 
 	if !call.Failed {
@@ -101,46 +120,40 @@ func (w *witness) attend(request *http.Request, call verdict.Call) (nonce string
 	return call.Nonce
 }
 
-// holdTime is what a call takes beyond callTime. Of those gathered for a fault, two in three end as it begins, and the third outlasts it.
-func (w *witness) holdTime(index int, kind verdict.CallKind) time.Duration {
-	longest := longCommand
-	if kind == verdict.Model {
-		longest = longModelCall
+// holdTime is what a call takes beyond callTime.
+func (w *witness) holdTime(index int, call verdict.Call) (held time.Duration) {
+	if (index+1)%longCallEvery == 0 {
+		held = longCommand
+		if call.Kind == verdict.Model {
+			held = longModelCall
+		}
 	}
-	switch {
-	case (index+1)%longCallEvery == 0:
-		return longest
-	case time.Now().After(w.faultFrom):
-		return 0
-	case index%3 == 0:
-		return min(time.Until(w.faultTo), longest)
-	default:
-		return time.Until(w.faultFrom)
+	for _, g := range w.gatherings {
+		held = max(held, g.hold(call))
 	}
+	return held
 }
 
 // gather holds the calls that come for a while, so that a fault of this length, begun when it returns, meets many.
-func (w *witness) gather(ctx context.Context, length time.Duration) {
+// With a worker, it holds only those of that worker.
+func (w *witness) gather(ctx context.Context, length time.Duration, worker string) {
+	faultFrom := time.Now().Add(gatheringTime)
+	// A call that outlasts the drain is handed back.
+	faultTo := faultFrom.Add(max(length, cluster.Drain))
 	w.mutex.Lock()
-	isGathering := time.Now().Before(w.faultFrom)
-	w.faultFrom = time.Now().Add(gathering)
-	// Of two faults that gather at once, the longer counts.
-	end := w.faultFrom.Add(max(length, cluster.Drain) + time.Second)
-	if !isGathering || end.After(w.faultTo) {
-		w.faultTo = end
-	}
+	w.gatherings = append(w.gatherings, &gathering{worker: worker, faultFrom: faultFrom, faultTo: faultTo})
 	w.mutex.Unlock()
-	pause(ctx, gathering)
+	pause(ctx, gatheringTime)
 }
 
-// awaitCall gathers a few more times if the worker has no call in flight.
-func (w *witness) awaitCall(ctx context.Context, length time.Duration, worker string) {
-	const mostTimes = 5
+// gatherAtWorker goes on a few times if the worker gets no call, as when another fault has stalled every run.
+func (w *witness) gatherAtWorker(ctx context.Context, length time.Duration, worker string) {
+	const mostTimes = 6
 	for range mostTimes {
+		w.gather(ctx, length, worker)
 		if w.inFlight(worker) > 0 {
 			return
 		}
-		w.gather(ctx, length)
 	}
 }
 
