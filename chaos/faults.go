@@ -71,11 +71,6 @@ func (k faultKind) isLong() bool { return k.harm == longFreeze || k.harm == cutO
 // holdsRunsUp reports whether some runs wait for at least the stated time.
 func (k faultKind) holdsRunsUp() bool { return k.isLong() || k == faultKind{aWorker, kill} }
 
-// delaysStoring reports whether the fault may keep a worker from storing a result.
-func (k faultKind) delaysStoring() bool {
-	return k.target == seaweedFS || k.target == blobStore || k.target == theCores
-}
-
 type fault struct {
 	faultKind
 	// worker is the index of the one that is meant.
@@ -105,14 +100,7 @@ func (s *suite) inflict(ctx context.Context, f fault) error {
 	}
 	s.witness.gather(ctx, f.length, "")
 	s.tell(f, "")
-	from := time.Now()
-	err := s.harmServers(ctx, f)
-	if f.delaysStoring() {
-		s.note(func(e *verdict.Evidence) {
-			e.StoreDelays = append(e.StoreDelays, verdict.Span{From: from, To: time.Now()})
-		})
-	}
-	return err
+	return s.harmServers(ctx, f)
 }
 
 // lastUntilFelt waits for the length, and then a while longer if no call has met the fault, as when another has stalled every run.
@@ -143,7 +131,7 @@ func (s *suite) harmServers(ctx context.Context, f fault) error {
 		s.harmBlobStore(ctx, f)
 		return nil
 	case theCores:
-		return keepCoresBusy(ctx, f.length)
+		return s.keepCoresBusy(ctx, f.length)
 	default:
 		return fmt.Errorf("the suite has no fault %q", f.faultKind)
 	}
@@ -251,13 +239,15 @@ func slowLinks(ctx context.Context, workers []*cluster.Worker, length time.Durat
 	pause(ctx, length)
 }
 
-func keepCoresBusy(ctx context.Context, length time.Duration) error {
+func (s *suite) keepCoresBusy(ctx context.Context, length time.Duration) error {
+	from := time.Now()
 	stop, err := cpuload.Start(loopsPerCore * runtime.NumCPU())
 	if err != nil {
 		return err
 	}
-	defer stop()
 	pause(ctx, length)
+	stop()
+	s.noteStoreDelay(from, time.Now())
 	return nil
 }
 

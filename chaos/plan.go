@@ -37,7 +37,7 @@ const (
 	// shortFreeze outlasts a workflow task's timeout, and must still repeat no call.
 	shortFreeze = 14 * time.Second
 	// longFault is well past the 30 s after which Temporal gives a silent worker's calls to another.
-	longFault = 40 * time.Second
+	longFault = 45 * time.Second
 	// headStart is the most runs that start before the first fault.
 	headStart = 20
 )

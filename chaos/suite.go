@@ -88,6 +88,9 @@ func play(ctx context.Context, z size, dir string, programs cluster.Programs, pr
 		return r, err
 	}
 	s.evidence.Calls = s.witness.testimony()
+	for _, outage := range s.cluster.Blobs.Outages() {
+		s.noteStoreDelay(outage.From, outage.To)
+	}
 	s.evidence.Exits = s.unaskedExits()
 	return s.report(z, moves, time.Since(started)), nil
 }
@@ -223,6 +226,10 @@ func (s *suite) log(format string, args ...any) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	fmt.Fprintf(s.progress, "%s  %s\n", time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
+}
+
+func (s *suite) noteStoreDelay(from, to time.Time) {
+	s.note(func(e *verdict.Evidence) { e.StoreDelays = append(e.StoreDelays, verdict.Span{From: from, To: to}) })
 }
 
 func (s *suite) note(add func(*verdict.Evidence)) {

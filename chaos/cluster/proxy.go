@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -18,7 +20,16 @@ type Proxy struct {
 	isFailing atomic.Bool
 	failed    atomic.Int64
 	delay     atomic.Int64
+
+	mutex   sync.Mutex
+	outages []Outage
 }
+
+// Outage is a time in which requests to the blob store failed or were slow, whether by a fault or in the wake of one.
+type Outage struct{ From, To time.Time }
+
+// slowRequest is how long one may take without counting as an outage.
+const slowRequest = time.Second
 
 func startProxy(endpoint string) (*Proxy, error) {
 	target, err := url.Parse(endpoint)
@@ -48,13 +59,46 @@ func (p *Proxy) Slow(delay time.Duration) (mend func()) {
 // Failed counts the requests that it has made fail.
 func (p *Proxy) Failed() int { return int(p.failed.Load()) }
 
-// serve fails in turn with 500, with 503, and by losing the answer to a request that was carried out.
+// Outages returns one for each request that failed or was slow.
+func (p *Proxy) Outages() []Outage {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return slices.Clone(p.outages)
+}
+
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
+	from := time.Now()
+	isServed := false
+	// A broken connection is a panic.
+	defer func() {
+		if !isServed || time.Since(from) > slowRequest {
+			p.mutex.Lock()
+			defer p.mutex.Unlock()
+			p.outages = append(p.outages, Outage{From: from, To: time.Now()})
+		}
+	}()
 	time.Sleep(time.Duration(p.delay.Load()))
-	if !p.isFailing.Load() {
-		p.store.ServeHTTP(w, r)
+	if p.isFailing.Load() {
+		p.fail(w, r)
 		return
 	}
+	answer := &statusWriter{ResponseWriter: w}
+	p.store.ServeHTTP(answer, r)
+	isServed = answer.status < http.StatusInternalServerError
+}
+
+type statusWriter struct {
+	http.ResponseWriter
+	status int
+}
+
+func (w *statusWriter) WriteHeader(status int) {
+	w.status = status
+	w.ResponseWriter.WriteHeader(status)
+}
+
+// fail answers in turn with 500, with 503, and by losing the answer to a request that was carried out.
+func (p *Proxy) fail(w http.ResponseWriter, r *http.Request) {
 	switch p.failed.Add(1) % 3 {
 	case 0:
 		http.Error(w, "<Error><Code>InternalError</Code></Error>", http.StatusInternalServerError)

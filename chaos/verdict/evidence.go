@@ -14,7 +14,7 @@ type Evidence struct {
 	Calls     []Call
 	Approvals []Approval
 	Absences  []Absence
-	// StoreDelays are the faults that may keep any worker from storing a result. They allow no repeat by themselves.
+	// StoreDelays are when the blob store failed or was slow, or the cores were busy. They allow no repeat by themselves.
 	StoreDelays []Span
 	Exits       []Exit
 }
