@@ -15,22 +15,32 @@ type sabotage struct {
 var sabotages = []sabotage{
 	{
 		name: "no-retry", breaks: verdict.Answers,
-		file: "activities/model.go", old: "NonRetryable: !failure.Passing() ||", new: "NonRetryable: true ||",
+		file: "activities/model.go", old: "if failure.Passing() {", new: "if false {",
 		suite: []string{"-runs=6", "-skill=backtrack", "-faults=1", "-longest=3s", "-fault=model 500"},
 	},
 	{
 		name: "stale-attempt", breaks: verdict.Steps,
-		file: "activities/attempt.go", old: "const surelyHeld = 3 * HeartbeatEvery", new: "const surelyHeld = time.Hour",
-		suite: []string{"-runs=40", "-skill=backtrack", "-faults=3", "-longest=30s", "-fault=worker SIGSTOP"},
+		file: "internal/heartbeat/heartbeat.go", old: "case a.silence() < a.timeout/2:", new: "case true:",
+		suite: []string{"-runs=40", "-skill=backtrack", "-faults=1", "-fault=worker out of reach"},
+	},
+	{
+		name: "unrenewed-claim", breaks: verdict.Repeats,
+		file: "internal/calls/call.go", old: "if !isBehind && !c.attempt.IsOverdue() {", new: "if !isBehind {",
+		suite: []string{"-runs=20", "-skill=backtrack", "-faults=1", "-fault=worker cut off from Temporal"},
 	},
 	{
 		name: "reused-approval", breaks: verdict.Approvals,
-		file: "workflows/tool.go", old: "if in.Approved != nil || referral != nil {", new: "if referral != nil {",
-		suite: []string{"-runs=30", "-skill=approvals", "-faults=9", "-longest=1s", "-fault=worker SIGKILL"},
+		file: "workflows/tool.go", old: "if in.StartsOnce() {", new: "if referral != nil {",
+		suite: []string{"-runs=30", "-skill=approvals", "-faults=6", "-longest=1s", "-fault=worker SIGKILL"},
 	},
 	{
 		name: "repeated-events", breaks: verdict.Events,
 		file: "events.go", old: "case e.Seq == w.seq+1 && !e.Truncated:", new: "case e.Seq > 0 && e.Seq <= w.seq+1 && !e.Truncated:",
 		suite: []string{"-runs=9", "-skill=question", "-faults=2", "-longest=4s", "-fault=NATS SIGKILL"},
+	},
+	{
+		name: "impatient-start", breaks: verdict.Exits,
+		file: "internal/service/outage.go", old: "if !isOutage(err) ||", new: "if true ||",
+		suite: []string{"-runs=12", "-skill=backtrack", "-faults=6", "-longest=6s", "-fault=worker SIGTERM", "-fault=Temporal SIGKILL"},
 	},
 }
