@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
-	temporalclient "go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 
 	"github.com/durableclause/durableclause/activities/provider"
@@ -70,7 +69,7 @@ func (a *app) work(ctx context.Context, own service.Settings) error {
 		return nil
 	}
 	if err != nil {
-		return explainNamespace(cmp.Or(options.Temporal.Namespace, temporalclient.DefaultNamespace), err)
+		return explainNamespace(cmp.Or(options.Temporal.Namespace, "default"), err)
 	}
 	defer client.Close()
 	switch callsModels, hasKey := slices.Contains(running.Roles(), workflows.ModelRole), !s.Provider().Reach().IsEmpty(); {
