@@ -259,5 +259,6 @@ func (c *Client) DeleteEndedBefore(ctx context.Context, cutoff time.Time) (failu
 			failures = errors.Join(failures, err)
 		}
 	}
-	return failures
+	firings := mayEqual("TaskQueue", c.options.TaskQueue) + " AND " + compareTime("CloseTime", "<", cutoff)
+	return errors.Join(failures, c.removeFiringsWithoutRun(ctx, firings))
 }

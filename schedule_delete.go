@@ -14,9 +14,9 @@ import (
 const schedulerPrefix = "temporal-sys-scheduler:"
 
 // removeHistories deletes what Temporal keeps of a schedule that it has deleted, and that holds the skill's
-// arguments: the schedule's own histories, and the firings that have no run. The others go with their runs.
+// arguments: the schedule's own histories, and the firings that still wait to start a run.
 func (s *Schedule) removeHistories(ctx context.Context) error {
-	query := equals("WorkflowType", workflows.FireName) + " AND " + equals("TemporalScheduledById", s.Name)
+	query := equals("WorkflowType", workflows.FireName) + " AND " + equals("TemporalScheduledById", s.Name) + " AND ExecutionStatus = 'Running'"
 	for firing, err := range s.client.executions(ctx, query) {
 		if err != nil {
 			return err
@@ -41,7 +41,7 @@ func (s *Schedule) removeHistories(ctx context.Context) error {
 	return explain(s.Name, err)
 }
 
-// removeIfIdle deletes a firing that has started nothing. One that still waits for its turn thus never does.
+// removeIfIdle deletes a firing that has started nothing.
 func (s *Schedule) removeIfIdle(ctx context.Context, firing, history string) error {
 	_, err := s.client.Run(workflows.FiredID(s.Name, firing)).newestHistory(ctx)
 	if !errors.Is(err, ErrNotFound) {

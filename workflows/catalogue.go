@@ -13,7 +13,7 @@ import (
 // ListTools is the workflow that asks a worker what it has.
 func (w *Workflows) ListTools(ctx workflow.Context) (catalogue activities.Catalogue, err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{StartToCloseTimeout: 2 * time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1}})
-	if catalogue, err = w.askForTools(ctx, activities.ListToolsName); err != nil {
+	if catalogue, err = w.askUntilTaken(ctx); err != nil {
 		return catalogue, err
 	}
 	asking := workflow.NewWaitGroup(ctx)
@@ -28,6 +28,17 @@ func (w *Workflows) ListTools(ctx workflow.Context) (catalogue activities.Catalo
 	}
 	asking.Wait(ctx)
 	return catalogue, nil
+}
+
+// askUntilTaken asks for the tools anew if no worker has taken the question. A paused local stack hands out nothing
+// from its queues, so it answers only when its worker takes the activity at once, which a busy one declines.
+func (w *Workflows) askUntilTaken(ctx workflow.Context) (activities.Catalogue, error) {
+	for patience := 2 * time.Second; ; patience *= 2 {
+		catalogue, err := w.askForTools(workflow.WithScheduleToStartTimeout(ctx, patience), activities.ListToolsName)
+		if !neverStarted(err) {
+			return catalogue, err
+		}
+	}
 }
 
 // askForTools runs an activity that returns a catalogue.

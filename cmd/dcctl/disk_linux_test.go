@@ -55,7 +55,7 @@ func (w *world) mountHome(args ...string) string {
 	disk := filepath.Dir(w.home)
 	w.system("mount", append(args, disk)...)
 	w.Cleanup(func() {
-		w.dcctl("down")
+		w.dcctl("down", "--now")
 		w.system("umount", "--lazy", disk)
 	})
 	return disk

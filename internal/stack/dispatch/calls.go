@@ -41,7 +41,7 @@ type inFlight struct {
 	lastPruned time.Time
 }
 
-var awaited = []string{activities.ModelTurnName, activities.RunToolName, workflows.SendWebhookName}
+var awaited = []string{activities.ModelTurnName, activities.RunToolName, activities.CollectCallName, workflows.SendWebhookName}
 
 func (f *inFlight) observe(request, response any, now time.Time) {
 	switch response := response.(type) {
@@ -115,7 +115,7 @@ func (f *inFlight) count(now time.Time) Calls {
 		case activities.ModelTurnName:
 			counted.Model++
 			runs[c.run] = true
-		case activities.RunToolName:
+		case activities.RunToolName, activities.CollectCallName:
 			counted.Tool++
 			runs[c.run] = true
 		case workflows.SendWebhookName:

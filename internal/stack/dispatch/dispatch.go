@@ -133,14 +133,14 @@ func (d *Dispatcher) hold(ctx context.Context) {
 	}
 }
 
-// descriptions are the activities that only say what a worker has.
-var descriptions = []string{activities.ListToolsName, activities.DescribeSandboxName}
+// unpaid are the activities that say what a worker has, or let a run that is over end.
+var unpaid = []string{activities.ListToolsName, activities.DescribeSandboxName, activities.ReturnFilesName}
 
 // queueWork keeps a worker from being handed at once the activities that it has just asked for.
 func queueWork(request *workflowservice.RespondWorkflowTaskCompletedRequest) {
 	for _, command := range request.GetCommands() {
 		activity := command.GetScheduleActivityTaskCommandAttributes()
-		if activity != nil && !slices.Contains(descriptions, activity.GetActivityType().GetName()) {
+		if activity != nil && !slices.Contains(unpaid, activity.GetActivityType().GetName()) {
 			activity.RequestEagerExecution = false
 		}
 	}

@@ -89,8 +89,8 @@ func TestOnlyARequestForWorkEndsAPause(t *testing.T) {
 				if want := []bool{test.resumes, test.resumes, test.resumes}; !reflect.DeepEqual(got, want) {
 					t.Errorf("resumed, hands out and starts at once are %v", got)
 				}
-				if !startsAtOnce(t, d, activities.ListToolsName) {
-					t.Error("the tools cannot be listed")
+				if !startsAtOnce(t, d, activities.ListToolsName) || !startsAtOnce(t, d, activities.ReturnFilesName) {
+					t.Error("work that costs nothing is held up")
 				}
 			})
 		})
