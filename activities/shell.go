@@ -73,10 +73,14 @@ func (r *toolRun) runShell(ctx context.Context) (json.RawMessage, error) {
 		return nil, fmt.Errorf("the command exited with %d while the worker's disk was full", ended.ExitCode)
 	}
 	// What a finished command did is kept even if the run is being cancelled.
-	saved, err := folder.Save(context.WithoutCancel(ctx), r.files.Blobs)
-	if err == nil {
-		r.files, err = saved.NoteAppends(context.WithoutCancel(ctx), r.files, strings.Join(argv, " "))
-	}
+	before := r.files
+	err = untilStored(ctx, func() error {
+		saved, err := folder.Save(context.WithoutCancel(ctx), before.Blobs)
+		if err == nil {
+			r.files, err = saved.NoteAppends(context.WithoutCancel(ctx), before, strings.Join(argv, " "))
+		}
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("the command ran, but its changes were not kept: %w", err)
 	}

@@ -153,6 +153,7 @@ func (r *Running) startServers(ctx context.Context, s settings.Settings) (*stack
 
 func (r *Running) startWorker(ctx context.Context, s settings.Settings, options worker.Options) (err error) {
 	options.NotifyAnywhere = true
+	options.HeartbeatTimeout = cmp.Or(options.HeartbeatTimeout, worker.LocalHeartbeatTimeout)
 	options.Log = cmp.Or(options.Log, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	connection := r.Entry.ClientOptions(s)
 	connection.Temporal.Logger = log.NewStructuredLogger(options.Log)
