@@ -42,15 +42,7 @@ import (
 func TestReplayHistories(t *testing.T) {
 	forEachHistory(t, "*", func(t *testing.T, h storedHistory) {
 		seen := &replayObserver{handlers: map[string]reflect.Value{}, answers: map[string]reflect.Value{}}
-		replayer, err := worker.NewWorkflowReplayerWithOptions(worker.WorkflowReplayerOptions{
-			ExternalStorage:          blob.ExternalStorage(h.vault),
-			Interceptors:             []interceptor.WorkerInterceptor{seen},
-			DisableDeadlockDetection: true,
-		})
-		must(t, err)
-		unconnectedWorker().register(workflowsOnly{replayer})
-		options := worker.ReplayWorkflowHistoryOptions{OriginalExecution: workflow.Execution{ID: h.start().GetWorkflowId()}}
-		must(t, replayer.ReplayWorkflowHistoryWithOptions(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), h.History, options))
+		h.replay(t, seen)
 
 		for query, recorded := range h.answers {
 			answer, ok := seen.answers[query]
@@ -181,6 +173,19 @@ func (h storedHistory) start() *historypb.WorkflowExecutionStartedEventAttribute
 	return h.Events[0].GetWorkflowExecutionStartedEventAttributes()
 }
 
+func (h storedHistory) replay(t *testing.T, observer interceptor.WorkerInterceptor) {
+	t.Helper()
+	replayer, err := worker.NewWorkflowReplayerWithOptions(worker.WorkflowReplayerOptions{
+		ExternalStorage:          blob.ExternalStorage(h.vault),
+		Interceptors:             []interceptor.WorkerInterceptor{observer},
+		DisableDeadlockDetection: true,
+	})
+	must(t, err)
+	unconnectedWorker().register(workflowsOnly{replayer})
+	options := worker.ReplayWorkflowHistoryOptions{OriginalExecution: workflow.Execution{ID: h.start().GetWorkflowId()}}
+	must(t, replayer.ReplayWorkflowHistoryWithOptions(log.NewStructuredLogger(slog.New(slog.DiscardHandler)), h.History, options))
+}
+
 // data returns the JSON of the first payload, which may be in a blob.
 func (h storedHistory) data(t *testing.T, payloads *commonpb.Payloads) json.RawMessage {
 	payload, err := blob.Resolve(t.Context(), h.vault, payloads.GetPayloads()[0])
@@ -281,7 +286,7 @@ func requireKept(t *testing.T, what string, recorded, replayed []byte) {
 }
 
 // wordingKeys hold messages, which a later build may put otherwise.
-var wordingKeys = []string{"error", "toolError", "cause", "paused", "Refusal", "refusal"}
+var wordingKeys = []string{"error", "toolError", "cause", "paused", "refusal"}
 
 func changesBetween(path string, before, now any) (changes []string) {
 	beforeObject, wasObject := before.(map[string]any)
