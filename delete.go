@@ -106,6 +106,9 @@ func (r *Run) remove(ctx context.Context) error {
 	if bus := r.client.liveBus(); bus != nil {
 		_ = bus.Forget(ctx, r.ID) // The stream drops old events by itself.
 	}
+	if err := r.removeRetryLink(ctx); err != nil {
+		return err
+	}
 	return r.removeWithHelpers(ctx, nil)
 }
 

@@ -2,14 +2,17 @@ package durableclause
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/machines"
-	"github.com/durableclause/durableclause/internal/writeback"
 	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/workflows"
 )
@@ -17,140 +20,194 @@ import (
 // Fork starts a run that reuses at most so many of this one's steps, as far as it asks for the same.
 // Input is this run's, changed as wanted. An empty id is a new one. The fork's files go back to no folder.
 func (r *Run) Fork(ctx context.Context, id string, input Input, steps int) (*Run, error) {
-	return r.branch(ctx, id, input, reuse{steps: steps}, nil)
-}
-
-// Retry starts a run that goes on from where this one failed or was cancelled, and has its folder.
-// Input is this run's, changed as wanted. An empty id is a new one.
-func (r *Run) Retry(ctx context.Context, id string, input Input) (*Run, error) {
-	state, err := r.State(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if state.Status != event.Failed && state.Status != event.Cancelled {
-		return nil, refusal{fmt.Errorf("run %s is %s; only one that failed or was cancelled can be retried, but any can be forked", r.ID, state.Status)}
-	}
-	steps := everyStep
-	if state.FailedByItself {
-		if steps, err = r.stepsBeforeFailure(ctx, false); err != nil {
-			return nil, err
-		} else if len(steps.retake) == 0 {
-			return nil, refusal{fmt.Errorf("run %s failed without calling a model or a tool, so it would fail the same way; fork it with a mended skill", r.ID)}
-		}
-	}
-	steps.keepsLineage = true
-	home, err := r.home(ctx, state)
-	if err != nil {
-		return nil, err
-	}
-	return r.branch(ctx, id, input, steps, home)
-}
-
-// folder is one that has been given a run's changes, up to the workspace at root.
-type folder struct {
-	Delivery
-	root string
-}
-
-// home brings the ended run's folder up to date and returns it, or nil if it has none.
-func (r *Run) home(ctx context.Context, state State) (*folder, error) {
-	delivery, err := r.ReturnFiles(ctx, state)
-	if delivery == nil || err != nil {
-		return nil, err
-	}
-	return &folder{*delivery, state.Workspace.Root}, nil
-}
-
-func (r *Run) branch(ctx context.Context, id string, input Input, steps reuse, home *folder) (*Run, error) {
 	if err := Validate(id, input); err != nil {
 		return nil, err
 	}
-	if id == "" {
-		id = NewID(input.Skill.Name)
-	} else if _, err := r.client.Run(id).IsOpen(ctx); err == nil {
-		return nil, refusal{fmt.Errorf("a run with the id %s exists; choose another id", id)}
-	}
-	input, err := r.bequeath(ctx, id, input, steps, home)
+	id, err := r.client.unusedID(ctx, id, input)
 	if err != nil {
+		return nil, err
+	}
+	s, err := r.succession(ctx, input)
+	if err := r.unlessDeleted(ctx, err); err != nil {
+		return nil, err
+	}
+	s.lastStep = steps
+	input, _, err = s.handOver(ctx, r.client.Run(id))
+	if err := r.confirmCopied(ctx, id, input.Workspace, err); err != nil {
 		return nil, err
 	}
 	return r.client.Submit(ctx, id, input)
 }
 
-// bequeath gives a run that has yet to start this one's steps, blobs and folder, and returns the input that takes them up.
-func (r *Run) bequeath(ctx context.Context, id string, input Input, steps reuse, home *folder) (Input, error) {
-	checkpoint, err := r.copyJournal(ctx, r.client.Run(id), input, steps)
-	if err == nil {
-		err = r.client.vault.Share(ctx, r.ID, id)
+// unusedID returns the id that was asked for, unless a run has it, or for "" a new one.
+func (c *Client) unusedID(ctx context.Context, id string, input Input) (string, error) {
+	if id == "" {
+		return NewID(input.Skill.Name), nil
 	}
-	checkpoint.Base, input.Workspace.Ticket = checkpoint.Files.Workspace, ""
-	if err == nil && home != nil {
-		checkpoint.Base = home.root
-		input.Workspace.Ticket, err = writeback.RecordsIn(r.client.options.Home).Expect(writeback.Record{Run: id, Dir: home.Dir, Skip: home.Skip})
+	if _, err := c.Run(id).IsOpen(ctx); err == nil {
+		return "", refusal{fmt.Errorf("a run with the id %s exists; choose another id", id)}
 	}
-	input.Checkpoint = &checkpoint
-	return input, err
+	return id, nil
 }
 
-// copyJournal runs the fork's skill on this run's steps, and stores those that answer it as the fork's own.
-// Each branch is followed up to its own first step that is not reused.
-func (r *Run) copyJournal(ctx context.Context, fork *Run, input Input, steps reuse) (workflows.Checkpoint, error) {
-	at := workflows.Checkpoint{Origin: r.ID, Files: journal.Files{Workspace: input.Workspace.Root}}
+// succession is the start of a new run, a fork or a retry, from the steps of a source.
+type succession struct {
+	source                 *Run
+	sourceInput, input     Input
+	sourceProgram, program *engine.Program
+	// The new run may have the steps up to lastStep, less those to retake and all that follow from them.
+	lastStep int
+	retake   map[int]bool
+}
+
+func (r *Run) succession(ctx context.Context, input Input) (*succession, error) {
+	sourceInput, err := r.storedInput(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sourceProgram, err := engine.Load(sourceInput.Skill)
+	if err != nil {
+		return nil, err
+	}
 	program, err := engine.Load(input.Skill)
 	if err != nil {
-		return at, err
+		return nil, refusal{err}
 	}
-	source, err := r.storedInput(ctx)
+	return &succession{source: r, sourceInput: sourceInput, input: input, sourceProgram: sourceProgram, program: program, lastStep: workflows.MaxSteps}, nil
+}
+
+func (s *succession) scriptsDiffer() bool {
+	return s.sourceProgram.ScriptsChecksum() != s.program.ScriptsChecksum()
+}
+
+// engineInputs are the new run's, with the settings that the source's steps were made under.
+func (s *succession) engineInputs() engine.Inputs {
+	inputs := s.input.ForEngine()
+	inputs.Earlier = s.sourceInput.ForEngine().Eras()
+	return inputs
+}
+
+// newMachine returns one that stands at the new run's start.
+func (s *succession) newMachine() (*machines.Machine, error) {
+	m, err := machines.New(s.program, s.engineInputs())
 	if err != nil {
-		return at, err
+		return nil, refusal{err}
 	}
-	if steps.keepsLineage {
-		at.Lineage = source.Checkpoint.Lineage
+	return m, nil
+}
+
+// answers reports whether a step of the source is the answer to a request of the new run.
+func (s *succession) answers(entry journal.Entry, request *effect.Request) bool {
+	// What a command does depends on the scripts, which are no part of its request.
+	mayReadScript := entry.Kind == effect.ToolKind || entry.Kind == effect.FileKind
+	return entry.Answers(request) == nil && !(mayReadScript && s.scriptsDiffer())
+}
+
+// handOver gives a run that has yet to start the source's blobs and steps. It returns
+// the input that takes them up, and the numbers that the copied steps have in the source.
+func (s *succession) handOver(ctx context.Context, to *Run) (_ Input, copied map[int]bool, err error) {
+	input := s.input
+	input.Workspace.Ticket = ""
+	if err := to.client.vault.Share(ctx, s.source.ID, to.ID); err != nil {
+		return input, nil, err
 	}
-	inputs := input.ForEngine()
-	inputs.Earlier = source.ForEngine().Eras()
-	m, err := machines.New(program, inputs)
+	input.Checkpoint = &workflows.Checkpoint{Origin: s.source.ID, Files: journal.Files{Workspace: input.Workspace.Root}}
+	copied, err = s.copyJournal(ctx, to, input.Checkpoint)
+	input.Checkpoint.Base = input.Checkpoint.Files.Workspace
+	return input, copied, err
+}
+
+// copyJournal runs the new run's skill on the source's steps, stores those that answer it as its own, and brings its checkpoint up to them.
+// Each branch is followed up to its own first step that is not reused.
+func (s *succession) copyJournal(ctx context.Context, to *Run, at *workflows.Checkpoint) (copied map[int]bool, err error) {
+	m, err := s.newMachine()
 	if err != nil {
-		return at, refusal{err}
+		return nil, err
 	}
-	sourceProgram, err := engine.Load(source.Skill)
-	if err != nil {
-		return at, err
-	}
-	scripts, stopped := sourceProgram.ScriptsChecksum(), stoppedBranches{}
-	for entries, err := range r.stretches(ctx) {
+	hasNewScripts := s.scriptsDiffer()
+	scripts := s.program.ScriptsChecksum()
+	if hasNewScripts {
+		at.Scripts = scripts
+		at.Files.Workspace, err = to.addScripts(ctx, at.Files.Workspace, s.program)
 		if err != nil {
-			return at, err
+			return nil, err
+		}
+	}
+	copied = map[int]bool{}
+	stopped := stoppedBranches{}
+	for entries, err := range s.source.stretches(ctx) {
+		if err != nil {
+			return nil, err
 		}
 		segment := journal.Segment{Previous: at.Journal}
 		for _, entry := range entries {
-			if stopped[""] = stopped[""] || entry.Step > steps.steps; stopped.covers(entry.Branch) {
+			if entry.Step > s.lastStep {
+				stopped[""] = true
+			}
+			if stopped.covers(entry.Branch) {
 				continue
 			}
 			request := m.NextRequest(ctx, entry.Branch)
-			// What a command does depends on the scripts, which are no part of its request.
-			mayReadScript := entry.Kind == effect.ToolKind || entry.Kind == effect.FileKind
-			if steps.retake[entry.Step] || entry.Answers(request) != nil || mayReadScript && scripts != program.ScriptsChecksum() {
+			if s.retake[entry.Step] || !s.answers(entry, request) {
 				stopped[entry.Branch] = true
 				continue
 			}
+			copied[entry.Step] = true
+			// No step that is copied then has touched the files.
+			if hasNewScripts {
+				entry.Files = at.Files
+			}
+			// That number means nothing in the new run.
+			entry.Reused = 0
 			m.Answer(entry)
-			if at.TakeFiles(entry); entry.Branch == "" {
+			entry.Place = request.Place
+			entry.Step = m.Steps
+			at.Steps = m.Steps
+			at.TakeFiles(entry)
+			at.Usage.Count(entry)
+			if entry.Branch == "" {
 				at.Scripts = scripts
 			}
-			entry.Place, entry.Step, at.Steps = request.Place, m.Steps, m.Steps
-			at.Usage.Count(entry)
 			segment.Entries = append(segment.Entries, entry)
 		}
 		if len(segment.Entries) > 0 {
-			if at.Journal, err = activities.WriteSegment(ctx, fork.blobs(), segment); err != nil {
-				return at, err
+			at.Journal, err = activities.WriteSegment(ctx, to.blobs(), segment)
+			if err != nil {
+				return nil, err
 			}
 		}
 		if stopped[""] {
 			break
 		}
 	}
-	at.Earlier = inputs.EarlierUpTo(at.Steps)
-	return at, ctx.Err()
+	at.Earlier = s.engineInputs().EarlierUpTo(at.Steps)
+	return copied, ctx.Err()
+}
+
+// addScripts returns the root of one of the run's workspaces with a skill's scripts put in.
+func (r *Run) addScripts(ctx context.Context, root string, program *engine.Program) (string, error) {
+	scripts := map[string]string{}
+	for _, name := range program.Scripts() {
+		scripts[name] = program.Skill().Files[name]
+	}
+	root, err := activities.AddScripts(ctx, r.tree(root), scripts, time.Now())
+	failure, isLasting := errors.AsType[*temporal.ApplicationError](err)
+	switch {
+	case isLasting && failure.Type() == activities.LostType:
+		return "", fmt.Errorf("%w: the files of run %s", blob.ErrLost, r.ID)
+	case isLasting:
+		return "", refusal{errors.New(failure.Message())}
+	}
+	return root, err
+}
+
+// stoppedBranches holds those that have come to a step which is not reused.
+type stoppedBranches map[string]bool
+
+// covers reports whether the branch or one that it lies in has stopped.
+func (s stoppedBranches) covers(branch string) bool {
+	for branch != "" && !s[branch] {
+		branch, _, _ = effect.SplitBranch(branch)
+	}
+	return s[branch]
 }

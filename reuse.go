@@ -1,164 +1,113 @@
 package durableclause
 
 import (
-	"cmp"
 	"context"
+	"strings"
 
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/reuse"
 	"github.com/durableclause/durableclause/journal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
-// reuse says which of a run's steps another may have: so many from the first, less those to retake and all that follow from them.
-type reuse struct {
-	steps  int
-	retake map[int]bool
-	// keepsLineage gives a retry the run's idempotency keys. A fork has its own.
-	keepsLineage bool
+// toolOf returns the name of the tool that a step called, or "".
+func toolOf(entry journal.Entry) string {
+	if entry.Kind != effect.ToolKind {
+		return ""
+	}
+	return strings.TrimPrefix(entry.Summary, "exec ")
 }
 
-var everyStep = reuse{steps: workflows.MaxSteps}
-
-// stepsBeforeFailure leaves out what would make the skill fail the same way again.
-// A mended skill may well accept the last answer, so it is only spared an error or a refusal.
-func (r *Run) stepsBeforeFailure(ctx context.Context, isMended bool) (reuse, error) {
-	f := failure{isMended: isMended, endings: map[string]*ending{}, retake: map[int]bool{}}
-	for entry, err := range r.Steps(ctx) {
-		if err != nil {
-			return reuse{}, err
-		}
-		f.note(entry)
-	}
-	if len(f.endings) > 1 {
-		var err error
-		if f.items, err = r.failedItems(ctx); err != nil {
-			return reuse{}, err
-		}
-	}
-	f.blame("")
-	return reuse{steps: workflows.MaxSteps, retake: f.retake}, nil
-}
-
-// failure finds the steps that a run's failure may be due to.
-type failure struct {
-	isMended bool
-	endings  map[string]*ending
-	// items holds the branches that failed or threw.
-	items  map[fanOut][]string
-	retake map[int]bool
-}
-
-type fanOut struct {
-	branch string
-	number int
-}
-
-// ending holds the last steps of a branch, those of its fan-outs included, but for the merging of their files.
-type ending struct{ last, model, tool branchStep }
-
-type branchStep struct {
-	branch string
-	number int
-	// isSetback says that it was an error or a refusal.
-	isSetback bool
-}
-
-func (f *failure) note(entry journal.Entry) {
-	step := branchStep{entry.Branch, entry.Step, entry.Result.Fault != nil || entry.Kind == effect.ToolKind && entry.Result.Refusal != ""}
-	if entry.Kind == effect.FileKind && entry.Summary == effect.MergeSummary && !step.isSetback {
-		return
-	}
-	for branch := entry.Branch; ; branch, _, _ = effect.SplitBranch(branch) {
-		end := cmp.Or(f.endings[branch], &ending{})
-		f.endings[branch], end.last = end, step
-		switch entry.Kind {
-		case effect.ModelKind:
-			end.model = step
-		case effect.ToolKind:
-			end.tool = step
-		}
-		if branch == "" {
-			return
-		}
-	}
-}
-
-// blame retakes what a branch ended on, and reports whether it found anything: a setback or
-// the failed items of a fan-out, or else its last model call, or else its last tool call.
-func (f *failure) blame(branch string) bool {
-	end := cmp.Or(f.endings[branch], &ending{})
-	if end.last.branch == branch && end.last.isSetback {
-		f.retake[end.last.number] = true
-		return true
-	}
-	step := cmp.Or(end.model, end.tool)
-	switch {
-	case end.last.number == 0:
-		return false
-	case f.blameFailedItems(branch, end.last):
-		return true
-	case step.number == 0:
-		return false
-	case step.branch == branch:
-		f.retake[step.number] = !f.isMended
-		return true
-	}
-	item, _ := itemOf(branch, step)
-	return f.blameFailedItems(branch, step) || f.blame(item)
-}
-
-// blameFailedItems does so for the branch's fan-out that a step lies in, if any.
-func (f *failure) blameFailedItems(branch string, step branchStep) (found bool) {
-	if step.branch == branch {
-		return false
-	}
-	_, number := itemOf(branch, step)
-	for _, item := range f.items[fanOut{branch, number}] {
-		found = f.blame(item) || found
-	}
-	return found
-}
-
-// itemOf returns the item of one of the branch's own fan-outs that a step lies in, and that fan-out's number.
-func itemOf(branch string, step branchStep) (item string, number int) {
-	for parent := step.branch; parent != branch; {
-		item = parent
-		parent, number, _ = effect.SplitBranch(item)
-	}
-	return item, number
-}
-
-// failedItems runs the skill on its journal again, since that holds only steps, and not how the branches ended.
-func (r *Run) failedItems(ctx context.Context) (map[fanOut][]string, error) {
-	m, err := r.newMachine(ctx)
+// storeReusable stores, for a retry, the results of the source's tool calls that succeeded and were not copied, and
+// those that the source was given and did not use. It returns the hash of their list.
+func (s *succession) storeReusable(ctx context.Context, retry *Run, copied map[int]bool) (string, error) {
+	inherited, err := s.source.inherited(ctx)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	items := map[fanOut][]string{}
-	m.OnFailedBranch = func(item string) {
-		parent, number, _ := effect.SplitBranch(item)
-		items[fanOut{parent, number}] = append(items[fanOut{parent, number}], item)
+	earlier, err := reuse.Load(ctx, retry.blobs(), inherited.Reusable)
+	if err != nil {
+		return "", err
 	}
-	for entry, err := range r.Steps(ctx) {
+	start, err := retry.addScripts(ctx, s.sourceInput.Workspace.Root, s.sourceProgram)
+	if err != nil {
+		return "", err
+	}
+	var (
+		results []reuse.Result
+		// replies holds, by step, the indexes of the results that are replies.
+		replies = map[int]int{}
+		roots   = branchRoots{"": start}
+	)
+	for entries, err := range s.source.stretches(ctx) {
 		if err != nil {
-			return nil, err
+			return "", err
 		}
-		if entry.Answers(m.NextRequest(ctx, entry.Branch)) != nil {
-			break
+		var values [][]byte
+		for _, entry := range entries {
+			earlier.NoteEntry(entry)
+			before := roots.advance(entry)
+			if !s.isReusable(entry) || copied[entry.Step] {
+				continue
+			}
+			if toolOf(entry) == effect.AskUser {
+				replies[entry.Step] = len(results)
+			}
+			values = append(values, entry.Result.Value)
+			results = append(results, reuse.Result{
+				Run: s.source.ID, Step: entry.Step, Branch: entry.Branch, Fingerprint: entry.Fingerprint,
+				Value: blob.Hash(entry.Result.Value), Before: before, After: entry.Files.Workspace,
+			})
 		}
-		m.Answer(entry)
+		if err := blob.PutAll(ctx, retry.blobs(), values); err != nil {
+			return "", err
+		}
 	}
-	m.NextRequest(ctx, "")
-	return items, ctx.Err()
+	if len(replies) > 0 {
+		if err := s.notePrinted(ctx, results, replies); err != nil {
+			return "", err
+		}
+	}
+	return reuse.Store(ctx, retry.blobs(), append(results, earlier.Unused()...))
 }
 
-// stoppedBranches holds those that have come to a step which is not reused.
-type stoppedBranches map[string]bool
-
-// covers reports whether the branch or one that it lies in has stopped.
-func (s stoppedBranches) covers(branch string) bool {
-	for branch != "" && !s[branch] {
-		branch, _, _ = effect.SplitBranch(branch)
+// isReusable leaves out a reply that the skill may have failed on. Any other call that succeeded is never made again.
+func (s *succession) isReusable(entry journal.Entry) bool {
+	tool := toolOf(entry)
+	if tool == "" || tool == effect.AskUser && s.retake[entry.Step] {
+		return false
 	}
-	return s[branch]
+	return reuse.Succeeded(tool, entry.Result)
+}
+
+// notePrinted runs the source's skill on its journal again, to find what it had shown at each question.
+func (s *succession) notePrinted(ctx context.Context, results []reuse.Result, replies map[int]int) error {
+	m, err := s.source.newMachine(ctx)
+	if err != nil {
+		return err
+	}
+	m.Reusable = reuse.None()
+	return s.source.feed(ctx, m, func(entry journal.Entry, _ *effect.Request) bool {
+		if at, isReply := replies[entry.Step]; isReply {
+			results[at].Printed = m.Reusable.Printed(entry.Branch)
+		}
+		return true
+	})
+}
+
+// branchRoots holds the workspaces of the main line, and of the branches that have changed theirs.
+type branchRoots map[string]string
+
+// advance takes in a step, and returns its branch's workspace before it.
+func (b branchRoots) advance(entry journal.Entry) string {
+	branch := entry.Branch
+	before, isKnown := b[branch]
+	for !isKnown {
+		branch, _, _ = effect.SplitBranch(branch)
+		before, isKnown = b[branch]
+	}
+	if entry.Files.Workspace != before {
+		b[entry.Branch] = entry.Files.Workspace
+	}
+	return before
 }

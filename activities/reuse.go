@@ -15,7 +15,8 @@ type Reusable struct {
 	// Taken has the numbers of those that steps have been given which are not in the journal yet.
 	Taken []int
 	// Workspace is the root of the main line's files.
-	Workspace string
+	Workspace  string
+	SkillFiles map[string]string
 }
 
 // loadReusable gives a new machine its run's results, before it is given any entry.
@@ -36,7 +37,7 @@ func (a *Activities) matchReusable(ctx context.Context, m *machines.Machine, in 
 		if ask.Files != nil {
 			files.Root = ask.Files.Workspace
 		}
-		match, err := m.Reusable.Find(ctx, m.RequestOf(ask.Branch), files, in.Taken)
+		match, err := m.Reusable.Find(ctx, reuse.Call{Request: m.RequestOf(ask.Branch), Files: files, SkillFiles: in.SkillFiles}, in.Taken)
 		if err != nil {
 			return err
 		}

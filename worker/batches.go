@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"go.temporal.io/sdk/activity"
 
@@ -40,7 +41,7 @@ func (a batchActivities) PrepareRows(ctx context.Context, in workflows.PrepareRo
 		input, err := a.prepareRow(ctx, in.BatchSettings, rows, attempt)
 		starts[i] = workflows.RowStart{Args: input.Args, Params: input.Params, Seed: input.Seed, Workspace: input.Workspace, Checkpoint: input.Checkpoint}
 		// An error that may pass holds the batch up, and one that will not fails only its row.
-		if errors.Is(err, blob.ErrLost) || errors.Is(err, durableclause.ErrRefused) {
+		if errors.Is(err, blob.ErrLost) || errors.Is(err, durableclause.ErrRefused) || errors.Is(err, errCannotContinue) {
 			starts[i].Error = "the row cannot start: " + err.Error()
 		} else if err != nil {
 			return nil, err
@@ -48,6 +49,8 @@ func (a batchActivities) PrepareRows(ctx context.Context, in workflows.PrepareRo
 	}
 	return starts, nil
 }
+
+var errCannotContinue = errors.New("it cannot go on from its last run")
 
 func (a batchActivities) prepareRow(ctx context.Context, settings workflows.BatchSettings, rows *jobs.Reader, attempt workflows.Attempt) (workflows.Input, error) {
 	batch, input := workflowID(ctx), settings.Run
@@ -57,11 +60,15 @@ func (a batchActivities) prepareRow(ctx context.Context, settings workflows.Batc
 	}
 	input.Inputs = jobs.InputsOf(settings, rows.Columns, row)
 	id := workflows.RowRunID(batch, attempt.Row, attempt.Try)
-	if attempt.Try > 1 {
-		continued, err := a.client.Run(workflows.RowRunID(batch, attempt.Row, attempt.Try-1)).Continuation(ctx, id, input)
-		// A run that is gone, or that nothing can read, is no reason not to start afresh.
-		if err == nil || errors.Is(err, durableclause.ErrUnreachable) || ctx.Err() != nil {
+	// A try that could not start has no run.
+	for try := attempt.Try - 1; try >= 1; try-- {
+		continued, err := a.client.Run(workflows.RowRunID(batch, attempt.Row, try)).Continuation(ctx, id, input)
+		switch {
+		case err == nil, errors.Is(err, durableclause.ErrUnreachable), errors.Is(err, durableclause.ErrMissingKey), ctx.Err() != nil:
 			return continued, err
+		case !errors.Is(err, durableclause.ErrNotFound) && !errors.Is(err, blob.ErrLost):
+			// To start afresh would repeat what the row has done, while that may yet be read.
+			return input, fmt.Errorf("%w: %w", errCannotContinue, err)
 		}
 	}
 	input.Workspace, err = handOn(ctx, a.client, input.Workspace, jobs.FilesOf(batch), id)

@@ -16,7 +16,7 @@ import (
 
 // reusable returns what the machine needs to match the run's next tool calls with earlier results.
 func (r *run) reusable() activities.Reusable {
-	in := activities.Reusable{List: r.Reusable, Workspace: r.Files.Workspace}
+	in := activities.Reusable{List: r.Reusable, Workspace: r.Files.Workspace, SkillFiles: r.input.Skill.Files}
 	if in.List == "" {
 		return in
 	}
@@ -45,7 +45,7 @@ func (s *openStep) reusedResult() int {
 func (r *run) reuseResult(ctx workflow.Context, step *openStep) (effect.Result, error) {
 	match := step.ask.Reused
 	text := fmt.Sprintf("Kept the result of step %d of run %s: %s", match.Step, match.Run, describeCall(step.ask.Tool))
-	r.emitFor(ctx, step, event.Event{Type: event.Log, Content: text})
+	r.emitFor(ctx, step, event.Event{Type: event.Log, ToolName: step.ask.Tool.Name, Content: text})
 	step.files.Workspace = match.Workspace
 	return effect.Result{Value: match.Value}, nil
 }

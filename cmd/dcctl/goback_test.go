@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"io/fs"
 	"net/http"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/modeltest"
 )
 
@@ -37,11 +39,18 @@ func TestGoingBack(t *testing.T) {
 		equal(w, "calls", calls(), 3)
 		equal(w, "calls of the other model", strings.Count(string(w.model.Requests("THREE")[0].Body), `"model":"other"`), 1)
 		shown := strings.Join(strings.Fields(w.dcctl("show", "longer").stdout), " ")
-		for _, want := range []string{"scripted 2 calls, 60 tokens", "other 1 call,", "skill.dml:2 1 call,", "From: short"} {
+		for _, want := range []string{"scripted 2 calls, 60 tokens", "other 1 call,", "skill.dml:2 1 call,"} {
 			equal(w, "show has "+want, strings.Contains(shown, want), true)
 		}
 		w.dcctl("retry", "longer").exits(2, "completed")
-		w.dcctl("retry", "short", "--id", "longer").exits(2, "exists")
+		w.dcctl("retry", "short").exits(0, "retried already, as longer").prints("abc")
+		equal(w, "calls after a second retry", calls(), 3)
+		first := w.dcctl("show", "short", "--json").exits(0).stdout
+		var named struct{ Retry string }
+		w.must(json.Unmarshal([]byte(first), &named))
+		equal(w, "show has the origin", strings.Contains(shown, "From: "+named.Retry+" "), true)
+		equal(w, "show names the retry's retry", strings.Contains(w.dcctl("show", named.Retry).stdout, "\nRetry:   longer\n"), true)
+		w.dcctl("retry", "short", "--id", "other").exits(2, "exists, as longer")
 	})
 
 	w.run("retry asks again for the answer that made the skill fail, and brings its files back", func(w *world) {
@@ -53,6 +62,23 @@ func TestGoingBack(t *testing.T) {
 		equal(w, "the log", w.read("folder/log"), "once\n2\n")
 		w.dcctl("submit", w.skill("agent_main :- fail."), "--id", "hopeless").exits(1)
 		w.dcctl("retry", "hopeless").exits(2, "would fail the same way")
+		w.dcctl("retry", "hopeless", "--skill", w.skill("agent_main :- answer(mended).")).prints("mended")
+	})
+
+	w.run("a retry with a mended script runs only that again, and leaves the scripts out of the folder", func(w *world) {
+		w.file("scripted/log", "")
+		w.file("note.sh", "#!/bin/sh\nhead -c 8 /dev/urandom | od -An -x >> log\ncat log\n")
+		w.file("check.sh", "#!/bin/sh\nexit 1\n")
+		skill := w.skill(`script_file(note, "note.sh"). script_file(check, "check.sh").
+			agent_main :- run_script(note, [], Noted), output(Noted), run_script(check, [], _), answer(checked).`)
+		w.dcctl("submit", skill, "--id", "unchecked", "--allow", "bash", "--workspace", "scripted").exits(1)
+		w.file("check.sh", "#!/bin/sh\nexit 0\n")
+		w.dcctl("retry", "unchecked", "--skill", skill, "--id", "checked").exits(0, "Kept the result of step 1 of run unchecked").prints("checked")
+		equal(w, "what was noted", contents(w.events("checked"), event.Output), contents(w.events("unchecked"), event.Output))
+		equal(w, "lines in the log", strings.Count(w.read("scripted/log"), "\n"), 1)
+		files, err := os.ReadDir(filepath.Join(w.dir, "scripted"))
+		w.must(err)
+		equal(w, "files in the folder", len(files), 1)
 	})
 
 	w.run("a fork has the files of its step, and no approval", func(w *world) {

@@ -9,8 +9,11 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/internal/terminal"
 	"github.com/durableclause/durableclause/workflows"
 )
+
+var errEmptyID = errors.New("the run's id is empty")
 
 // branchOptions are the flags of retry and fork.
 type branchOptions struct {
@@ -26,6 +29,7 @@ func (o *branchOptions) add(command *cobra.Command) {
 	o.inputFlags.add(command)
 	o.followOptions.add(command)
 	command.Flags().StringVar(&o.id, "id", "", "name the new run")
+	command.Flags().StringVar(&o.skill, "skill", "", "run `FILE` in place of the run's skill")
 	command.Flags().BoolVar(&o.detach, "detach", false, "print the new run's id, and do not follow it")
 	command.Args, command.ValidArgsFunction = takes(1, 1), completeRuns(allRuns)
 }
@@ -36,16 +40,52 @@ func (a *app) retryCommand() *cobra.Command {
 		Use:   "retry ID",
 		Short: "Go on, as a new run, from where a run failed or was cancelled",
 		Long: `Go on, as a new run, from where a run failed or was cancelled. Its steps are not paid for or done again.
-Where the skill itself failed, the last model call is made again. Flags that are not given stay as they were.`,
-		Example: "  dcctl retry research-4fq2w7k3ab --budget-calls 2000\n  dcctl retry research-4fq2w7k3ab --model gpt-4o",
+Where the skill itself failed, the last model call is made again. A command or tool call that succeeded keeps its result
+while its request is unchanged. Flags that are not given stay as they were.
+If the run has a retry already, this follows that one, or if that has failed too, goes on from it.`,
+		Example: "  dcctl retry research-4fq2w7k3ab --budget-calls 2000\n  dcctl retry research-4fq2w7k3ab --skill mended.dml",
 		RunE: func(command *cobra.Command, args []string) error {
-			return a.branch(command.Context(), &options, args[0], func(run *durableclause.Run, input durableclause.Input) (*durableclause.Run, error) {
-				return run.Retry(command.Context(), options.id, input)
-			})
+			return a.retry(command.Context(), &options, args[0])
 		},
 	}
 	options.add(command)
 	return command
+}
+
+func (a *app) retry(ctx context.Context, options *branchOptions, id string) error {
+	if id == "" {
+		return usageError(errEmptyID)
+	}
+	// The flags change the settings of the run that the retry goes on from.
+	var failedID string
+	if err := a.withClient(ctx, func(client *durableclause.Client) error {
+		failed, _, err := client.Run(id).LastFailure(ctx)
+		if err == nil {
+			failedID = failed.ID
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	if failedID != id {
+		a.screen.Line(terminal.Plain, fmt.Sprintf("Run %s was retried as %s, which did not complete either.", id, failedID))
+	}
+	return a.branch(ctx, options, failedID, func(failed *durableclause.Run, input durableclause.Input) (*durableclause.Run, error) {
+		earlier, err := failed.RetriedAs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if earlier == nil {
+			return failed.Retry(ctx, options.id, input)
+		}
+		a.screen.Line(terminal.Plain, fmt.Sprintf("Run %s has been retried already, as %s.", failed.ID, earlier.ID))
+		// One that has failed since the first look was started by a command that raced this one, and is not to be paid for again.
+		_, current, err := failed.LastFailure(ctx)
+		if err != nil || current == nil {
+			return earlier, err
+		}
+		return failed.Retry(ctx, options.id, input)
+	})
 }
 
 func (a *app) forkCommand() *cobra.Command {
@@ -73,7 +113,6 @@ Flags that are not given stay as they were. A fork's files go back to no folder;
 	}
 	options.add(command)
 	command.Flags().IntVar(&at, "at", 0, "do `STEP` and all after it anew; 'dcctl steps' has the numbers")
-	command.Flags().StringVar(&options.skill, "skill", "", "run `FILE` in place of the run's skill")
 	return command
 }
 
@@ -89,7 +128,7 @@ func checkStep(ctx context.Context, run *durableclause.Run, step int) error {
 
 func (a *app) branch(ctx context.Context, options *branchOptions, origin string, start func(*durableclause.Run, durableclause.Input) (*durableclause.Run, error)) error {
 	if origin == "" {
-		return usageError(errors.New("the run's id is empty"))
+		return usageError(errEmptyID)
 	}
 	s, err := loadSettings()
 	if err != nil {

@@ -39,7 +39,12 @@ func (p *progress) show(e event.Event) {
 	case event.Trace:
 		p.screen.Line(terminal.Dim, e.Content)
 	case event.Log:
-		p.detail(e.Content)
+		// One that names a tool stands for a call which a retry has not made again.
+		if e.ToolName != "" {
+			p.screen.Line(terminal.Dim, e.Content)
+		} else {
+			p.detail(e.Content)
+		}
 	case event.ModelCall:
 		if p.doing = e.Content; e.Branch != "" {
 			p.beginTurn(e.Step)

@@ -23,6 +23,8 @@ func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }
 type shownRun struct {
 	ID string `json:"id"`
 	durableclause.State
+	// Retry is the id of the run that goes on from this one.
+	Retry   string `json:"retry,omitempty"`
 	Trouble string `json:"trouble,omitempty"`
 }
 
@@ -42,15 +44,31 @@ func (a *app) showCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
+			shown := shownRun{ID: run.ID, State: state, Retry: a.retryOf(ctx, run, state), Trouble: trouble}
 			if asJSON {
-				return printJSON(a, shownRun{run.ID, state, trouble}, "  ")
+				return printJSON(a, shown, "  ")
 			}
-			_, err = fmt.Fprintln(a.out, terminal.Safe(a.describeState(run.ID, state, trouble)))
+			_, err = fmt.Fprintln(a.out, terminal.Safe(a.describeRun(shown)))
 			return err
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the state as JSON")
 	return command
+}
+
+// retryOf returns the id of the run's retry, or "". The rest of the state is worth showing if that cannot be read.
+func (a *app) retryOf(ctx context.Context, run *durableclause.Run, state durableclause.State) string {
+	if state.Status != event.Failed && state.Status != event.Cancelled {
+		return ""
+	}
+	retry, err := run.RetriedAs(ctx)
+	if err != nil {
+		a.note("cannot tell whether the run has been retried: " + err.Error())
+	}
+	if retry == nil {
+		return ""
+	}
+	return retry.ID
 }
 
 func describeTokens(used effect.Usage) string {
@@ -82,16 +100,20 @@ func describeUsage(usage workflows.Usage) string {
 	return describeSpending(usage.Spending) + text.String()
 }
 
-func (a *app) describeState(id string, state durableclause.State, trouble string) string {
+func (a *app) describeRun(shown shownRun) string {
+	id, state := shown.ID, shown.State
 	parts := []string{fmt.Sprintf("Run:     %s\nStatus:  %s\nSteps:   %d\nModel:   %s", id, state.Status, state.Steps, describeUsage(state.Usage))}
 	if state.Origin != "" {
 		parts[0] += "\nFrom:    " + state.Origin
 	}
+	if shown.Retry != "" {
+		parts[0] += "\nRetry:   " + shown.Retry
+	}
 	if state.Phase != "" {
 		parts[0] += "\nProfile: " + terminal.OneLine(state.Phase)
 	}
-	if trouble != "" {
-		parts = append(parts, trouble)
+	if shown.Trouble != "" {
+		parts = append(parts, shown.Trouble)
 	}
 	for _, settled := range state.Settled {
 		if settled.Command != "" {
@@ -100,6 +122,9 @@ func (a *app) describeState(id string, state durableclause.State, trouble string
 	}
 	for _, request := range state.Pending {
 		parts = append(parts, describeToFit(request, terminal.SizeOf(a.Stdout))+"\n"+howToSettle(id, request))
+	}
+	if leftOut := describeLeftOut(id, state); leftOut != "" {
+		parts = append(parts, leftOut)
 	}
 	switch {
 	case state.Error != "":
@@ -132,6 +157,9 @@ func (a *app) cancelCommand() *cobra.Command {
 				a.screen.Line(terminal.Plain, "The run has been told to stop, and will when a worker gets to it.")
 			} else {
 				a.screen.Line(terminal.Plain, fmt.Sprintf("Run %s is %s.", run.ID, state.Status))
+				if leftOut := describeLeftOut(run.ID, state); leftOut != "" {
+					a.screen.Line(terminal.Plain, leftOut)
+				}
 			}
 			return nil
 		}),

@@ -22,23 +22,32 @@ type Match struct {
 	Workspace string `json:"workspace,omitempty"`
 }
 
-// Find returns the result that answers a tool call on these files, or nil if the call must be made.
+// Call is a tool call that a retry asks for.
+type Call struct {
+	*effect.Request
+	// Files are the workspace that it would start from.
+	Files workspace.Tree
+	// SkillFiles are the texts of the skill and its scripts, by their paths.
+	SkillFiles map[string]string
+}
+
+// Find returns the result that answers a call, or nil if the call must be made.
 // Taken has the numbers of the results that other calls have been given, and that are not in the journal yet.
-func (r *Results) Find(ctx context.Context, request *effect.Request, files workspace.Tree, taken []int) (*Match, error) {
-	for _, number := range r.candidates(request.Branch, request.Fingerprint(), taken) {
+func (r *Results) Find(ctx context.Context, call Call, taken []int) (*Match, error) {
+	for _, number := range r.candidates(call.Branch, call.Fingerprint(), taken) {
 		result := r.list[number-1]
 		// A reply is also to what the person was shown before the question.
-		if request.Tool.Name == effect.AskUser && result.Printed != r.Printed(request.Branch) {
+		if call.Tool.Name == effect.AskUser && result.Printed != r.Printed(call.Branch) {
 			continue
 		}
-		root, applies, err := result.apply(ctx, request.Tool, files)
+		root, applies, err := result.apply(ctx, call)
 		if err != nil {
 			return nil, err
 		}
 		if !applies {
 			continue
 		}
-		value, err := files.Blobs.Get(ctx, result.Value)
+		value, err := call.Files.Blobs.Get(ctx, result.Value)
 		if err != nil {
 			return nil, err
 		}
@@ -49,7 +58,8 @@ func (r *Results) Find(ctx context.Context, request *effect.Request, files works
 
 // apply returns the files with the changes of the result's call. The result does
 // not apply if the call may depend on a file that is no longer as the call found it.
-func (r Result) apply(ctx context.Context, call *effect.ToolCall, files workspace.Tree) (root string, applies bool, err error) {
+func (r Result) apply(ctx context.Context, call Call) (root string, applies bool, err error) {
+	files := call.Files
 	before := workspace.Tree{Blobs: files.Blobs, Root: r.Before}
 	changed, err := before.ChangedPaths(ctx, files.Root)
 	if err != nil {
@@ -75,15 +85,19 @@ func (r Result) apply(ctx context.Context, call *effect.ToolCall, files workspac
 }
 
 // dependsOn reports whether a call on these files may read or write one of the paths.
-func dependsOn(ctx context.Context, call *effect.ToolCall, files workspace.Tree, paths []string) (bool, error) {
-	spec, isBuiltIn := hosttool.Find(call.Name)
+func dependsOn(ctx context.Context, call Call, files workspace.Tree, paths []string) (bool, error) {
+	spec, isBuiltIn := hosttool.Find(call.Tool.Name)
 	if !isBuiltIn {
 		// MCP and Go tools cannot reach the workspace.
 		return false, nil
 	}
-	in, mistake := spec.Bind(call)
+	in, mistake := spec.Bind(call.Tool)
 	switch {
 	case mistake == nil && spec.IsShell():
+		paths = withoutOtherScripts(paths, in.Command().String(), call.SkillFiles)
+		if len(paths) == 0 {
+			return false, nil
+		}
 		return commandMayUse(ctx, in.Command(), files, paths)
 	case mistake == nil && spec.Capability == hosttool.Network:
 		return namesAny(in.Args.SaveTo, paths), nil

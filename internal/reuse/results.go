@@ -56,14 +56,19 @@ type Results struct {
 
 type branchRequest struct{ branch, fingerprint string }
 
-// Load reads the list that Store gave this hash, with none of its results used.
-func Load(ctx context.Context, blobs blob.Store, hash string) (*Results, error) {
-	r := &Results{
+// None returns the Results of a run that has none.
+func None() *Results {
+	return &Results{
 		byRequest: map[string][]int{},
 		byBranch:  map[branchRequest][]int{},
 		used:      map[int]bool{},
 		printed:   map[string]uint32{},
 	}
+}
+
+// Load reads the list that Store gave this hash, with none of its results used.
+func Load(ctx context.Context, blobs blob.Store, hash string) (*Results, error) {
+	r := None()
 	if hash == "" {
 		return r, nil
 	}
