@@ -63,7 +63,13 @@ func (c *client) connect(ctx context.Context) (conn *connection, fresh bool, err
 	}
 	// A server gets no roots, sampling or questions to the user.
 	options := &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}}
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "durable-clause", Version: "1"}, options).Connect(ctx, transport, nil)
+	sdkClient := sdk.NewClient(&sdk.Implementation{Name: "durable-clause", Version: "1"}, options)
+	var pending pendingRequests
+	// A stdio server needs no cancellation at the end, as its tools stop with its process.
+	if c.server.URL != "" {
+		sdkClient.AddSendingMiddleware(pending.track)
+	}
+	session, err := sdkClient.Connect(ctx, transport, nil)
 	if err != nil {
 		release()
 		return nil, false, lastWords.addTo(err)
@@ -72,6 +78,7 @@ func (c *client) connect(ctx context.Context) (conn *connection, fresh bool, err
 	conn.retired, conn.retire = context.WithCancel(c.life)
 	c.open.Go(func() {
 		<-conn.retired.Done()
+		pending.drain()
 		_ = session.Close()
 		release()
 	})

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	ctx := context.Background()
 	switch os.Getenv("TEST_ROLE") {
 	case "server":
-		_ = newServer(func() { os.Exit(1) }).Run(ctx, &sdk.StdioTransport{})
+		_ = newServer(func() { os.Exit(1) }, untilCancelled).Run(ctx, &sdk.StdioTransport{})
 	case "worker":
 		_, _ = NewPool(map[string]Server{"s": {Command: "sh", Args: os.Args[1:]}}).Tools(ctx)
 	default:
@@ -39,7 +39,11 @@ func text(parts ...string) *sdk.CallToolResult {
 	return result
 }
 
-func newServer(die func()) *sdk.Server {
+func untilCancelled(ctx context.Context) {
+	<-ctx.Done()
+}
+
+func newServer(die func(), hang func(context.Context)) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "test", Version: "1"}, &sdk.ServerOptions{PageSize: 3})
 	add := func(name string, handle func(ctx context.Context, token string) (*sdk.CallToolResult, error)) {
 		server.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(`{"type": "object"}`)}, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
@@ -67,8 +71,8 @@ func newServer(die func()) *sdk.Server {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "bad " + token}
 	})
 	add("hang", func(ctx context.Context, _ string) (*sdk.CallToolResult, error) {
-		<-ctx.Done()
-		return nil, ctx.Err()
+		hang(ctx)
+		return nil, context.Canceled
 	})
 	type operands struct {
 		Y    int    `json:"y"`
@@ -90,15 +94,26 @@ func stdioServer(t *testing.T) Server {
 	return Server{Command: os.Args[0], Env: map[string]string{"TEST_ROLE": "server", "TOKEN": "is ${TEST_SECRET}"}}
 }
 
-// httpServer dies by dropping its connections and forgetting its sessions, as a restart would.
 func httpServer(t *testing.T, stateless bool) Server {
+	return httpServerWith(t, stateless, untilCancelled)
+}
+
+// httpServerWith dies by dropping its connections and forgetting its sessions, as a restart would.
+func httpServerWith(t *testing.T, stateless bool, hang func(context.Context)) Server {
 	t.Setenv("TEST_SECRET", secret)
 	var handler atomic.Pointer[sdk.StreamableHTTPHandler]
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handler.Load().ServeHTTP(w, r) }))
 	t.Cleanup(listener.Close)
+	// The listener's Close waits for running tools, so one that missed its cancellation must end with the test.
+	hangDuringTest := func(ctx context.Context) {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		context.AfterFunc(t.Context(), cancel)
+		hang(ctx)
+	}
 	var restart func()
 	restart = func() {
-		server := newServer(restart)
+		server := newServer(restart, hangDuringTest)
 		options := &sdk.StreamableHTTPOptions{Stateless: stateless, PropagateRequestCancellation: true}
 		handler.Store(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, options))
 		listener.CloseClientConnections()

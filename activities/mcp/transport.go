@@ -49,6 +49,7 @@ type headerTransport struct {
 }
 
 func (h headerTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	noteCancellation(request)
 	if request.URL.Scheme != h.endpoint.Scheme || request.URL.Host != h.endpoint.Host {
 		return nil, fmt.Errorf("%w: url redirects to %s://%s", ErrSettings, request.URL.Scheme, request.URL.Host)
 	}
