@@ -28,7 +28,7 @@ import (
 // fleet is a shell that takes the world's stack for a team's servers, with a task queue that only its own workers poll.
 func (w *world) fleet(queue string) *world {
 	w.dcctl("up").exits(0)
-	return w.with(append(w.stack().Variables(), "DCCTL_TASK_QUEUE="+queue, "DCCTL_HOME="+w.TempDir(), "DCCTL_BLOBS="+stack.FolderIn(w.home).Blobs())...)
+	return w.with(append(w.stack().Variables(), "DCCTL_TASK_QUEUE="+queue, "DCCTL_HEARTBEAT_SECONDS=7", "DCCTL_HOME="+w.TempDir(), "DCCTL_BLOBS="+stack.FolderIn(w.home).Blobs())...)
 }
 
 // member is a worker's process.

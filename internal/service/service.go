@@ -62,6 +62,7 @@ func Open(ctx context.Context, settings Settings, logTo io.Writer) (_ *Service, 
 // Equip returns a worker's options with the process's own settings.
 func (s *Service) Equip(options worker.Options) worker.Options {
 	options.Roles, options.Drain, options.Calls = s.settings.Roles, &s.settings.Drain, s.settings.Calls
+	options.HeartbeatTimeout = s.settings.HeartbeatTimeout
 	options.Log, options.Telemetry = s.Log, s.telemetry
 	return options
 }

@@ -19,11 +19,13 @@ import (
 type Settings struct {
 	Roles []worker.Role
 	// Listen is the address for health and metrics, or empty for none.
-	Listen    string
-	Drain     time.Duration
-	Calls     int
-	JSONLogs  bool
-	LogsAbove slog.Level
+	Listen string
+	Drain  time.Duration
+	Calls  int
+	// HeartbeatTimeout is zero for the worker's default.
+	HeartbeatTimeout time.Duration
+	JSONLogs         bool
+	LogsAbove        slog.Level
 }
 
 // Flags reads Settings from flags and, below them, the environment.
@@ -58,6 +60,11 @@ var allSettings = []setting{
 	}},
 	{"calls", "DCCTL_CALLS", "most `calls` at once from each queue that it polls; 2000 by default", func(s *Settings, text string) (err error) {
 		s.Calls, err = wholeNumber(text, 2, 1_000_000)
+		return err
+	}},
+	{"heartbeat-seconds", "DCCTL_HEARTBEAT_SECONDS", "`seconds` that a worker may be out of reach before its calls are made again; 30 by default", func(s *Settings, text string) error {
+		seconds, err := wholeNumber(text, int(worker.LocalHeartbeatTimeout.Seconds()), 3600)
+		s.HeartbeatTimeout = time.Duration(seconds) * time.Second
 		return err
 	}},
 	{"log-format", "DCCTL_LOG_FORMAT", "`format` of the log: text, the default, or json", func(s *Settings, text string) error {
