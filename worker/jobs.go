@@ -18,6 +18,7 @@ func registerJobs(registry registry, client *durableclause.Client, options Optio
 	registry.RegisterWorkflowWithOptions(workflows.Batch, workflow.RegisterOptions{Name: workflows.BatchName})
 	registry.RegisterWorkflowWithOptions(workflows.Fire, workflow.RegisterOptions{Name: workflows.FireName})
 	registry.RegisterWorkflowWithOptions(workflows.Notify, workflow.RegisterOptions{Name: workflows.NotifyName})
+	registry.RegisterWorkflowWithOptions(workflows.RetryLink, workflow.RegisterOptions{Name: workflows.RetryLinkName})
 	registry.RegisterActivityWithOptions(&batchActivities{client}, activity.RegisterOptions{})
 	registry.RegisterActivityWithOptions(&scheduleActivities{client}, activity.RegisterOptions{})
 	guard := web.Fetcher{AllowPrivate: options.Tools.AllowPrivate}
