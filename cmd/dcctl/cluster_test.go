@@ -87,7 +87,7 @@ func TestATeamsTemporal(t *testing.T) {
 	w.run("and for workers on another machine, behind a forwarded port", func(w *world) {
 		shell, local := w.fleet("forwarded"), w.client()
 		elsewhere := worker.New(local.Temporal(), "forwarded", worker.Options{Identity: "7@pod-7@forwarded"})
-		elsewhere.RegisterWorkflow(workflows.Gate)
+		elsewhere.RegisterWorkflow(workflows.Notify)
 		w.must(elsewhere.Start())
 		defer elsewhere.Stop()
 		w.until("the refusal", func() bool { return shell.dcctl("submit", "--detach", w.skill(thinks)).code != 0 })
