@@ -56,9 +56,14 @@ func (a *app) stopStack(ctx context.Context, folder stack.Folder, info stack.Inf
 		told   string
 		toldAt time.Time
 	)
+	began := time.Now()
 	err := folder.Stop(ctx, info, stack.StopOptions{Now: now, OnWait: func(calls dispatch.Calls) {
 		text := describeCalls(calls)
-		if calls.Total() == 0 || text == told || time.Since(toldAt) < quietFor {
+		if text == "" && told == "" && time.Since(began) > quietFor {
+			// That is a wipe, or a call that Temporal has lost sight of in a stall.
+			text = "the stack's last work"
+		}
+		if text == "" || text == told || time.Since(toldAt) < quietFor {
 			return
 		}
 		a.screen.Line(terminal.Plain, "Waiting for "+text+" to finish.")
