@@ -268,12 +268,17 @@ func (w *world) stack() stack.Info {
 // crash kills the world's own stack without warning, and starts it again.
 func (w *world) crash() {
 	w.Helper()
+	w.killAndWait()
+	w.dcctl("up").exits(0)
+}
+
+func (w *world) killAndWait() {
+	w.Helper()
 	w.must(syscall.Kill(w.stack().PID, syscall.SIGKILL))
 	w.until("the stack to die", func() bool {
 		_, running := stack.FolderIn(w.home).Running()
 		return !running
 	})
-	w.dcctl("up").exits(0)
 }
 
 func (w *world) client() *durableclause.Client {

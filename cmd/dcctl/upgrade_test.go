@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/durableclause/durableclause"
@@ -82,4 +84,95 @@ func TestStoreDataFolder(t *testing.T) {
 	w.dcctl("down").exits(0)
 	w.must(exec.Command("tar", "-czf", archive, "-C", w.home, "--owner=0", "--group=0",
 		"--exclude=secret", "--exclude=stack.*", "--exclude=*.lock", "--exclude=data/runs", "data", "ended.jsonl").Run())
+}
+
+// TestUpgrade has an earlier build leave runs open in every way, and this one finish them.
+func TestUpgrade(t *testing.T) {
+	earlier := os.Getenv("UPGRADE_FROM")
+	if earlier == "" {
+		t.Skip("UPGRADE_FROM names the dcctl of an earlier release")
+	}
+	for name, stop := range map[string]func(old *world){
+		"after kill -9": (*world).killAndWait,
+		"after down":    func(old *world) { old.dcctl("down").exits(0) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			w.needsSandbox()
+			w.configure(recordedSettings)
+			w.model.Use(recordedModel())
+			old := w.with("DCCTL_DRAIN_SECONDS=1")
+			old.program = earlier
+			calls := leaveRunsOpen(recorder{world: old})
+			stop(old)
+			w.dcctl("up").exits(0)
+			finishOpenRuns(recorder{world: w})
+			for word, want := range calls {
+				equal(w, "calls for "+word, len(w.model.Requests("<"+word+">")), want)
+			}
+		})
+	}
+}
+
+// leaveRunsOpen returns how often the model is to have been asked each word, once the runs have finished.
+func leaveRunsOpen(r recorder) map[string]int {
+	var visited sync.Map
+	// A command's first visit to a path hangs.
+	site := r.site(func(out http.ResponseWriter, in *http.Request) {
+		if _, again := visited.LoadOrStore(in.URL.Path, true); !again {
+			modeltest.Hang(out, in)
+		}
+		fmt.Fprint(out, in.URL.Path)
+	})
+	const visits = `agent_main(Word, Url) :- ask(Word, A), exec(pi_bash(curl, ["-s", Url]), R), write_file("out.txt", A), Out = R.stdout, answer("{A} {Out}").`
+	r.file("folder/in.txt", "old")
+	r.begin("in-command", visits, "b", site+"/allowed", "--allow", "bash", "--workspace=folder")
+	r.begin("in-approved", visits, "c", site+"/approved")
+	r.settle("approve", "in-approved", "req-1")
+	r.begin("asking", `agent_main :- ask(d, A), sh("printf approved", Out), ask(e, B), answer("{A} {Out} {B}").`, "--budget-tokens=1000")
+	r.begin("in-call", `agent_main :- ask(a, A), ask("hang-once a", B), ask(z, C), answer("{A} {B} {C}").`, "--budget-tokens=1000", "--budget-cost=100")
+	r.begin("in-fan-out", `agent_main :- pmap(ask, [f, "hang-once f", "hang-once g", h, i, j], Rs), atomic_list_concat(Rs, ",", All), answer(All).`, "--budget-calls=20")
+	r.begin("in-line", `agent_main :- pmap(ask, ["hang-once k"], [A]), ask(l, B), answer("{A} {B}").`, "--model=limited")
+	r.begin("rolled-over", `count(0) :- !. count(N) :- M is N - 1, count(M). agent_main :- ask(m, A), count(2000000), ask("hang-once m", B), answer("{A} {B}").`)
+	r.batch("metered", recordedRules+`agent_main(City) :- ( City == "waits" -> input("Go on?", _) ; true ), ask(City, R), answer(R).`,
+		"City\nn\nrefused-once n\nwaits\nhang-once n\nhang-once o\np\nq", "--budget-calls=20", "--budget-tokens=100000", "--concurrency=2", "--detach").exits(0)
+
+	calls := map[string]int{"refused-once n": 2, "waits": 1}
+	for _, letter := range "abcdefhijlmnpqz" {
+		calls[string(letter)] = 1
+	}
+	for _, letter := range "afgkmno" {
+		word := "hang-once " + string(letter)
+		calls[word] = 2
+		r.untilAsked(word)
+	}
+	r.pending("asking", "req-1")
+	r.until("both commands, and the fan-out's other items", func() bool {
+		_, allowed := visited.Load("/allowed")
+		_, approved := visited.Load("/approved")
+		return allowed && approved && r.show("in-fan-out").Usage.Calls == 4
+	})
+	return calls
+}
+
+func finishOpenRuns(r recorder) {
+	r.settle("approve", "asking", "req-1")
+	r.settle("approve", "in-approved", "req-2")
+	for id, answer := range map[string]string{
+		"in-command":  "b /allowed",
+		"in-approved": "c /approved",
+		"asking":      "d approved e",
+		"in-call":     "a hang-once a z",
+		"in-fan-out":  "f,hang-once f,hang-once g,h,i,j",
+		"in-line":     "hang-once k l",
+		"rolled-over": "m hang-once m",
+	} {
+		r.dcctl("result", id).prints(answer)
+		r.events(id)
+	}
+	equal(r.world, "the file that came back", r.read("folder/out.txt"), "b")
+	r.settle("reply", "metered@3", "req-1", "yes")
+	r.dcctl("batch", "watch", "metered").exits(1, "1 of 7 rows failed")
+	r.dcctl("batch", "retry", "metered").exits(0)
+	equal(r.world, "the batch's answers", r.results("metered", "answer"), "n refused-once n waits hang-once n hang-once o p q")
 }
