@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/api/workflowservice/v1"
@@ -33,6 +34,8 @@ type Pause interface {
 type Dispatcher struct {
 	pause    Pause
 	inFlight inFlight
+	// lastProgress is when a workflow task began or ended, or an activity ended. It is nil at first.
+	lastProgress atomic.Pointer[time.Time]
 
 	// opened is closed when the pause has ended.
 	opened   chan struct{}
@@ -82,6 +85,13 @@ func (d *Dispatcher) Close() { d.end() }
 // Calls returns those in flight.
 func (d *Dispatcher) Calls() Calls { return d.inFlight.count(time.Now()) }
 
+// IsQuietFor reports whether no call is in flight, and no workflow has got on for so long.
+func (d *Dispatcher) IsQuietFor(length time.Duration) bool {
+	hasCalls := d.Calls().Total() > 0
+	last := d.lastProgress.Load()
+	return !hasCalls && (last == nil || time.Since(*last) >= length)
+}
+
 // Intercept is an interceptor of Temporal's frontend.
 func (d *Dispatcher) Intercept(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (response any, err error) {
 	if completed, ok := request.(*workflowservice.RespondWorkflowTaskCompletedRequest); ok && !d.isOpen() {
@@ -91,6 +101,9 @@ func (d *Dispatcher) Intercept(ctx context.Context, request any, _ *grpc.UnarySe
 		response, err = d.poll(ctx, request, handle)
 	} else {
 		response, err = handle(ctx, request)
+	}
+	if isProgress(request, response) {
+		d.lastProgress.Store(new(time.Now()))
 	}
 	d.inFlight.observe(request, response, time.Now())
 	if err == nil && asksForWork(request) && !d.isOpen() && d.life.Err() == nil {
@@ -131,6 +144,16 @@ func (d *Dispatcher) hold(ctx context.Context) {
 	case <-ctx.Done():
 	case <-time.After(longestHold):
 	}
+}
+
+func isProgress(request, response any) bool {
+	switch request.(type) {
+	case *workflowservice.RespondWorkflowTaskCompletedRequest, *workflowservice.RespondActivityTaskCompletedRequest,
+		*workflowservice.RespondActivityTaskFailedRequest, *workflowservice.RespondActivityTaskCanceledRequest:
+		return true
+	}
+	task, _ := response.(*workflowservice.PollWorkflowTaskQueueResponse)
+	return len(task.GetTaskToken()) > 0 && task.GetQuery() == nil
 }
 
 // unpaid are the activities that say what a worker has, or let a run that is over end.

@@ -149,5 +149,14 @@ func TestACallCountsUntilItEndsOrFallsSilent(t *testing.T) {
 		send(t, d, &workflowservice.RecordActivityTaskHeartbeatRequest{TaskToken: []byte("3")}, nil)
 		time.Sleep(4 * time.Second)
 		want(Calls{Tool: 1, Runs: []string{"a"}})
+
+		quiet := []bool{d.IsQuietFor(time.Second)}
+		send(t, d, &workflowservice.RespondActivityTaskFailedRequest{TaskToken: []byte("3")}, nil)
+		quiet = append(quiet, d.IsQuietFor(time.Second))
+		time.Sleep(time.Second)
+		quiet = append(quiet, d.IsQuietFor(time.Second))
+		if !reflect.DeepEqual(quiet, []bool{false, false, true}) {
+			t.Errorf("with a call, just after it and a second later, quiet is %v", quiet)
+		}
 	})
 }

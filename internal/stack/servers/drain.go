@@ -57,6 +57,11 @@ func (r *Running) drain(ctx context.Context) {
 	for ctx.Err() == nil && r.dispatcher.Calls().Total() > 0 {
 		sleep(ctx, reportEvery)
 	}
+	// A workflow task that is on its way to a stopping worker is lost, and would hold its run up at the next start.
+	const quietFor, longestSettling = 250 * time.Millisecond, 2 * time.Second
+	for began := time.Now(); time.Since(began) < longestSettling && !r.dispatcher.IsQuietFor(quietFor); {
+		time.Sleep(quietFor / 10)
+	}
 }
 
 // Tidy does at once what would otherwise stay on the disk until the next start: the working copies of runs that have just ended, and a wipe.
