@@ -104,11 +104,13 @@ func (m meters) countEnd(run workflows.Observed, span workflows.Span) {
 	case workflows.StepSpan:
 		record(m.stepTime, took, kindLabel.String(string(span.Entry.Kind)), outcomeLabel.String(span.Outcome))
 	}
-	if reply := span.Entry.Result.Reply; reply != nil {
+	var used workflows.Usage
+	used.Count(span.Entry)
+	if used.Usage != (effect.Usage{}) {
 		model := modelLabel.String(span.Entry.Model)
-		add(m.tokens, float64(reply.Usage.InputTokens), model, typeLabel.String("input"))
-		add(m.tokens, float64(reply.Usage.OutputTokens), model, typeLabel.String("output"))
-		add(m.cost, span.Entry.Cost, model)
+		add(m.tokens, float64(used.InputTokens), model, typeLabel.String("input"))
+		add(m.tokens, float64(used.OutputTokens), model, typeLabel.String("output"))
+		add(m.cost, used.Cost, model)
 	}
 }
 

@@ -30,7 +30,7 @@ func pooledTransport() http.RoundTripper {
 // exchange is the HTTP client of one call. It adds what go-openai drops from the request, and keeps what it drops from the response.
 type exchange struct {
 	fields fields
-	onLine func()
+	onLine func() error
 	dump   *dump
 
 	sent bool

@@ -15,7 +15,8 @@ var errNotAStream = errors.New("the provider did not answer with a stream")
 // What comes in may be padded, spread over lines, end without a newline, or be plain JSON in place of events or after them.
 type reframer struct {
 	from   *bufio.Reader
-	onLine func()
+	// onLine hears of each line, and its error ends the stream.
+	onLine func() error
 
 	// data is the lines of an event that is not yet whole, and stray is all that belongs to no event.
 	data, stray []byte
@@ -27,7 +28,10 @@ type reframer struct {
 func (r *reframer) Read(into []byte) (int, error) {
 	for r.ready.Len() == 0 && r.err == nil {
 		line, err := r.from.ReadBytes('\n')
-		r.onLine()
+		r.err = r.onLine()
+		if r.err != nil {
+			break
+		}
 		if len(line) > 0 {
 			r.take(bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\ufeff"))))
 		}

@@ -98,11 +98,9 @@ func (c *Client) stream(ctx context.Context, to route, how manner, request Reque
 	defer silence.Stop()
 
 	guard := lengthGuard{limit: request.lengthLimit()}
-	onLine := func() {
+	onLine := func() error {
 		silence.Reset(longestSilence)
-		if err := guard.check(heard.received); err != nil {
-			cancel(err)
-		}
+		return guard.check(heard.received)
 	}
 	wire := &exchange{onLine: onLine, dump: c.newDump(request.Label)}
 	defer wire.dump.close()

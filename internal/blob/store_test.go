@@ -118,6 +118,7 @@ func testStore(t *testing.T, location string, overwrite func(hash, data string) 
 
 func TestFolderStore(t *testing.T) {
 	dir := t.TempDir() + "/new"
+	testRecords(t, dir)
 	testStore(t, dir, func(hash, data string) error {
 		return os.WriteFile(shelfOf(mustOpen(t, dir)).(pooledFolder).path(hash), []byte(data), 0o600)
 	})
@@ -135,6 +136,7 @@ func TestS3Store(t *testing.T) {
 		_, err := remote.client.PutObject(t.Context(), &s3.PutObjectInput{Bucket: &remote.name, Key: remote.key(hash), Body: strings.NewReader(data)})
 		return err
 	}
+	testRecords(t, location)
 	testStore(t, location, overwrite)
 
 	t.Run("rotation", func(t *testing.T) { testRotation(t, location+"-rotated") })
