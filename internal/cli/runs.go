@@ -87,6 +87,9 @@ func describeSpending(spent workflows.Spending) string {
 	if spent.Cost > 0 {
 		text += fmt.Sprintf(", cost %.4f", spent.Cost)
 	}
+	if spent.Unanswered > 0 {
+		text += fmt.Sprintf("; %s gave no reply", plural(spent.Unanswered, "call"))
+	}
 	return text
 }
 
