@@ -14,7 +14,7 @@ var errNotAStream = errors.New("the provider did not answer with a stream")
 // reframer turns a response into the one shape that go-openai reads whole: data lines of compact JSON, and nothing else.
 // What comes in may be padded, spread over lines, end without a newline, or be plain JSON in place of events or after them.
 type reframer struct {
-	from   *bufio.Reader
+	from *bufio.Reader
 	// onLine hears of each line, and its error ends the stream.
 	onLine func() error
 

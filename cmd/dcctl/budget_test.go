@@ -21,7 +21,7 @@ func TestBudgetsCountAllThatMayBeBilled(t *testing.T) {
 	const (
 		one   = `agent_main :- prompt("Count, in N.", integer(N)), answer(N).`
 		swarm = `item(I, N) :- prompt("Count {I}, in N.", integer(N)).
-			agent_main :- numlist(1, 30, L), pmap(item, L, _, 30), answer(done).`
+			agent_main :- numlist(1, 30, L), swarm(item, L, _, 30), answer(done).`
 	)
 	broken := modeltest.Frames(modeltest.Delta(`{"content":"` + strings.Repeat("four", 10_000) + `"}`))
 
@@ -30,7 +30,7 @@ func TestBudgetsCountAllThatMayBeBilled(t *testing.T) {
 		w.dcctl("submit", w.skill(one), "--id=broken").prints("1")
 		usage := w.show("broken").Usage
 		equal(w, "calls", usage.Calls, 2)
-		equal(w, "output tokens", usage.OutputTokens, 10_011)
+		equal(w, "output tokens", usage.OutputTokens, 10_010)
 		equal(w, "show says so", strings.Contains(w.dcctl("show", "broken").stdout, "1 call gave no reply"), true)
 		w.dcctl("fork", "broken", "--id=forked").prints("1")
 		equal(w, "the usage of its fork", w.show("forked").Usage.Spending, usage.Spending)

@@ -90,7 +90,8 @@ func TestCallsGoOnThroughAStallOfTheirWorker(t *testing.T) {
 }
 
 func TestAResultThatTemporalNeverHeardOfOutlivesItsWorker(t *testing.T) {
-	w := newWorld(t).fleet("unheard").with("DCCTL_HEARTBEAT_SECONDS=7")
+	local := newWorld(t)
+	w := local.fleet("unheard").with("DCCTL_HEARTBEAT_SECONDS=7")
 	first := w.join()
 	calls := w.holdCalls()
 	temporal := w.stack().PID
@@ -98,7 +99,9 @@ func TestAResultThatTemporalNeverHeardOfOutlivesItsWorker(t *testing.T) {
 	close(calls.release)
 	w.until("the results to be stored", func() bool { return strings.Count(w.callRecords(), `"state":"done"`) == 2 })
 	w.must(first.process.Process.Kill())
-	w.crash()
-	w.join()
+	local.crash()
+	// The stack may have other ports now.
+	calls.world = local.fleet("unheard").with("DCCTL_HEARTBEAT_SECONDS=7")
+	calls.join()
 	calls.requireMadeOnce()
 }
