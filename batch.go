@@ -48,7 +48,7 @@ func Bind(settings *BatchSettings, rows Rows) (notes []string, err error) {
 	return notes, nil
 }
 
-// CaptureBatchWorkspace is CaptureWorkspace for a batch. Each row starts from these files, and its changes come back when it ends.
+// CaptureBatchWorkspace is CaptureWorkspace for a batch. Each row starts from these files, and its changes come back when it completes.
 func (c *Client) CaptureBatchWorkspace(ctx context.Context, id, dir string) (_ workflows.Workspace, notes []string, err error) {
 	return c.CaptureWorkspace(ctx, jobs.FilesOf(id), dir)
 }

@@ -225,7 +225,9 @@ func (c *Client) forgetFolder(files workflows.Workspace) error {
 }
 
 // WaitUntilGone returns once Temporal has forgotten the id, as when another process is deleting it.
-func (h handle) WaitUntilGone(ctx context.Context) error { return h.client.awaitDeletion(ctx, h.ID, "") }
+func (h handle) WaitUntilGone(ctx context.Context) error {
+	return h.client.awaitDeletion(ctx, h.ID, "")
+}
 
 // histories returns the ids of those that Temporal still has, newest first.
 func (r *Run) histories(ctx context.Context) (ids []string, err error) {

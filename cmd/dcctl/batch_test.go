@@ -220,7 +220,7 @@ func TestBatches(t *testing.T) {
 
 	w.run("cancelling stops open rows, and a retry goes on", func(w *world) {
 		w.model.Use(modeltest.Always(modeltest.Hang))
-		w.batch("stop", studySkill, cities(4), "--concurrency=2", "--budget-calls=4", "--detach").exits(0)
+		w.batch("stop", studySkill, cities(4), "--concurrency=2", "--budget-calls=6", "--detach").exits(0)
 		w.until("two calls", func() bool { return len(w.model.Requests("")) == 2 })
 		w.dcctl("batch", "cancel", "stop").exits(0)
 		w.dcctl("batch", "watch", "stop").exits(3, "cancelled")
@@ -228,6 +228,9 @@ func TestBatches(t *testing.T) {
 		w.model.Use(echoCity)
 		w.dcctl("batch", "retry", "stop").exits(0)
 		equal(w, "answers", w.results("stop", "answer"), "1 2 3 4")
+		state, err := w.client().Batch("stop").State(w.Context())
+		w.must(err)
+		equal(w, "calls, with the two that were cancelled", state.Usage.Calls, 6)
 	})
 
 	w.run("each row's files come back", func(w *world) {

@@ -52,7 +52,7 @@ in 'dcctl inbox', unless allowed. The skills are read once, when the server star
 	}
 	options.inputFlags.add(command)
 	options.runFlags.add(command)
-	command.Flags().StringVar(&options.workspace, "workspace", "", "start each run with the files of `DIR`, and bring the changes back at the end")
+	command.Flags().StringVar(&options.workspace, "workspace", "", "start each run with the files of `DIR`, and bring the changes back when it completes")
 	command.Flags().IntVar(&options.maxRuns, "max-runs", defaultMaxRuns, "the most runs that this server starts")
 	return command
 }

@@ -48,7 +48,7 @@ with a list of arguments. Commands and MCP tools wait for approval unless allowe
 	flags := command.Flags()
 	flags.StringVar(&options.id, "id", "", "name the run; submitting the same again joins it")
 	flags.BoolVar(&options.detach, "detach", false, "print the run's id, and do not follow it")
-	flags.StringVar(&options.workspace, "workspace", "", "start with the files of `DIR`, and bring the changes back at the end")
+	flags.StringVar(&options.workspace, "workspace", "", "start with the files of `DIR`, and bring the changes back when it completes")
 	return command
 }
 
