@@ -92,6 +92,7 @@ func TestPinnedConstants(t *testing.T) {
 		"diverged":         activities.DivergedType,
 		"handed_back":      activities.HandedBackType,
 		"no_key":           activities.NoKeyType,
+		"panic":            activities.PanicType,
 		"wrong_role":       workflows.WrongRoleType,
 		"not_configured":   string(provider.NotConfigured),
 		"authentication":   string(provider.Authentication),
