@@ -21,7 +21,8 @@ var sabotages = []sabotage{
 	{
 		name: "stale-attempt", breaks: verdict.Steps,
 		file: "internal/heartbeat/heartbeat.go", old: "case a.silence() < a.timeout/2:", new: "case true:",
-		suite: []string{"-runs=40", "-skill=backtrack", "-faults=1", "-fault=worker out of reach"},
+		// With few runs no task waits in Temporal, so the frozen worker's polls get tasks that are newer than its freeze.
+		suite: []string{"-runs=24", "-skill=backtrack", "-faults=2", "-fault=worker out of reach"},
 	},
 	{
 		name: "unrenewed-claim", breaks: verdict.Repeats,
@@ -41,6 +42,7 @@ var sabotages = []sabotage{
 	{
 		name: "impatient-start", breaks: verdict.Exits,
 		file: "internal/service/outage.go", old: "if !isOutage(err) ||", new: "if true ||",
-		suite: []string{"-runs=12", "-skill=backtrack", "-faults=6", "-longest=6s", "-fault=worker SIGTERM", "-fault=Temporal SIGKILL"},
+		// With this seed the worker is away for 6 s, and Temporal for 19 s.
+		suite: []string{"-seed=13", "-runs=12", "-skill=backtrack", "-faults=2", "-longest=20s", "-fault=worker SIGTERM", "-fault=Temporal SIGKILL"},
 	},
 }
