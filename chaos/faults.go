@@ -68,9 +68,6 @@ var faultKinds = []faultKind{
 // isLong reports whether the fault outlasts the stated time, the 30 s after which Temporal gives up on a silent worker.
 func (k faultKind) isLong() bool { return k.harm == longFreeze || k.harm == cutOff }
 
-// holdsRunsUp reports whether some runs wait for at least the stated time.
-func (k faultKind) holdsRunsUp() bool { return k.isLong() || k == faultKind{aWorker, kill} }
-
 type fault struct {
 	faultKind
 	// worker is the index of the one that is meant.

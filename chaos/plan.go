@@ -88,10 +88,10 @@ func (z size) drawFaults(random *rand.Rand) []fault {
 			f.length = longFault
 		}
 	}
-	// In the last round, the faults that runs must wait out come first, so that the others fill that time.
+	// In the last round, the long faults come first, so that the others fill their time.
 	lastRound := faults[max(len(faults)-len(kinds), 0):]
-	early := slices.DeleteFunc(slices.Clone(lastRound), func(f fault) bool { return !f.holdsRunsUp() })
-	late := slices.DeleteFunc(slices.Clone(lastRound), fault.holdsRunsUp)
+	early := slices.DeleteFunc(slices.Clone(lastRound), func(f fault) bool { return !f.isLong() })
+	late := slices.DeleteFunc(slices.Clone(lastRound), fault.isLong)
 	copy(lastRound, slices.Concat(early, late))
 	return faults
 }
