@@ -237,13 +237,16 @@ func (a *app) refreshInTurn(ctx context.Context, turn stack.Turn, s settings.Set
 	}
 	obstacle := "has keys that this shell lacks"
 	restart := "'dcctl up --restart' restarts it"
-	if a.Serve == nil {
-		obstacle, restart = "this build of dcctl cannot start one", "'dcctl up --restart' of the full build restarts it"
-	} else if !differs.MoreKeys && turn.IsPaused() && !differs.Queue {
+	switch {
+	case a.Serve == nil:
+		obstacle = "this build of dcctl cannot start one"
+		restart = "'dcctl up --restart' of the full build restarts it"
+	case !differs.MoreKeys && turn.IsPaused() && !differs.Queue:
 		// A command that only reads has started it, perhaps in a shell without keys, and no run is at work.
 		obstacle = ""
-	} else if !differs.MoreKeys {
-		if obstacle, err = findOpenRun(ctx, turn, info.ClientOptions(s)); err != nil {
+	case !differs.MoreKeys:
+		obstacle, err = findOpenRun(ctx, turn, info.ClientOptions(s))
+		if err != nil {
 			return info, err
 		}
 	}

@@ -41,7 +41,7 @@ func (f limitFlag[T]) Set(text string) error {
 	if err != nil {
 		return err
 	}
-	if !(limit > 0) || math.IsInf(float64(limit), 1) {
+	if limit <= 0 || math.IsNaN(float64(limit)) || math.IsInf(float64(limit), 1) {
 		return errors.New("it must be more than zero, or " + noLimit + " for no limit")
 	}
 	*f.value = limit
