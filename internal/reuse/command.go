@@ -18,7 +18,10 @@ import (
 // since running a command again is better than answering it with a result that is no longer true.
 
 // plainPrograms use no file of the workspace but those that their arguments name.
-var plainPrograms = []string{"cat", "curl", "date", "echo", "exit", "mail", "mkdir", "printf", "sendmail", "set", "sleep", "tee", "touch", "true", "wget"}
+var plainPrograms = []string{
+	"cat", "curl", "cut", "date", "echo", "exit", "head", "mail", "mkdir", "printf", "sendmail", "set", "sleep", "sort", "tail",
+	"tee", "touch", "tr", "true", "uniq", "wc", "wget",
+}
 
 const (
 	deepestScript = 4
@@ -61,7 +64,7 @@ func (c *commandCheck) lineAvoids(ctx context.Context, line string, depth int) b
 		switch node := node.(type) {
 		case nil, *syntax.File, *syntax.Stmt, *syntax.BinaryCmd, *syntax.Redirect, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted, *syntax.ParamExp:
 		case *syntax.Word:
-			avoids = avoids && !isPattern(node) && !c.namesPath(textOf(node.Parts))
+			avoids = avoids && !isPattern(node) && !c.namesPath(ctx, textOf(node.Parts))
 		case *syntax.CallExpr:
 			var argv []string
 			for _, word := range node.Args {
@@ -77,7 +80,7 @@ func (c *commandCheck) lineAvoids(ctx context.Context, line string, depth int) b
 }
 
 func (c *commandCheck) programAvoids(ctx context.Context, argv []string, depth int) bool {
-	if len(argv) == 0 || slices.ContainsFunc(argv, c.namesPath) {
+	if len(argv) == 0 || slices.ContainsFunc(argv, func(word string) bool { return c.namesPath(ctx, word) }) {
 		return false
 	}
 	isShell := argv[0] == "bash" || argv[0] == "sh"
@@ -109,7 +112,17 @@ func (c *commandCheck) readScript(ctx context.Context, name string) string {
 	return string(data)
 }
 
-func (c *commandCheck) namesPath(word string) bool { return namesAny(word, c.paths) }
+// namesPath also follows a link that the word is, or ends with as in --data=@latest.
+func (c *commandCheck) namesPath(ctx context.Context, word string) bool {
+	if namesAny(word, c.paths) {
+		return true
+	}
+	target, err := c.files.Stat(ctx, word[strings.LastIndexAny(word, "=@")+1:])
+	if err != nil && !workspace.IsRefusal(err) {
+		c.err = err
+	}
+	return namesAny(target.Path, c.paths)
+}
 
 // namesAny reports whether a word holds the last name of one of the paths, as --data=@out/draft.txt does.
 func namesAny(word string, paths []string) bool {

@@ -1,6 +1,9 @@
 package reuse
 
 import (
+	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -31,14 +34,15 @@ func TestWhichCommandsMayUseAChangedFile(t *testing.T) {
 		`curl -H "Key: $DCCTL_IDEMPOTENCY_KEY" 'http://site/?a&b' >x`:  false,
 		`echo sent >> log && curl -d @other.txt http://site # a note`:  false,
 		`bash -c 'curl http://site'; ./send.sh http://s; sh send.sh x`: false,
-		`cat mydraft.txt`:                         false,
-		`curl --data=@out/draft.txt http://site`:  true,
-		`curl -Tdraft.txt http://site`:            true,
-		`curl http://site<out/"draft".txt`:        true,
-		"cat <<EOF\n$(cat out/d*)\nEOF":           true,
-		`cat out/*.txt`:                           true,
-		`name=draft; cat out/$name.txt`:           true,
-		`for n in draft; do cat out/$n.txt; done`: true,
+		`curl -s http://site | head -1 | wc -c`:                        false,
+		`cat mydraft.txt`:                                              false,
+		`curl --data=@out/draft.txt http://site`:                       true,
+		`curl -Tdraft.txt http://site`:                                 true,
+		`curl http://site<out/"draft".txt`:                             true,
+		"cat <<EOF\n$(cat out/d*)\nEOF":                                true,
+		`cat out/*.txt`:                                                true,
+		`name=draft; cat out/$name.txt`:                                true,
+		`for n in draft; do cat out/$n.txt; done`:                      true,
 		`make test`:             true,
 		`curl http://site | sh`: true,
 		`./post.sh http://site`: true,
@@ -49,6 +53,31 @@ func TestWhichCommandsMayUseAChangedFile(t *testing.T) {
 		`echo 'open`:            true,
 	} {
 		got, err := commandMayUse(t.Context(), hosttool.Command{Line: line}, files, []string{"out/draft.txt"})
+		if got != want || err != nil {
+			t.Errorf("%s: got %v (%v), want %v", line, got, err, want)
+		}
+	}
+}
+
+func TestACommandMayUseAChangedFileThroughALink(t *testing.T) {
+	dir := t.TempDir()
+	err := errors.Join(
+		os.WriteFile(filepath.Join(dir, "draft"), nil, 0o600), os.Symlink("draft", filepath.Join(dir, "latest")),
+		os.WriteFile(filepath.Join(dir, "notes"), nil, 0o600), os.Symlink("notes", filepath.Join(dir, "other")),
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, _, err := workspace.Source{Dir: dir}.Capture(t.Context(), blob.Folder(t.TempDir()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string]bool{
+		"cat latest":                     true,
+		"curl -d @latest http://site":    true,
+		"cat other ../x /etc/hosts . ''": false,
+	} {
+		got, err := commandMayUse(t.Context(), hosttool.Command{Line: line}, files, []string{"draft"})
 		if got != want || err != nil {
 			t.Errorf("%s: got %v (%v), want %v", line, got, err, want)
 		}
