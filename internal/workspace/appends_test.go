@@ -47,24 +47,33 @@ func TestRunsThatChangeOneFile(t *testing.T) {
 		want      string
 		conflicts int
 	}{
-		"append to a file":           {base: files{"out": "head\n"}, steps: []step{appends}, want: "head\na\nb\na\n"},
-		"append to an empty file":    {base: files{"out": ""}, steps: []step{appends}, want: "a\nb\na\n"},
-		"append to a new file":       {steps: []step{appends, appends}, want: "a\na\nb\nb\na\na\n"},
-		"append after a header":      {steps: []step{writes("head\n"), appends}, want: "head\na\nb\na\n"},
-		"append, then a command":     {steps: []step{appends, runs("touch out other")}, want: "a\nb\na\n"},
-		"append, then overwrite":     {steps: []step{appends, writes("WORD\n")}, want: "a\n", conflicts: 1},
-		"write a new file":           {steps: []step{writes("WORD\n")}, want: "a\n", conflicts: 1},
-		"write through a stream":     {steps: []step{writes(""), streams}, want: "a\n", conflicts: 1},
-		"rewrite with a new line":    {base: files{"out": "head\n"}, steps: []step{writes("head\nWORD\n")}, want: "head\na\nb\n", conflicts: 1},
-		"rewrite with a longer line": {base: files{"out": "1"}, steps: []step{writes("1WORD")}, want: "1a", conflicts: 1},
-		">> a file":                  {base: files{"out": "head "}, steps: []step{runs("echo WORD >> out")}, want: "head a\nb\na\n"},
-		">> a new file":              {steps: []step{runs(`echo WORD >>"./out" 2>/dev/null`)}, want: "a\nb\na\n"},
-		">> a variable":              {steps: []step{runs(`f=out; echo WORD >> "$f"`)}, want: "a\nb\na\n"},
-		">> after a header":          {steps: []step{runs("[ -f out ] || echo head > out; echo WORD >> out")}, want: "head\na\nb\na\n"},
-		">> in a script":             {base: files{"add.sh": "echo $1 >> out"}, steps: []step{runs("sh ./add.sh WORD")}, want: "a\nb\na\n"},
-		"tee -a":                     {steps: []step{runs("echo WORD | tee -a out")}, want: "a\nb\na\n"},
-		"> a new file":               {steps: []step{runs("echo WORD > out; echo x >> log")}, want: "a\n", conflicts: 1},
-		">> a variable beside a tee": {steps: []step{runs(`f=WORD; echo WORD | tee out >> "$f"`)}, want: "a\n", conflicts: 1},
+		"append to a file":                    {base: files{"out": "head\n"}, steps: []step{appends}, want: "head\na\nb\na\n"},
+		"append to an empty file":             {base: files{"out": ""}, steps: []step{appends}, want: "a\nb\na\n"},
+		"append to a new file":                {steps: []step{appends, appends}, want: "a\na\nb\nb\na\na\n"},
+		"append after a header":               {steps: []step{writes("head\n"), appends}, want: "head\na\nb\na\n"},
+		"append, then a command":              {steps: []step{appends, runs("touch out other")}, want: "a\nb\na\n"},
+		"append, then overwrite":              {steps: []step{appends, writes("WORD\n")}, want: "a\n", conflicts: 1},
+		"write a new file":                    {steps: []step{writes("WORD\n")}, want: "a\n", conflicts: 1},
+		"write through a stream":              {steps: []step{writes(""), streams}, want: "a\n", conflicts: 1},
+		"rewrite with a new line":             {base: files{"out": "head\n"}, steps: []step{writes("head\nWORD\n")}, want: "head\na\nb\n", conflicts: 1},
+		"rewrite with a longer line":          {base: files{"out": "1"}, steps: []step{writes("1WORD")}, want: "1a", conflicts: 1},
+		">> a file":                           {base: files{"out": "head "}, steps: []step{runs("echo WORD >> out")}, want: "head a\nb\na\n"},
+		">> a new file":                       {steps: []step{runs(`echo WORD >>"./out" 2>/dev/null`)}, want: "a\nb\na\n"},
+		">> a variable":                       {steps: []step{runs(`f=out; echo WORD >> "$f"`)}, want: "a\nb\na\n"},
+		">> after a header":                   {steps: []step{runs("[ -f out ] || echo head > out; echo WORD >> out")}, want: "head\na\nb\na\n"},
+		">> in a script":                      {base: files{"add.sh": "echo $1 >> out"}, steps: []step{runs("sh ./add.sh WORD")}, want: "a\nb\na\n"},
+		"tee -a":                              {steps: []step{runs("echo WORD | tee -a out")}, want: "a\nb\na\n"},
+		"tee -a of two":                       {steps: []step{runs("echo WORD | tee -a log out")}, want: "a\nb\na\n"},
+		"awk":                                 {steps: []step{runs(`echo WORD | awk '{print >> "out"}'`)}, want: "a\nb\na\n"},
+		"perl":                                {steps: []step{runs(`perl -e 'open(F, ">>out"); print F "WORD\n"'`)}, want: "a\nb\na\n"},
+		"perl with a mode":                    {steps: []step{runs(`perl -e 'open(my $f, ">>", "out"); print $f "WORD\n"'`)}, want: "a\nb\na\n"},
+		">> two variables":                    {steps: []step{runs(`f=out; g="$f.2"; echo WORD >> $f; echo x >> ${g}`)}, want: "a\nb\na\n"},
+		">> an argument beside a >":           {steps: []step{runs(`set -- out; echo WORD >> "$1"; echo x > WORD.txt`)}, want: "a\nb\na\n"},
+		">> a variable that leads out":        {steps: []step{runs(`log=/dev/null; echo WORD | tee out >> $log`)}, want: "a\n", conflicts: 1},
+		">> an argument that leads out":       {steps: []step{runs(`set -- /dev/null; echo WORD > out; echo x >> "$1"`)}, want: "a\n", conflicts: 1},
+		">> in a script without an extension": {base: files{"add": "echo $1 >> out"}, steps: []step{runs("sh ./add WORD")}, want: "a\nb\na\n"},
+		"> a new file":                        {steps: []step{runs("echo WORD > out; echo x >> log")}, want: "a\n", conflicts: 1},
+		">> a variable beside a tee":          {steps: []step{runs(`f=WORD; echo WORD | tee out >> "$f"`)}, want: "a\n", conflicts: 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			source := Source{Dir: test.base.writeTo(t, t.TempDir())}
@@ -98,9 +107,13 @@ func TestFindFileNamesInPrograms(t *testing.T) {
 		`with open(path, mode='a+') as f:`:   "*",
 		`open(f"{day}.log", "a")`:            "*.log",
 		`fs.appendFileSync('out.txt', line)`: "out.txt",
+		`to = "out.csv"; open(to, "a")`:      "out.csv",
+		`to = find(); open(to, "a")`:         "*",
+		`to=$(find); echo >> $to`:            "*",
+		`to=a; to=b; echo >> $to`:            "*",
 		`open("out.csv", "w")`:               "",
 	} {
-		if got := strings.Join(findFileNames(appendPattern, text), " "); got != want {
+		if got := strings.Join(findFileNames(appendForms, text), " "); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}

@@ -3,71 +3,13 @@ package workspace
 import (
 	"bytes"
 	"context"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// Nothing on disk tells a new file that a command appended to from one that it wrote, so the command's text must.
-
-// fileWord is a file's name in a command, with any quotes.
-const fileWord = `((?:"[^"\n]*"|'[^'\n]*'|[^\s"';&|<>()])+)`
-
-var (
-	// The forms are >> f, tee -a f, open(f, "a") and appendFile(f).
-	appendPattern = regexp.MustCompile(`>>\s*` + fileWord + `|\btee\s+(?:-a|--append)\s+` + fileWord +
-		`|\bopen\(\s*([^,\n]+),\s*(?:mode\s*=\s*)?["']a[bt+]*["']|\bappendFile(?:Sync)?\(\s*([^,\n]+),`)
-	writePattern  = regexp.MustCompile(`(?:^|[^>])>\|?\s*` + fileWord)
-	scriptPattern = regexp.MustCompile(`[\w./-]+\.(?:sh|py|js|mjs|rb)\b`)
-	// variablePattern is the part of a name that is only known when the command runs.
-	variablePattern = regexp.MustCompile(`\$\{[^}]*\}|\{[^}]*\}|\$\w*`)
-)
-
-// fileNames are patterns for the last names of paths.
-type fileNames []string
-
-func findFileNames(pattern *regexp.Regexp, text string) (names fileNames) {
-	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-		word := strings.Join(match[1:], "") // Only one group has matched.
-		if strings.HasPrefix(match[0], "open") || strings.HasPrefix(match[0], "appendFile") {
-			word = lastString(word)
-		}
-		word = strings.NewReplacer(`"`, "", `'`, "").Replace(word)
-		names = append(names, path.Base(variablePattern.ReplaceAllString(word, "*")))
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// lastString returns the string that a program's expression ends with, or else a pattern for any name.
-func lastString(expression string) string {
-	expression = strings.TrimSpace(expression)
-	for _, quote := range []string{`"`, `'`} {
-		if rest, ok := strings.CutSuffix(expression, quote); ok {
-			return rest[strings.LastIndex(rest, quote)+1:]
-		}
-	}
-	return "*"
-}
-
-// resolve returns the pattern that stands for each changed file, if one does. A wildcard that fits several stands for none,
-// since to merge a file that was written whole would damage it.
-func (patterns fileNames) resolve(changed []string) map[string]string {
-	patternOf := map[string]string{}
-	for _, pattern := range patterns {
-		if slices.Contains(changed, pattern) {
-			patternOf[pattern] = pattern
-		}
-	}
-	for _, pattern := range patterns {
-		fitting := slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return !matchName(pattern, name) })
-		if len(fitting) == 1 {
-			patternOf[fitting[0]] = pattern
-		}
-	}
-	return patternOf
-}
+// scriptPattern finds the words of a command that may name a script.
+var scriptPattern = regexp.MustCompile(`[\w./-]+\.(?:sh|bash|py|js|mjs|rb|pl)\b|\./[\w./-]+`)
 
 // NoteAppends returns t, which a command made of before, with a record of what the command appended.
 // What it reads grows with the changes, not with t.
@@ -88,8 +30,8 @@ func (t Tree) NoteAppends(ctx context.Context, before Tree, command string) (Tre
 	if err != nil {
 		return t, err
 	}
-	appended := findFileNames(appendPattern, text).resolve(changed)
-	written := findFileNames(writePattern, text)
+	written := findFileNames(writeForms, text)
+	appended := findFileNames(appendForms, text).resolve(changed, written)
 	top, err := nodes.editChangedFiles(ctx, before.Root, summary{hash: t.Root}, func(old, file *entry) error {
 		pattern, isNamed := appended[file.name]
 		if file.size <= old.size || old.appendedBytes == 0 && !isNamed {

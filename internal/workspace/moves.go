@@ -71,7 +71,9 @@ func (d *delivery) findMovedAway(ctx context.Context, overwrites []change) (map[
 	}
 	byOldContents := map[string][]change{}
 	for _, c := range overwrites {
-		if d.moves.withheld[c.before.identity()] {
+		// Emptying a file drops its contents as deleting it does.
+		isEmptied := c.after.size == 0 && d.moves.mayBeOnlyCopy(c.before)
+		if isEmptied || d.moves.withheld[c.before.identity()] {
 			suspects = append(suspects, c)
 		}
 		byOldContents[c.before.identity()] = append(byOldContents[c.before.identity()], c)

@@ -49,6 +49,10 @@ func TestReturnLosesNoMovedFile(t *testing.T) {
 			base: files{"a.log": text}, final: files{"archive/a.log.1.gz": "\x1f\x8b", "a.log": ""}, want: files{"a.log": text},
 			report: Report{Skipped: []string{"archive"}, Preserved: []string{"a.log"}},
 		},
+		"compressed under another name, and then emptied": {
+			base: files{"a": text}, final: files{"archive/old.gz": "\x1f\x8b", "a": ""}, want: files{"a": text},
+			report: Report{Skipped: []string{"archive"}, Preserved: []string{"a"}},
+		},
 		"replaced by a link to it": {
 			base: files{"a": text}, final: files{"archive/a": text, "a": "-> archive/a"}, want: files{"a": text},
 			report: Report{Skipped: []string{"archive"}, Preserved: []string{"a"}},

@@ -36,9 +36,9 @@ func TestReturn(t *testing.T) {
 		},
 		"the rules are those of the base": {
 			base:   files{".gitignore": ".env\nbuild/", "d/.gitignore": "*.o"},
-			final:  files{".gitignore": "", "d/.gitignore": "*.o", ".env": "run's", "build/x": "x", "d/e/a.o": "o", "a.o": "o"},
+			final:  files{".gitignore": "#", "d/.gitignore": "*.o", ".env": "run's", "build/x": "x", "d/e/a.o": "o", "a.o": "o"},
 			folder: files{".gitignore": ".env\nbuild/", "d/.gitignore": "*.o", ".env": "key"},
-			want:   files{".gitignore": "", "d/.gitignore": "*.o", ".env": "key", "d/e/": "", "a.o": "o"},
+			want:   files{".gitignore": "#", "d/.gitignore": "*.o", ".env": "key", "d/e/": "", "a.o": "o"},
 			report: Report{Written: []string{".gitignore", "a.o"}, Skipped: []string{".env", "build", "d/e/a.o"}},
 		},
 		"nothing goes into .git or a reserved folder": {
