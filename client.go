@@ -22,6 +22,9 @@ import (
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/connectivity"
+	"google.golang.org/grpc/status"
 
 	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/encryption"
@@ -102,8 +105,19 @@ func (c *Client) temporalOptions() client.Options {
 	options := c.options.Temporal
 	options.ExternalStorage = blob.ExternalStorage(c.vault)
 	dialing := &options.ConnectionOptions.DialOptions
-	*dialing = append(slices.Clone(*dialing), grpc.WithChainUnaryInterceptor(payloads.Interceptor(c.options.EncryptionKeys)))
+	*dialing = append(slices.Clone(*dialing), grpc.WithChainUnaryInterceptor(payloads.Interceptor(c.options.EncryptionKeys), retryDroppedRequest))
 	return options
+}
+
+// retryDroppedRequest has a request that Temporal cancelled count as an outage, so that the SDK sends it again.
+// Temporal cancels those that it is working on when it stops, or loses its database.
+func retryDroppedRequest(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
+	err := invoke(ctx, method, request, reply, conn, options...)
+	isCallersDoing := ctx.Err() != nil || conn.GetState() == connectivity.Shutdown
+	if status.Code(err) == codes.Canceled && !isCallersDoing {
+		return status.Error(codes.Unavailable, "Temporal dropped the request: "+status.Convert(err).Message())
+	}
+	return err
 }
 
 // Dial connects to Temporal.
