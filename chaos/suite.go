@@ -21,8 +21,8 @@ import (
 )
 
 const (
-	// jobsAtOnce leaves room for new jobs while others wait out a dead worker.
-	jobsAtOnce   = 60
+	// jobsAtOnce leaves room for new jobs while others wait out a dead worker or a lost task.
+	jobsAtOnce   = 100
 	faultsAtOnce = 2
 )
 
