@@ -60,9 +60,11 @@ func (h handle) lock(ctx context.Context, history, name string) (unlock func(), 
 	release := func(lockHistory string) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), retryLockTime)
 		defer cancel()
-		// A lock that stays is taken over or broken by the next caller.
-		_ = h.client.temporal.TerminateWorkflow(ctx, options.ID, lockHistory, "released")
-		_ = h.client.deleteHistory(ctx, options.ID, lockHistory)
+		// Deleting an open workflow also ends it. One that has just ended would wait, and hold up each later deletion for seconds.
+		if h.client.deleteHistory(ctx, options.ID, lockHistory) != nil {
+			// A lock that stays is taken over or broken by the next caller.
+			_ = h.client.temporal.TerminateWorkflow(ctx, options.ID, lockHistory, "released")
+		}
 	}
 	var (
 		awaited      lockHolder
