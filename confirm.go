@@ -65,6 +65,17 @@ func confirmStory(earlier *workflows.Story, later workflows.Story) (workflows.St
 	return *earlier, startsWith(later.Events, earlier.Events)
 }
 
+// askState asks twice only if the run seems to be ending. The rest of a state may be a moment early, and no more.
+func (r *Run) askState(ctx context.Context) (State, error) {
+	return askUntilConfirmed(func() (state State, err error) {
+		err = query(ctx, r.handle, workflows.StateQuery, &state)
+		return state, err
+	}, func(earlier *State, later State) (State, bool) {
+		seemsToEnd := !later.Status.Final() && (later.Error != "" || later.Answer != nil)
+		return later, !seemsToEnd || earlier != nil
+	})
+}
+
 // askJournal returns the unsealed end of an open run's journal.
 func (r *Run) askJournal(ctx context.Context) (journal.Segment, error) {
 	return askUntilConfirmed(func() (segment journal.Segment, err error) {

@@ -31,8 +31,7 @@ func (r *Run) State(ctx context.Context) (state State, err error) {
 	if !open {
 		return r.Wait(ctx)
 	}
-	err = query(ctx, r.handle, workflows.StateQuery, &state)
-	return state, err
+	return r.askState(ctx)
 }
 
 // Wait returns the run's final state. That the run failed or was cancelled is in the state, and is not an error.

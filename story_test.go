@@ -116,4 +116,8 @@ func TestAQueryThatReplaysPastATimerShowsNothingThatNeverHappens(t *testing.T) {
 		p.Errorf("the steps gave %s, and later %s", early, later)
 	}
 	p.must(run.Cancel(p.ctx))
+
+	run = asleep()
+	equal(p, "the error in the state", must(run.State(p.ctx)).Error, "")
+	p.must(run.Cancel(p.ctx))
 }
