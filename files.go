@@ -29,7 +29,8 @@ type (
 // CaptureWorkspace stores a folder as the Workspace for a run of this id, and arranges for
 // the run's changes to come back to it. Notes say what was left out, beyond what git ignores.
 func (c *Client) CaptureWorkspace(ctx context.Context, id, dir string) (_ workflows.Workspace, notes []string, err error) {
-	if dir, err = filepath.Abs(dir); err != nil {
+	dir, err = filepath.Abs(dir)
+	if err != nil {
 		return workflows.Workspace{}, nil, err
 	}
 	return c.RecaptureWorkspace(ctx, id, Delivery{Dir: dir})

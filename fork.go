@@ -100,7 +100,7 @@ func (s *succession) newMachine() (*machines.Machine, error) {
 func (s *succession) answers(entry journal.Entry, request *effect.Request) bool {
 	// What a command does depends on the scripts, which are no part of its request.
 	mayReadScript := entry.Kind == effect.ToolKind || entry.Kind == effect.FileKind
-	return entry.Answers(request) == nil && !(mayReadScript && s.scriptsDiffer())
+	return entry.Answers(request) == nil && (!mayReadScript || !s.scriptsDiffer())
 }
 
 // handOver gives a run that has yet to start the source's blobs and steps. It returns

@@ -83,14 +83,14 @@ func (p *retries) source(skill string) string {
 func (p *retries) failed(skill string, options durableclause.RunOptions) *durableclause.Run {
 	p.Helper()
 	options.Allow = []string{"bash"}
-	return p.ends(p.submit(p.source(skill), options), event.Failed)
+	return p.fails(p.submit(p.source(skill), options))
 }
 
-func (p *retries) ends(run *durableclause.Run, status event.Status) *durableclause.Run {
+func (p *retries) fails(run *durableclause.Run) *durableclause.Run {
 	p.Helper()
 	state := must(run.Wait(p.ctx))
-	if state.Status != status {
-		p.Fatalf("run %s is %s (%s), want %s", run.ID, state.Status, state.Error, status)
+	if state.Status != event.Failed {
+		p.Fatalf("run %s is %s (%s), want failed", run.ID, state.Status, state.Error)
 	}
 	return run
 }
@@ -183,8 +183,8 @@ func TestResultsLastThroughRolloversAndRetriesOfRetries(t *testing.T) {
 	everyStep := func(input *durableclause.Input) { input.StepsPerHistory = 1 }
 	run := p.failed(`agent_main :- ask(R), visit(first), R == "a", visit(send), visit(send), visit(check), visit(send), answer(R).`, durableclause.RunOptions{})
 	// This one never comes to the results of send.
-	run = p.ends(p.retry(run, everyStep), event.Failed)
-	run = p.ends(p.retry(run), event.Failed)
+	run = p.fails(p.retry(run, everyStep))
+	run = p.fails(p.retry(run))
 	equal(p.program, "visits", p.visited(), "check check first send send")
 	p.bringUp()
 	p.answers(p.retry(run), followOptions{}, "a")
@@ -234,7 +234,7 @@ func TestARunHasOneRetry(t *testing.T) {
 	const skill = `agent_main :- ask(_), ask(_), ask(_), input("Go on?", _), ask(R), answer(R).`
 	run := p.failed(skill, durableclause.RunOptions{Budget: durableclause.Budget{Calls: 1}})
 	equal(p.program, "a retry before any", must(run.RetriedAs(p.ctx)), nil)
-	short := p.ends(p.retry(run, budgetOf(2)), event.Failed)
+	short := p.fails(p.retry(run, budgetOf(2)))
 
 	input := must(run.Input(p.ctx))
 	input.Budget.Calls = 4
@@ -269,7 +269,7 @@ func TestARunHasOneRetry(t *testing.T) {
 	p.must(open.Delete(p.ctx))
 	p.must(open.WaitUntilGone(p.ctx))
 	equal(p.program, "a retry that is deleted", must(short.RetriedAs(p.ctx)), nil)
-	again := p.ends(p.retry(short), event.Failed)
+	again := p.fails(p.retry(short))
 	equal(p.program, "the retry in its place", must(short.RetriedAs(p.ctx)).ID, again.ID)
 
 	link := workflows.RetryLinkID(p.client.Temporal().GetWorkflow(p.ctx, short.ID, "").GetRunID())
@@ -293,7 +293,7 @@ func TestARetryBringsBackAllChangesOnce(t *testing.T) {
 				must(writeback.RecordsIn(p.config.Client.Home).Deliver(p.ctx, run.ID, state.Workspace.Ticket, base, final))
 			}
 			before := string(must(os.ReadFile(log)))
-			run = p.ends(p.retry(run), event.Failed)
+			run = p.fails(p.retry(run))
 			equal(p.program, "the log after a retry that failed", string(must(os.ReadFile(log))), before)
 			p.answers(p.retry(run), followOptions{}, "c")
 			equal(p.program, "the log", string(must(os.ReadFile(log))), "mine\nonce\n")

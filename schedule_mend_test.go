@@ -15,7 +15,7 @@ func TestAWorkerMendsTimesThatWereEditedInTemporal(t *testing.T) {
 	s.editInTemporal(func(schedule *schedulepb.Schedule) {
 		schedule.Spec = &schedulepb.ScheduleSpec{CronString: []string{"30 2 25-31 3 *"}, TimezoneName: "Europe/Berlin"}
 	})
-	s.eventually("the index", func() bool { return slices.Contains(must(s.program.client.Schedules(s.ctx)), s.Schedule.Name) })
+	s.eventually("the index", func() bool { return slices.Contains(must(s.client.Schedules(s.ctx)), s.Name) })
 	s.startWorker()
 	s.eventually("Temporal to fire at 03:00", func() bool {
 		for _, next := range s.inTemporal().GetInfo().GetFutureActionTimes() {

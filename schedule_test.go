@@ -42,25 +42,25 @@ func newSchedule(t *testing.T, timing durableclause.Timing, paused bool) schedul
 }
 
 func (s scheduled) startWorker() {
-	s.Cleanup(must(worker.Start(s.ctx, s.program.client, s.config.Worker)).Stop)
+	s.Cleanup(must(worker.Start(s.ctx, s.client, s.config.Worker)).Stop)
 }
 
 func (s scheduled) inTemporal() *workflowservice.DescribeScheduleResponse {
-	request := &workflowservice.DescribeScheduleRequest{Namespace: s.program.client.Options().Temporal.Namespace, ScheduleId: s.Schedule.Name}
-	return must(s.program.client.Temporal().WorkflowService().DescribeSchedule(s.ctx, request))
+	request := &workflowservice.DescribeScheduleRequest{Namespace: s.client.Options().Temporal.Namespace, ScheduleId: s.Name}
+	return must(s.client.Temporal().WorkflowService().DescribeSchedule(s.ctx, request))
 }
 
 // editInTemporal does as the Temporal UI does.
 func (s scheduled) editInTemporal(change func(*schedulepb.Schedule)) {
 	schedule := s.inTemporal().GetSchedule()
 	change(schedule)
-	request := &workflowservice.UpdateScheduleRequest{Namespace: s.program.client.Options().Temporal.Namespace, ScheduleId: s.Schedule.Name, Schedule: schedule}
-	must(s.program.client.Temporal().WorkflowService().UpdateSchedule(s.ctx, request))
+	request := &workflowservice.UpdateScheduleRequest{Namespace: s.client.Options().Temporal.Namespace, ScheduleId: s.Name, Schedule: schedule}
+	must(s.client.Temporal().WorkflowService().UpdateSchedule(s.ctx, request))
 }
 
 // fired returns the times that have a run, in order.
 func (s scheduled) fired() (times []time.Time) {
-	for _, id := range s.idsFor(durableclause.Filter{Schedule: s.Schedule.Name}) {
+	for _, id := range s.idsFor(durableclause.Filter{Schedule: s.Name}) {
 		_, text, _ := strings.Cut(id, "@")
 		times = append(times, must(time.Parse(time.RFC3339, text)))
 	}
@@ -89,8 +89,8 @@ func (s scheduled) missTimes() (first, last time.Time) {
 func (s scheduled) settled(last time.Time) []time.Time {
 	s.eventually("the firings to end", func() bool {
 		info := s.inTemporal().GetInfo()
-		open := &workflowservice.CountWorkflowExecutionsRequest{Query: fmt.Sprintf("TemporalScheduledById = '%s' AND ExecutionStatus = 'Running'", s.Schedule.Name)}
-		return slices.ContainsFunc(s.fired(), last.Equal) && info.GetBufferSize() == 0 && must(s.program.client.Temporal().CountWorkflow(s.ctx, open)).GetCount() == 0
+		open := &workflowservice.CountWorkflowExecutionsRequest{Query: fmt.Sprintf("TemporalScheduledById = '%s' AND ExecutionStatus = 'Running'", s.Name)}
+		return slices.ContainsFunc(s.fired(), last.Equal) && info.GetBufferSize() == 0 && must(s.client.Temporal().CountWorkflow(s.ctx, open)).GetCount() == 0
 	})
 	return s.fired()
 }
@@ -107,12 +107,12 @@ func TestAfterAnOutage(t *testing.T) {
 				want += int(last.Sub(first) / time.Second)
 			}
 			equal(s.program, "runs", len(s.settled(last)), want)
-			equal(s.program, "the last outcome", must(s.State(s.ctx)).Recent[0].ID, s.Schedule.Name+"@"+last.Format(time.RFC3339))
+			equal(s.program, "the last outcome", must(s.State(s.ctx)).Recent[0].ID, s.Name+"@"+last.Format(time.RFC3339))
 
 			s.must(s.Delete(s.ctx))
-			firings := &workflowservice.CountWorkflowExecutionsRequest{Query: fmt.Sprintf("TemporalScheduledById = '%s'", s.Schedule.Name)}
+			firings := &workflowservice.CountWorkflowExecutionsRequest{Query: fmt.Sprintf("TemporalScheduledById = '%s'", s.Name)}
 			s.eventually("the firings without a run to go", func() bool {
-				return must(s.program.client.Temporal().CountWorkflow(s.ctx, firings)).GetCount() == int64(want)
+				return must(s.client.Temporal().CountWorkflow(s.ctx, firings)).GetCount() == int64(want)
 			})
 		})
 	}
@@ -140,7 +140,7 @@ func TestWhatWasAskedForIsNotOvertaken(t *testing.T) {
 		},
 		"temporal": func(s scheduled, start, end time.Time) error {
 			options := client.ScheduleBackfillOptions{Backfill: []client.ScheduleBackfill{{Start: start, End: end, Overlap: inOrder}}}
-			return s.program.client.Temporal().ScheduleClient().GetHandle(s.ctx, s.Schedule.Name).Backfill(s.ctx, options)
+			return s.client.Temporal().ScheduleClient().GetHandle(s.ctx, s.Name).Backfill(s.ctx, options)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -221,7 +221,7 @@ func TestChangesAtOnceAllHold(t *testing.T) {
 
 func TestPatchesAtOnceAllHold(t *testing.T) {
 	s := newSchedule(t, durableclause.Timing{Cron: "0 7 1 6 *"}, true)
-	remote := schedules.In(s.program.client.Temporal(), s.program.client.Options().Temporal, s.Schedule.Name)
+	remote := schedules.In(s.client.Temporal(), s.client.Options().Temporal, s.Name)
 	const triggers = 8
 	var all sync.WaitGroup
 	for i := range triggers {
@@ -241,7 +241,10 @@ func TestAnEditInTemporalOutlastsAnUpdate(t *testing.T) {
 	s.editInTemporal(func(schedule *schedulepb.Schedule) {
 		schedule.Spec.StructuredCalendar[0].Hour = []*schedulepb.Range{{Start: 9}}
 		schedule.Spec.TimezoneName = "Asia/Tokyo"
-		schedule.Spec.ExcludeCalendar = []*schedulepb.CalendarSpec{{Hour: "*", Minute: "*", DayOfMonth: "24", Month: "12"}}
+		schedule.Spec.ExcludeStructuredCalendar = []*schedulepb.StructuredCalendarSpec{{
+			Second: []*schedulepb.Range{{End: 59}}, Minute: []*schedulepb.Range{{End: 59}}, Hour: []*schedulepb.Range{{End: 23}},
+			DayOfMonth: []*schedulepb.Range{{Start: 24}}, Month: []*schedulepb.Range{{Start: 12}}, DayOfWeek: []*schedulepb.Range{{End: 6}},
+		}}
 		schedule.Action.GetStartWorkflow().WorkflowRunTimeout = durationpb.New(time.Hour)
 		schedule.Action.GetStartWorkflow().TaskQueue.Name = "elsewhere"
 	})
