@@ -13,7 +13,8 @@ import (
 // ListTools is the workflow that asks a worker what it has.
 func (w *Workflows) ListTools(ctx workflow.Context) (catalogue activities.Catalogue, err error) {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{StartToCloseTimeout: 2 * time.Minute, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1}})
-	if catalogue, err = w.askUntilTaken(ctx); err != nil {
+	catalogue, err = w.askUntilTaken(ctx)
+	if err != nil {
 		return catalogue, err
 	}
 	asking := workflow.NewWaitGroup(ctx)
@@ -59,7 +60,8 @@ func describeServed(ctx workflow.Context, listed activities.ToolDescription) act
 		return listed
 	}
 	described := theirs.Tools[at]
-	if described.IsServed = true; described.Access == activities.Runs {
+	described.IsServed = true
+	if described.Access == activities.Runs {
 		described.Access = listed.Access
 	}
 	return described

@@ -110,7 +110,7 @@ func TestALongTaskOutlivesItsWindowAndItsWorker(t *testing.T) {
 	w.dcctl("result", "rollover").prints("word-3-of-it the-noted-plan")
 	equal(w, "requests that were too long", refused.Load(), 0)
 	equal(w, "summaries under rollover", summariesOfRollover.Load(), 0)
-	calls := len(ways)
+	calls := 0
 	for _, way := range ways {
 		applied := 0
 		for _, e := range w.events(way) {
@@ -122,7 +122,7 @@ func TestALongTaskOutlivesItsWindowAndItsWorker(t *testing.T) {
 		calls += w.show(way).Usage.Calls
 		w.dcctl("eval", w.skill(readingSkill), "--replay", w.file("run.jsonl", w.dcctl("export", way).stdout)).exits(0)
 	}
-	equal(w, "calls, with the one in flight for each run", len(w.model.Requests("")), calls)
+	equal(w, "calls counted, with those that the crash cut off", len(w.model.Requests("")), calls)
 
 	w.dcctl("fork", "rollover", "--at", "150").prints("word-3-of-it the-noted-plan")
 	// With other pages no fingerprint matches, so the fork hides nothing on the word of the first run.

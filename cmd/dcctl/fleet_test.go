@@ -186,16 +186,21 @@ func TestRoles(t *testing.T) {
 	})
 	w.run("a call outlives a change from whole workers to roles", func(w *world) {
 		team := w.fleet("changing")
-		w.model.Use(modeltest.InTurn(modeltest.Hang, finishesOK))
-		whole := team.join("DCCTL_DRAIN_SECONDS=0")
+		// Temporal retries a call that cost nothing, on the queue where it was put.
+		w.model.Use(func(r modeltest.Request) http.HandlerFunc {
+			if keyOf(r) != "split" {
+				return modeltest.Fail(http.StatusServiceUnavailable, "", "away")
+			}
+			return finishesOK
+		})
+		whole := team.join()
 		team.start(askOnce, "--id", "c")
-		w.untilCalls(1)
+		w.until("a call", func() bool { return len(w.model.Requests("")) > 0 })
 		whole.stop()
 		team.join(append(withoutKey, "DCCTL_ROLES=workflows")...)
 		team.join("DCCTL_ROLES=model", "OPENAI_API_KEY=split")
 		team.dcctl("result", "c").prints("ok")
-		equal(w, "the second call's key", keyOf(w.model.Requests("")[1]), "split")
-		equal(w, "failures", strings.Join(failuresOf(w, w.client(), "c"), " "), activities.HandedBackType+" "+workflows.WrongRoleType)
+		equal(w, "failures", strings.Join(failuresOf(w, w.client(), "c"), " "), "unavailable "+workflows.WrongRoleType)
 	})
 	w.run("mistaken settings", func(w *world) {
 		w.dcctl("worker", "--roles", "workflows,models").exits(2, "--roles", `"models" is not a role`)
@@ -228,6 +233,18 @@ func TestStoppingWorker(t *testing.T) {
 		team.home = w.TempDir()
 		team.setLimits("{scripted: {calls_at_once: 1}}")
 		finishes(w, team)
+	})
+	w.run("hands a model call back, which counts", func(w *world) {
+		team := w.fleet("cutting")
+		w.model.Use(modeltest.InTurn(modeltest.Hang, finishesOK))
+		leaving := team.join("DCCTL_DRAIN_SECONDS=0")
+		id := team.start(askOnce)
+		w.untilCalls(1)
+		leaving.stop()
+		team.join()
+		team.dcctl("result", id).prints("ok")
+		equal(w, "calls counted", team.show(id).Usage.Calls, 2)
+		equal(w, "timeouts", len(failuresOf(w, w.client(), id)), 0)
 	})
 	w.run("hands an approved command back, which asks again", func(w *world) {
 		team := w.fleet("handing")

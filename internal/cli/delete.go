@@ -25,7 +25,8 @@ func (a *app) deleteAndWipe(ctx context.Context, id string, remove func(context.
 		if err := folder.NoteDeletion(stack.Deletion{ID: id, Time: time.Now()}); err != nil {
 			return err
 		}
-		if info, err = a.refreshStack(ctx, s, needs{}); err != nil || !info.Wipes {
+		info, err = a.refreshStack(ctx, s, needs{})
+		if err != nil || !info.Wipes {
 			a.note("the local stack is an earlier build, and wipes its files of what was deleted once it is restarted.")
 			return nil //nolint:nilerr // The deletion is done.
 		}
