@@ -60,7 +60,7 @@ const (
 	longCallEvery = 25
 	longModelCall = 35 * time.Second
 	// longCommand keeps a command within its timeout of 60 s, also if its worker is then out of reach.
-	longCommand = 15 * time.Second
+	longCommand = 13 * time.Second
 )
 
 var noncePattern = regexp.MustCompile(`nonce-\d+`)
