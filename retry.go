@@ -169,6 +169,11 @@ func (p *retryPlan) prepare(ctx context.Context, id string) (Input, error) {
 	}
 	// That keeps the idempotency keys.
 	input.Checkpoint.Lineage = p.sourceInput.Checkpoint.Lineage
+	// What the source paid for counts, whether or not it is reused. One that was terminated may have no usage to tell.
+	if paid := p.state.Usage; paid.Calls > input.Checkpoint.Usage.Calls {
+		paid.TurnedAway = input.Checkpoint.Usage.TurnedAway
+		input.Checkpoint.Usage = paid
+	}
 	input.Checkpoint.Reusable, err = p.storeReusable(ctx, retry, copied)
 	if err != nil {
 		return input, err

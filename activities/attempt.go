@@ -30,13 +30,13 @@ type attemptKey struct{}
 func (a *Activities) begin(ctx context.Context, step Step) (_ context.Context, end func(*error)) {
 	a.publish(step.Events.unpack(ctx)...)
 	beating, attempt := heartbeat.Start[struct{}](ctx, a.Heartbeats, nil)
-	go func() {
-		select {
-		case <-a.HandBack:
-			attempt.Stop(errHandedBack)
-		case <-beating.Done():
-		}
-	}()
+	select {
+	case <-a.HandBack:
+		// It must not get as far as sending a call.
+		attempt.Stop(errHandedBack)
+	default:
+		go a.handBackWhenTold(beating, attempt)
+	}
 	return context.WithValue(beating, attemptKey{}, attempt), func(err *error) {
 		defer attempt.Stop(nil)
 		if cause := recover(); cause != nil {
@@ -46,6 +46,14 @@ func (a *Activities) begin(ctx context.Context, step Step) (_ context.Context, e
 		if errors.Is(*err, context.Canceled) && isHandedBack(beating) {
 			*err = errHandedBack
 		}
+	}
+}
+
+func (a *Activities) handBackWhenTold(ctx context.Context, attempt *heartbeat.Attempt) {
+	select {
+	case <-a.HandBack:
+		attempt.Stop(errHandedBack)
+	case <-ctx.Done():
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"time"
+
+	"github.com/durableclause/durableclause/internal/awake"
 )
 
 // Call says which attempt at which call a function is making.
@@ -61,8 +63,8 @@ const grace = 2 * time.Second
 
 func (t Tool) runInTime(ctx context.Context, args json.RawMessage) (json.RawMessage, error) {
 	timeout := cmp.Or(t.options.Timeout, DefaultTimeout)
-	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it took longer than its %s", timeout))
-	defer cancel()
+	ctx, limit := awake.WithLimit(ctx, timeout, fmt.Errorf("it took longer than its %s", timeout))
+	defer limit.Stop()
 	type outcome struct {
 		result json.RawMessage
 		err    error

@@ -18,10 +18,10 @@ const (
 	// handBackTime is for the calls that were cut off to tell Temporal.
 	handBackTime = 2 * time.Second
 
-	// DefaultHeartbeatTimeout lets 1,000 calls share 90 heartbeats a second, and outlasts the usual stall of a database.
+	// DefaultHeartbeatTimeout lets 1,000 calls share 70 heartbeats a second, and outlasts the usual stall of a database.
 	DefaultHeartbeatTimeout = 30 * time.Second
 	// LocalHeartbeatTimeout is the local stack's, whose only worker knows its own calls, and so loses nothing by a timeout.
-	LocalHeartbeatTimeout = 7 * time.Second
+	LocalHeartbeatTimeout = 6 * time.Second
 
 	concurrentTasks = 32
 	// DefaultCalls leaves room beside a batch with 1,000 calls in flight.

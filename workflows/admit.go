@@ -12,36 +12,52 @@ import (
 
 // This file keeps a run's model calls within its own budget and its batch's.
 
-// admitCall waits until the budgets allow the step a call. Unless it returns an error, endCall must follow.
-func (r *run) admitCall(ctx workflow.Context, step *openStep, model provider.Settings) (CallPlan, error) {
-	ask := step.ask
-	if err := r.awaitRoom(ctx); err != nil {
-		return CallPlan{}, err
-	}
-	if err := r.refuseCall(model.Name); err != nil {
-		return CallPlan{}, fmt.Errorf("%w\n  at %s", err, ask.Place)
-	}
-	r.plannedCalls++
-	plan := CallPlan{
-		ID: r.plannedCalls, Line: ask.Place, InputTokens: ask.Turn.Tokens,
-		MaxTokens: int64(cmp.Or(ask.Turn.MaxTokens, model.MaxTokens)), Price: r.input.Budget.Prices[model.Name],
-	}
-	r.modelCalls++
-	if r.input.Budget.tally().hasAmount() {
-		r.Reserved.hold(0, plan)
-	}
-	err := r.askBatchForCall(ctx, plan)
-	if err != nil {
-		r.releaseCall(CallEnd{ID: plan.ID})
-	}
-	return plan, err
+// admittedCall is one that the budgets allow.
+type admittedCall struct {
+	CallPlan
+	estimate Tally
 }
 
-// awaitRoom waits while the calls in flight may spend all that is left of the run's budget.
-func (r *run) awaitRoom(ctx workflow.Context) error {
-	hasRoom := func() bool {
-		return len(r.Reserved.Held) == 0 || r.Reserved.hasRoom(r.input.Budget.tally(), r.Usage.Tally())
+// admitCall waits until the budgets allow the step a call. Unless it returns an error, endCall must follow.
+func (r *run) admitCall(ctx workflow.Context, step *openStep, model provider.Settings) (admittedCall, error) {
+	ask := step.ask
+	plan := CallPlan{
+		Line: ask.Place, InputTokens: ask.Turn.Tokens,
+		MaxTokens: int64(cmp.Or(ask.Turn.MaxTokens, model.MaxTokens)), Price: r.input.Budget.Prices[model.Name],
 	}
+	if err := r.awaitRoom(ctx); err != nil {
+		return admittedCall{}, err
+	}
+	if err := r.refuseCall(model.Name); err != nil {
+		return admittedCall{}, fmt.Errorf("%w\n  at %s", err, ask.Place)
+	}
+	held := r.Sizes.estimate(plan)
+	r.awaitingBatch = r.awaitingBatch.plus(held)
+	err := r.awaitBatch(ctx, &plan)
+	r.awaitingBatch = release(r.awaitingBatch, held)
+	if err != nil {
+		return admittedCall{}, err
+	}
+	call := admittedCall{plan, r.Sizes.estimate(plan)}
+	r.inFlight = r.inFlight.plus(call.estimate)
+	return call, nil
+}
+
+// release takes one call's estimate from a sum of them. With the last goes any error of rounding.
+func release(sum, estimate Tally) Tally {
+	if sum.Calls == 1 {
+		return Tally{}
+	}
+	return sum.minus(estimate)
+}
+
+// reserved is the sum of the estimates for the calls that the run's own budget has allowed, and that have not ended.
+func (r *run) reserved() Tally { return r.inFlight.plus(r.awaitingBatch) }
+
+// awaitRoom waits while those calls may spend all the tokens or cost that are left of it.
+func (r *run) awaitRoom(ctx workflow.Context) error {
+	budget := r.input.Budget.amounts()
+	hasRoom := func() bool { return r.reserved().Calls == 0 || budget.exceeds(r.Usage.Tally().plus(r.reserved())) }
 	if hasRoom() || workflow.GetVersion(ctx, "reserve-budget", workflow.DefaultVersion, 1) == workflow.DefaultVersion {
 		return nil
 	}
@@ -56,7 +72,7 @@ func (r *run) awaitRoom(ctx workflow.Context) error {
 
 func (r *run) refuseCall(model string) error {
 	used := r.Usage
-	used.Calls += r.modelCalls
+	used.Calls += r.reserved().Calls
 	if err := r.input.Budget.Spent(used); err != nil {
 		return err
 	}
@@ -67,71 +83,47 @@ func (r *run) refuseCall(model string) error {
 	return nil
 }
 
-func (r *run) askBatchForCall(ctx workflow.Context, plan CallPlan) error {
-	job := r.input.Job
-	if !job.Metered {
-		return nil
+func (r *run) awaitBatch(ctx workflow.Context, plan *CallPlan) error {
+	switch job := r.input.Job; {
+	case job.Grant != nil:
+		return r.awaitGrant(ctx, plan)
+	case job.Metered:
+		return r.askBatch(ctx, rowWantsCall)
 	}
-	if !job.Budget.hasAmount() {
-		return r.askBatch(ctx, report{Kind: rowWantsCall})
-	}
-	err := r.askBatch(ctx, report{Kind: rowWantsCall, Plan: &plan})
-	if err == nil && r.isEnding {
-		// Another of its branches may be waiting for this share.
-		r.endInBatch(ctx, CallEnd{ID: plan.ID})
-		return errEnding
-	}
-	return err
+	return nil
 }
 
 // endCall follows an admitted call, once the run's usage includes what that used.
-func (r *run) endCall(ctx workflow.Context, plan CallPlan, used effect.Usage) {
-	end := CallEnd{ID: plan.ID, Line: plan.Line, Usage: used}
-	r.releaseCall(end)
-	r.endInBatch(ctx, end)
-}
-
-func (r *run) releaseCall(end CallEnd) {
-	r.modelCalls--
-	if r.input.Budget.tally().hasAmount() {
-		r.Reserved.release(0, end)
+func (r *run) endCall(call admittedCall, used effect.Usage) {
+	r.inFlight = release(r.inFlight, call.estimate)
+	hasBudget := r.input.Budget.amounts() != Tally{} || r.input.Job.Grant != nil
+	if hasBudget && used.TotalTokens > 0 {
+		r.Sizes.note(call.Line, callSize{Input: used.InputTokens, Output: used.OutputTokens})
 	}
 }
 
-// endInBatch spares a row with one open step a signal: its next report, which is soon, takes the news along.
-func (r *run) endInBatch(ctx workflow.Context, end CallEnd) {
-	if !r.input.Job.Budget.hasAmount() {
-		return
-	}
-	r.EndedCalls = append(r.EndedCalls, end)
-	if len(r.Open) > 1 {
-		r.reportCalls(ctx)
-	}
-}
-
-// reportCalls frees the batch's budget of the calls that have ended, before the row does something that may take long.
-func (r *run) reportCalls(ctx workflow.Context) {
-	if len(r.EndedCalls) > 0 {
-		_ = r.tellBatch(ctx, rowUsed) // It fails only if the row or the batch is ending.
-	}
-}
-
-// affordable is how many tokens a reply may have before it is cut, or zero for no limit. A reply of ordinary length is never cut.
-func (r *run) affordable(price Price) int64 {
+// affordable is how many tokens a reply may have before it is cut, or zero for no limit. That is its even share
+// of what is left, since all calls in flight may run on at once. A reply of the length that was expected is never cut.
+func (r *run) affordable(plan CallPlan) int64 {
 	// This is more than a reply can have anyway.
 	const unlimited = 1 << 30
 	tokens := float64(unlimited)
-	spent := r.Usage.Tally()
-	for _, budget := range []Tally{r.input.Budget.tally(), r.input.Job.Budget} {
+	limitTo := func(budget, left Tally) {
+		share := left.over(len(r.Open))
 		if budget.Tokens > 0 {
-			tokens = min(tokens, float64(budget.Tokens-spent.Tokens))
+			tokens = min(tokens, float64(share.Tokens))
 		}
-		if budget.Cost > 0 && price.Output > 0 {
-			tokens = min(tokens, (budget.Cost-spent.Cost)/price.Output*tokensPerPrice)
+		if budget.Cost > 0 && plan.Price.Output > 0 {
+			tokens = min(tokens, share.Cost/plan.Price.Output*tokensPerPrice)
 		}
+	}
+	own := r.input.Budget.amounts()
+	limitTo(own, own.minus(r.Usage.Tally()))
+	if grant := r.input.Job.Grant; grant != nil {
+		limitTo(grant.Budget, grant.Share)
 	}
 	if tokens == unlimited {
 		return 0
 	}
-	return int64(max(tokens, longReply))
+	return max(int64(tokens), longReply, r.Sizes.output(plan))
 }

@@ -60,7 +60,7 @@ func Batch(cancellable workflow.Context, input BatchInput) (BatchState, error) {
 	}
 }
 
-func drain[T report | Control](signals workflow.ReceiveChannel, take func(T)) {
+func drain[T report | Control | grantAnswer](signals workflow.ReceiveChannel, take func(T)) {
 	for {
 		var signal T
 		if !signals.ReceiveAsync(&signal) {
@@ -79,6 +79,11 @@ func (b *batch) hasWork() bool {
 // work does a bounded share of what is due, and waits until Temporal has done it: a rollover would drop what is unsent.
 func (b *batch) work(ctx workflow.Context) error {
 	b.readmit()
+	hasOpenRows := len(b.Running)+len(b.Waiting) > 0
+	if b.HasNewBudget && hasOpenRows && workflow.GetVersion(ctx, "announce-budget", workflow.DefaultVersion, 1) == 1 {
+		b.announceBudget()
+	}
+	b.HasNewBudget = false
 	b.answerRows(ctx)
 	b.cancelRows(ctx)
 	if err := errors.Join(b.startRows(ctx), b.storeResults(ctx)); err != nil {

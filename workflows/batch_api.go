@@ -1,11 +1,9 @@
 package workflows
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"regexp"
 
 	"github.com/durableclause/durableclause/event"
@@ -71,26 +69,6 @@ type Binding struct {
 	Chosen []string `json:"chosen,omitempty"`
 	// Defaulted are the parameters for which the skill's default takes the place of an empty cell.
 	Defaulted []string `json:"defaulted,omitempty"`
-}
-
-// Tally is an amount of model calls, in the terms of a budget.
-type Tally struct {
-	Calls  int     `json:"calls"`
-	Tokens int64   `json:"totalTokens"`
-	Cost   float64 `json:"cost,omitempty"`
-}
-
-// Tally returns the spending without its details.
-func (s Spending) Tally() Tally { return Tally{s.Calls, s.TotalTokens, s.Cost} }
-
-// hasAmount reports whether a budget limits tokens or cost, of which a call's share is known only when it ends.
-func (t Tally) hasAmount() bool { return t.Tokens > 0 || t.Cost > 0 }
-
-// Allows returns an error if a budget of this amount allows no further model call.
-func (t Tally) Allows(spent Tally) error {
-	used := Usage{Spending: Spending{Calls: spent.Calls, Cost: spent.Cost}}
-	used.TotalTokens = spent.Tokens
-	return Budget{Calls: cmp.Or(t.Calls, math.MaxInt), Tokens: t.Tokens, Cost: t.Cost}.Spent(used)
 }
 
 // Action is what a Control asks for.

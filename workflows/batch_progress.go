@@ -23,6 +23,8 @@ type Attempt struct {
 	Try int `json:"t"`
 	// Counted is as much of the run's usage as the batch's includes.
 	Counted Tally `json:"u,omitzero"`
+	// Ceiling is that of the run's Grant.
+	Ceiling Tally `json:"l,omitzero"`
 	// Granted is the run's share of the batch's.
 	Granted int `json:"g,omitempty"`
 	// Cause is the checksum of a failed run's.
@@ -35,6 +37,8 @@ type rowAnswer struct {
 	Run     string     `json:"run"`
 	Asked   reportKind `json:"asked"`
 	Refusal string     `json:"refusal,omitempty"`
+	// Grant is the answer to a rowWantsGrant.
+	Grant *grantAnswer `json:"grant,omitempty"`
 }
 
 // BatchProgress is what a batch carries from one history to the next. It lists no row that is completed or not yet begun.
@@ -58,9 +62,11 @@ type BatchProgress struct {
 	Spent   Tally   `json:"spent,omitzero"`
 	// Granted counts the calls that have been allowed, and that Spent does not include yet.
 	Granted int `json:"granted,omitempty"`
-	// Reserved is what those may spend of a budget of tokens or cost, and Requests are the calls that wait for room in it.
-	Reserved Reservations  `json:"reserved,omitzero"`
-	Requests []callRequest `json:"requests,omitempty"`
+	// Requests wait for room in the budget, and Sizes are what the rows' calls have come to.
+	Requests []grantRequest `json:"requests,omitempty"`
+	Sizes    CallSizes      `json:"sizes,omitempty"`
+	// HasNewBudget says that the open rows have yet to hear of it.
+	HasNewBudget bool `json:"hasNewBudget,omitempty"`
 
 	// Streak is how many rows in a row have failed of Cause.
 	Streak     int    `json:"streak,omitempty"`
@@ -119,20 +125,21 @@ func (b *batch) hear(news report) {
 		return
 	}
 	b.count(attempt, news.Usage.Tally())
-	for _, end := range news.EndedCalls {
-		b.Reserved.release(news.Row, end)
-	}
+	b.Sizes.merge(news.Sizes)
 	_, isRunning := findRow(b.Running, news.Row)
 	switch {
 	case news.Kind == rowWaits:
+		attempt.Ceiling = Tally{}
 		moveRow(&b.Running, &b.Waiting, news.Row)
 		b.NewlyWaiting = true
 	case news.Kind == rowWantsPlace && isRunning:
 		b.Outbox = append(b.Outbox, rowAnswer{Run: news.Run, Asked: rowWantsPlace})
 	case news.Kind == rowWantsPlace:
 		b.Queue = append(b.Queue, news.Row)
-	case news.Kind == rowWantsCall && news.Plan != nil:
-		b.Requests = append(b.Requests, callRequest{Row: news.Row, Plan: *news.Plan})
+	case news.Kind == rowWantsGrant && news.Request != nil:
+		b.hearRequest(attempt, *news.Request)
+	case news.Kind == rowKeeps && news.Request != nil:
+		b.hearKeeps(attempt, news.Request.Keeps)
 	case news.Kind == rowWantsCall:
 		b.answerCall(attempt)
 	case news.Kind == rowEnded:
@@ -144,7 +151,7 @@ func (b *batch) hear(news report) {
 		b.Waiting = slices.DeleteFunc(b.Waiting, isEnded)
 		b.end(ended.Try, news.RowResult)
 	}
-	b.answerCalls()
+	b.answerRequests()
 }
 
 func (b *batch) end(try int, result RowResult) {
@@ -182,10 +189,11 @@ func (b *batch) obey(control Control) {
 		})
 	case Retry:
 		if control.Settings != nil && control.Settings.Check() == nil {
+			b.HasNewBudget = b.HasNewBudget || control.Settings.Budget != b.Budget
 			b.BatchSettings = *control.Settings
 		}
 		b.requeue(func(Attempt) bool { return true })
-		b.answerCalls()
+		b.answerRequests()
 	default:
 		return
 	}

@@ -97,3 +97,15 @@ func TestErrorsThatDifferInDetailsHaveOneCause(t *testing.T) {
 		t.Errorf("the causes are %q and %q", a, b)
 	}
 }
+
+func TestARowThatAsksTwiceForAPlaceGetsOne(t *testing.T) {
+	b := &batch{id: "b", rows: 1}
+	result := RowResult{Row: 1, Run: b.runID(b.admit(1)[0])}
+	for _, kind := range []reportKind{rowWaits, rowWantsPlace, rowWantsPlace} {
+		b.hear(report{Kind: kind, RowResult: result})
+	}
+	b.readmit()
+	if len(b.Outbox) != 1 || len(b.Running) != 1 || len(b.Queue) != 0 {
+		t.Errorf("got %+v", b.BatchProgress)
+	}
+}

@@ -53,16 +53,21 @@ func (b *batch) startRows(ctx workflow.Context) error {
 }
 
 func (b *batch) startRow(ctx workflow.Context, attempt Attempt, start RowStart) workflow.Future {
-	if open := b.openAttempt(attempt.Row); open != nil && start.Checkpoint != nil {
-		// The steps that a retry reuses have been paid for and counted.
-		open.Counted = start.Checkpoint.Usage.Tally()
-	}
 	input := b.Run
 	input.Args, input.Params, input.Seed = start.Args, start.Params, start.Seed
 	input.Workspace, input.Checkpoint = start.Workspace, start.Checkpoint
 	input.Job = Job{
 		Labels: input.Job.Labels, Schedule: input.Job.Schedule, Batch: b.id, Row: attempt.Row,
-		Metered: b.Budget != Tally{}, Budget: b.Budget, NeedsPrices: b.Budget.Cost > 0,
+		Metered: b.Budget != Tally{}, NeedsPrices: b.Budget.Cost > 0,
+	}
+	open := b.openAttempt(attempt.Row)
+	if start.Checkpoint != nil {
+		// What the row's earlier runs used has been counted.
+		open.Counted = start.Checkpoint.Usage.Tally()
+	}
+	if input.Job.Metered {
+		open.Ceiling = open.Counted
+		input.Job.Grant = b.grant(open, nil)
 	}
 	const longestFairnessKey = 64
 	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
@@ -86,10 +91,17 @@ func awaitAll(ctx workflow.Context, futures []workflow.Future) {
 func (b *batch) answerRows(ctx workflow.Context) {
 	var sent []workflow.Future
 	for _, answer := range b.Outbox[:min(len(b.Outbox), signalsAtOnce)] {
-		sent = append(sent, workflow.SignalExternalWorkflow(ctx, answer.Run, "", string(answer.Asked), answer.Refusal))
+		sent = append(sent, answer.send(ctx))
 	}
 	awaitAll(ctx, sent)
 	b.Outbox = b.Outbox[len(sent):]
+}
+
+func (a rowAnswer) send(ctx workflow.Context) workflow.Future {
+	if a.Grant != nil {
+		return workflow.SignalExternalWorkflow(ctx, a.Run, "", grantSignal, a.Grant)
+	}
+	return workflow.SignalExternalWorkflow(ctx, a.Run, "", string(a.Asked), a.Refusal)
 }
 
 func (b *batch) cancelRows(ctx workflow.Context) {

@@ -88,5 +88,5 @@ func (b Budget) Spent(used Usage) error {
 	return nil
 }
 
-// tally returns the budget's limits on model calls.
-func (b Budget) tally() Tally { return Tally{b.Calls, b.Tokens, b.Cost} }
+// amounts returns the limits on tokens and cost, of which a call's part is known only when it ends.
+func (b Budget) amounts() Tally { return Tally{Tokens: b.Tokens, Cost: b.Cost} }

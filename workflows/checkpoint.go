@@ -16,9 +16,8 @@ type Checkpoint struct {
 	Seq      int64 `json:"seq"`
 	Requests int   `json:"requests"`
 	Usage    Usage `json:"usage"`
-	// Reserved serves the run's own budget of tokens or cost, and EndedCalls are those that its batch has yet to hear of.
-	Reserved   Reservations `json:"reserved,omitzero"`
-	EndedCalls []CallEnd    `json:"endedCalls,omitempty"`
+	// Sizes are kept only under a budget.
+	Sizes CallSizes `json:"sizes,omitempty"`
 	// Started is the number last given to an open step. At a rollover, each of those waits for a person or the clock.
 	Started  int            `json:"started,omitempty"`
 	Open     []*openStep    `json:"open,omitempty"`

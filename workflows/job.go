@@ -18,10 +18,9 @@ type Job struct {
 	// Batch is the one that the run reports to, as its Row, counted from 1.
 	Batch string `json:"batch,omitempty"`
 	Row   int    `json:"row,omitempty"`
-	// Metered says that the batch has a budget, and must be asked before each model call.
-	Metered bool `json:"metered,omitempty"`
-	// Budget is the batch's.
-	Budget Tally `json:"budget,omitzero"`
+	// Metered says that the batch has a budget. Without a Grant of it, the run asks the batch before each model call.
+	Metered bool   `json:"metered,omitempty"`
+	Grant   *Grant `json:"grant,omitempty"`
 	// NeedsPrices says that this budget is one of cost.
 	NeedsPrices bool `json:"needsPrices,omitempty"`
 }

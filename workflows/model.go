@@ -30,13 +30,13 @@ func (r *run) callModel(ctx workflow.Context, step *openStep) (effect.Result, er
 	in := activities.ModelTurnInput{Model: r.input.modelFor(step.ask.Turn), Turn: *step.ask.Turn}
 	in.Step = activities.Step{Number: step.Number, Fingerprint: step.ask.Fingerprint, Traceparent: r.traceparent(ctx, step.Scope)}
 	for {
-		plan, err := r.admitCall(ctx, step, in.Model)
+		admitted, err := r.admitCall(ctx, step, in.Model)
 		if err != nil {
 			return effect.Result{}, err
 		}
-		in.Affordable = r.affordable(plan.Price)
+		in.Affordable = r.affordable(admitted.CallPlan)
 		call, err := r.makeCall(ctx, step, &in)
-		r.endCall(ctx, plan, call.used)
+		r.endCall(admitted, call.used)
 		if err != nil || call.retry == nil {
 			return call.result, err
 		}
@@ -110,7 +110,6 @@ func (r *run) prepareTurn(ctx workflow.Context, step *openStep, in *activities.M
 // awaitRetry waits before a call is made again. A run that is ending pays for no more.
 func (r *run) awaitRetry(ctx workflow.Context, delay time.Duration) error {
 	if delay > activities.AtOnce {
-		r.reportCalls(ctx)
 		options := workflow.AwaitOptions{Timeout: delay, TimerOptions: workflow.TimerOptions{Summary: "before the call is made again"}}
 		if _, err := workflow.AwaitWithOptions(ctx, options, func() bool { return r.isEnding }); err != nil {
 			return err

@@ -104,12 +104,15 @@ func (r *run) pending() []Request {
 // listen takes signals as they come. It only notes each decision in its step, which a new history carries as well.
 func (r *run) listen(ctx workflow.Context) {
 	approvals, replies := workflow.GetSignalChannel(ctx, ApprovalSignal), workflow.GetSignalChannel(ctx, InputSignal)
-	for workflow.Await(ctx, func() bool { return approvals.Len()+replies.Len() > 0 }) == nil {
+	grants := workflow.GetSignalChannel(ctx, grantSignal)
+	for workflow.Await(ctx, func() bool { return approvals.Len()+replies.Len()+grants.Len() > 0 }) == nil {
 		r.takeSignals(ctx)
+		r.reportUsageIfOwed(ctx)
 	}
 }
 
 func (r *run) takeSignals(ctx workflow.Context) {
+	drain(workflow.GetSignalChannel(ctx, grantSignal), r.takeGrant)
 	for approvals := workflow.GetSignalChannel(ctx, ApprovalSignal); approvals.Len() > 0; {
 		var a Approval
 		if !approvals.ReceiveAsync(&a) || a.Approved == nil {

@@ -29,7 +29,6 @@ const (
 	rowWaits      reportKind = "waits"
 	rowWantsPlace reportKind = placeSignal
 	rowWantsCall  reportKind = callSignal
-	rowUsed       reportKind = "used"
 	rowEnded      reportKind = "ended"
 )
 
@@ -37,9 +36,9 @@ const (
 type report struct {
 	Kind reportKind `json:"kind"`
 	RowResult
-	// Plan comes with rowWantsCall, and EndedCalls with any report, if the batch has a budget of tokens or cost.
-	Plan       *CallPlan `json:"plan,omitempty"`
-	EndedCalls []CallEnd `json:"endedCalls,omitempty"`
+	// Request comes with rowWantsGrant and rowKeeps, and Sizes with any report of a row that has a Grant.
+	Request *grantRequest `json:"request,omitempty"`
+	Sizes   CallSizes     `json:"sizes,omitempty"`
 }
 
 // RowResult is where the run of one row stands, or how it ended.
@@ -85,8 +84,9 @@ func (r *run) sendReport(ctx workflow.Context, news report) error {
 	}
 	state, _ := r.queryState()
 	news.RowResult = ResultOf(job.Row, workflow.GetInfo(ctx).WorkflowExecution.ID, state)
-	news.EndedCalls = r.EndedCalls
-	r.EndedCalls = nil
+	if job.Grant != nil {
+		news.Sizes = r.Sizes
+	}
 	for {
 		err := workflow.SignalExternalWorkflow(ctx, job.Batch, "", reportSignal, news).Get(ctx, nil)
 		if _, gone := errors.AsType[*temporal.UnknownExternalWorkflowExecutionError](err); gone {
@@ -102,16 +102,16 @@ func (r *run) sendReport(ctx workflow.Context, news report) error {
 }
 
 // askBatch waits for leave to go on, or to call a model. One answer is as good as another, so branches may ask at once.
-func (r *run) askBatch(ctx workflow.Context, news report) error {
+func (r *run) askBatch(ctx workflow.Context, kind reportKind) error {
 	if r.input.Job.Batch == "" {
 		return nil
 	}
-	if err := r.sendReport(ctx, news); err != nil {
+	if err := r.tellBatch(ctx, kind); err != nil {
 		return fmt.Errorf("the row cannot go on: %w", err)
 	}
 	var refusal string
 	answer := workflow.NewSelector(ctx)
-	answer.AddReceive(workflow.GetSignalChannel(ctx, string(news.Kind)), func(channel workflow.ReceiveChannel, _ bool) { channel.Receive(ctx, &refusal) })
+	answer.AddReceive(workflow.GetSignalChannel(ctx, string(kind)), func(channel workflow.ReceiveChannel, _ bool) { channel.Receive(ctx, &refusal) })
 	answer.AddReceive(ctx.Done(), func(workflow.ReceiveChannel, bool) {})
 	if answer.Select(ctx); refusal != "" {
 		return errors.New(refusal)
@@ -127,7 +127,9 @@ func (r *run) onlyWaits() bool {
 
 // leavePlace and regainPlace both block, so a lock keeps their signals in turn.
 func (r *run) leavePlace(ctx workflow.Context) {
-	if r.lacksPlace = true; r.placeLock.Lock(ctx) == nil {
+	r.lacksPlace = true
+	r.giveUpGrant()
+	if r.placeLock.Lock(ctx) == nil {
 		defer r.placeLock.Unlock()
 		_ = r.tellBatch(ctx, rowWaits) // A batch that has ended has no places.
 	}
@@ -145,7 +147,7 @@ func (r *run) regainPlace(ctx workflow.Context) error {
 	if !r.lacksPlace {
 		return nil
 	}
-	err := r.askBatch(ctx, report{Kind: rowWantsPlace})
+	err := r.askBatch(ctx, rowWantsPlace)
 	r.lacksPlace = err != nil
 	return err
 }

@@ -33,11 +33,11 @@ type run struct {
 	// stepError is the first of a step that ends the run.
 	stepError               error
 	isEnding, isHandingOver bool
-	// modelCalls counts those in flight, and copiesInUse says which working copies commands have.
-	modelCalls  int
+	// inFlight and awaitingBatch are the sums of the estimates for model calls.
+	inFlight, awaitingBatch Tally
+	rowBudget               rowBudget
+	// copiesInUse says which working copies commands have.
 	copiesInUse []bool
-	// plannedCalls is the id last given to a CallPlan.
-	plannedCalls int
 	// lacksPlace says that a row has given up its place in its batch.
 	lacksPlace bool
 	placeLock  workflow.Mutex
@@ -73,6 +73,9 @@ func (w *Workflows) Run(ctx workflow.Context, input Input) (State, error) {
 	defer r.lease.Release()
 	if input.Checkpoint != nil {
 		r.Checkpoint = *input.Checkpoint
+	}
+	if grant := input.Job.Grant; grant != nil {
+		r.Sizes.merge(grant.Sizes)
 	}
 	if r.hasRequests() {
 		r.state.Status = event.Waiting

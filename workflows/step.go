@@ -145,12 +145,10 @@ func (r *run) perform(ctx workflow.Context, step *openStep) (effect.Result, erro
 		if step.reusedResult() > 0 {
 			return r.reuseResult(ctx, step)
 		}
-		r.reportCalls(ctx)
 		return r.callTool(ctx, step)
 	case effect.FileKind:
 		return r.useFile(ctx, step)
 	case effect.SleepKind:
-		r.reportCalls(ctx)
 		if err := r.publishFor(ctx, step); err != nil {
 			return effect.Result{}, err
 		}

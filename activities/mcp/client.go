@@ -10,6 +10,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/durableclause/durableclause/internal/awake"
 )
 
 const maxTools = 5000
@@ -38,9 +40,12 @@ type connection struct {
 
 // limit ends a request at the server's time-out, or when the pool closes.
 func (c *client) limit(ctx context.Context) (context.Context, context.CancelFunc) {
-	limited, cancel := context.WithTimeout(ctx, c.server.timeout())
-	unhook := context.AfterFunc(c.life, cancel)
-	return limited, func() { unhook(); cancel() }
+	limited, limit := awake.WithLimit(ctx, c.server.timeout(), nil)
+	unhook := context.AfterFunc(c.life, limit.Stop)
+	return limited, func() {
+		unhook()
+		limit.Stop()
+	}
 }
 
 func (c *client) connect(ctx context.Context) (conn *connection, fresh bool, err error) {

@@ -35,7 +35,7 @@ func (r Request) lengthLimit() lengthLimit {
 		limit = lengthLimit{asked*slack + reasoning, "far beyond the limit on output"}
 	}
 	if r.Affordable > 0 && r.Affordable < limit.tokens {
-		limit = lengthLimit{r.Affordable, "more than the budget has left"}
+		limit = lengthLimit{r.Affordable, "more than its share of what the budget has left"}
 	}
 	return limit
 }

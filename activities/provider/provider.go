@@ -13,6 +13,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/internal/awake"
 )
 
 // Request is one turn.
@@ -90,16 +91,14 @@ func (c *Client) call(ctx context.Context, to route, how manner, request Request
 }
 
 func (c *Client) stream(ctx context.Context, to route, how manner, request Request, heard *draft) (*effect.Reply, error) {
-	ctx, stopTiming := context.WithTimeoutCause(ctx, longestStream, endless("after "+longestStream.String()))
-	defer stopTiming()
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	silence := time.AfterFunc(longestSilence, func() { cancel(errors.New("the provider went silent")) })
+	ctx, whole := awake.WithLimit(ctx, longestStream, endless("after "+longestStream.String()))
+	defer whole.Stop()
+	ctx, silence := awake.WithLimit(ctx, longestSilence, errors.New("the provider went silent"))
 	defer silence.Stop()
 
 	guard := lengthGuard{limit: request.lengthLimit()}
 	onLine := func() error {
-		silence.Reset(longestSilence)
+		silence.Restart()
 		return guard.check(heard.received)
 	}
 	wire := &exchange{onLine: onLine, dump: c.newDump(request.Label)}

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/durableclause/durableclause/internal/awake"
 )
 
 const (
@@ -99,8 +101,10 @@ func checkURL(address *url.URL) error {
 }
 
 func get(transport http.RoundTripper, request *http.Request) (*Page, error) {
-	client := http.Client{Transport: transport, CheckRedirect: checkRedirect, Timeout: requestTimeout}
-	response, err := client.Do(request)
+	ctx, limit := awake.WithLimit(request.Context(), requestTimeout, fmt.Errorf("no whole answer came within %s", requestTimeout))
+	defer limit.Stop()
+	client := http.Client{Transport: transport, CheckRedirect: checkRedirect}
+	response, err := client.Do(request.WithContext(ctx))
 	if err != nil {
 		return nil, classify(request.URL.Host, err)
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"go.temporal.io/api/enums/v1"
+
 	"github.com/durableclause/durableclause/internal/modeltest"
 )
 
@@ -14,6 +16,18 @@ func dearReply(modeltest.Request) http.HandlerFunc {
 		modeltest.Delta(`{"tool_calls":[{"index":0,"id":"1","function":{"name":"finish","arguments":"{\"success\":true,\"N\":1}"}}]}`),
 		`{"choices":[{"index":0,"delta":{},"finish_reason":"tool_calls"}],"usage":{"prompt_tokens":100,"completion_tokens":19900}}`,
 	)
+}
+
+func (w *world) awaitSignal(id, name string) {
+	history := w.client().Temporal().GetWorkflowHistory(w.Context(), id, "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+	for history.HasNext() {
+		e, err := history.Next()
+		w.must(err)
+		if e.GetWorkflowExecutionSignaledEventAttributes().GetSignalName() == name {
+			return
+		}
+	}
+	w.Fatalf("run %s ended without the signal %s", id, name)
 }
 
 func TestBudgetsCountAllThatMayBeBilled(t *testing.T) {
@@ -38,7 +52,8 @@ func TestBudgetsCountAllThatMayBeBilled(t *testing.T) {
 
 	w.run("and spends the budget", func(w *world) {
 		w.model.Use(modeltest.Always(broken))
-		w.dcctl("submit", w.skill(one), "--budget-tokens=15000").exits(1, "budget of 15000 tokens")
+		w.dcctl("submit", w.skill(one), "--budget-tokens=15000", "--id=spent").exits(1, "budget of 15000 tokens")
+		w.dcctl("retry", "spent").exits(1, "budget of 15000 tokens")
 		equal(w, "calls", len(w.model.Requests("")), 2)
 	})
 
@@ -62,5 +77,22 @@ func TestBudgetsCountAllThatMayBeBilled(t *testing.T) {
 		rows := w.file("rows.csv", "n\n"+strings.Repeat("1\n", 8))
 		w.dcctl("batch", "submit", w.skill(swarm), "--input", rows, "--budget-tokens=190000").exits(1, "budget of 190000 tokens")
 		equal(w, "calls", len(w.model.Requests("")), 10)
+	})
+
+	w.run("a budget binds the rows that are already open", func(w *world) {
+		release := make(chan struct{})
+		w.model.Use(func(r modeltest.Request) http.HandlerFunc { return modeltest.Once(release, dearReply(r)) })
+		loop := w.skill(`agent_main :- forall(between(1, 20, I), prompt("Count {I}, in N.", integer(_N))), answer(done).`)
+		w.dcctl("batch", "submit", loop, "--input", w.file("two.csv", "n\n1\n2\n"), "--id=open", "--detach").exits(0)
+		w.untilCalls(2)
+		w.dcctl("batch", "retry", "open", "--budget-calls=6", "--detach").exits(0)
+		w.awaitSignal("open@1", "grant")
+		w.awaitSignal("open@2", "grant")
+		close(release)
+		w.dcctl("batch", "watch", "open").exits(1, "budget of 6 model calls")
+		// One row may use up the budget before the other's first call has ended.
+		if calls := len(w.model.Requests("")); calls != 6 && calls != 7 {
+			w.Errorf("%d calls were made", calls)
+		}
 	})
 }

@@ -244,7 +244,7 @@ func TestStoppingWorker(t *testing.T) {
 		team.join()
 		team.dcctl("result", id).prints("ok")
 		equal(w, "calls counted", team.show(id).Usage.Calls, 2)
-		equal(w, "timeouts", len(failuresOf(w, w.client(), id)), 0)
+		equal(w, "a timeout", slices.Contains(failuresOf(w, w.client(), id), "timeout"), false)
 	})
 	w.run("hands an approved command back, which asks again", func(w *world) {
 		team := w.fleet("handing")

@@ -77,11 +77,11 @@ func (w *world) callRecords() string {
 }
 
 func TestCallsGoOnThroughAStallOfTheirWorker(t *testing.T) {
-	w := newWorld(t).fleet("stall").with("DCCTL_HEARTBEAT_SECONDS=7")
+	w := newWorld(t).fleet("stall").with("DCCTL_HEARTBEAT_SECONDS=6")
 	only := w.join()
 	calls := w.holdCalls()
 	w.must(only.process.Process.Signal(syscall.SIGSTOP))
-	time.Sleep(worker.LocalHeartbeatTimeout + 3*time.Second)
+	time.Sleep(worker.LocalHeartbeatTimeout + 4*time.Second)
 	w.must(only.process.Process.Signal(syscall.SIGCONT))
 	calls.awaitSecondAttempts()
 	close(calls.release)
@@ -91,7 +91,7 @@ func TestCallsGoOnThroughAStallOfTheirWorker(t *testing.T) {
 
 func TestAResultThatTemporalNeverHeardOfOutlivesItsWorker(t *testing.T) {
 	local := newWorld(t)
-	w := local.fleet("unheard").with("DCCTL_HEARTBEAT_SECONDS=7")
+	w := local.fleet("unheard").with("DCCTL_HEARTBEAT_SECONDS=6")
 	first := w.join()
 	calls := w.holdCalls()
 	temporal := w.stack().PID
@@ -101,7 +101,7 @@ func TestAResultThatTemporalNeverHeardOfOutlivesItsWorker(t *testing.T) {
 	w.must(first.process.Process.Kill())
 	local.crash()
 	// The stack may have other ports now.
-	calls.world = local.fleet("unheard").with("DCCTL_HEARTBEAT_SECONDS=7")
+	calls.world = local.fleet("unheard").with("DCCTL_HEARTBEAT_SECONDS=6")
 	calls.join()
 	calls.requireMadeOnce()
 }

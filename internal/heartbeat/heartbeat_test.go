@@ -97,7 +97,7 @@ func TestOnlyAnOldAttemptAsksBeforeItsCall(t *testing.T) {
 
 func TestManyCallsShareFewHeartbeatsAndNoneIsLate(t *testing.T) {
 	const length = 2 * time.Minute
-	for calls, mostPerSecond := range map[int]int{10: 5, 1000: 100, 3000: 200} {
+	for calls, mostPerSecond := range map[int]int{4: 2, 50: 5, 1000: 70} {
 		synctest.Test(t, func(t *testing.T) {
 			pacer := &Pacer{}
 			servers := make([]*scriptedServer, calls)

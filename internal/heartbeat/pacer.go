@@ -7,10 +7,11 @@ import (
 )
 
 const (
-	// usualInterval is how soon a call learns of a cancellation, unless its worker has very many.
+	// usualInterval is how soon a call learns of a cancellation, unless its worker has more than a few.
 	usualInterval = 2 * time.Second
-	// mostPerSecond bounds a worker's heartbeats, each of which is a write to Temporal's database and an Action on its bill.
-	mostPerSecond = 90
+	// mostPerSecond bounds the heartbeats that a worker sends sooner than it must. Each is a write to Temporal's
+	// database and an Action on its bill, and a fleet has many workers.
+	mostPerSecond = 4
 )
 
 // Pacer spreads the heartbeats of one worker's attempts. Its zero value is ready.

@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"github.com/durableclause/durableclause/internal/awake"
 )
 
 // MaxOutputBytes is how much of each of stdout and stderr is kept.
@@ -56,12 +58,11 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	limited, stop := context.WithTimeout(ctx, spec.Timeout)
-	defer stop()
-	silence := cmp.Or(spec.Silence, spec.Timeout)
-	quiet := time.AfterFunc(silence, stop)
-	defer quiet.Stop()
-	stdout, stderr := &capture{onWrite: func() { quiet.Reset(silence) }}, &capture{onWrite: func() { quiet.Reset(silence) }}
+	limited, whole := awake.WithLimit(ctx, spec.Timeout, nil)
+	defer whole.Stop()
+	limited, silence := awake.WithLimit(limited, cmp.Or(spec.Silence, spec.Timeout), nil)
+	defer silence.Stop()
+	stdout, stderr := &capture{onWrite: silence.Restart}, &capture{onWrite: silence.Restart}
 
 	command := exec.CommandContext(limited, spec.Argv[0], spec.Argv[1:]...)
 	command.Dir, command.Env, command.Stdout, command.Stderr = spec.Dir, spec.Env, stdout, stderr
