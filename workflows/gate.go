@@ -12,11 +12,16 @@ import (
 
 // Gate has one worker at a time serve a model's line, and ends when the line is idle. Calls leave no trace in its
 // history: it hears only of the 429s that were met outside the line, and shows their pause to all workers.
-func (w *Workflows) Gate(ctx workflow.Context, model string) (err error) {
+func (w *Workflows) Gate(ctx workflow.Context, model string, countsCalls bool) (err error) {
+	timeout := heartbeatTimeout
+	if countsCalls {
+		// The next worker cannot count this one's calls, which go on until it is given up.
+		timeout = w.HeartbeatTimeout
+	}
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		Summary:             markdownText("let calls through to " + model),
 		StartToCloseTimeout: longestWait,
-		HeartbeatTimeout:    w.HeartbeatTimeout,
+		HeartbeatTimeout:    timeout,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumInterval: afterWorkerDeath},
 	})
 	serving := workflow.ExecuteActivity(workflow.WithTaskQueue(ctx, ModelRole.Queue(workflow.GetInfo(ctx).TaskQueueName)), activities.ServeLineName, model)

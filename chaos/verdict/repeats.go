@@ -19,8 +19,8 @@ const (
 
 // The times that the product promises. They are not taken from its code, so that a change there shows here.
 const (
-	// shortestSilence is the least time from a worker's freeze to the loss of its calls:
-	// the stated 30 s, less the 12 s that may have passed since its last heartbeat.
+	// shortestSilence is the least time from a worker's freeze to the loss of its calls: the stated 30 s, less the 15 s
+	// that may have passed since its last heartbeat, plus 6 s of grace, less 3 s for a heartbeat that was slow.
 	shortestSilence = 18 * time.Second
 	// thawTime is how long a worker may take to send a call that it was about to send when it was frozen.
 	thawTime = 2 * time.Second

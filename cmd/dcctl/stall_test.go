@@ -77,7 +77,7 @@ func (w *world) callRecords() string {
 }
 
 func TestCallsGoOnThroughAStallOfTheirWorker(t *testing.T) {
-	w := newWorld(t).fleet("stall").with("DCCTL_HEARTBEAT_SECONDS=6")
+	w := newWorld(t).fleet("stall")
 	only := w.join()
 	calls := w.holdCalls()
 	w.must(only.process.Process.Signal(syscall.SIGSTOP))
@@ -91,7 +91,7 @@ func TestCallsGoOnThroughAStallOfTheirWorker(t *testing.T) {
 
 func TestAResultThatTemporalNeverHeardOfOutlivesItsWorker(t *testing.T) {
 	local := newWorld(t)
-	w := local.fleet("unheard").with("DCCTL_HEARTBEAT_SECONDS=6")
+	w := local.fleet("unheard")
 	first := w.join()
 	calls := w.holdCalls()
 	temporal := w.stack().PID
@@ -101,7 +101,7 @@ func TestAResultThatTemporalNeverHeardOfOutlivesItsWorker(t *testing.T) {
 	w.must(first.process.Process.Kill())
 	local.crash()
 	// The stack may have other ports now.
-	calls.world = local.fleet("unheard").with("DCCTL_HEARTBEAT_SECONDS=6")
+	calls.world = local.fleet("unheard")
 	calls.join()
 	calls.requireMadeOnce()
 }

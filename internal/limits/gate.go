@@ -16,7 +16,7 @@ import (
 
 // The names by which workers reach a gate.
 const (
-	// GateName is the workflow, which takes the model's name.
+	// GateName is the workflow, which takes the model's name and whether it has a limit on calls at once.
 	GateName = "Gate"
 	// PauseSignal carries the end of a pause, and PauseMemo holds the latest of them.
 	PauseSignal = "pause"
@@ -52,7 +52,7 @@ func (ls *Lines) tend(l *line) error {
 	defer cancel()
 	_, err = ls.options.Client.SignalWithStartWorkflow(ctx, l.name, PauseSignal, pause.UTC(), client.StartWorkflowOptions{
 		TaskQueue: ls.options.TaskQueue, Priority: temporal.Priority{PriorityKey: 1},
-	}, GateName, l.model)
+	}, GateName, l.model, l.limit.CallsAtOnce > 0)
 	l.change(func(time.Time) { l.open, l.untold = l.open || err == nil, l.untold || err != nil })
 	if err == nil && closed != nil {
 		// Each gate clears away the one before, which another worker may have done, or this one may not be allowed to.
