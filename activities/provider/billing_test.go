@@ -76,7 +76,7 @@ func TestAStreamThatNeverEndsIsCut(t *testing.T) {
 		tokens   int64
 		says     string
 	}{
-		"text":      {repeated: text, tokens: 2_000_000, says: "more than any model writes"},
+		"text":      {repeated: text, tokens: 5_000_000, says: "more than any model writes"},
 		"reasoning": {data(modeltest.Delta(`{"reasoning_content":"` + piece + `"}`)), provider.Request{Affordable: 50_000}, 50_000, "budget"},
 		"arguments": {data(modeltest.Delta(`{"tool_calls":[{"function":{"name":"f","arguments":"` + piece + `"}}]}`)), provider.Request{Affordable: 50_000}, 50_000, "budget"},
 		"responses": {data(`{"type":"response.function_call_arguments.delta","delta":"` + piece + `"}`), provider.Request{Settings: provider.Settings{Name: "azure:gpt-6-luna"}, Affordable: 50_000}, 50_000, "budget"},

@@ -10,7 +10,7 @@ import (
 // A server may ignore the limit on output, or send frames for ever. These bounds cut such a stream.
 const (
 	// longestReply is in tokens, and is more than any model writes at once.
-	longestReply = 2_000_000
+	longestReply = 5_000_000
 	// mostIdleLines is how many lines a stream may have in a row that add nothing to the reply.
 	mostIdleLines = 500_000
 	// longestStream ends a call before Temporal would time it out and make it again.
