@@ -15,6 +15,10 @@ const (
 	renewalsPerTimeout = 15
 	// storeWait bounds what a slow blob store adds to a call.
 	storeWait = time.Second
+	// A result of largeResult bytes may reach Temporal only through the blob store. So its attempt
+	// waits much longer, and goes on heartbeating, rather than fail and have another worker look for it.
+	largeResult    = 1024
+	largeStoreWait = 10 * time.Minute
 )
 
 // Call is one that this worker holds.
@@ -22,6 +26,8 @@ type Call struct {
 	table   *Table
 	attempt Attempt
 	key     Key
+	// cancelled is closed when the attempt's context ends.
+	cancelled <-chan struct{}
 
 	// changed wakes the goroutine that writes the record, and stored is closed when that has nothing more to write.
 	changed chan struct{}
@@ -36,7 +42,7 @@ type Call struct {
 
 func newCall(ctx context.Context, table *Table, attempt Attempt, key Key, earlier *Call) *Call {
 	c := &Call{
-		table: table, attempt: attempt, key: key,
+		table: table, attempt: attempt, key: key, cancelled: ctx.Done(),
 		changed: make(chan struct{}, 1), stored: make(chan struct{}), ended: make(chan struct{}),
 	}
 	go func() {
@@ -68,9 +74,17 @@ func (c *Call) End(result json.RawMessage) {
 	}
 	c.set(record)
 	close(c.ended)
+	c.awaitStored(storeWait, nil)
+	if len(result) >= largeResult {
+		c.awaitStored(largeStoreWait, c.cancelled)
+	}
+}
+
+func (c *Call) awaitStored(longest time.Duration, cancelled <-chan struct{}) {
 	select {
 	case <-c.stored:
-	case <-time.After(storeWait):
+	case <-cancelled:
+	case <-time.After(longest):
 	}
 }
 
@@ -125,6 +139,10 @@ func (c *Call) join(ctx context.Context, attempt Attempt) (Record, error) {
 func (c *Call) keepStored(ctx context.Context) {
 	ticker := time.NewTicker(c.attempt.Timeout() / renewalsPerTimeout)
 	defer ticker.Stop()
+	ctx, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	// Temporal may be away too, so asking it must hold no write up.
+	watchWorkflow := sync.OnceFunc(func() { go c.giveUpAtEnd(ctx, giveUp) })
 	exists := false
 	isBehind := false
 	for {
@@ -134,9 +152,8 @@ func (c *Call) keepStored(ctx context.Context) {
 			if !isBehind && !c.attempt.IsOverdue() {
 				continue
 			}
-			if isBehind && c.attempt.HasEnded(ctx) {
-				return
-			}
+		case <-ctx.Done():
+			return
 		}
 		record := c.current()
 		if c.isReleased.Load() {
@@ -147,8 +164,23 @@ func (c *Call) keepStored(ctx context.Context) {
 		}
 		err := c.write(ctx, record, exists)
 		isBehind = err != nil
+		if isBehind {
+			watchWorkflow()
+		}
 		exists = exists || !isBehind
 		if !isBehind && record.State != Running {
+			return
+		}
+	}
+}
+
+// giveUpAtEnd is for a record that could not be written. Once the workflow has ended, nobody will look for it.
+func (c *Call) giveUpAtEnd(ctx context.Context, giveUp func()) {
+	defer giveUp()
+	for !c.attempt.HasEnded(ctx) {
+		select {
+		case <-time.After(c.attempt.Timeout() / renewalsPerTimeout):
+		case <-ctx.Done():
 			return
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -76,10 +77,19 @@ func newAttempt(t *testing.T) *testAttempt {
 	return a
 }
 
-func (a *testAttempt) Timeout() time.Duration        { return timeout }
-func (a *testAttempt) Lost() <-chan struct{}         { return a.lost }
-func (a *testAttempt) HasEnded(context.Context) bool { return a.ctx.Err() != nil }
-func (a *testAttempt) Stop(cause error)              { a.stop(cause) }
+func (a *testAttempt) Timeout() time.Duration { return timeout }
+func (a *testAttempt) Lost() <-chan struct{}  { return a.lost }
+func (a *testAttempt) Stop(cause error)       { a.stop(cause) }
+
+// HasEnded is as slow as when Temporal is away.
+func (a *testAttempt) HasEnded(ctx context.Context) bool {
+	select {
+	case <-time.After(timeout):
+	case <-ctx.Done():
+	case <-a.ctx.Done():
+	}
+	return a.ctx.Err() != nil
+}
 
 func (a *testAttempt) IsOverdue() bool {
 	select {
@@ -159,7 +169,7 @@ func TestACallIsGivenUpOnlyAfterItsWorkerHasBeenSilentForTheTimeout(t *testing.T
 		first.start(t, time.Hour)
 		first.isAway.Store(true)
 		began := time.Now()
-		record := second.finds(t, Running, timeout+time.Second)
+		record := second.finds(t, Running, timeout+grace+time.Second)
 		if time.Since(began) < timeout || record.Usage.TotalTokens != 7 {
 			t.Errorf("gave up %+v after %s", record, time.Since(began))
 		}
@@ -176,6 +186,34 @@ func TestAResultWaitsOutTheStore(t *testing.T) {
 		first.isAway.Store(false)
 		second.finds(t, Done, grace)
 	})
+}
+
+func TestNoCallIsGivenUpWhileTheStoreTakesNoWrites(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		_, w := twoWorkers(t)
+		w.isAway.Store(true)
+		attempt := newAttempt(t)
+		if record, err := w.Find(attempt.ctx, attempt, key); !errors.Is(err, errAway) {
+			t.Errorf("found %+v and %v", record, err)
+		}
+	})
+}
+
+func TestOnlyALargeResultHoldsItsAttemptUntilItIsStored(t *testing.T) {
+	for size, want := range map[int]time.Duration{10: storeWait, largeResult: time.Minute} {
+		synctest.Test(t, func(t *testing.T) {
+			w, _ := twoWorkers(t)
+			w.isAway.Store(true)
+			time.AfterFunc(time.Minute-time.Millisecond, func() { w.isAway.Store(false) })
+			attempt := newAttempt(t)
+			began := time.Now()
+			w.Hold(attempt.ctx, attempt, key).End(json.RawMessage(`"` + strings.Repeat("x", size) + `"`))
+			if took := time.Since(began); took != want {
+				t.Errorf("a result of %d bytes took %s, want %s", size, took, want)
+			}
+			time.Sleep(2 * time.Minute)
+		})
+	}
 }
 
 func TestACancellationReachesTheAttemptThatHasTheCall(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 type Table struct {
 	// Records returns those of a run.
 	Records func(run string) blob.Records
-	// Grace is how long a worker that seems dead has to show that it is not, as when the blob store has only just come back.
+	// Grace is how long a worker that seems dead has to show that it is not, from when the blob store is seen to take writes.
 	Grace time.Duration
 
 	mutex sync.Mutex
@@ -32,21 +32,29 @@ func (t *Table) Find(ctx context.Context, attempt Attempt, key Key) (Record, err
 	if call := t.lookUp(key); call != nil {
 		return call.join(ctx, attempt)
 	}
-	var renewed time.Time
-
+	records := t.Records(key.Run)
+	var renewed, writableSince time.Time
 	lastChange := time.Now()
 	for {
-		record, err := read(ctx, t.Records(key.Run), key.Name)
+		record, err := read(ctx, records, key.Name)
 		if err != nil || record.State != Running && record.State != Unknown {
 			return record, err
 		}
 		if !record.Renewed.Equal(renewed) {
 			renewed = record.Renewed
 			lastChange = time.Now()
+			writableSince = time.Time{}
 		}
 		// The other worker's clock may be ahead of ours.
-		silence := max(time.Since(renewed), time.Since(lastChange))
-		if silence >= attempt.Timeout() && time.Since(lastChange) >= t.Grace {
+		isSilent := max(time.Since(renewed), time.Since(lastChange)) >= attempt.Timeout()
+		if isSilent && writableSince.IsZero() {
+			// A store that has just come back may answer reads before it takes that worker's writes.
+			if err := records.Put(ctx, key.Name+"-probe", []byte("{}")); err != nil {
+				return Record{}, err
+			}
+			writableSince = time.Now()
+		}
+		if isSilent && time.Since(writableSince) >= t.Grace {
 			return record, nil
 		}
 		select {
