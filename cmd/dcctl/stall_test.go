@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -13,7 +14,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/calls"
 	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/worker"
 )
 
@@ -63,45 +67,53 @@ func (h *heldCalls) requireMadeOnce() {
 	equal(h.world, "commands", h.visits.Load(), 1)
 }
 
-// callRecords returns the contents of those that the workers keep.
-func (w *world) callRecords() string {
-	var all strings.Builder
-	w.must(filepath.WalkDir(w.home, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && strings.HasPrefix(entry.Name(), "call-") {
-			data, _ := os.ReadFile(path) // It may have just been cleared.
-			all.Write(data)
+// recordedStates returns the state of each record that workers keep of these calls.
+func (h *heldCalls) recordedStates() string {
+	blobs := stack.FolderIn(h.home).Blobs()
+	vault, err := blob.Open(h.Context(), blobs, "default")
+	h.must(err)
+	files, err := fs.Glob(os.DirFS(blobs), "v1/calls/*/call-*")
+	h.must(err)
+	var states []string
+	for _, file := range files {
+		for _, id := range []string{h.call, h.command} {
+			data, err := vault.Records(id).Get(h.Context(), filepath.Base(file))
+			h.must(err)
+			var record calls.Record
+			if json.Unmarshal(data, &record) == nil {
+				states = append(states, string(record.State))
+			}
 		}
-		return nil
-	}))
-	return all.String()
+	}
+	return strings.Join(states, " ")
 }
 
 func TestCallsGoOnThroughAStallOfTheirWorker(t *testing.T) {
 	w := newWorld(t).fleet("stall")
 	only := w.join()
-	calls := w.holdCalls()
+	held := w.holdCalls()
 	w.must(only.process.Process.Signal(syscall.SIGSTOP))
 	time.Sleep(worker.LocalHeartbeatTimeout + 4*time.Second)
 	w.must(only.process.Process.Signal(syscall.SIGCONT))
-	calls.awaitSecondAttempts()
-	close(calls.release)
-	calls.requireMadeOnce()
-	equal(w, "records left", w.callRecords(), "")
+	held.awaitSecondAttempts()
+	close(held.release)
+	held.requireMadeOnce()
+	equal(w, "records left", held.recordedStates(), "")
 }
 
 func TestAResultThatTemporalNeverHeardOfOutlivesItsWorker(t *testing.T) {
 	local := newWorld(t)
 	w := local.fleet("unheard")
 	first := w.join()
-	calls := w.holdCalls()
+	held := w.holdCalls()
 	temporal := w.stack().PID
 	w.must(syscall.Kill(temporal, syscall.SIGSTOP))
-	close(calls.release)
-	w.until("the results to be stored", func() bool { return strings.Count(w.callRecords(), `"state":"done"`) == 2 })
+	close(held.release)
+	w.until("the results to be stored", func() bool { return held.recordedStates() == "done done" })
 	w.must(first.process.Process.Kill())
 	local.crash()
 	// The stack may have other ports now.
-	calls.world = local.fleet("unheard")
-	calls.join()
-	calls.requireMadeOnce()
+	held.world = local.fleet("unheard")
+	held.join()
+	held.requireMadeOnce()
 }

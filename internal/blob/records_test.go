@@ -35,6 +35,19 @@ func testRecords(t *testing.T, location string) {
 	wantRecord(t, records, "")
 }
 
+func TestAVersionThatWasCutShortIsSkipped(t *testing.T) {
+	dir := t.TempDir()
+	records := folderRecords(dir)
+	if err := os.WriteFile(filepath.Join(dir, "call-1"), []byte("\ne30=.\neyJu"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	wantRecord(t, records, "{}")
+	if err := records.Replace(t.Context(), "call-1", []byte(`{"n":2}`)); err != nil {
+		t.Fatal(err)
+	}
+	wantRecord(t, records, `{"n":2}`)
+}
+
 func TestRecordsAreEncryptedAndStayCleared(t *testing.T) {
 	const secret = `{"reply":"marker"}`
 	dir := t.TempDir()
@@ -48,9 +61,9 @@ func TestRecordsAreEncryptedAndStayCleared(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantRecord(t, records, secret)
-	stored, err := os.ReadFile(filepath.Join(dir, layoutVersion, recordsFolder, vault.scope("run"), "call-1"))
-	if err != nil || bytes.Contains(stored, []byte("marker")) {
-		t.Errorf("the file has %q, %v", stored, err)
+	stored, err := vault.depot.records(vault.scope("run")).Get(t.Context(), "call-1")
+	if err != nil || len(stored) == 0 || bytes.Contains(stored, []byte("marker")) {
+		t.Errorf("the folder has %q, %v", stored, err)
 	}
 	if err := records.Clear(t.Context()); err != nil {
 		t.Fatal(err)
