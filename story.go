@@ -11,21 +11,22 @@ import (
 	"github.com/durableclause/durableclause/workflows"
 )
 
-// storyTimeout bounds the wait for a worker, which may be busy or away.
-const storyTimeout = 5 * time.Second
+// storyTimeout bounds each wait for Temporal or a worker, which may be busy or away.
+// A query of a run that only computes may wait for two slices of three seconds.
+const storyTimeout = 10 * time.Second
 
 // Story returns the run's numbered events so far that come after a seq. They are read from the journal, not from NATS.
 func (r *Run) Story(ctx context.Context, after int64) ([]event.Event, error) {
-	ctx, cancel := context.WithTimeout(ctx, storyTimeout)
+	limited, cancel := context.WithTimeout(ctx, storyTimeout)
 	defer cancel()
-	open, err := r.IsOpen(ctx)
+	open, err := r.IsOpen(limited)
 	if err != nil {
 		return nil, err
 	}
 	if open {
 		return r.askStory(ctx, after)
 	}
-	state, err := r.Wait(ctx)
+	state, err := r.Wait(limited)
 	if err != nil {
 		return nil, err
 	}
@@ -37,6 +38,8 @@ func (r *Run) Story(ctx context.Context, after int64) ([]event.Event, error) {
 
 func (r *Run) askStory(ctx context.Context, after int64) ([]event.Event, error) {
 	story, err := askUntilConfirmed(func() (story workflows.Story, err error) {
+		ctx, cancel := context.WithTimeout(ctx, storyTimeout)
+		defer cancel()
 		answer, err := r.query(ctx, workflows.StoryQuery, after)
 		if err == nil {
 			err = answer.Get(&story)
@@ -50,6 +53,8 @@ func (r *Run) askStory(ctx context.Context, after int64) ([]event.Event, error) 
 }
 
 func (r *Run) readStory(ctx context.Context, story workflows.Story, after int64) ([]event.Event, error) {
+	ctx, cancel := context.WithTimeout(ctx, storyTimeout)
+	defer cancel()
 	parts := [][]event.Event{story.Events}
 	for hash, unread := story.Journal, story.Sealed; hash != "" && unread > after; {
 		segment, err := activities.ReadSegment(ctx, r.blobs(), hash)
