@@ -7,11 +7,9 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 
+	"github.com/durableclause/durableclause/internal/schedules"
 	"github.com/durableclause/durableclause/workflows"
 )
-
-// schedulerPrefix starts the id of the workflow in which Temporal keeps a schedule.
-const schedulerPrefix = "temporal-sys-scheduler:"
 
 // removeHistories deletes what Temporal keeps of a schedule that it has deleted, and that holds the skill's
 // arguments: the schedule's own histories, and the firings that still wait to start a run.
@@ -25,7 +23,7 @@ func (s *Schedule) removeHistories(ctx context.Context) error {
 			return err
 		}
 	}
-	scheduler := schedulerPrefix + s.Name
+	scheduler := schedules.SchedulerPrefix + s.Name
 	// A schedule of the same name may be new by now.
 	description, err := s.client.temporal.DescribeWorkflowExecution(ctx, scheduler, "")
 	if description.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED {

@@ -123,13 +123,8 @@ func (a *app) showBatchFiles(files durableclause.BatchDelivery) error {
 	if len(files.LeftOut) == 0 {
 		return nil
 	}
-	const mostNamed = 10
-	names := strings.Join(files.LeftOut[:min(len(files.LeftOut), mostNamed)], ", ")
-	if more := len(files.LeftOut) - mostNamed; more > 0 {
-		names += fmt.Sprintf(" and %d more", more)
-	}
 	return exitError{exitLeftOut, fmt.Errorf("changes of %s were left out of the folder: %s\n  see which:  %s\n  fetch them: %s",
-		plural(len(files.LeftOut), "row"), names, dcctlLine("show", files.LeftOut[0]), fetch(files.LeftOut))}
+		plural(len(files.LeftOut), "row"), nameSome(files.LeftOut), dcctlLine("show", files.LeftOut[0]), fetch(files.LeftOut))}
 }
 
 // batchView shows a batch's states to a person.

@@ -133,8 +133,17 @@ func (a *app) showFileReport(dir string, report durableclause.FileReport) {
 	}
 }
 
-func describeFileReport(dir string, report durableclause.FileReport) (lines []string) {
+// nameSome lists the first few names, and counts the rest.
+func nameSome(names []string) string {
 	const mostNamed = 10
+	list := strings.Join(names[:min(len(names), mostNamed)], ", ")
+	if more := len(names) - mostNamed; more > 0 {
+		list += fmt.Sprintf(" and %d more", more)
+	}
+	return list
+}
+
+func describeFileReport(dir string, report durableclause.FileReport) (lines []string) {
 	for _, part := range []struct {
 		what  string
 		paths []string
@@ -145,11 +154,7 @@ func describeFileReport(dir string, report durableclause.FileReport) (lines []st
 		{"Ignored or unsafe, so not written to", report.Skipped},
 		{"Perhaps moved to a path that was not written, so kept in", report.Preserved},
 	} {
-		names := strings.Join(part.paths[:min(len(part.paths), mostNamed)], ", ")
-		if more := len(part.paths) - mostNamed; more > 0 {
-			names += fmt.Sprintf(" and %d more", more)
-		}
-		if names != "" {
+		if names := nameSome(part.paths); names != "" {
 			lines = append(lines, showPath(fmt.Sprintf("%s %s: %s", part.what, dir, names)))
 		}
 	}

@@ -164,6 +164,9 @@ func (r Remote) wasPassedOver(ctx context.Context, sender string) (bool, error) 
 	return false, nil
 }
 
+// SchedulerPrefix starts the id of the workflow in which Temporal keeps a schedule.
+const SchedulerPrefix = "temporal-sys-scheduler:"
+
 // errNoHistory is for a scheduler that is not a workflow, which heeds every patch, or one whose history is not ours to read.
 var errNoHistory = errors.New("the scheduler has no history to read")
 
@@ -172,7 +175,7 @@ func (r Remote) history(ctx context.Context) iter.Seq2[*historypb.HistoryEvent, 
 	const pageSize = 50
 	return func(yield func(*historypb.HistoryEvent, error) bool) {
 		request := &workflowservice.GetWorkflowExecutionHistoryReverseRequest{
-			Namespace: r.Namespace, Execution: &commonpb.WorkflowExecution{WorkflowId: "temporal-sys-scheduler:" + r.Name}, MaximumPageSize: pageSize,
+			Namespace: r.Namespace, Execution: &commonpb.WorkflowExecution{WorkflowId: SchedulerPrefix + r.Name}, MaximumPageSize: pageSize,
 		}
 		for {
 			page, err := call(ctx, func(ctx context.Context) (*workflowservice.GetWorkflowExecutionHistoryReverseResponse, error) {
