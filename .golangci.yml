@@ -33,7 +33,7 @@ linters:
           deny:
             - { pkg: go.temporal.io/sdk/client, desc: "dcctl reaches runs only through the root package" }
             - { pkg: github.com/durableclause/durableclause/internal/jobs, desc: "dcctl reaches jobs only through the root package" }
-            - { pkg: github.com/durableclause/durableclause/internal/writeback, desc: "dcctl reaches files only through the root package" }
+            - { pkg: github.com/durableclause/durableclause/internal/storage/writeback, desc: "dcctl reaches files only through the root package" }
         engine:
           files: ["**/engine/**", "!$test"]
           deny:

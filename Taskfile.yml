@@ -14,7 +14,7 @@ tasks:
   test-install:
     desc: Test go install, a release archive, and a module that depends on this one
     cmds:
-      - DCCTL_TEST_INSTALL=1 go test -count=1 -timeout 30m -run WhatPeopleInstall ./internal/installtest
+      - DCCTL_TEST_INSTALL=1 go test -count=1 -timeout 30m -run WhatPeopleInstall ./test/install
 
   release:
     desc: Build an archive in dist for this machine, or for each of PLATFORMS="linux/arm64 darwin/arm64"
@@ -64,12 +64,12 @@ tasks:
   chaos:
     desc: Put 1,000 runs through faults on a cluster of processes; see docs/faults.md
     cmds:
-      - go run ./chaos {{.CLI_ARGS}}
+      - go run ./test/chaos {{.CLI_ARGS}}
 
   chaos-sabotage:
     desc: Break each guarantee on purpose, and require the fault suite to notice
     cmds:
-      - go run ./chaos/sabotage {{.CLI_ARGS}}
+      - go run ./test/chaos/sabotage {{.CLI_ARGS}}
 
   docs:
     desc: Write the generated pages under docs again

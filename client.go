@@ -26,10 +26,10 @@ import (
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/status"
 
-	"github.com/durableclause/durableclause/internal/blob"
-	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/live"
-	"github.com/durableclause/durableclause/internal/payloads"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
+	"github.com/durableclause/durableclause/internal/storage/payloads"
 	"github.com/durableclause/durableclause/workflows"
 )
 

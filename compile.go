@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/activities/hosttool"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/authoring"
 )

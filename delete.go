@@ -13,8 +13,8 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 
 	"github.com/durableclause/durableclause/internal/jobs"
-	"github.com/durableclause/durableclause/internal/workspace"
-	"github.com/durableclause/durableclause/internal/writeback"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
+	"github.com/durableclause/durableclause/internal/storage/writeback"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
-	"github.com/durableclause/durableclause/internal/writeback"
+	"github.com/durableclause/durableclause/internal/storage/writeback"
 	"github.com/durableclause/durableclause/workflows"
 )
 

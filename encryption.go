@@ -10,9 +10,9 @@ import (
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 
-	"github.com/durableclause/durableclause/internal/encryption"
-	"github.com/durableclause/durableclause/internal/limits"
-	"github.com/durableclause/durableclause/internal/payloads"
+	"github.com/durableclause/durableclause/activities/model/limits"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
+	"github.com/durableclause/durableclause/internal/storage/payloads"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/loader"
-	"github.com/durableclause/durableclause/internal/reuse"
+	"github.com/durableclause/durableclause/internal/replay/reuse"
 	"github.com/durableclause/durableclause/journal"
 )
 

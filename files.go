@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/durableclause/durableclause/internal/workspace"
-	"github.com/durableclause/durableclause/internal/writeback"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
+	"github.com/durableclause/durableclause/internal/storage/writeback"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/dml"
 	"github.com/durableclause/durableclause/internal/ordered"

@@ -19,7 +19,7 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 // loseFirstWait drops the report of the first workflow task that ends in a wait for a person, as a crash would, and closes lost.

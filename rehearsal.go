@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/reuse"
+	"github.com/durableclause/durableclause/internal/replay/reuse"
 )
 
 // rehearsal is how far a new run's skill comes on the steps of its source alone.

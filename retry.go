@@ -10,7 +10,7 @@ import (
 	"maps"
 
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/writeback"
+	"github.com/durableclause/durableclause/internal/storage/writeback"
 	"github.com/durableclause/durableclause/workflows"
 )
 

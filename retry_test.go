@@ -17,9 +17,9 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/modeltest"
-	"github.com/durableclause/durableclause/internal/workspace"
-	"github.com/durableclause/durableclause/internal/writeback"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
+	"github.com/durableclause/durableclause/internal/storage/writeback"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/blob"
-	"github.com/durableclause/durableclause/internal/reuse"
+	"github.com/durableclause/durableclause/internal/replay/reuse"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/journal"
 )
 

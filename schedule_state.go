@@ -12,11 +12,11 @@ import (
 	workflowpb "go.temporal.io/api/workflow/v1"
 
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/calendar"
 	"github.com/durableclause/durableclause/internal/jobs"
-	"github.com/durableclause/durableclause/internal/payloads"
 	"github.com/durableclause/durableclause/internal/schedules"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/payloads"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -5,8 +5,8 @@ import (
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/live"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -11,14 +11,14 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/calls"
 	"github.com/durableclause/durableclause/internal/heartbeat"
-	"github.com/durableclause/durableclause/internal/limits"
-	"github.com/durableclause/durableclause/internal/machines"
-	"github.com/durableclause/durableclause/internal/writeback"
+	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/writeback"
 )
 
 // The names of the activities, as histories record them.

@@ -11,8 +11,8 @@ import (
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/machines"
-	"github.com/durableclause/durableclause/internal/reuse"
+	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/internal/replay/reuse"
 	"github.com/durableclause/durableclause/journal"
 )
 

@@ -11,9 +11,9 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/calls"
 	"github.com/durableclause/durableclause/internal/heartbeat"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 // CallID tells one call from the others of a history. All attempts with the same id share one result.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
+	"github.com/durableclause/durableclause/api/hosttool"
 )
 
 // Catalogue is what a worker has.

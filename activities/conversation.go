@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 // A blob costs far more than a few bytes of history. So short messages ride in the inputs of model calls until

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/blob"
-	"github.com/durableclause/durableclause/internal/workspace"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
 
 // weighedStore keeps blobs in memory, and counts their bytes.

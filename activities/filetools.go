@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/check"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/loader"
-	"github.com/durableclause/durableclause/internal/workspace"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
 
 // inWorkspace returns a tool's path from the workspace's root, which it must not leave.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/durableclause/durableclause/engine"
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/journal"
 )
 

@@ -8,8 +8,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/worker"
 
+	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/limits"
 )
 
 // Queued says that the model was not called, and that the turn is to wait in the model's line.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/blob"
-	"github.com/durableclause/durableclause/internal/workspace"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
 	"github.com/durableclause/durableclause/journal"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
-	"github.com/durableclause/durableclause/internal/workspace"
+	"github.com/durableclause/durableclause/api/hosttool"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
 
 // ReturnInput asks for a run's changes to be brought back to the folder that it was submitted with.

@@ -3,9 +3,9 @@ package activities
 import (
 	"context"
 
-	"github.com/durableclause/durableclause/internal/machines"
-	"github.com/durableclause/durableclause/internal/reuse"
-	"github.com/durableclause/durableclause/internal/workspace"
+	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/internal/replay/reuse"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
 
 // Reusable says which results of earlier runs a retry may take for its tool calls.

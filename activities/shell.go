@@ -9,11 +9,11 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
+	"github.com/durableclause/durableclause/activities/tools/sandbox"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/process"
-	"github.com/durableclause/durableclause/internal/sandbox"
-	"github.com/durableclause/durableclause/internal/workspace"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
 
 type commandOutput struct {

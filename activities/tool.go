@@ -10,16 +10,16 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
-	"github.com/durableclause/durableclause/activities/mcp"
-	"github.com/durableclause/durableclause/activities/web"
+	"github.com/durableclause/durableclause/activities/tools/mcp"
+	"github.com/durableclause/durableclause/activities/tools/sandbox"
+	"github.com/durableclause/durableclause/activities/tools/web"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/calls"
-	"github.com/durableclause/durableclause/internal/encryption"
-	"github.com/durableclause/durableclause/internal/sandbox"
-	"github.com/durableclause/durableclause/internal/workspace"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
 
 const (

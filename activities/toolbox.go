@@ -7,11 +7,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
-	"github.com/durableclause/durableclause/activities/mcp"
-	"github.com/durableclause/durableclause/activities/web"
+	"github.com/durableclause/durableclause/activities/tools/mcp"
+	"github.com/durableclause/durableclause/activities/tools/sandbox"
+	"github.com/durableclause/durableclause/activities/tools/web"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/check"
-	"github.com/durableclause/durableclause/internal/sandbox"
 	"github.com/durableclause/durableclause/tool"
 )
 

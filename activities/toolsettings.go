@@ -7,10 +7,10 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
-	"github.com/durableclause/durableclause/activities/mcp"
+	"github.com/durableclause/durableclause/activities/tools/mcp"
+	"github.com/durableclause/durableclause/activities/tools/sandbox"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/internal/ordered"
-	"github.com/durableclause/durableclause/internal/sandbox"
 )
 
 // An operator's choices of sandbox.

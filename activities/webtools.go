@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
-	"github.com/durableclause/durableclause/activities/web"
+	"github.com/durableclause/durableclause/activities/tools/web"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/jsonterm"
 )
 

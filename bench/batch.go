@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 const batchConcurrency = 16

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/modeltest"
-	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/stack/settings"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 // rig is a dcctl with a home of its own and a scripted model.

@@ -4,7 +4,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 func measureStart(r *rig) []row {

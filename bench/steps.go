@@ -14,7 +14,7 @@ import (
 
 	"github.com/durableclause/durableclause/bench/peer"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 var twentyTasks = peer.Job{Tasks: 20, Remembers: true}

@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/cpuload"
-	"github.com/durableclause/durableclause/internal/modeltest"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/testkit/cpuload"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 // batchWidth is the size of a batch whose rows all run at once, with one model call each.

@@ -12,7 +12,7 @@ import (
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/machines"
+	"github.com/durableclause/durableclause/internal/replay/machines"
 	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/tool"
 	"github.com/durableclause/durableclause/workflows"

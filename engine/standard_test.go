@@ -8,8 +8,8 @@ import (
 
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
-	"github.com/durableclause/durableclause/internal/golden"
 	"github.com/durableclause/durableclause/internal/ordered"
+	"github.com/durableclause/durableclause/internal/testkit/golden"
 )
 
 func TestTheLibraryDefinesAllThatItCalls(t *testing.T) {

@@ -10,9 +10,9 @@ import (
 	"sync"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/servers"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/tool"
 	"github.com/durableclause/durableclause/worker"
 )

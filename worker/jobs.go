@@ -7,9 +7,9 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/activities/web"
+	"github.com/durableclause/durableclause/activities/tools/web"
+	"github.com/durableclause/durableclause/internal/storage/writeback"
 	"github.com/durableclause/durableclause/internal/webhook"
-	"github.com/durableclause/durableclause/internal/writeback"
 	"github.com/durableclause/durableclause/workflows"
 )
 

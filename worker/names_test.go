@@ -20,14 +20,14 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/jobs"
-	"github.com/durableclause/durableclause/internal/limits"
 	"github.com/durableclause/durableclause/internal/live"
-	"github.com/durableclause/durableclause/internal/payloads"
-	"github.com/durableclause/durableclause/internal/writeback"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
+	"github.com/durableclause/durableclause/internal/storage/payloads"
+	"github.com/durableclause/durableclause/internal/storage/writeback"
 	"github.com/durableclause/durableclause/workflows"
 )
 

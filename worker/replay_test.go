@@ -28,9 +28,9 @@ import (
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/blob"
-	"github.com/durableclause/durableclause/internal/encryption"
-	"github.com/durableclause/durableclause/internal/machines"
+	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/workflows"
 )

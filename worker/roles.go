@@ -11,7 +11,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/internal/limits"
+	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/workflows"
 )
 

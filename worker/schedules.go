@@ -11,9 +11,9 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine/jsonterm"
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/schedules"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/workflows"
 )
 

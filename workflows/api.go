@@ -9,8 +9,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/activities/hosttool"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
 )

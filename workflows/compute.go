@@ -9,7 +9,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/internal/machines"
+	"github.com/durableclause/durableclause/internal/replay/machines"
 )
 
 // In a run's first history, its machine works inside the workflow and replays with it.

@@ -7,7 +7,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/internal/limits"
+	"github.com/durableclause/durableclause/activities/model/limits"
 )
 
 // Gate has one worker at a time serve a model's line, and ends when the line is idle. Calls leave no trace in its

@@ -11,7 +11,7 @@ import (
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/machines"
+	"github.com/durableclause/durableclause/internal/replay/machines"
 	"github.com/durableclause/durableclause/journal"
 )
 

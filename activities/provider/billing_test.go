@@ -10,7 +10,7 @@ import (
 
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 // longPrompt is of 1,000 tokens, and the estimate adds 2.

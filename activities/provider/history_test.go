@@ -8,7 +8,7 @@ import (
 
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 var lookTool = []effect.Tool{{Name: "look", Parameters: json.RawMessage(`{"type":"object","properties":{"z":{},"a":{}}}`)}}

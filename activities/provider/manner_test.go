@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/activities/provider"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 // sayInEitherAPI answers as the path of the request calls for.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/activities/provider"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 func reachOf(providers string) (reach provider.Reach) {

@@ -16,7 +16,7 @@ import (
 
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 var key = keyOf(provider.OpenAI)

@@ -13,7 +13,7 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 const studySkill = `agent_main(City) :- prompt("Study <{City}> in R", string(R)), answer(R).`

@@ -11,7 +11,7 @@ import (
 
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/blob/s3test"
+	"github.com/durableclause/durableclause/internal/testkit/s3test"
 )
 
 // throughOutage is a shell whose first requests to S3 fail.

@@ -14,10 +14,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/durableclause/durableclause/activities/tools/sandbox/podtest"
 	"github.com/durableclause/durableclause/deploy/charttest"
-	"github.com/durableclause/durableclause/internal/blob/s3test"
-	"github.com/durableclause/durableclause/internal/modeltest"
-	"github.com/durableclause/durableclause/internal/sandbox/podtest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/s3test"
 )
 
 // podSkill has a model choose a word, which a command saves. The command then tries the pod's secrets, which must add nothing.

@@ -11,8 +11,8 @@ import (
 
 	"go.temporal.io/sdk/worker"
 
-	"github.com/durableclause/durableclause/internal/modeltest"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 	"github.com/durableclause/durableclause/workflows"
 )
 

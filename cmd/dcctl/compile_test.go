@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/modeltest"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/stack/settings"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 func drafted(source string) http.HandlerFunc {

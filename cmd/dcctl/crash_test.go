@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 func TestACrashCostsOnlyTheCallsInFlight(t *testing.T) {

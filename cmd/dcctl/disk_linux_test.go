@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/durableclause/durableclause/internal/modeltest"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 const withOwnMounts = "DCCTL_TEST_OWN_MOUNTS"

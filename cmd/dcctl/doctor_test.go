@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 // doctor requires an exit code, and for each given check a finding that starts with the first word given and holds the rest.

@@ -19,10 +19,10 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/blob"
-	"github.com/durableclause/durableclause/internal/blob/s3test"
-	"github.com/durableclause/durableclause/internal/modeltest"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/s3test"
 )
 
 // key is an encryption key with its id.

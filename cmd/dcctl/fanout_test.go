@@ -15,7 +15,7 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 	"github.com/durableclause/durableclause/workflows"
 )
 

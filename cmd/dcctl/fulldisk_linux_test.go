@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 // fill takes the last byte of a disk, and any that comes free, until makeRoom is called.

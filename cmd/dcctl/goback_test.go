@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 const threePrompts = `agent_main :- prompt("ONE in A", string(A)),

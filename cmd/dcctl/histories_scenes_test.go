@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/limits"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 	"github.com/durableclause/durableclause/worker"
 	"github.com/durableclause/durableclause/workflows"
 )

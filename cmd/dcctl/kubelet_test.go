@@ -16,8 +16,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/durableclause/durableclause/activities/tools/sandbox/podtest"
 	"github.com/durableclause/durableclause/deploy/charttest"
-	"github.com/durableclause/durableclause/internal/sandbox/podtest"
 )
 
 // kubelet runs the chart's pods as they are rendered, with their mounts at their own paths.

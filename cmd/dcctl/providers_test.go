@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 func TestProviders(t *testing.T) {

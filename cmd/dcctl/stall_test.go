@@ -14,10 +14,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/calls"
-	"github.com/durableclause/durableclause/internal/modeltest"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 	"github.com/durableclause/durableclause/worker"
 )
 

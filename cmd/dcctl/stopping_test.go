@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/modeltest"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 func TestDown(t *testing.T) {

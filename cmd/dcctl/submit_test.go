@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 const askOnce = `agent_main :- task("Say it, in R.", string(R)), answer(R).

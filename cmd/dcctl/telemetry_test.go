@@ -20,8 +20,8 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine"
-	"github.com/durableclause/durableclause/internal/modeltest"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/stack/settings"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 	"github.com/durableclause/durableclause/workflows"
 )
 

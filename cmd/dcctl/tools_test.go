@@ -14,8 +14,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/durableclause/durableclause/internal/modeltest"
-	"github.com/durableclause/durableclause/internal/sandbox"
+	"github.com/durableclause/durableclause/activities/tools/sandbox"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 func (w *world) needsSandbox() {

@@ -14,8 +14,8 @@ import (
 
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
-	"github.com/durableclause/durableclause/internal/modeltest"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
 // holdersOf returns the files in dcctl's home that have the text.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/blob/s3test"
-	"github.com/durableclause/durableclause/internal/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/s3test"
 )
 
 const shell = `sh(Line, Out) :- exec(bash(Line), R), Out = R.stdout.` + "\n"

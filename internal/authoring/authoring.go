@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/jsonterm"
 )

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/check"
 	"github.com/durableclause/durableclause/engine/loader"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/loader"
 	"github.com/durableclause/durableclause/engine/syntax"
 )

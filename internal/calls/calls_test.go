@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 // These tests run on synctest's clock.

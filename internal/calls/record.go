@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 // State says how far a call has come.

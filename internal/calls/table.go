@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 // Table holds the calls of one worker. It is safe for concurrent use.

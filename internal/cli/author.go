@@ -13,8 +13,8 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/settings"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 )
 
 // This file is what compile and plan share: a run in which a model makes a skill, and saving that.

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/settings"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 )
 
 func (a *app) batchCommand() *cobra.Command {

@@ -14,7 +14,7 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/dml"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 )
 
 // readText returns a file that is UTF-8, or UTF-16 with a byte order mark, with its lines ending in \n.

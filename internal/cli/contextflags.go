@@ -9,8 +9,8 @@ import (
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/dml"
-	"github.com/durableclause/durableclause/internal/chatlog"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/cli/chatlog"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 )
 
 // contextFlags say what a run's models see, and what is done when that grows too long.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/stack"
-	"github.com/durableclause/durableclause/internal/terminal"
 )
 
 // wipeWait is how long a deletion waits to see the local stack's files wiped.

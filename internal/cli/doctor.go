@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/durableclause/durableclause/activities/provider"
-	"github.com/durableclause/durableclause/internal/settings"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 )
 
 type verdict string

@@ -11,11 +11,11 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/live"
-	"github.com/durableclause/durableclause/internal/payloads"
-	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/stack/settings"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/payloads"
 	"github.com/durableclause/durableclause/workflows"
 )
 

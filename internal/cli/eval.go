@@ -13,7 +13,7 @@ import (
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/recording"
+	"github.com/durableclause/durableclause/internal/replay/recording"
 	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/workflows"
 )

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/stack"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/workflows"
 )
 

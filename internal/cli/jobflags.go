@@ -12,7 +12,7 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/jsonterm"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/recording"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/replay/recording"
 )
 
 func (a *app) stepsCommand() *cobra.Command {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/settings"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 )
 
 type launchedRun struct {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/stack"
-	"github.com/durableclause/durableclause/internal/terminal"
 )
 
 const lookEvery = time.Second

@@ -8,8 +8,8 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/engine"
-	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 )
 
 // needs says which of a worker's settings matter to a skill.

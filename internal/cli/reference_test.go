@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/durableclause/durableclause/internal/golden"
+	"github.com/durableclause/durableclause/internal/testkit/golden"
 )
 
 func TestGeneratedReference(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
 )
 
 type decision func(run *durableclause.Run, ctx context.Context, request, by, reason string) (durableclause.Request, error)

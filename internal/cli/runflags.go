@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/activities/hosttool"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/webhook"
 	"github.com/durableclause/durableclause/workflows"
 )

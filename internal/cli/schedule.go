@@ -10,7 +10,7 @@ import (
 	"go.temporal.io/api/enums/v1"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
 )
 
 func (a *app) scheduleCommand() *cobra.Command {

@@ -15,16 +15,16 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/durableclause/durableclause/activities/hosttool"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/check"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/jsonterm"
 	"github.com/durableclause/durableclause/engine/loader"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/skilldir"
 	"github.com/durableclause/durableclause/internal/stack"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 )
 
 // skillPlace is where a skill's files are: beside it, or else in its workspace, if it has one.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/skilldir"
-	"github.com/durableclause/durableclause/internal/terminal"
 )
 
 type listedSkill struct {

@@ -14,11 +14,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/durableclause/durableclause/internal/encryption"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/dispatch"
-	"github.com/durableclause/durableclause/internal/terminal"
+	"github.com/durableclause/durableclause/internal/stack/settings"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
 // withSettings makes a command of work that needs the settings but no client.

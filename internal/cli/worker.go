@@ -9,8 +9,8 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"github.com/durableclause/durableclause/activities/provider"
-	"github.com/durableclause/durableclause/internal/service"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/stack/service"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/durableclause/durableclause/internal/blob"
 	"github.com/durableclause/durableclause/internal/sheet"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 const rowsPerPage = 100

@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/durableclause/durableclause/internal/encryption"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
 // Access is how a client proves itself to NATS and checks the server. The comments name the nats command's variables.

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/encryption"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
 // body is what a message holds: an event, or its heading with the whole of it encrypted.

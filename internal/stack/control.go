@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/durableclause/durableclause/internal/encryption"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 // Temporal and NATS only mark what they delete as free, so the stack wipes their files afterwards.

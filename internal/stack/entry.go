@@ -13,8 +13,8 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/blob"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/stack/settings"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 const (

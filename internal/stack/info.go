@@ -15,8 +15,8 @@ import (
 	"sync"
 
 	"github.com/durableclause/durableclause/activities/provider"
-	"github.com/durableclause/durableclause/internal/encryption"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/stack/settings"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/workflows"
 )
 

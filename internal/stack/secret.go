@@ -12,7 +12,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 const secretFile = "secret"

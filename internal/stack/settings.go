@@ -10,8 +10,8 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/blob"
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/stack/settings"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 // LoadSettings reads the settings. After 'dcctl status --env' they still mean the local stack, to be started and restarted as usual.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/durableclause/durableclause/internal/settings"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 )
 
 func TestAFolderServesOnlyATemporalOnThisMachine(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 const (

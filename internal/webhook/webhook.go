@@ -22,8 +22,8 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/durableclause/durableclause/activities/web"
-	"github.com/durableclause/durableclause/internal/blob"
+	"github.com/durableclause/durableclause/activities/tools/web"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/workflows"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/stack"
-	"github.com/durableclause/durableclause/internal/workspace"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
 
 const reportEvery = 100 * time.Millisecond

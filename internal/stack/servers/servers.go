@@ -16,10 +16,10 @@ import (
 	"go.temporal.io/server/common/headers"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/service"
-	"github.com/durableclause/durableclause/internal/settings"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/dispatch"
+	"github.com/durableclause/durableclause/internal/stack/service"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/worker"
 	"github.com/durableclause/durableclause/workflows"
 )

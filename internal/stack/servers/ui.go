@@ -17,11 +17,11 @@ import (
 	"go.temporal.io/sdk/client"
 	"google.golang.org/grpc/metadata"
 
-	"github.com/durableclause/durableclause/internal/blob"
-	"github.com/durableclause/durableclause/internal/codec"
-	"github.com/durableclause/durableclause/internal/encryption"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/uiguard"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/codec"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
 func startUI(folder stack.Folder, p ports, secret stack.Secret, keys encryption.Keyring) (stop func(), err error) {

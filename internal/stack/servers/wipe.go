@@ -15,8 +15,8 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/grpc"
 
+	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/internal/jobs"
-	"github.com/durableclause/durableclause/internal/limits"
 	"github.com/durableclause/durableclause/internal/stack"
 )
 

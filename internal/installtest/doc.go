@@ -1,2 +1,0 @@
-// Package installtest holds the tests of what people get: the installed command, the release archive, and the module as a dependency.
-package installtest

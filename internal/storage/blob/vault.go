@@ -1,0 +1,87 @@
+package blob
+
+import (
+	"context"
+	"strings"
+
+	"github.com/durableclause/durableclause/internal/storage/encryption"
+)
+
+// Vault holds a Store for each run. No run depends on another's, so deleting one needs no lock and no count of references.
+type Vault interface {
+	For(run string) Store
+	// Records are what workers keep of a run's calls until Temporal has their results.
+	Records(run string) Records
+	// Share gives a run all that another has now.
+	Share(ctx context.Context, from, to string) error
+	Delete(ctx context.Context, run string) error
+	// List returns the hashes of all that a run has.
+	List(ctx context.Context, run string) ([]string, error)
+}
+
+// layoutVersion starts the path of every blob.
+const layoutVersion = "v1"
+
+// depot has a shelf for each scope. It needs no key.
+type depot interface {
+	shelf(scope string) shelf
+	records(scope string) Records
+	share(ctx context.Context, from, to string) error
+	clear(ctx context.Context, scope string) error
+	walk(ctx context.Context, visit func(scope, name string) error) error
+}
+
+// IsFolder reports whether a location is a folder, and not s3://bucket/prefix.
+func IsFolder(location string) bool { return !strings.HasPrefix(location, s3Scheme) }
+
+// Open is OpenWithKeys without encryption.
+func Open(ctx context.Context, location, namespace string) (Vault, error) {
+	return OpenWithKeys(ctx, location, namespace, encryption.Keyring{})
+}
+
+// OpenWithKeys returns the vault of a Temporal namespace at a location: s3://bucket/prefix, or else a folder.
+// The AWS_* variables give S3's credentials, region and endpoint. It sends no request to the store.
+func OpenWithKeys(ctx context.Context, location, namespace string, keys encryption.Keyring) (KeyedVault, error) {
+	if IsFolder(location) {
+		return KeyedVault{folderDepot(location), namespace, keys}, nil
+	}
+	d, err := openBucket(ctx, location)
+	return KeyedVault{d, namespace, keys}, err
+}
+
+// KeyedVault is a Vault that encrypts with its keys, if it has any.
+type KeyedVault struct {
+	depot     depot
+	namespace string
+	keys      encryption.Keyring
+}
+
+func (v KeyedVault) scope(run string) string { return Hash([]byte(v.namespace + "\x00" + run))[:32] }
+
+func (v KeyedVault) store(scope string) store { return newStore(v.depot.shelf(scope), v.keys) }
+
+// For implements Vault.
+func (v KeyedVault) For(run string) Store { return v.store(v.scope(run)) }
+
+// Records implements Vault.
+func (v KeyedVault) Records(run string) Records {
+	return sealedRecords{v.depot.records(v.scope(run)), v.keys}
+}
+
+// Share implements Vault.
+func (v KeyedVault) Share(ctx context.Context, from, to string) error {
+	return v.depot.share(ctx, v.scope(from), v.scope(to))
+}
+
+// Delete implements Vault.
+func (v KeyedVault) Delete(ctx context.Context, run string) error {
+	if err := v.Records(run).Clear(ctx); err != nil {
+		return err
+	}
+	return v.depot.clear(ctx, v.scope(run))
+}
+
+// List implements Vault.
+func (v KeyedVault) List(ctx context.Context, run string) ([]string, error) {
+	return v.store(v.scope(run)).hashes(ctx)
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"context"
+	"os"
+	"reflect"
+	"testing"
+	"time"
+
+	"github.com/durableclause/durableclause/test/chaos/cluster"
+)
+
+// short has every skill several times, and every kind of fault.
+var short = size{seed: 1, runs: 65, faults: len(faultKinds), longest: 3 * time.Second}
+
+func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
+	if err := cluster.CheckHost(); err != nil && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
+	}
+	// This ends a hang before go test does, which would leave no time to stop the cluster.
+	ctx, cancel := context.WithTimeout(t.Context(), 9*time.Minute)
+	defer cancel()
+	r, err := playInNewFolder(ctx, short, cluster.Programs{}, t.Output())
+	if t.Log("\n", r); err != nil {
+		t.Fatal(err)
+	}
+	if r.Runs != short.runs || r.Watchers != 2*short.runs || r.ApprovedStarts == 0 {
+		t.Error("the suite did less than was planned")
+	}
+}
+
+func TestASeedDecidesThePlan(t *testing.T) {
+	moves, other := short.plan(), short
+	if other.seed++; !reflect.DeepEqual(moves, short.plan()) || reflect.DeepEqual(moves, other.plan()) {
+		t.Error("plans must be the same for one seed, and differ for two")
+	}
+	runs, faults, skills, kinds := 0, 0, map[string]bool{}, map[faultKind]bool{}
+	for _, m := range moves {
+		if m.job != nil {
+			runs, skills[m.job.skill] = runs+max(m.job.rows, 1), true
+		} else {
+			faults, kinds[m.fault.faultKind] = faults+1, true
+		}
+	}
+	if runs != short.runs || faults != short.faults || len(skills) != len(skillNames) {
+		t.Errorf("the plan has %d runs of %d skills, and %d faults", runs, len(skills), faults)
+	}
+	for _, kind := range faultKinds {
+		if !kinds[kind] {
+			t.Errorf("the plan lacks %s", kind)
+		}
+	}
+}

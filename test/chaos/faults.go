@@ -1,0 +1,274 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"runtime"
+	"time"
+
+	"github.com/durableclause/durableclause/internal/testkit/cpuload"
+	"github.com/durableclause/durableclause/test/chaos/cluster"
+	"github.com/durableclause/durableclause/test/chaos/verdict"
+)
+
+// A target has one fault at a time.
+type target string
+
+const (
+	aWorker      target = "worker"
+	temporal     target = "Temporal"
+	temporalLink target = "link to Temporal"
+	postgres     target = "PostgreSQL"
+	nats         target = "NATS"
+	seaweedFS    target = "SeaweedFS"
+	blobStore    target = "blob store"
+	theModel     target = "model"
+	theCores     target = "cores"
+)
+
+type harm string
+
+const (
+	kill      harm = "SIGKILL"
+	terminate harm = "SIGTERM"
+	freeze    harm = "SIGSTOP"
+	// longFreeze lasts until the worker's calls have gone to another.
+	longFreeze harm = "out of reach"
+	// cutOff lasts until Temporal has given up on the worker's attempts. The worker still reaches the blob store.
+	cutOff   harm = "cut off from Temporal"
+	wipe     harm = "back empty"
+	lock     harm = "locked"
+	slow     harm = "slow"
+	overload harm = "busy"
+	errs     harm = "errors"
+	gives429 harm = "429"
+	gives500 harm = "500"
+	cuts     harm = "cut streams"
+)
+
+type faultKind struct {
+	target target
+	harm   harm
+}
+
+func (k faultKind) String() string { return string(k.target) + " " + string(k.harm) }
+
+// faultKinds has a worker's kill twice, since that is what happens most.
+var faultKinds = []faultKind{
+	{aWorker, kill}, {aWorker, kill}, {aWorker, terminate}, {aWorker, freeze}, {aWorker, longFreeze}, {aWorker, cutOff},
+	{temporal, kill}, {temporal, terminate}, {temporal, freeze}, {temporalLink, slow},
+	{postgres, kill}, {postgres, terminate}, {postgres, freeze}, {postgres, lock},
+	{nats, kill}, {nats, terminate}, {nats, freeze}, {nats, wipe},
+	{seaweedFS, kill}, {seaweedFS, terminate}, {seaweedFS, freeze}, {blobStore, errs}, {blobStore, slow},
+	{theModel, gives429}, {theModel, gives500}, {theModel, cuts},
+	{theCores, overload},
+}
+
+// isLong reports whether the fault outlasts the stated time, the 30 s after which Temporal gives up on a silent worker.
+func (k faultKind) isLong() bool { return k.harm == longFreeze || k.harm == cutOff }
+
+type fault struct {
+	faultKind
+	// worker is the index of the one that is meant.
+	worker int
+	length time.Duration
+}
+
+const (
+	// linkDelay is in each direction.
+	linkDelay = 1500 * time.Millisecond
+	blobDelay = 3 * time.Second
+	// loopsPerCore is how many busy processes share each core with the cluster.
+	loopsPerCore = 3
+)
+
+// inflict returns once the fault is over.
+func (s *suite) inflict(ctx context.Context, f fault) error {
+	if f.target == aWorker {
+		return s.harmWorker(ctx, f)
+	}
+	if f.target == theModel {
+		s.tell(f, "")
+		s.witness.failWith(map[harm]http.HandlerFunc{gives429: rateLimited, gives500: serverError, cuts: cutStream}[f.harm])
+		defer s.witness.failWith(nil)
+		lastUntilFelt(ctx, f.length, s.witness.failed)
+		return nil
+	}
+	s.witness.gather(ctx, f.length, "")
+	s.tell(f, "")
+	return s.harmServers(ctx, f)
+}
+
+// lastUntilFelt waits for the length, and then a while longer if no call has met the fault, as when another has stalled every run.
+func lastUntilFelt(ctx context.Context, length time.Duration, failures func() int) {
+	const longestWait = 20 * time.Second
+	before := failures()
+	pause(ctx, length)
+	for started := time.Now(); failures() == before && time.Since(started) < longestWait && ctx.Err() == nil; {
+		pause(ctx, callTime)
+	}
+}
+
+func (s *suite) harmServers(ctx context.Context, f fault) error {
+	c := s.cluster
+	switch f.target {
+	case temporal:
+		return s.harmTemporal(ctx, f)
+	case postgres:
+		return s.harmPostgres(ctx, f)
+	case nats:
+		return s.harmNATS(ctx, f)
+	case seaweedFS:
+		return harmProcess(ctx, c.SeaweedFS, f)
+	case temporalLink:
+		slowLinks(ctx, c.Workers, f.length)
+		return nil
+	case blobStore:
+		s.harmBlobStore(ctx, f)
+		return nil
+	case theCores:
+		return s.keepCoresBusy(ctx, f.length)
+	default:
+		return fmt.Errorf("the suite has no fault %q", f.faultKind)
+	}
+}
+
+// harmWorker notes when the worker may have lost its calls.
+func (s *suite) harmWorker(ctx context.Context, f fault) error {
+	worker, release := s.reserveWorker(f.worker)
+	defer release()
+	if worker.MakesCalls {
+		s.witness.gatherAtWorker(ctx, f.length, worker.ID())
+	} else {
+		// Results then arrive as the fault begins, and make workflow tasks for it to meet.
+		s.witness.gather(ctx, 0, "")
+	}
+	s.tell(f, worker.ID())
+	if f.harm == cutOff {
+		worker.Link.Cut(f.length)
+		pause(ctx, f.length)
+		return nil
+	}
+	absence := verdict.Absence{Worker: worker.ID()}
+	absence.From = time.Now()
+	switch f.harm {
+	case kill:
+		absence.Cause = verdict.Killed
+		worker.Kill()
+	case terminate:
+		absence.Cause = verdict.HandedBack
+		absence.From = absence.From.Add(cluster.Drain)
+		worker.Terminate(ctx)
+	default:
+		absence.Cause = verdict.OutOfReach
+		freezeFor(ctx, worker.Process, f.length)
+	}
+	absence.To = time.Now()
+	// A worker that has ended within its drain has handed nothing back.
+	if absence.To.After(absence.From) {
+		s.note(func(e *verdict.Evidence) { e.Absences = append(e.Absences, absence) })
+	}
+	if absence.Cause == verdict.OutOfReach {
+		return nil
+	}
+	pause(ctx, f.length)
+	return worker.Start(ctx)
+}
+
+// reserveWorker returns the worker of this index, or the first that is free if another fault has that one.
+func (s *suite) reserveWorker(index int) (worker *cluster.Worker, release func()) {
+	// At most three faults meet workers at once, so one of the first three is free.
+	for _, candidate := range []int{index, 0, 1, 2} {
+		isReserved := s.workerFaults[candidate].TryLock()
+		if isReserved {
+			return s.cluster.Workers[candidate], s.workerFaults[candidate].Unlock
+		}
+	}
+	panic("more than three faults meet workers at once")
+}
+
+func (s *suite) harmTemporal(ctx context.Context, f fault) error {
+	if f.harm == freeze {
+		return harmProcess(ctx, s.cluster.Temporal, f)
+	}
+	stopFor(ctx, s.cluster.Temporal, f)
+	s.database.Lock()
+	defer s.database.Unlock()
+	return s.cluster.Temporal.Start(ctx)
+}
+
+func (s *suite) harmPostgres(ctx context.Context, f fault) error {
+	s.database.Lock()
+	defer s.database.Unlock()
+	if f.harm == lock {
+		return s.cluster.LockDatabase(f.length)
+	}
+	return harmProcess(ctx, s.cluster.Postgres, f)
+}
+
+func (s *suite) harmNATS(ctx context.Context, f fault) error {
+	if f.harm != wipe {
+		return harmProcess(ctx, s.cluster.NATS, f)
+	}
+	stopFor(ctx, s.cluster.NATS, f)
+	if err := s.cluster.EmptyNATS(); err != nil {
+		return err
+	}
+	return s.cluster.NATS.Start(ctx)
+}
+
+func (s *suite) harmBlobStore(ctx context.Context, f fault) {
+	proxy := s.cluster.Blobs
+	if f.harm == slow {
+		defer proxy.Slow(blobDelay)()
+		pause(ctx, f.length)
+		return
+	}
+	defer proxy.Fail()()
+	lastUntilFelt(ctx, f.length, proxy.Failed)
+}
+
+func slowLinks(ctx context.Context, workers []*cluster.Worker, length time.Duration) {
+	for _, worker := range workers {
+		defer worker.Link.Slow(linkDelay)()
+	}
+	pause(ctx, length)
+}
+
+func (s *suite) keepCoresBusy(ctx context.Context, length time.Duration) error {
+	from := time.Now()
+	stop, err := cpuload.Start(loopsPerCore * runtime.NumCPU())
+	if err != nil {
+		return err
+	}
+	pause(ctx, length)
+	stop()
+	s.noteStoreDelay(from, time.Now())
+	return nil
+}
+
+func harmProcess(ctx context.Context, victim *cluster.Process, f fault) error {
+	if f.harm == freeze {
+		freezeFor(ctx, victim, f.length)
+		return nil
+	}
+	stopFor(ctx, victim, f)
+	return victim.Start(ctx)
+}
+
+func freezeFor(ctx context.Context, victim *cluster.Process, length time.Duration) {
+	resume := victim.Pause()
+	defer resume()
+	pause(ctx, length)
+}
+
+// stopFor ends a process, and returns when it is due to start again.
+func stopFor(ctx context.Context, victim *cluster.Process, f fault) {
+	if f.harm == terminate {
+		victim.Terminate(ctx)
+	} else {
+		victim.Kill()
+	}
+	pause(ctx, f.length)
+}
