@@ -42,7 +42,8 @@ func Bind(settings *BatchSettings, rows Rows) (notes []string, err error) {
 		settings.Binding, notes, err = jobs.Bind(program, settings.Run.Params, rows, settings.Binding.Chosen)
 		err = errors.Join(err, program.Admits(settings.Run.Inputs))
 	}
-	if err = errors.Join(err, settings.Check()); err != nil {
+	err = errors.Join(err, settings.Check())
+	if err != nil {
 		return nil, refusal{err}
 	}
 	return notes, nil
@@ -83,7 +84,8 @@ func (c *Client) SubmitBatch(ctx context.Context, id string, settings BatchSetti
 		return nil, err
 	}
 	input := workflows.BatchInput{BatchSettings: settings, Rows: len(rows.Rows)}
-	if input.Table, err = jobs.PutTable(ctx, batch.blobs(), rows, nil); err != nil {
+	input.Table, err = jobs.PutTable(ctx, batch.blobs(), rows, nil)
+	if err != nil {
 		return nil, err
 	}
 	_, err = c.temporal.ExecuteWorkflow(ctx, c.startOptions(id, settings.Run, hash), workflows.BatchName, input)
@@ -112,7 +114,8 @@ func (b *Batch) Wait(ctx context.Context) (BatchState, error) {
 	state = BatchState{Status: event.Failed, Error: messageOf(failure)}
 	if !readDetails(failure, workflows.BatchFailureType, &state) && temporal.IsTerminatedError(failure) {
 		_ = query(ctx, b.handle, workflows.StateQuery, &state) // Without a worker, there are no counts.
-		state.Status, state.Error = event.Cancelled, "the batch was terminated in Temporal"
+		state.Status = event.Cancelled
+		state.Error = "the batch was terminated in Temporal"
 	}
 	return state, nil
 }
@@ -132,7 +135,8 @@ func (b *Batch) control(ctx context.Context, action workflows.Action) error {
 
 // snapshot returns what the batch could go on from.
 func (b *Batch) snapshot(ctx context.Context) (input workflows.BatchInput, state BatchState, err error) {
-	if state, err = b.State(ctx); err != nil {
+	state, err = b.State(ctx)
+	if err != nil {
 		return input, state, err
 	}
 	if state.Snapshot == "" {
@@ -231,7 +235,8 @@ func (b *Batch) reopen(ctx context.Context, history string, input workflows.Batc
 		return explain(b.ID, err)
 	}
 	options := b.client.startOptions(b.ID, control.Settings.Run, identity)
-	options.WorkflowIDReusePolicy, options.WorkflowExecutionErrorWhenAlreadyStarted = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY, false
+	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY
+	options.WorkflowExecutionErrorWhenAlreadyStarted = false
 	input.Progress.Cancelling = false
 	_, err = b.client.temporal.SignalWithStartWorkflow(ctx, b.ID, workflows.ControlSignal, control, options, workflows.BatchName, input)
 	return explain(b.ID, err)

@@ -25,15 +25,19 @@ func StartChild(ctx workflow.Context, skill Skill, options RunOptions) (*Child, 
 		return nil, refusal{errors.New("a child run cannot be given a folder as its workspace")}
 	}
 	input, err := options.Input(skill)
-	if err = cmp.Or(err, CheckNewID(options.ID)); err != nil {
+	err = cmp.Or(err, CheckNewID(options.ID))
+	if err != nil {
 		return nil, err
 	}
 	child := workflow.GetChildWorkflowOptions(ctx)
-	child.WorkflowID, child.StaticSummary = cmp.Or(options.ID, child.WorkflowID), cmp.Or(child.StaticSummary, input.Summary())
+	child.WorkflowID = cmp.Or(options.ID, child.WorkflowID)
+	child.StaticSummary = cmp.Or(child.StaticSummary, input.Summary())
 	// A run that is terminated cannot end its commands or seal its journal.
-	child.ParentClosePolicy, child.WaitForCancellation = cmp.Or(child.ParentClosePolicy, enums.PARENT_CLOSE_POLICY_REQUEST_CANCEL), true
+	child.ParentClosePolicy = cmp.Or(child.ParentClosePolicy, enums.PARENT_CLOSE_POLICY_REQUEST_CANCEL)
+	child.WaitForCancellation = true
 	// A second run of an id would share the first one's blobs, events and idempotency keys.
-	child.WorkflowIDReusePolicy, child.RetryPolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE, nil
+	child.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
+	child.RetryPolicy = nil
 	future := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, child), workflows.RunName, input)
 	var started workflow.Execution
 	if err := future.GetChildWorkflowExecution().Get(ctx, &started); err != nil {

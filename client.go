@@ -145,7 +145,8 @@ func (c *Client) Close() {
 	if !c.isBorrowed {
 		c.temporal.Close()
 	}
-	if c.busOnce.Do(func() {}); c.bus != nil {
+	c.busOnce.Do(func() {})
+	if c.bus != nil {
 		c.bus.Close()
 	}
 }

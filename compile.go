@@ -136,7 +136,11 @@ func (o CompileOptions) over(defaults RunOptions) CompileOptions {
 		Model: cmp.Or(o.Model, model.Name), Temperature: model.Temperature, MaxTokens: model.MaxTokens, Reasoning: model.Reasoning, ProviderOptions: model.Options,
 		ContextWindow: o.Run.Context.Window, Budget: o.Run.Budget, Deny: policy.Deny, Only: policy.Only, Labels: o.Run.Job.Labels,
 	}.over(defaults)
-	o.Model, model.Temperature, model.MaxTokens, model.Reasoning, model.Options = all.Model, all.Temperature, all.MaxTokens, all.Reasoning, all.ProviderOptions
+	o.Model = all.Model
+	model.Temperature = all.Temperature
+	model.MaxTokens = all.MaxTokens
+	model.Reasoning = all.Reasoning
+	model.Options = all.ProviderOptions
 	o.Run.Context.Window, o.Run.Budget, policy.Deny, policy.Only, o.Run.Job.Labels = all.ContextWindow, all.Budget, all.Deny, all.Only, all.Labels
 	if defaults.NoNetwork {
 		policy.Network = hosttool.NoNetwork

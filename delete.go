@@ -88,7 +88,8 @@ func (r *Run) requireNoOpenParent(ctx context.Context) error {
 	if description.GetWorkflowExecutionInfo().GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
 		return refusal{fmt.Errorf("run %s is a child of workflow %s, which is still open and %w", r.ID, parent.GetWorkflowId(), errHasOpenParent)}
 	}
-	if err = explain(r.ID, err); !errors.Is(err, ErrNotFound) {
+	err = explain(r.ID, err)
+	if !errors.Is(err, ErrNotFound) {
 		return err
 	}
 	return nil
@@ -238,7 +239,8 @@ func (r *Run) histories(ctx context.Context) (ids []string, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		ids, id = append(ids, id), start.GetContinuedExecutionRunId()
+		ids = append(ids, id)
+		id = start.GetContinuedExecutionRunId()
 	}
 	return ids, nil
 }

@@ -123,7 +123,8 @@ func (c *Client) Reencrypt(ctx context.Context) (done Reencryption, err error) {
 	if !c.options.EncryptionKeys.Encrypts() {
 		return done, refusal{fmt.Errorf("there is no key to encrypt with; set %s", encryption.KeysVariable)}
 	}
-	if done.Blobs, done.Unreadable, err = c.vault.Reencrypt(ctx); err != nil {
+	done.Blobs, done.Unreadable, err = c.vault.Reencrypt(ctx)
+	if err != nil {
 		return done, err
 	}
 	names, err := c.Schedules(ctx)

@@ -62,7 +62,8 @@ func (w *watcher) watch(ctx context.Context) error {
 		case <-ctx.Done():
 			err = ctx.Err()
 		case err = <-ended:
-			ended, w.endedAt = nil, time.Now()
+			ended = nil
+			w.endedAt = time.Now()
 		case e := <-w.live:
 			err = w.receive(ctx, e)
 		case <-time.After(quiet):
@@ -125,7 +126,8 @@ func (w *watcher) emit(e event.Event) {
 		delete(w.inFlight, e.Step)
 	}
 	if !w.done {
-		w.seq, w.step = max(w.seq, e.Seq), max(w.step, e.Step)
+		w.seq = max(w.seq, e.Seq)
+		w.step = max(w.step, e.Step)
 		w.done = !w.yield(e, nil) || e.Type == event.Finished
 	}
 }

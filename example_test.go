@@ -109,7 +109,8 @@ func Example_tools() {
 
 	ctx := context.Background()
 	settings := must(config.Load())
-	settings.Client.TaskQueue, settings.Worker.GoTools = "forecasts", []tool.Tool{weather}
+	settings.Client.TaskQueue = "forecasts"
+	settings.Worker.GoTools = []tool.Tool{weather}
 	dc := must(durableclause.Dial(ctx, settings.Client))
 	defer dc.Close()
 	w := must(worker.Start(ctx, dc, settings.Worker))

@@ -155,7 +155,8 @@ func (r *Run) consult(ctx context.Context, request Request, options FollowOption
 // despiteOutages tries until ctx ends. Events decides how long an outage may last.
 func despiteOutages[T State | Request](ctx context.Context, try func() (T, error)) (value T, err error) {
 	for ctx.Err() == nil {
-		if value, err = try(); !errors.Is(err, ErrUnreachable) {
+		value, err = try()
+		if !errors.Is(err, ErrUnreachable) {
 			return value, err
 		}
 		select {

@@ -56,7 +56,8 @@ type Filter struct {
 
 // query finds all that the filter takes, and perhaps more: check each result with matches.
 func (f Filter) query() (string, error) {
-	isRun, isBatch := equals("WorkflowType", workflows.RunName), equals("WorkflowType", workflows.BatchName)
+	isRun := equals("WorkflowType", workflows.RunName)
+	isBatch := equals("WorkflowType", workflows.BatchName)
 	terms := []string{fmt.Sprintf("(%s OR (%s AND %s IS NULL))", isBatch, isRun, workflows.BatchAttribute.GetName()), "ExecutionStatus != 'ContinuedAsNew'"}
 	if f.Kind == BatchKind {
 		terms[0] = isBatch
@@ -66,7 +67,8 @@ func (f Filter) query() (string, error) {
 	switch f.Status {
 	case "":
 	case event.Running, event.Waiting:
-		f.Open, terms = true, append(terms, equals(workflows.StatusAttribute.GetName(), string(f.Status)))
+		f.Open = true
+		terms = append(terms, equals(workflows.StatusAttribute.GetName(), string(f.Status)))
 	case event.Completed:
 		terms = append(terms, "ExecutionStatus = 'Completed'")
 	case event.Failed:
@@ -160,7 +162,8 @@ func (c *Client) executions(ctx context.Context, query string) iter.Seq2[*workfl
 					return
 				}
 			}
-			if request.NextPageToken = page.GetNextPageToken(); len(request.NextPageToken) == 0 {
+			request.NextPageToken = page.GetNextPageToken()
+			if len(request.NextPageToken) == 0 {
 				return
 			}
 		}

@@ -70,13 +70,17 @@ type RunOptions struct {
 
 // over fills in what is not set. Denials and prices add up, and what was meant for another model is left out.
 func (o RunOptions) over(defaults RunOptions) RunOptions {
-	if defaults.ID = ""; o.Model != "" && o.Model != defaults.Model {
-		defaults.Reasoning, defaults.ProviderOptions, defaults.ContextWindow = "", nil, 0
+	defaults.ID = ""
+	if o.Model != "" && o.Model != defaults.Model {
+		defaults.Reasoning = ""
+		defaults.ProviderOptions = nil
+		defaults.ContextWindow = 0
 	}
 	prices := map[string]Price{}
 	maps.Copy(prices, defaults.Budget.Prices)
 	maps.Copy(prices, o.Budget.Prices)
-	o.Deny, o.Budget.Prices = slices.Concat(defaults.Deny, o.Deny), prices
+	o.Deny = slices.Concat(defaults.Deny, o.Deny)
+	o.Budget.Prices = prices
 	fillZeroFields(&o.Budget, defaults.Budget)
 	fillZeroFields(&o, defaults)
 	return o
@@ -107,7 +111,9 @@ func (o RunOptions) Input(skill Skill) (Input, error) {
 		input.Policy.Network = hosttool.NoNetwork
 	}
 	for _, c := range o.Compactors {
-		c.Name, c.Scope, c.Trigger = cmp.Or(c.Name, strings.TrimSuffix(c.Skill.Name, ".dml")), cmp.Or(c.Scope, dml.LoopScope), cmp.Or(c.Trigger, dml.BeforeModelCall)
+		c.Name = cmp.Or(c.Name, strings.TrimSuffix(c.Skill.Name, ".dml"))
+		c.Scope = cmp.Or(c.Scope, dml.LoopScope)
+		c.Trigger = cmp.Or(c.Trigger, dml.BeforeModelCall)
 		input.Compactors = append(input.Compactors, c)
 	}
 	var argsErr, paramsErr error
@@ -137,7 +143,8 @@ func encodeParams(params map[string]any) (encoded map[string]json.RawMessage, er
 		if encoded[key] != nil {
 			return nil, fmt.Errorf("the parameter %s is given twice, since case does not count", key)
 		}
-		if encoded[key], err = json.Marshal(params[name]); err != nil {
+		encoded[key], err = json.Marshal(params[name])
+		if err != nil {
 			return nil, fmt.Errorf("the parameter %s: %w", name, err)
 		}
 	}

@@ -66,7 +66,8 @@ func TestNATSGetsNoEventOfATaskThatIsDoneAgainDifferently(t *testing.T) {
 
 			var watched []event.Event
 			for e, err := range run.Events(p.ctx) {
-				if p.must(err); e.Seq > 0 {
+				p.must(err)
+				if e.Seq > 0 {
 					watched = append(watched, e)
 				}
 			}

@@ -190,7 +190,8 @@ func (p *retryPlan) prepare(ctx context.Context, id string) (Input, error) {
 // handOnFolder returns the retry's ticket for the source's folder, and whether the source's changes are in that already.
 // Those of a run that did not complete are there only if an earlier release ended it.
 func (p *retryPlan) handOnFolder(id string) (ticket string, wasDelivered bool, err error) {
-	source, sourceTicket := p.source, p.sourceInput.Workspace.Ticket
+	source := p.source
+	sourceTicket := p.sourceInput.Workspace.Ticket
 	if sourceTicket == "" {
 		return "", false, nil
 	}

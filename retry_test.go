@@ -288,8 +288,10 @@ func TestARetryBringsBackAllChangesOnce(t *testing.T) {
 			p.must(os.WriteFile(log, []byte("mine\n"), 0o600))
 			run := p.failed(`agent_main :- append_file(log, "once\n"), ask(R), write_file(R, R), R == "c", answer(R).`, durableclause.RunOptions{Workspace: dir})
 			if wasDelivered {
-				state, blobs := must(run.Wait(p.ctx)), p.client.Blobs().For(run.ID)
-				base, final := workspace.Tree{Blobs: blobs, Root: state.Base}, workspace.Tree{Blobs: blobs, Root: state.Workspace.Root}
+				state := must(run.Wait(p.ctx))
+				blobs := p.client.Blobs().For(run.ID)
+				base := workspace.Tree{Blobs: blobs, Root: state.Base}
+				final := workspace.Tree{Blobs: blobs, Root: state.Workspace.Root}
 				must(writeback.RecordsIn(p.config.Client.Home).Deliver(p.ctx, run.ID, state.Workspace.Ticket, base, final))
 			}
 			before := string(must(os.ReadFile(log)))
@@ -310,7 +312,8 @@ func TestARowIsRetriedOnceWhoeverRetriesIt(t *testing.T) {
 	rows := must(durableclause.NewRows([]string{"Page"}, []any{"x"}, []any{"y"}))
 	batch := must(p.client.SubmitBatch(p.ctx, "", settings, rows))
 	equal(p.program, "failed rows", must(batch.Wait(p.ctx)).Rows.Failed, 2)
-	first, second := p.client.Run(batch.ID+"@1"), p.client.Run(batch.ID+"@2")
+	first := p.client.Run(batch.ID + "@1")
+	second := p.client.Run(batch.ID + "@2")
 
 	p.bringUp()
 	byHand := p.retry(first)

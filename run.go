@@ -51,7 +51,8 @@ func (r *Run) Wait(ctx context.Context) (State, error) {
 func stateAfter(failure error) State {
 	state := State{Status: event.Failed, Error: messageOf(failure), Pending: []Request{}}
 	if !readDetails(failure, workflows.FailureType, &state) && temporal.IsTerminatedError(failure) {
-		state.Status, state.Error = event.Cancelled, "the run was terminated in Temporal"
+		state.Status = event.Cancelled
+		state.Error = "the run was terminated in Temporal"
 	}
 	return state
 }

@@ -110,7 +110,8 @@ func (s *Schedule) storeJob(ctx context.Context, settings ScheduleSettings) (has
 	job := workflows.BatchInput{BatchSettings: settings.Job}
 	if settings.Rows != nil {
 		job.Rows = len(settings.Rows.Rows)
-		if job.Table, err = jobs.PutTable(ctx, blobs, *settings.Rows, nil); err != nil {
+		job.Table, err = jobs.PutTable(ctx, blobs, *settings.Rows, nil)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -304,7 +305,8 @@ func (c *Client) Schedules(ctx context.Context) (names []string, err error) {
 	entries, err := c.temporal.ScheduleClient().List(ctx, client.ScheduleListOptions{})
 	for err == nil && entries.HasNext() {
 		var entry *client.ScheduleListEntry
-		if entry, err = entries.Next(); err == nil && entry.WorkflowType.Name == workflows.FireName {
+		entry, err = entries.Next()
+		if err == nil && entry.WorkflowType.Name == workflows.FireName {
 			names = append(names, entry.ID)
 		}
 	}

@@ -30,7 +30,8 @@ func (c *taskCounter) Export(_ context.Context, request *tracespb.ExportTraceSer
 
 // start returns telemetry that sends to it. The environment is changed meanwhile, so the test must not be parallel yet.
 func (c *taskCounter) start(t *testing.T) (traces *telemetry.Telemetry) {
-	listener, server := must(net.Listen("tcp", "127.0.0.1:0")), grpc.NewServer()
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	server := grpc.NewServer()
 	tracespb.RegisterTraceServiceServer(server, c)
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(server.Stop)

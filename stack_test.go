@@ -51,7 +51,8 @@ func runOnStack(m *testing.M) error {
 	}
 	theStack, err = localstack.Start(context.Background(), localstack.Options{Worker: func(options *worker.Options) {
 		options.Log = slog.New(slog.DiscardHandler)
-		options.Tools.Served, options.Tools.AlwaysAsk = []string{"stock", "refund"}, []string{"refund"}
+		options.Tools.Served = []string{"stock", "refund"}
+		options.Tools.AlwaysAsk = []string{"refund"}
 	}})
 	if err != nil {
 		return err
@@ -78,7 +79,8 @@ func newProgram(t *testing.T, ownQueue bool) *program {
 	p := &program{T: t, ctx: ctx}
 	var err error
 	p.config, err = config.Load()
-	if p.must(err); ownQueue {
+	p.must(err)
+	if ownQueue {
 		p.config.Client.TaskQueue = t.Name()
 	}
 	p.client = p.dial()
@@ -93,7 +95,8 @@ func (p *program) dial() *durableclause.Client {
 }
 
 func (p *program) must(err error) {
-	if p.Helper(); err != nil {
+	p.Helper()
+	if err != nil {
 		p.Fatal(err)
 	}
 }
@@ -113,20 +116,23 @@ func (p *program) answers(run *durableclause.Run, options durableclause.FollowOp
 }
 
 func (p *program) says(err error, want string) {
-	if p.Helper(); err == nil || !strings.Contains(err.Error(), want) {
+	p.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
 		p.Errorf("got the error %v, want one with %q", err, want)
 	}
 }
 
 func (p *program) refuses(err error, want string) {
 	p.Helper()
-	if p.says(err, want); !errors.Is(err, durableclause.ErrRefused) {
+	p.says(err, want)
+	if !errors.Is(err, durableclause.ErrRefused) {
 		p.Errorf("%v is not ErrRefused", err)
 	}
 }
 
 func equal[T comparable](p *program, what string, got, want T) {
-	if p.Helper(); got != want {
+	p.Helper()
+	if got != want {
 		p.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }

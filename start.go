@@ -33,7 +33,8 @@ func (c *Client) SubmitSkill(ctx context.Context, skill Skill, options RunOption
 	id := cmp.Or(options.ID, NewID(skill.Name))
 	if dir := cmp.Or(options.Workspace, c.options.Defaults.Workspace); dir != "" {
 		var notes []string
-		if input.Workspace, notes, err = c.CaptureWorkspace(ctx, id, dir); err != nil {
+		input.Workspace, notes, err = c.CaptureWorkspace(ctx, id, dir)
+		if err != nil {
 			return nil, err
 		}
 		for _, note := range notes {

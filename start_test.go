@@ -156,7 +156,8 @@ func TestEveryInternalTypeInTheAPIHasAnAlias(t *testing.T) {
 		if seen[kind] || kind.PkgPath() != "" && kind.PkgPath() != "iter" && !strings.HasPrefix(kind.PkgPath(), module) {
 			return
 		}
-		if seen[kind] = true; strings.Contains(kind.PkgPath(), "/internal/") && !slices.Contains(aliased, kind) {
+		seen[kind] = true
+		if strings.Contains(kind.PkgPath(), "/internal/") && !slices.Contains(aliased, kind) {
 			t.Errorf("%s has no alias", kind)
 		}
 		switch kind.Kind() {

@@ -64,7 +64,8 @@ func (r *Run) readStory(ctx context.Context, story workflows.Story, after int64)
 		if len(segment.Events) > 0 {
 			unread = segment.Events[0].Seq - 1
 		}
-		parts, hash = append(parts, segment.Events), segment.Previous
+		parts = append(parts, segment.Events)
+		hash = segment.Previous
 	}
 	slices.Reverse(parts)
 	return slices.DeleteFunc(slices.Concat(parts...), func(e event.Event) bool { return e.Seq <= after }), nil

@@ -134,7 +134,8 @@ func TestTheTemporalCommandStartsARunFromPlainJSON(t *testing.T) {
 	p := newProgram(t, false)
 	temporal := func(args ...string) []byte {
 		command := exec.CommandContext(p.ctx, "temporal", append([]string{"workflow"}, args...)...)
-		command.Env, command.Stderr = append(os.Environ(), theStack.Environment()...), t.Output()
+		command.Env = append(os.Environ(), theStack.Environment()...)
+		command.Stderr = t.Output()
 		out, err := command.Output()
 		p.must(err)
 		return out
@@ -142,13 +143,15 @@ func TestTheTemporalCommandStartsARunFromPlainJSON(t *testing.T) {
 	answerOf := func(id string) string {
 		var printed struct{ Result durableclause.State }
 		out := temporal("result", "--workflow-id", id, "--output", "json")
-		if p.must(json.Unmarshal(out, &printed)); printed.Result.Answer == nil {
+		p.must(json.Unmarshal(out, &printed))
+		if printed.Result.Answer == nil {
 			t.Fatalf("no answer in %s", out)
 		}
 		return *printed.Result.Answer
 	}
 
-	short, long := durableclause.NewID("short"), durableclause.NewID("long")
+	short := durableclause.NewID("short")
+	long := durableclause.NewID("long")
 	temporal("start", "--type", "Run", "--task-queue", "dml", "--workflow-id", short, "--input", `{
 		"skill": "agent_main(Topic) :- input(\"How?\", How), param(words, N), task(\"{Topic} {How} {N}. Store it in Text.\", string(Text)), answer(Text).",
 		"args": ["tides"], "params": {"words": 50}, "model": {"name": "scripted"}}`)

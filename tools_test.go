@@ -48,7 +48,8 @@ func TestGoToolsAreRetriedAsTheySay(t *testing.T) {
 	var slowCalls atomic.Int32
 	p.work(
 		tool.New("flaky", "", func(ctx context.Context, _ struct{}) (int, error) {
-			if keys <- tool.IdempotencyKey(ctx); tool.CallOf(ctx).Attempt == 1 {
+			keys <- tool.IdempotencyKey(ctx)
+			if tool.CallOf(ctx).Attempt == 1 {
 				return 0, errors.New("not yet")
 			}
 			return tool.CallOf(ctx).Attempt, nil
@@ -72,7 +73,9 @@ func TestGoToolsAreRetriedAsTheySay(t *testing.T) {
 }
 
 func TestCancellingARunEndsItsToolsContext(t *testing.T) {
-	p, started, ended := newProgram(t, true), make(chan struct{}), make(chan struct{})
+	p := newProgram(t, true)
+	started := make(chan struct{})
+	ended := make(chan struct{})
 	p.work(tool.New("wait", "", func(ctx context.Context, _ struct{}) (int, error) {
 		close(started)
 		<-ctx.Done()
@@ -131,7 +134,8 @@ func TestCheckSkillKnowsGoTools(t *testing.T) {
 
 func TestToolsAreServedToTheStacksWorker(t *testing.T) {
 	p, shown := newProgram(t, false), make(chan string, 10)
-	stock, refund := echo("stock", tool.Options{}), echo("refund", tool.Options{})
+	stock := echo("stock", tool.Options{})
+	refund := echo("refund", tool.Options{})
 	options := p.config.Worker
 	options.GoTools = []tool.Tool{stock}
 	_, err := worker.Start(p.ctx, p.client, options)
@@ -180,7 +184,9 @@ func TestAServedCallIsJudgedBeforeEachStart(t *testing.T) {
 }
 
 func TestApprovedAttemptsAreBoundedAndARetryKeepsTheirKey(t *testing.T) {
-	p, calls, prompts := newProgram(t, true), make(chan tool.Call, 10), make(chan string, 10)
+	p := newProgram(t, true)
+	calls := make(chan tool.Call, 10)
+	prompts := make(chan string, 10)
 	p.work(tool.New("order", "", func(ctx context.Context, _ order) (int, error) {
 		calls <- tool.CallOf(ctx)
 		return 0, errors.New("busy")
@@ -207,7 +213,9 @@ func TestApprovedAttemptsAreBoundedAndARetryKeepsTheirKey(t *testing.T) {
 func TestCompileTakesTheDefaults(t *testing.T) {
 	p := newProgram(t, true)
 	defaults := &p.config.Client.Defaults
-	defaults.MaxTokens, defaults.Budget.Calls, defaults.Deny = 77, 2, []string{"url_fetch"}
+	defaults.MaxTokens = 77
+	defaults.Budget.Calls = 2
+	defaults.Deny = []string{"url_fetch"}
 	p.work()
 	input := must(must(p.dial().StartCompile(p.ctx, "Greet.", durableclause.CompileOptions{})).Input(p.ctx))
 	equal(p, "the limits", [2]int{input.Model.MaxTokens, input.Budget.Calls}, [2]int{77, 2})

@@ -35,7 +35,8 @@ func Wrap(ctx context.Context, temporal client.Client, options Options) (*Client
 	if err != nil {
 		return nil, err
 	}
-	c.temporal, c.isBorrowed = temporal, true
+	c.temporal = temporal
+	c.isBorrowed = true
 	if err := c.probeStorage(ctx); err != nil {
 		return nil, err
 	}
@@ -45,7 +46,8 @@ func Wrap(ctx context.Context, temporal client.Client, options Options) (*Client
 // probeStorage sends a large signal to no workflow, and looks for it in the blob store, since a client does not show its options.
 func (c *Client) probeStorage(ctx context.Context) error {
 	// No codec can make random bytes small.
-	nobody, sent := "storage-probe-"+rand.Text(), make([]byte, 2048)
+	nobody := "storage-probe-" + rand.Text()
+	sent := make([]byte, 2048)
 	_, _ = rand.Read(sent)                                                    // It never fails.
 	defer func() { _ = c.vault.Delete(context.WithoutCancel(ctx), nobody) }() // At worst, 2 KB stay behind.
 	probing, encrypting := payloads.WithProbe(ctx)

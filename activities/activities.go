@@ -121,7 +121,10 @@ func (a *Activities) publish(events ...event.Event) {
 
 // report publishes an event of this attempt.
 func (a *Activities) report(ctx context.Context, step Step, e event.Event) {
-	e.Run, e.Time, e.Step, e.Attempt = activity.GetInfo(ctx).WorkflowExecution.ID, time.Now().UTC(), step.Number, step.attempt(ctx)
+	e.Run = activity.GetInfo(ctx).WorkflowExecution.ID
+	e.Time = time.Now().UTC()
+	e.Step = step.Number
+	e.Attempt = step.attempt(ctx)
 	a.publish(e)
 }
 

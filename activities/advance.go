@@ -77,7 +77,8 @@ type Progress struct {
 func (p *Progress) AddAsks(m *machines.Machine, busy []string) {
 	p.Queued = m.Queued()
 	for _, request := range m.Requests() {
-		if p.FannedOut = request.Branch != ""; !p.FannedOut {
+		p.FannedOut = request.Branch != ""
+		if !p.FannedOut {
 			p.Ask = askOf(m, request)
 		} else if !slices.Contains(busy, request.Branch) {
 			p.BranchAsks = append(p.BranchAsks, askOf(m, request))
@@ -167,11 +168,13 @@ func (a *Activities) advance(ctx context.Context, m *machines.Machine, in Advanc
 			step := m.Work()
 			if m.Steps == in.Steps {
 				progress.Events = append(progress.Events, step.Events[min(untold, len(step.Events)):]...)
-				if progress.Outcome = step.Outcome; step.Outcome != nil {
+				progress.Outcome = step.Outcome
+				if step.Outcome != nil {
 					return progress, nil
 				}
 			}
-			if hasEnded = step.Outcome != nil; !hasEnded {
+			hasEnded = step.Outcome != nil
+			if !hasEnded {
 				continue
 			}
 		}
@@ -229,7 +232,8 @@ func (a *Activities) nextEntry(ctx context.Context, m *machines.Machine, in Adva
 func (a *Activities) loadBacklog(ctx context.Context, m *machines.Machine, newest string) (err error) {
 	blobs := a.blobs(ctx)
 	if len(m.Unread) == 0 {
-		if m.Unread, err = ListSegments(ctx, blobs, newest, m.Steps); err != nil {
+		m.Unread, err = ListSegments(ctx, blobs, newest, m.Steps)
+		if err != nil {
 			return err
 		}
 		if len(m.Unread) == 0 {
@@ -240,6 +244,7 @@ func (a *Activities) loadBacklog(ctx context.Context, m *machines.Machine, newes
 	if err == nil && segment.Engine != engine.Version {
 		err = fmt.Errorf("%w: it was made by engine %d, and this is engine %d", journal.ErrOtherVersion, segment.Engine, engine.Version)
 	}
-	m.Backlog, m.Unread = segment.Entries, m.Unread[1:]
+	m.Backlog = segment.Entries
+	m.Unread = m.Unread[1:]
 	return err
 }

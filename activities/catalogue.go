@@ -85,7 +85,8 @@ func (t *Toolbox) describe(spec hosttool.Spec) ToolDescription {
 }
 
 func (t *Toolbox) access(spec hosttool.Spec) string {
-	in, ceiling := hosttool.Invocation{Spec: spec}, t.settings.Ceiling
+	in := hosttool.Invocation{Spec: spec}
+	ceiling := t.settings.Ceiling
 	switch why, insists := t.judge(in); {
 	case why != "" && ceiling.NamesPrograms(spec):
 		return "some programs"

@@ -77,14 +77,16 @@ func (k Kept) Note(call *effect.ModelCall, stored map[string]string) {
 
 // newTurn takes a machine's Stored.
 func newTurn(call *effect.ModelCall, stored map[string]string) *Turn {
-	turn, rest := &Turn{
+	turn := &Turn{
 		WithoutSystem: call.WithoutSystem, MaxTokens: call.MaxTokens, Choice: call.Choice, UsualReasoning: call.UsualReasoning, Phase: call.Phase,
 		Tokens: call.Conversation.Tokens(),
-	}, call.Conversation
+	}
+	rest := call.Conversation
 	if hash, recurs := stored[kitID(call)]; hash != "" {
 		turn.StoredKit = hash
 	} else {
-		turn.Kit, turn.KitRecurs = Kit{call.Instructions, call.Tools}, recurs
+		turn.Kit = Kit{call.Instructions, call.Tools}
+		turn.KitRecurs = recurs
 	}
 	for ; rest != nil && stored[rest.ID()] == ""; rest = rest.Before {
 		turn.New = append(turn.New, rest.Last)
@@ -125,7 +127,8 @@ func (a *Activities) keep(ctx context.Context, turn Turn) (kept Kept, err error)
 	}
 	if turn.KitRecurs && err == nil {
 		var data []byte
-		if data, err = json.Marshal(turn.Kit); err == nil {
+		data, err = json.Marshal(turn.Kit)
+		if err == nil {
 			kept.StoredKit, err = a.putRecalled(ctx, data)
 		}
 	}
@@ -159,7 +162,9 @@ func (a *Activities) storeMessages(ctx context.Context, stored string, messages 
 		if err != nil {
 			return "", err
 		}
-		blobs, stored, messages = append(blobs, data), blob.Hash(data), messages[last+1:]
+		blobs = append(blobs, data)
+		stored = blob.Hash(data)
+		messages = messages[last+1:]
 	}
 	if _, err := a.putRecalled(ctx, blobs...); err != nil {
 		return "", err
@@ -173,12 +178,15 @@ func (a *Activities) load(ctx context.Context, turn Turn) (messages []effect.Mes
 	for hash := turn.Stored; hash != ""; {
 		var stretch link
 		data, err := a.getRecalled(ctx, hash)
-		if err = cmp.Or(err, json.Unmarshal(data, &stretch)); err != nil {
+		err = cmp.Or(err, json.Unmarshal(data, &stretch))
+		if err != nil {
 			return nil, kit, err
 		}
-		stretches, hash = append(stretches, append(stretch.Earlier, stretch.Message)), stretch.Previous
+		stretches = append(stretches, append(stretch.Earlier, stretch.Message))
+		hash = stretch.Previous
 	}
-	if kit = turn.Kit; turn.StoredKit != "" {
+	kit = turn.Kit
+	if turn.StoredKit != "" {
 		var data []byte
 		data, err = a.getRecalled(ctx, turn.StoredKit)
 		err = cmp.Or(err, json.Unmarshal(data, &kit))

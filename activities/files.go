@@ -71,7 +71,8 @@ func (in FileInput) Apply(ctx context.Context, blobs blob.Store) (FileOutcome, e
 	case !workspace.IsRefusal(err):
 		return FileOutcome{}, giveUpIfLost(err)
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, workspace.ErrNotDir):
-		fault.Kind, fault.Message = effect.NoSuchFile, ""
+		fault.Kind = effect.NoSuchFile
+		fault.Message = ""
 	case errors.Is(err, workspace.ErrTooLarge):
 		fault.Kind = effect.FileTooLarge
 	}
@@ -129,7 +130,8 @@ func (f *fileSystem) transfer(ctx context.Context, from *workspace.Tree, name st
 	if target, _ := to.Stat(ctx, newName); target.IsDir && call.Op == effect.CopyFile {
 		newName = path.Join(newName, path.Base(name))
 	}
-	if *to, err = to.CopyFile(ctx, newName, *from, name, f.now); err == nil && call.Op == effect.RenameFile {
+	*to, err = to.CopyFile(ctx, newName, *from, name, f.now)
+	if err == nil && call.Op == effect.RenameFile {
 		*from, err = from.Remove(ctx, name)
 	}
 	return err
@@ -143,7 +145,8 @@ func look(ctx context.Context, tree workspace.Tree, name string, op effect.FileO
 		if err != nil {
 			return nil, err
 		}
-		if data, _, err = transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data); err != nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+		if err != nil {
 			return nil, errNotText
 		}
 		return jsonterm.Quote(string(data)), nil
@@ -196,7 +199,8 @@ func (a *Activities) PlaceScripts(ctx context.Context, root string, scripts map[
 func AddScripts(ctx context.Context, tree workspace.Tree, scripts map[string]string, now time.Time) (string, error) {
 	for _, name := range ordered.Keys(scripts) {
 		var err error
-		if tree, err = writeWithFolders(ctx, tree, name, []byte(runnable(scripts[name])), now); err == nil {
+		tree, err = writeWithFolders(ctx, tree, name, []byte(runnable(scripts[name])), now)
+		if err == nil {
 			tree, err = tree.SetExecutable(ctx, name)
 		}
 		if workspace.IsRefusal(err) {

@@ -21,7 +21,8 @@ type weighedStore struct {
 func (s *weighedStore) Put(_ context.Context, data []byte) (string, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.blobs[blob.Hash(data)], s.bytes = data, s.bytes+len(data)
+	s.blobs[blob.Hash(data)] = data
+	s.bytes = s.bytes + len(data)
 	return blob.Hash(data), nil
 }
 
@@ -35,7 +36,8 @@ func (s *weighedStore) Get(_ context.Context, hash string) ([]byte, error) {
 }
 
 func TestALogIsAppendedToCheaplyAndMovesBetweenTrees(t *testing.T) {
-	store, text := &weighedStore{blobs: map[string][]byte{}}, strings.Repeat("x", 10_000)
+	store := &weighedStore{blobs: map[string][]byte{}}
+	text := strings.Repeat("x", 10_000)
 	files := fileSystem{workspace: workspace.Tree{Blobs: store}, scratch: workspace.Tree{Blobs: store}}
 	do := func(call effect.FileCall) {
 		if _, err := files.do(t.Context(), call); err != nil {

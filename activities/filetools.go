@@ -100,7 +100,8 @@ func (r *toolRun) validate(ctx context.Context) (json.RawMessage, error) {
 	_, report := engine.Check(path.Base(name), func(file string) (string, error) {
 		data, err := readAtMost(ctx, r.files, path.Join(path.Dir(name), file), loader.MaxSourceBytes)
 		if err != nil && !workspace.IsRefusal(err) {
-			storeFailure, err = err, fs.ErrNotExist
+			storeFailure = err
+			err = fs.ErrNotExist
 		}
 		return string(data), err
 	}, engine.Inputs{}, check.Options{Tools: hosttool.ForChecker(), MCPServers: r.Tools.settings.Servers(), OtherTools: r.Tools.goToolNames()})

@@ -25,7 +25,8 @@ func (a *Activities) SealJournal(ctx context.Context, segment journal.Segment, e
 
 // WriteSegment stores one segment of a journal, as made by this build.
 func WriteSegment(ctx context.Context, blobs blob.Store, segment journal.Segment) (string, error) {
-	segment.Format, segment.Engine = journal.Format, engine.Version
+	segment.Format = journal.Format
+	segment.Engine = engine.Version
 	data, err := json.Marshal(segment)
 	if err != nil {
 		return "", err

@@ -37,7 +37,8 @@ func (a *Activities) MergeFiles(ctx context.Context, in MergeInput) (FileOutcome
 func (in MergeInput) Apply(ctx context.Context, blobs blob.Store) (FileOutcome, error) {
 	var workspaces, scratches []string
 	for _, branch := range in.Branches {
-		workspaces, scratches = append(workspaces, branch.Workspace), append(scratches, branch.Scratch)
+		workspaces = append(workspaces, branch.Workspace)
+		scratches = append(scratches, branch.Scratch)
 	}
 	var (
 		scratch workspace.Tree

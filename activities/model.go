@@ -221,7 +221,8 @@ func (a *Activities) loadImages(ctx context.Context, messages []effect.Message) 
 	images = map[string][]byte{}
 	for _, message := range messages {
 		for _, image := range message.Images {
-			if images[image.Blob], err = a.blobs(ctx).Get(ctx, image.Blob); err != nil {
+			images[image.Blob], err = a.blobs(ctx).Get(ctx, image.Blob)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -42,14 +42,19 @@ func (r *recall) add(key recallKey, data []byte) {
 		return
 	}
 	if r.newer == nil || r.newerBytes+len(data) > recalledBytes {
-		r.older, r.newer, r.newerBytes = r.newer, map[recallKey][]byte{}, 0
+		r.older = r.newer
+		r.newer = map[recallKey][]byte{}
+		r.newerBytes = 0
 	}
-	r.newer[key], r.newerBytes = data, r.newerBytes+len(data)+overhead
+	r.newer[key] = data
+	r.newerBytes = r.newerBytes + len(data) + overhead
 }
 
 func (a *Activities) getRecalled(ctx context.Context, hash string) (data []byte, err error) {
-	if data = a.recall.get(keyFor(ctx, hash)); data == nil {
-		if data, err = a.blobs(ctx).Get(ctx, hash); err == nil {
+	data = a.recall.get(keyFor(ctx, hash))
+	if data == nil {
+		data, err = a.blobs(ctx).Get(ctx, hash)
+		if err == nil {
 			a.recall.add(keyFor(ctx, hash), data)
 		}
 	}
@@ -59,7 +64,8 @@ func (a *Activities) getRecalled(ctx context.Context, hash string) (data []byte,
 // putRecalled returns the hash of the last blob.
 func (a *Activities) putRecalled(ctx context.Context, blobs ...[]byte) (hash string, err error) {
 	for _, data := range blobs {
-		if hash, err = a.blobs(ctx).Put(ctx, data); err != nil {
+		hash, err = a.blobs(ctx).Put(ctx, data)
+		if err != nil {
 			return "", err
 		}
 		a.recall.add(keyFor(ctx, hash), data)

@@ -17,7 +17,8 @@ type Riders []event.Event
 func Pack(events []event.Event) Riders {
 	riders := slices.Clone(events)
 	for i := range riders {
-		if riders[i].Run = ""; i > 0 && events[i].Time.Equal(events[i-1].Time) {
+		riders[i].Run = ""
+		if i > 0 && events[i].Time.Equal(events[i-1].Time) {
 			riders[i].Time = time.Time{}
 		}
 	}
@@ -25,9 +26,11 @@ func Pack(events []event.Event) Riders {
 }
 
 func (r Riders) unpack(ctx context.Context) []event.Event {
-	events, run := slices.Clone(r), activity.GetInfo(ctx).WorkflowExecution.ID
+	events := slices.Clone(r)
+	run := activity.GetInfo(ctx).WorkflowExecution.ID
 	for i := range events {
-		if events[i].Run = run; i > 0 && events[i].Time.IsZero() {
+		events[i].Run = run
+		if i > 0 && events[i].Time.IsZero() {
 			events[i].Time = events[i-1].Time
 		}
 	}

@@ -164,7 +164,8 @@ func (r *toolRun) admit(ctx context.Context) (*Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.in, err = spec.Bind(&r.Call); err != nil {
+	r.in, err = spec.Bind(&r.Call)
+	if err != nil {
 		return nil, refusedError{err}
 	}
 	needed, err := r.applyRules()
@@ -262,7 +263,8 @@ func (r *toolRun) settle(ctx context.Context, err error) (effect.Result, error) 
 	var asked time.Duration
 	if busy, ok := errors.AsType[*web.Busy](err); ok {
 		// A wait of days is a quota that is spent.
-		if asked = busy.RetryAfter; asked > time.Hour {
+		asked = busy.RetryAfter
+		if asked > time.Hour {
 			return effect.Result{Fault: &effect.Fault{Kind: "tool", Message: err.Error()}}, nil
 		}
 	}

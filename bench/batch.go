@@ -53,10 +53,13 @@ func (r *rig) runBatch(count int, callTakes time.Duration, killsAt ...int) (c ba
 		r.dcctl("up")
 	}
 	r.dcctl("batch", "watch", id)
-	c.seconds, c.peakMB, c.wrong = time.Since(started).Seconds(), r.stackPeakMB(), count
+	c.seconds = time.Since(started).Seconds()
+	c.peakMB = r.stackPeakMB()
+	c.wrong = count
 	for i, line := range strings.Split(r.dcctl("batch", "results", id).output, "\n") {
 		var result struct{ Answer, Run string }
-		if must(json.Unmarshal([]byte(line), &result)); result.Answer == table[i+1] && result.Run == fmt.Sprint(id, "@", i+1) {
+		must(json.Unmarshal([]byte(line), &result))
+		if result.Answer == table[i+1] && result.Run == fmt.Sprint(id, "@", i+1) {
 			c.wrong--
 		}
 		c.repeated += calls[table[i+1]] - 1
@@ -78,7 +81,8 @@ func measureKilledBatch(r *rig) []row {
 	const callTakes = 500 * time.Millisecond
 	// The kills come early, so that the last process does most of the rows and its memory can show growth.
 	kills := []int{400, 900, 1400}
-	small, large := r.runBatch(1000, callTakes), r.runBatch(10_000, callTakes, kills...)
+	small := r.runBatch(1000, callTakes)
+	large := r.runBatch(10_000, callTakes, kills...)
 	inFlight := len(kills) * batchConcurrency
 	return []row{
 		{"Rows lost or doubled in a batch of 10,000 with calls of 0.5 s, through three `kill -9`", fmt.Sprint(large.wrong), "none", large.wrong == 0},

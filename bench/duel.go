@@ -31,7 +31,8 @@ var quiet = slog.New(slog.DiscardHandler)
 
 func (r *rig) startDuel() *duel {
 	d, options := &duel{rig: r}, r.clientOptions()
-	options.TaskQueue, options.Temporal.Logger = "ours", log.NewStructuredLogger(quiet)
+	options.TaskQueue = "ours"
+	options.Temporal.Logger = log.NewStructuredLogger(quiet)
 	var err error
 	d.ours, err = durableclause.Dial(context.Background(), options)
 	must(err)
@@ -75,7 +76,8 @@ func skillFor(job peer.Job) durableclause.Input {
 	input := inputOf(fmt.Sprintf(`steps(I, Last, Last) :- I > %d, !.
 		steps(I, _, Last) :- output("Starting {I}."), %s("Item {I}, in R.", string(R)), J is I + 1, steps(J, R, Last).
 		agent_main :- steps(1, "", Last), %s, answer(Last).`, job.Tasks, goal, wait))
-	input.Model.Name, input.Budget.Calls = "scripted", job.Tasks
+	input.Model.Name = "scripted"
+	input.Budget.Calls = job.Tasks
 	return input
 }
 

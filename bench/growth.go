@@ -17,7 +17,9 @@ func measureGrowth(r *rig) (rows []row) {
 		skill := r.file("skill.dml", source(job.name))
 		var times, peaks []float64
 		for range 3 {
-			idle, small, large := r.watchEval(skill, 1), r.watchEval(skill, job.size), r.watchEval(skill, 10*job.size)
+			idle := r.watchEval(skill, 1)
+			small := r.watchEval(skill, job.size)
+			large := r.watchEval(skill, 10*job.size)
 			times = append(times, (large.cpu-idle.cpu)/(small.cpu-idle.cpu))
 			peaks = append(peaks, (large.peakMB-idle.peakMB)/(small.peakMB-idle.peakMB))
 		}

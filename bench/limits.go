@@ -83,7 +83,8 @@ func measureLimits(r *rig) []row {
 	rate := float64(len(early)-1) / early[len(early)-1].At.Sub(early[0].At).Seconds()
 	mostIn := func(seconds int) row {
 		// A request that arrives a moment late falls into the next span.
-		most, limit := r.model.MostWithin(time.Duration(seconds)*time.Second), seconds*perSecond+1
+		most := r.model.MostWithin(time.Duration(seconds) * time.Second)
+		limit := seconds*perSecond + 1
 		return row{fmt.Sprintf("Most of those requests in any %d s", seconds), fmt.Sprint(most), fmt.Sprint("at most ", limit), most <= limit}
 	}
 	return []row{
@@ -96,7 +97,8 @@ func measureLimits(r *rig) []row {
 
 func startCall(connection *durableclause.Client, id string, priority temporal.Priority) {
 	input := workflows.Input{Skill: engine.Skill{Name: "call.dml", Files: map[string]string{"call.dml": oneCall}}}
-	input.Args, input.Model.Name = []json.RawMessage{[]byte(modeltest.Quote(id))}, "scripted"
+	input.Args = []json.RawMessage{[]byte(modeltest.Quote(id))}
+	input.Model.Name = "scripted"
 	options := client.StartWorkflowOptions{ID: id, TaskQueue: connection.Options().TaskQueue, Priority: priority}
 	_, err := connection.Temporal().ExecuteWorkflow(context.Background(), options, workflows.RunName, input)
 	must(err)
@@ -104,7 +106,8 @@ func startCall(connection *durableclause.Client, id string, priority temporal.Pr
 
 func requireCompleted(connection *durableclause.Client, id string) {
 	state, err := connection.Run(id).Wait(context.Background())
-	if must(err); state.Status != event.Completed {
+	must(err)
+	if state.Status != event.Completed {
 		panic(id + " ended with " + state.Error)
 	}
 }

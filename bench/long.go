@@ -21,7 +21,8 @@ func inputOf(source string) durableclause.Input {
 
 func mustComplete(run *durableclause.Run) {
 	state, err := run.Wait(context.Background())
-	if must(err); state.Status != event.Completed {
+	must(err)
+	if state.Status != event.Completed {
 		panic(state.Error)
 	}
 }
@@ -36,7 +37,10 @@ func measureConversation(r *rig) []row {
 	})
 	input := inputOf(fmt.Sprintf(`tool(read(_Page, Text), "Read") :- exec(bash("base64 -w0 /dev/urandom | head -c %d"), R), Text = R.stdout.
 		agent_main(Base) :- user(Base), task("Read all, then store R.", R), answer(R).`, turnBytes))
-	input.Args, input.MaxTurns, input.Model.Name, input.Policy.Allow = []json.RawMessage{jsonterm.Quote(randomText(baseBytes))}, turns+1, "scripted", []string{"bash"}
+	input.Args = []json.RawMessage{jsonterm.Quote(randomText(baseBytes))}
+	input.MaxTurns = turns + 1
+	input.Model.Name = "scripted"
+	input.Policy.Allow = []string{"bash"}
 	client := r.client()
 	defer client.Close()
 	run, err := client.Submit(context.Background(), "", input)

@@ -63,13 +63,15 @@ func main() {
 			continue
 		}
 		for _, r := range withRig(program, width, group.measure) {
-			if allMet = allMet && r.met; !r.met {
+			allMet = allMet && r.met
+			if !r.met {
 				r.target += " (missed)"
 			}
 			fmt.Println("| " + strings.Join([]string{r.what, r.result, r.target}, " | ") + " |")
 		}
 	}
-	if pprof.StopCPUProfile(); !allMet {
+	pprof.StopCPUProfile()
+	if !allMet {
 		os.Exit(1)
 	}
 }

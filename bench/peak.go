@@ -12,7 +12,9 @@ import (
 // watchEval runs a skill and reads its peak from /proc as it goes, since the peak that wait4 reports is never below this process's own.
 func (r *rig) watchEval(skill string, size int) (c cost) {
 	command := exec.Command(r.program, evalArguments(skill, size)...)
-	command.Dir, command.Env, command.Stderr = r.dir, r.env, os.Stderr
+	command.Dir = r.dir
+	command.Env = r.env
+	command.Stderr = os.Stderr
 	must(command.Start())
 	for peak, running := peakMB(command.Process.Pid); running; peak, running = peakMB(command.Process.Pid) {
 		c.peakMB = peak

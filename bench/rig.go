@@ -45,7 +45,9 @@ type cost struct {
 func (r *rig) try(program string, args ...string) (cost, error) {
 	command := exec.Command(program, args...)
 	var complaints strings.Builder
-	command.Dir, command.Env, command.Stderr = r.dir, r.env, &complaints
+	command.Dir = r.dir
+	command.Env = r.env
+	command.Stderr = &complaints
 	started := time.Now()
 	output, err := command.Output()
 	if err != nil {
@@ -85,7 +87,8 @@ func (r *rig) file(name, content string) string {
 
 func (r *rig) stackPID() int {
 	var status struct{ PID int }
-	if must(json.Unmarshal([]byte(r.dcctl("status", "--json").output), &status)); status.PID <= 1 {
+	must(json.Unmarshal([]byte(r.dcctl("status", "--json").output), &status))
+	if status.PID <= 1 {
 		panic("the local stack is not running")
 	}
 	return status.PID

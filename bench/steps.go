@@ -75,7 +75,8 @@ func historyBytes(temporal client.Client, id string) (total float64) {
 		description, err := temporal.DescribeWorkflowExecution(context.Background(), id, history)
 		must(err)
 		total += float64(description.GetWorkflowExecutionInfo().GetHistorySizeBytes())
-		if history = first.GetWorkflowExecutionStartedEventAttributes().GetContinuedExecutionRunId(); history == "" {
+		history = first.GetWorkflowExecutionStartedEventAttributes().GetContinuedExecutionRunId()
+		if history == "" {
 			return total
 		}
 	}
@@ -90,7 +91,8 @@ func randomText(length int) string {
 }
 
 func measureStorage(r *rig) []row {
-	d, job := r.startDuel(), peer.Job{Tasks: 100, Remembers: true}
+	d := r.startDuel()
+	job := peer.Job{Tasks: 100, Remembers: true}
 	defer d.close()
 	d.model.Use(func(modeltest.Request) http.HandlerFunc { return modeltest.Finish(`"R":"` + randomText(5000) + `"`) })
 	ourRun := d.startOurs(job)
@@ -100,13 +102,16 @@ func measureStorage(r *rig) []row {
 	}
 	theirRun := d.startTheirs(job)
 	must(theirRun.Get(context.Background(), nil))
-	ours, theirs := historyBytes(d.theirs, ourRun.ID)+1000*d.blobKB(), historyBytes(d.theirs, theirRun.GetID())
+	ours := historyBytes(d.theirs, ourRun.ID) + 1000*d.blobKB()
+	theirs := historyBytes(d.theirs, theirRun.GetID())
 	return []row{atMost(fmt.Sprintf("A conversation of 100 turns of 5 KB: bytes stored, over the peer's (%.1f and %.1f MB)", ours/1e6, theirs/1e6), ours/theirs, 0.1)}
 }
 
 // measureReplay times how long a run that has taken 2,000 steps, and that no worker has in memory, takes to hear a reply and end.
 func measureReplay(r *rig) []row {
-	ctx, d, job := context.Background(), r.startDuel(), peer.Job{Tasks: 2000, Waits: true}
+	ctx := context.Background()
+	d := r.startDuel()
+	job := peer.Job{Tasks: 2000, Waits: true}
 	defer d.close()
 	pairs := make([][2]float64, 3)
 	for i := range pairs {
@@ -148,13 +153,15 @@ func measureWatcher(r *rig) []row {
 	must(err)
 	var delays []time.Duration
 	for e, err := range run.Events(context.Background()) {
-		if must(err); e.Seq == 1 {
+		must(err)
+		if e.Seq == 1 {
 			close(watching)
 		} else if at, ok := replied.Load(fmt.Sprint(len(delays) + 1)); ok && e.Type == event.Output {
 			delays = append(delays, time.Since(at.(time.Time)))
 		}
 	}
-	if slices.Sort(delays); len(delays) != outputs {
+	slices.Sort(delays)
+	if len(delays) != outputs {
 		panic(fmt.Sprint("the watcher saw ", len(delays), " outputs"))
 	}
 	return []row{under("An `output` reaching a watcher, at the 99th percentile", delays[outputs*99/100-1].Seconds()*1000, 50, "ms")}

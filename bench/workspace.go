@@ -60,7 +60,8 @@ func (r *rig) blobKB() (total float64) {
 	must(filepath.WalkDir(filepath.Join(r.dir, "home", "data", "blobs"), func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var info fs.FileInfo
-			if info, err = entry.Info(); err == nil {
+			info, err = entry.Info()
+			if err == nil {
 				total += float64(info.Size()) / 1000 / float64(info.Sys().(*syscall.Stat_t).Nlink)
 			}
 		}

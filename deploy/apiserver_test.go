@@ -35,7 +35,8 @@ func startAPIServer(t *testing.T) apiServer {
 	must(t, err)
 	signingKey := write("accounts.key", pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: encoded}))
 	ports := freePorts(t, 3)
-	store, peer := fmt.Sprint("http://127.0.0.1:", ports[0]), fmt.Sprint("http://127.0.0.1:", ports[1])
+	store := fmt.Sprint("http://127.0.0.1:", ports[0])
+	peer := fmt.Sprint("http://127.0.0.1:", ports[1])
 	server := apiServer{folder, write("kubeconfig", fmt.Appendf(nil, `
 clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: apiserver.crt}}]
 users: [{name: test, user: {token: %s}}]
@@ -80,7 +81,10 @@ func (s apiServer) start(t *testing.T, program string, args ...string) <-chan st
 	log, err := os.Create(filepath.Join(s.folder, program+".log"))
 	must(t, err)
 	defer log.Close()
-	command.Dir, command.Env, command.Stdout, command.Stderr = s.folder, []string{}, log, log
+	command.Dir = s.folder
+	command.Env = []string{}
+	command.Stdout = log
+	command.Stderr = log
 	must(t, command.Start())
 	exited := make(chan struct{})
 	go func() {
@@ -94,7 +98,9 @@ func (s apiServer) start(t *testing.T, program string, args ...string) <-chan st
 func (s apiServer) kubectl(t *testing.T, input string, args ...string) (string, error) {
 	command := exec.CommandContext(t.Context(), charttest.Program(t, "kubectl"), args...)
 	var stderr bytes.Buffer
-	command.Env, command.Stdin, command.Stderr = []string{"HOME=" + s.folder, "KUBECONFIG=" + s.kubeconfig}, strings.NewReader(input), &stderr
+	command.Env = []string{"HOME=" + s.folder, "KUBECONFIG=" + s.kubeconfig}
+	command.Stdin = strings.NewReader(input)
+	command.Stderr = &stderr
 	output, err := command.Output()
 	if err != nil {
 		return "", fmt.Errorf("kubectl %v: %w: %s", args, err, &stderr)

@@ -43,13 +43,15 @@ roles:
 `
 
 func must(t *testing.T, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
-	if t.Helper(); got != want {
+	t.Helper()
+	if got != want {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }
@@ -115,7 +117,8 @@ func TestEachPodGetsOnlyItsSecrets(t *testing.T) {
 			names = append(names, match[1])
 		}
 		slices.Sort(names)
-		if names = slices.Compact(names); !slices.Equal(names, slices.Sorted(strings.FieldsSeq(want))) {
+		names = slices.Compact(names)
+		if !slices.Equal(names, slices.Sorted(strings.FieldsSeq(want))) {
 			t.Errorf("%s has the secrets %v, want %s", component, names, want)
 		}
 		equal(t, component+" has a token", *pod.AutomountServiceAccountToken, false)

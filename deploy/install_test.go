@@ -95,7 +95,8 @@ spec:
 
 func TestInstallAndUpgrade(t *testing.T) {
 	t.Parallel()
-	server, cluster := startAPIServer(t), charttest.Example(t, "cluster")
+	server := startAPIServer(t)
+	cluster := charttest.Example(t, "cluster")
 
 	t.Run("a cluster's workers", func(t *testing.T) {
 		n := server.namespace(t, "agents", "restricted")
@@ -126,7 +127,8 @@ func TestInstallAndUpgrade(t *testing.T) {
 	})
 
 	t.Run("one pod", func(t *testing.T) {
-		n, onePod := server.namespace(t, "trial", "restricted"), charttest.Example(t, "one-pod")
+		n := server.namespace(t, "trial", "restricted")
+		onePod := charttest.Example(t, "one-pod")
 		notes := n.helm("install try .", onePod)
 		equal(t, "the notes name the pod", strings.Contains(notes, "kubectl -n trial port-forward try-dcctl-0 8233"), true)
 		n.helm("upgrade try .", onePod, `image: {tag: newer}`)

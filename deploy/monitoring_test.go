@@ -16,7 +16,8 @@ import (
 
 func TestAlertsAndQueries(t *testing.T) {
 	t.Parallel()
-	promtool, folder := charttest.Program(t, "promtool"), t.TempDir()
+	promtool := charttest.Program(t, "promtool")
+	folder := t.TempDir()
 	release := charttest.Render(t, charttest.Example(t, "cluster"), charttest.Monitored)
 	queries := []byte("groups:\n- name: queries\n  rules:\n")
 	for i, query := range release.Queries(t) {

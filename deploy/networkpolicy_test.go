@@ -53,7 +53,9 @@ func (d destination) isOpen(t *testing.T, policy networkingv1.NetworkPolicySpec)
 func TestWhereCommandsMayConnect(t *testing.T) {
 	t.Parallel()
 	at := func(where string, port int32) destination { return destination{where: where, port: port} }
-	dns, public, publicIPv6 := destination{"kube-system", "kube-dns", 53}, at("198.51.100.7", 443), at("2001:db8:2::7", 443)
+	dns := destination{"kube-system", "kube-dns", 53}
+	public := at("198.51.100.7", 443)
+	publicIPv6 := at("2001:db8:2::7", 443)
 	neverOpen := []destination{
 		at("169.254.169.254", 80), at("169.254.170.23", 80), at("100.100.100.200", 80), at("168.63.129.16", 80), at("fd00:ec2::254", 80),
 		at("64:ff9b::a9fe:a9fe", 80), at("fe80::1", 80), at("10.96.0.1", 443), at("172.20.0.1", 443), at("192.168.1.5", 10250),

@@ -15,7 +15,8 @@ import (
 )
 
 func equal[T comparable](t *testing.T, what string, got, want T) {
-	if t.Helper(); got != want {
+	t.Helper()
+	if got != want {
 		t.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }
@@ -42,7 +43,8 @@ func TestTheResearchExample(t *testing.T) {
 func TestToolsFailThrowAndAreRetried(t *testing.T) {
 	keys := map[string]int{}
 	flaky := tool.New("flaky", "", func(ctx context.Context, _ struct{}) (string, error) {
-		if keys[tool.IdempotencyKey(ctx)]++; tool.CallOf(ctx).Attempt < 3 {
+		keys[tool.IdempotencyKey(ctx)]++
+		if tool.CallOf(ctx).Attempt < 3 {
 			return "", errors.New("not yet")
 		}
 		return "there", nil

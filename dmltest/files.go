@@ -39,7 +39,8 @@ func (p *play) tree(root string) workspace.Tree { return workspace.Tree{Blobs: p
 func (p *play) placeFiles(ctx context.Context, program *engine.Program) (err error) {
 	tree := p.tree("")
 	for _, name := range ordered.Keys(p.world.Files) {
-		if tree, err = tree.Mkdir(ctx, path.Dir(name), true); err == nil {
+		tree, err = tree.Mkdir(ctx, path.Dir(name), true)
+		if err == nil {
 			tree, err = tree.WriteFile(ctx, name, []byte(p.world.Files[name]), p.now)
 		}
 		if err != nil {
@@ -69,7 +70,8 @@ func (p *play) useFile(ctx context.Context, request *effect.Request, files *jour
 }
 
 func (p *play) readFiles(ctx context.Context) (map[string]string, error) {
-	tree, files := p.tree(p.files.Workspace), map[string]string{}
+	tree := p.tree(p.files.Workspace)
+	files := map[string]string{}
 	for info, err := range tree.Walk(ctx) {
 		if err != nil {
 			return nil, err

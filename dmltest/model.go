@@ -91,7 +91,8 @@ func (p *play) askModel(call *effect.ModelCall) (effect.Result, error) {
 	for _, offered := range call.Tools {
 		prompt.Tools = append(prompt.Tools, offered.Name)
 	}
-	if p.Prompts = append(p.Prompts, prompt); p.world.Model == nil {
+	p.Prompts = append(p.Prompts, prompt)
+	if p.world.Model == nil {
 		return effect.Result{}, errors.New("the World has no Model")
 	}
 	turn := p.world.Model(prompt)

@@ -44,7 +44,9 @@ func (w World) Play(ctx context.Context, skill durableclause.Skill) (Result, err
 	if err != nil {
 		return p.Result, err
 	}
-	if p.Status, p.Error = event.Completed, outcome.Error; p.Error != "" {
+	p.Status = event.Completed
+	p.Error = outcome.Error
+	if p.Error != "" {
 		p.Status = event.Failed
 	} else if outcome.Answer != nil {
 		p.Answer = *outcome.Answer
@@ -59,7 +61,8 @@ func (w World) start(ctx context.Context, skill durableclause.Skill) (*play, err
 		return nil, errors.New("a test's files go in World.Files, not in Options.Workspace")
 	}
 	input, err := w.Options.Input(skill)
-	if err = errors.Join(err, tool.CheckAll(w.Tools)); err != nil {
+	err = errors.Join(err, tool.CheckAll(w.Tools))
+	if err != nil {
 		return nil, err
 	}
 	program, err := engine.Load(skill)
@@ -70,7 +73,8 @@ func (w World) start(ctx context.Context, skill durableclause.Skill) (*play, err
 		world: w, input: input, blobs: &memoryStore{}, alarms: map[string]time.Time{},
 		now: cmp.Or(w.Now, time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)),
 	}
-	if p.machine, err = machines.New(program, input.ForEngine()); err != nil {
+	p.machine, err = machines.New(program, input.ForEngine())
+	if err != nil {
 		return nil, err
 	}
 	if err := p.placeFiles(ctx, program); err != nil {
@@ -83,7 +87,8 @@ func (w World) start(ctx context.Context, skill durableclause.Skill) (*play, err
 func (p *play) toEnd(ctx context.Context) (*engine.Outcome, error) {
 	for ctx.Err() == nil {
 		step := p.machine.Work()
-		if p.hear(step.Events); step.Outcome != nil {
+		p.hear(step.Events)
+		if step.Outcome != nil {
 			return step.Outcome, nil
 		}
 		if !p.machine.Waits() {
@@ -95,10 +100,12 @@ func (p *play) toEnd(ctx context.Context) (*engine.Outcome, error) {
 		}
 		entry := journal.Entry{Branch: request.Branch, Files: *cmp.Or(p.machine.FilesOf(request.Branch), &p.files)}
 		var err error
-		if entry.Result, err = p.perform(ctx, request, &entry.Files); err != nil {
+		entry.Result, err = p.perform(ctx, request, &entry.Files)
+		if err != nil {
 			return nil, fmt.Errorf("%s: the skill asks for %q: %w", request.Place, request.Summary(), err)
 		}
-		if p.machine.Answer(entry); entry.Branch == "" {
+		p.machine.Answer(entry)
+		if entry.Branch == "" {
 			p.files = entry.Files
 		}
 	}
@@ -108,8 +115,12 @@ func (p *play) toEnd(ctx context.Context) (*engine.Outcome, error) {
 func (p *play) hear(events []engine.Event) {
 	for _, said := range events {
 		e := workflows.Translate(said)
-		e.Run, e.Branch, e.Time, e.Seq = p.runID(), said.Branch, p.now, int64(len(p.Events)+1)
-		if p.Events = append(p.Events, e); e.Type == event.Output {
+		e.Run = p.runID()
+		e.Branch = said.Branch
+		e.Time = p.now
+		e.Seq = int64(len(p.Events) + 1)
+		p.Events = append(p.Events, e)
+		if e.Type == event.Output {
 			p.Output = append(p.Output, e.Content)
 		}
 	}

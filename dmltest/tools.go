@@ -56,7 +56,8 @@ func (p *play) callTool(ctx context.Context, request *effect.Request, files *jou
 }
 
 func (p *play) reply(question string) (effect.Result, error) {
-	if p.Questions = append(p.Questions, question); len(p.Questions) > len(p.world.Replies) {
+	p.Questions = append(p.Questions, question)
+	if len(p.Questions) > len(p.world.Replies) {
 		return effect.Result{}, fmt.Errorf("the World has no more Replies, and the question is %q", question)
 	}
 	return effect.Result{Value: fmt.Appendf(nil, `{"user_response":%s}`, jsonterm.Quote(p.world.Replies[len(p.Questions)-1]))}, nil
@@ -79,7 +80,8 @@ func (p *play) specOf(call *effect.ToolCall) hosttool.Spec {
 		return function.Spec()
 	}
 	var spec hosttool.Spec
-	spec.Name, spec.Capability = call.Name, hosttool.Function
+	spec.Name = call.Name
+	spec.Capability = hosttool.Function
 	for i := range call.Positional {
 		spec.Parameters = append(spec.Parameters, strconv.Itoa(i+1))
 	}

@@ -91,7 +91,8 @@ func (r *Run) find(name string) *branch {
 
 func (r *Run) startItem(parent *branch, index int) {
 	b := &branch{Session: parent.FanOut().Start(index), parent: parent, index: index}
-	parent.started[index], r.ready = b, append(r.ready, b)
+	parent.started[index] = b
+	r.ready = append(r.ready, b)
 }
 
 // fill gives a free place in a fan-out to its next item, or joins it once none is left. Items
@@ -103,7 +104,8 @@ func (r *Run) fill(b *branch) {
 			r.startItem(b, b.next)
 		}
 		if item := b.started[b.next]; item != nil {
-			item.hasPlace, b.placed = true, append(b.placed, item)
+			b.placed = append(b.placed, item)
+			item.hasPlace = true
 			r.offer(item)
 		}
 		b.next++

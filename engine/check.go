@@ -26,7 +26,8 @@ func Check(name string, open func(name string) (string, error), inputs Inputs, o
 	if !p.unit.Problems.HasErrors() {
 		report.Problems = append(report.Problems, p.tryDirectives(inputs, report.Problems)...)
 	}
-	if report.Problems = check.Sort(append(report.Problems, p.unit.Problems...)); report.Problems.HasErrors() {
+	report.Problems = check.Sort(append(report.Problems, p.unit.Problems...))
+	if report.Problems.HasErrors() {
 		return nil, report
 	}
 	return p, report

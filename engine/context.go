@@ -49,8 +49,11 @@ func (in Inputs) EarlierUpTo(steps int) (earlier []Era) {
 	if earlier == nil {
 		return nil
 	}
-	last, own := &earlier[len(earlier)-1], in.Eras()[len(in.Earlier)]
-	if last.Until, own.Until = steps, steps; reflect.DeepEqual(*last, own) {
+	last := &earlier[len(earlier)-1]
+	own := in.Eras()[len(in.Earlier)]
+	last.Until = steps
+	own.Until = steps
+	if reflect.DeepEqual(*last, own) {
 		return earlier[:len(earlier)-1]
 	}
 	return earlier

@@ -130,7 +130,8 @@ func (r *Run) work(gas int64, step *Step) {
 	case err == nil && b.Request() != nil:
 		r.offer(b)
 	case err == nil && b.FanOut() != nil:
-		b.started, b.next = map[int]*branch{}, 0
+		b.started = map[int]*branch{}
+		b.next = 0
 		r.ready = append(r.ready, b)
 	case b == r.main || err != nil && !threw:
 		step.Outcome = r.outcome(status, err)

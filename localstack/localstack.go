@@ -50,7 +50,8 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 		return nil, err
 	}
 	workerOptions := stack.FolderIn(home).WorkerOptions(s)
-	if workerOptions.GoTools = options.Tools; options.Worker != nil {
+	workerOptions.GoTools = options.Tools
+	if options.Worker != nil {
 		options.Worker(&workerOptions)
 	}
 	running, err := servers.Start(ctx, s, workerOptions, stack.InAnotherProgram)

@@ -34,7 +34,8 @@ func (t *Telemetry) ModelCall(ctx context.Context, call activities.ModelAttempt)
 		_, wait := t.startSpan(ctx, call.Attempt, "wait limit", trace.WithTimestamp(call.InLineSince))
 		wait.End()
 	}
-	started, leave := time.Now(), t.meters.enter(workflows.ModelRole)
+	started := time.Now()
+	leave := t.meters.enter(workflows.ModelRole)
 	heading := []attribute.KeyValue{
 		semconv.GenAIOperationNameChat, semconv.GenAIRequestModel(call.Model.ID),
 		semconv.GenAIProviderNameKey.String(cmp.Or(conventionalNames[call.Model.Provider], string(call.Model.Provider))),
@@ -93,7 +94,8 @@ func (t *Telemetry) ToolCall(ctx context.Context, attempt activities.Attempt, to
 	leave := t.meters.enter(workflows.ToolsRole)
 	ctx, span := t.startSpan(ctx, attempt, "attempt "+tool)
 	return ctx, func(err error) {
-		if leave(); err != nil {
+		leave()
+		if err != nil {
 			t.markError(span, errorType(err), err.Error())
 		}
 		span.End()

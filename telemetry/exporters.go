@@ -30,7 +30,8 @@ func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }
 
 // otlpSetting returns the name and value of the variable for one signal, or else of that for all.
 func otlpSetting(signal, setting string) (name, value string) {
-	if name = "OTEL_EXPORTER_OTLP_" + signal + "_" + setting; variable(name) == "" {
+	name = "OTEL_EXPORTER_OTLP_" + signal + "_" + setting
+	if variable(name) == "" {
 		name = "OTEL_EXPORTER_OTLP_" + setting
 	}
 	return name, variable(name)

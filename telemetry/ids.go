@@ -21,7 +21,8 @@ type spanIDs struct {
 }
 
 func idsOf(run workflows.Observed, key string) spanIDs {
-	ofRun, ofSpan := sha256.Sum256([]byte(run.FirstHistory)), sha256.Sum256([]byte(run.FirstHistory+"\x00"+key))
+	ofRun := sha256.Sum256([]byte(run.FirstHistory))
+	ofSpan := sha256.Sum256([]byte(run.FirstHistory + "\x00" + key))
 	return spanIDs{trace.TraceID(ofRun[:16]), trace.SpanID(ofSpan[:8])}
 }
 

@@ -40,7 +40,8 @@ func (t *Telemetry) Began(run workflows.Observed, span workflows.Span) {
 
 // Ended implements workflows.Observer.
 func (t *Telemetry) Ended(run workflows.Observed, span workflows.Span) {
-	if t.meters.countEnd(run, span); t.tracer == nil {
+	t.meters.countEnd(run, span)
+	if t.tracer == nil {
 		return
 	}
 	name, attributes := t.describe(run, span)

@@ -77,7 +77,8 @@ func Start(ctx context.Context, options Options) (*Telemetry, error) {
 		readers = append(readers, sdkmetric.WithReader(reader))
 	}
 	t.metrics = sdkmetric.NewMeterProvider(readers...)
-	if t.meters, err = newMeters(t.metrics.Meter(scope)); err != nil {
+	t.meters, err = newMeters(t.metrics.Meter(scope))
+	if err != nil {
 		return nil, err
 	}
 	if spans != nil {

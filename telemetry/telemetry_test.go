@@ -71,7 +71,8 @@ func export(t *testing.T, variables string, runs ...workflows.Observed) map[stri
 	if err != nil {
 		t.Fatal(err)
 	}
-	server, collector := grpc.NewServer(), grpcCollector{spans: make(chan [2]string, 2*len(runs))}
+	server := grpc.NewServer()
+	collector := grpcCollector{spans: make(chan [2]string, 2*len(runs))}
 	tracespb.RegisterTraceServiceServer(server, collector)
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
@@ -82,7 +83,8 @@ func export(t *testing.T, variables string, runs ...workflows.Observed) map[stri
 			t.Fatal(err)
 		}
 		for _, run := range runs {
-			span.Since, span.Until = time.Now(), time.Now()
+			span.Since = time.Now()
+			span.Until = time.Now()
 			worker.Ended(run, span)
 		}
 		if err := worker.Close(t.Context()); err != nil {
@@ -117,7 +119,8 @@ func TestRunJoinsItsCallersTrace(t *testing.T) {
 	const trace, caller = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
 	sampled := workflows.Observed{FirstHistory: "a", Caller: "00-" + trace + "-" + caller + "-01"}
 	dropped := workflows.Observed{FirstHistory: "b", Caller: "00-" + trace + "-" + caller + "-00"}
-	got, want := export(t, "", sampled, dropped), map[string][]string{trace: {idsOf(sampled, workflows.RunKey).span.String(), caller}}
+	got := export(t, "", sampled, dropped)
+	want := map[string][]string{trace: {idsOf(sampled, workflows.RunKey).span.String(), caller}}
 	if fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -48,7 +48,8 @@ func (t Tool) Attempt(ctx context.Context, call Call, args json.RawMessage) (jso
 	}
 	next := Error{Err: err}
 	if marked, ok := errors.AsType[*Error](err); ok {
-		next.Effect, next.Delay = marked.Effect, max(marked.Delay, 0)
+		next.Effect = marked.Effect
+		next.Delay = max(marked.Delay, 0)
 	}
 	if next.Effect == Retries && call.Attempt == policy.attempts() {
 		next.Effect = Throws

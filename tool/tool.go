@@ -45,8 +45,10 @@ type Tool struct {
 // What is wrong with the definition is in Err, and keeps a worker from starting.
 func New[Args, Result any](name, description string, function func(context.Context, Args) (Result, error), options Options) Tool {
 	t := Tool{spec: hosttool.Spec{HostTool: check.HostTool{Name: name, Capability: hosttool.Function}, Doc: description, Asks: options.NeedsApproval}, options: options}
-	if t.schema, t.err = schemaOf[Args](); t.err == nil {
-		t.spec.Parameters, t.spec.Required = t.schema.Schema().PropertyOrder, t.schema.Schema().Required
+	t.schema, t.err = schemaOf[Args]()
+	if t.err == nil {
+		t.spec.Parameters = t.schema.Schema().PropertyOrder
+		t.spec.Required = t.schema.Schema().Required
 	}
 	if function == nil {
 		t.err = errors.New("its function is nil")
@@ -131,7 +133,8 @@ func (t Tool) Err() error {
 // CheckAll returns an error if a tool has one, or two have one name.
 func CheckAll(tools []Tool) (err error) {
 	for i, t := range tools {
-		if err = errors.Join(err, t.Err()); slices.ContainsFunc(tools[:i], func(earlier Tool) bool { return earlier.Name() == t.Name() }) {
+		err = errors.Join(err, t.Err())
+		if slices.ContainsFunc(tools[:i], func(earlier Tool) bool { return earlier.Name() == t.Name() }) {
 			err = errors.Join(err, fmt.Errorf("two tools are named %s", t.Name()))
 		}
 	}

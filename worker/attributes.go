@@ -15,7 +15,8 @@ import (
 )
 
 func addSearchAttributes(ctx context.Context, client *durableclause.Client, log *slog.Logger) error {
-	operator, namespace := client.Temporal().OperatorService(), client.Options().Temporal.Namespace
+	operator := client.Temporal().OperatorService()
+	namespace := client.Options().Temporal.Namespace
 	missing := map[string]enums.IndexedValueType{}
 	known, err := operator.ListSearchAttributes(ctx, &operatorservice.ListSearchAttributesRequest{Namespace: namespace})
 	for _, key := range workflows.Attributes {

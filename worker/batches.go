@@ -36,7 +36,8 @@ func (a batchActivities) PrepareRows(ctx context.Context, in workflows.PrepareRo
 	if err != nil {
 		return nil, err
 	}
-	rows, starts := &jobs.Reader{Table: table, Blobs: a.blobs(ctx)}, make([]workflows.RowStart, len(in.Attempts))
+	rows := &jobs.Reader{Table: table, Blobs: a.blobs(ctx)}
+	starts := make([]workflows.RowStart, len(in.Attempts))
 	for i, attempt := range in.Attempts {
 		input, err := a.prepareRow(ctx, in.BatchSettings, rows, attempt)
 		starts[i] = workflows.RowStart{Args: input.Args, Params: input.Params, Seed: input.Seed, Workspace: input.Workspace, Checkpoint: input.Checkpoint}

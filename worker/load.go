@@ -35,7 +35,8 @@ func (w *Worker) measureLoad(ctx context.Context) (telemetry.Load, error) {
 }
 
 func (w *Worker) measureQueue(ctx context.Context, role Role) (queue telemetry.Queue, err error) {
-	connection, kinds := w.client.Options(), []enums.TaskQueueType{enums.TASK_QUEUE_TYPE_ACTIVITY}
+	connection := w.client.Options()
+	kinds := []enums.TaskQueueType{enums.TASK_QUEUE_TYPE_ACTIVITY}
 	if role == workflows.WorkflowsRole {
 		kinds = append(kinds, enums.TASK_QUEUE_TYPE_WORKFLOW)
 	}

@@ -25,7 +25,8 @@ type plugin struct {
 func (*plugin) Name() string { return "durableclause" }
 
 func (p *plugin) ConfigureWorker(_ context.Context, host worker.PluginConfigureWorkerOptions) error {
-	theirs, queue := host.WorkerOptions, p.ours.client.Options().TaskQueue
+	theirs := host.WorkerOptions
+	queue := p.ours.client.Options().TaskQueue
 	switch {
 	case p.ours.polling != nil:
 		p.unfit = errors.New("the plugin must be that of a worker from New, and this one polls by itself")
@@ -50,7 +51,8 @@ func (p *plugin) StartWorker(ctx context.Context, host worker.PluginStartWorkerO
 		err = p.register(host.WorkerRegistry)
 	}
 	if err == nil {
-		p.isAdded, err = true, p.ours.pollRoles()
+		p.isAdded = true
+		err = p.ours.pollRoles()
 	}
 	if err != nil {
 		return fmt.Errorf("adding skills to a Temporal worker: %w", err)
@@ -71,7 +73,8 @@ func (p *plugin) register(r registry) (err error) {
 }
 
 func (p *plugin) StopWorker(ctx context.Context, host worker.PluginStopWorkerOptions, next func(context.Context, worker.PluginStopWorkerOptions)) {
-	if next(ctx, host); p.isAdded || p.ours.polling == nil {
+	next(ctx, host)
+	if p.isAdded || p.ours.polling == nil {
 		p.ours.Stop()
 	}
 }

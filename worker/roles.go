@@ -89,7 +89,8 @@ func (w *Worker) pollRoles() error {
 			continue
 		}
 		options := w.temporalOptions()
-		if options.DisableWorkflowWorker = true; w.has(workflows.WorkflowsRole) {
+		options.DisableWorkflowWorker = true
+		if w.has(workflows.WorkflowsRole) {
 			options.MaxConcurrentActivityTaskPollers = 2
 		}
 		polling := worker.New(w.client.Temporal(), role.Queue(w.client.Options().TaskQueue), options)

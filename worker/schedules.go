@@ -59,7 +59,8 @@ func (a scheduleActivities) PrepareFiring(ctx context.Context, in workflows.Occa
 }
 
 func (a scheduleActivities) prepare(ctx context.Context, in workflows.Occasion) (workflows.BatchInput, error) {
-	owner, vault := workflows.ScheduleOwner(in.Schedule), a.client.Blobs()
+	owner := workflows.ScheduleOwner(in.Schedule)
+	vault := a.client.Blobs()
 	job, err := jobs.Get[workflows.BatchInput](ctx, vault.For(owner), in.Job)
 	if err != nil {
 		return job, err

@@ -38,7 +38,8 @@ func ServeTools(ctx context.Context, client *durableclause.Client, tools ...tool
 		return nil, err
 	}
 	options := w.temporalOptions()
-	options.DisableWorkflowWorker, options.MaxConcurrentActivityTaskPollers = true, 2
+	options.DisableWorkflowWorker = true
+	options.MaxConcurrentActivityTaskPollers = 2
 	for _, name := range names {
 		polling := worker.New(client.Temporal(), activities.ToolQueue(client.Options().TaskQueue, name), options)
 		polling.RegisterActivityWithOptions(w.world.RunTool, activity.RegisterOptions{Name: activities.RunToolName})

@@ -137,7 +137,9 @@ func New(ctx context.Context, client *durableclause.Client, options Options) (*W
 	w.world.Lines = limits.New(limits.Options{
 		Client: client.Temporal(), Namespace: connection.Temporal.Namespace, TaskQueue: connection.TaskQueue, Limits: options.Limits, Log: w.options.Log,
 	})
-	w.world.Provider, w.world.WorkDir, w.world.Returns = &provider.Client{Access: options.Provider}, options.WorkDir, recordsOf(client)
+	w.world.Provider = &provider.Client{Access: options.Provider}
+	w.world.WorkDir = options.WorkDir
+	w.world.Returns = recordsOf(client)
 	return w, nil
 }
 
@@ -161,7 +163,8 @@ func (o Options) check(connection durableclause.Options) error {
 // assemble returns a worker with what tools need.
 func assemble(ctx context.Context, client *durableclause.Client, options Options) (*Worker, error) {
 	names, err := namesOf(options.GoTools)
-	if err = errors.Join(err, options.Tools.Check(names...)); err != nil {
+	err = errors.Join(err, options.Tools.Check(names...))
+	if err != nil {
 		return nil, err
 	}
 	options.Log = cmp.Or(options.Log, slog.Default())
@@ -169,7 +172,8 @@ func assemble(ctx context.Context, client *durableclause.Client, options Options
 		options.HeartbeatTimeout = cmp.Or(options.HeartbeatTimeout, LocalHeartbeatTimeout)
 	}
 	options.HeartbeatTimeout = cmp.Or(options.HeartbeatTimeout, DefaultHeartbeatTimeout)
-	if options.Roles = slices.Compact(slices.Sorted(slices.Values(options.Roles))); len(options.Roles) == 0 {
+	options.Roles = slices.Compact(slices.Sorted(slices.Values(options.Roles)))
+	if len(options.Roles) == 0 {
 		options.Roles = workflows.Roles
 	}
 	w := &Worker{client: client, options: options, handBack: make(chan struct{})}
@@ -179,7 +183,8 @@ func assemble(ctx context.Context, client *durableclause.Client, options Options
 	// The local stack has no grace, so that it is back at work soon after a crash.
 	w.world.Calls = &calls.Table{Records: client.Blobs().Records, Grace: (options.HeartbeatTimeout - LocalHeartbeatTimeout) / 4}
 	go w.lag.sampleUntil(w.life)
-	if w.world.Observer = (activities.Unobserved{}); options.Telemetry != nil {
+	w.world.Observer = (activities.Unobserved{})
+	if options.Telemetry != nil {
 		w.world.Observer = options.Telemetry
 	}
 	w.connectEvents(ctx)

@@ -76,7 +76,9 @@ type Workspace struct {
 
 // ForEngine returns the inputs of the run's machine.
 func (in Input) ForEngine() engine.Inputs {
-	if in.Context.Model, in.Earlier = in.Model.Name, nil; in.Checkpoint != nil {
+	in.Context.Model = in.Model.Name
+	in.Earlier = nil
+	if in.Checkpoint != nil {
 		in.Earlier = in.Checkpoint.Earlier
 	}
 	return in.Inputs

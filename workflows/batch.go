@@ -31,7 +31,8 @@ func Batch(cancellable workflow.Context, input BatchInput) (BatchState, error) {
 	); err != nil {
 		return BatchState{}, err
 	}
-	reports, controls := workflow.GetSignalChannel(ctx, reportSignal), workflow.GetSignalChannel(ctx, ControlSignal)
+	reports := workflow.GetSignalChannel(ctx, reportSignal)
+	controls := workflow.GetSignalChannel(ctx, ControlSignal)
 	hasNews := func() bool { return reports.Len()+controls.Len() > 0 || cancellable.Err() != nil && !b.Cancelling }
 	for audit := b.nextAudit(ctx); ; {
 		b.Cancelling = b.Cancelling || cancellable.Err() != nil
@@ -44,13 +45,16 @@ func Batch(cancellable workflow.Context, input BatchInput) (BatchState, error) {
 		case b.isOver():
 			// A retry may come while the end is being written.
 			var final BatchState
-			if final, err = b.finish(ctx); err == nil && controls.Len() == 0 {
+			final, err = b.finish(ctx)
+			if err == nil && controls.Len() == 0 {
 				return final, final.asError()
 			}
 		case audit.IsReady():
-			err, audit = b.audit(ctx), b.nextAudit(ctx)
+			err = b.audit(ctx)
+			audit = b.nextAudit(ctx)
 		default:
-			if err = b.work(ctx); err == nil {
+			err = b.work(ctx)
+			if err == nil {
 				err = workflow.Await(ctx, func() bool { return hasNews() || b.hasWork() || audit.IsReady() })
 			}
 		}
@@ -97,7 +101,8 @@ func (b *batch) work(ctx workflow.Context) error {
 func (b *batch) storeResults(ctx workflow.Context) error {
 	size := 0
 	for _, result := range b.Results.Rows {
-		if size += len(result.Error); result.Answer != nil {
+		size += len(result.Error)
+		if result.Answer != nil {
 			size += len(*result.Answer)
 		}
 	}
@@ -118,7 +123,8 @@ func (b *batch) tellNews(ctx workflow.Context, state BatchState) {
 		b.notify(ctx, state, "paused", "is paused: "+b.Paused)
 	}
 	if b.NewlyWaiting && state.Rows.Waiting > 0 && workflow.Now(ctx).After(b.ToldOfWaiting.Add(betweenWaitingNotices)) {
-		b.NewlyWaiting, b.ToldOfWaiting = false, workflow.Now(ctx)
+		b.NewlyWaiting = false
+		b.ToldOfWaiting = workflow.Now(ctx)
 		b.notify(ctx, state, string(event.Waiting), fmt.Sprintf("has %d of %d rows waiting for a person", state.Rows.Waiting, state.Rows.Total))
 	}
 }

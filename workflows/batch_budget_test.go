@@ -141,7 +141,8 @@ func TestABatchOfSwarmsUsesItsBudgetAndPassesItByOneCallAtMost(t *testing.T) {
 }
 
 func TestAnAmpleBudgetCostsNoRequest(t *testing.T) {
-	ample, unlimited := runSwarms(t, 1, Tally{Calls: 100_000, Tokens: 100_000_000}), runSwarms(t, 1, Tally{})
+	ample := runSwarms(t, 1, Tally{Calls: 100_000, Tokens: 100_000_000})
+	unlimited := runSwarms(t, 1, Tally{})
 	if ample.requests != 0 || ample.peak != unlimited.peak || ample.Spent.Calls != swarmRows*(1+swarmWidth) {
 		t.Errorf("%d requests, and %d of %d calls at once; without a budget, %d", ample.requests, ample.peak, ample.Spent.Calls, unlimited.peak)
 	}

@@ -156,7 +156,8 @@ func (b *batch) hear(news report) {
 
 func (b *batch) end(try int, result RowResult) {
 	cause := crc32.ChecksumIEEE([]byte(result.Cause))
-	if result.Cause = ""; result.Conflicts > 0 {
+	result.Cause = ""
+	if result.Conflicts > 0 {
 		b.Conflicts++
 	}
 	b.Results.Rows = append(b.Results.Rows, result)
@@ -169,11 +170,14 @@ func (b *batch) end(try int, result RowResult) {
 		return
 	}
 	if cause != b.Cause || cause == 0 {
-		b.Streak, b.Cause = 0, cause
+		b.Streak = 0
+		b.Cause = cause
 	}
-	if b.Streak++; b.Streak >= sameErrorsToPause && b.startable() > 0 {
+	b.Streak++
+	if b.Streak >= sameErrorsToPause && b.startable() > 0 {
 		heading, _, _ := strings.Cut(result.Error, "\n")
-		b.Paused, b.NewlyPaused = fmt.Sprintf("%d rows in a row failed with the same error: %s", b.Streak, clip(heading, 300)), true
+		b.Paused = fmt.Sprintf("%d rows in a row failed with the same error: %s", b.Streak, clip(heading, 300))
+		b.NewlyPaused = true
 	}
 }
 
@@ -197,7 +201,9 @@ func (b *batch) obey(control Control) {
 	default:
 		return
 	}
-	b.Paused, b.NewlyPaused, b.Streak = "", false, 0
+	b.Paused = ""
+	b.NewlyPaused = false
+	b.Streak = 0
 }
 
 func (b *batch) requeue(isDue func(Attempt) bool) {
@@ -244,12 +250,14 @@ func (b *batch) admit(most int) (admitted []Attempt) {
 	for range min(most, b.freePlaces(), b.startable()) {
 		next := Attempt{Row: b.Begun + 1}
 		if len(b.Again) > 0 {
-			next, b.Again = b.Again[0], b.Again[1:]
+			next = b.Again[0]
+			b.Again = b.Again[1:]
 		} else {
 			b.Begun++
 		}
 		next.Try++
-		admitted, b.Running = append(admitted, next), insertRow(b.Running, next)
+		admitted = append(admitted, next)
+		b.Running = insertRow(b.Running, next)
 	}
 	return admitted
 }
@@ -268,12 +276,15 @@ func (b *batch) state() BatchState {
 
 func (b *batch) finalState() BatchState {
 	state := b.state()
-	state.Status, state.Paused, state.Cancelling = event.Failed, "", false
+	state.Status = event.Failed
+	state.Paused = ""
+	state.Cancelling = false
 	switch rows := state.Rows; {
 	case rows.Completed == rows.Total:
 		state.Status = event.Completed
 	case b.Cancelling:
-		state.Status, state.Error = event.Cancelled, "the batch was cancelled"
+		state.Status = event.Cancelled
+		state.Error = "the batch was cancelled"
 	case b.spentBudget() != "":
 		state.Error = fmt.Sprintf("%d of %d rows are not completed: %s", rows.Total-rows.Completed, rows.Total, b.spentBudget())
 	default:

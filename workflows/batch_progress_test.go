@@ -22,7 +22,9 @@ func TestBatchBookkeeping(t *testing.T) {
 	for seed := range uint64(200) {
 		chance := rand.New(rand.NewPCG(seed, 0))
 		b := &batch{id: "b", rows: rows, BatchSettings: BatchSettings{Concurrency: concurrency, Budget: Tally{Calls: 20}}}
-		open, completed, calls := map[string]*simulatedRow{}, map[int]int{}, 0
+		open := map[string]*simulatedRow{}
+		completed := map[int]int{}
+		calls := 0
 		for turn := 0; b.Completed < rows; turn++ {
 			if turn > 100_000 {
 				t.Fatalf("seed %d: stuck at %+v", seed, b.BatchProgress)
@@ -33,8 +35,10 @@ func TestBatchBookkeeping(t *testing.T) {
 			}
 			for _, answer := range b.Outbox {
 				if row := open[answer.Run]; row != nil {
-					if row.asks = false; answer.Asked == rowWantsCall && answer.Refusal == "" {
-						row.calls, calls = row.calls+1, calls+1
+					row.asks = false
+					if answer.Asked == rowWantsCall && answer.Refusal == "" {
+						row.calls++
+						calls++
 					}
 				}
 			}
@@ -61,19 +65,27 @@ func (r *simulatedRow) act(b *batch, chance *rand.Rand) event.Status {
 	news := report{RowResult: RowResult{Row: r.Row, Run: b.runID(r.Attempt), Usage: Spending{Calls: r.calls}}}
 	switch choice := chance.IntN(6); {
 	case choice == 0:
-		news.Kind, news.Status, news.Cause = rowEnded, event.Failed, "the same"
+		news.Kind = rowEnded
+		news.Status = event.Failed
+		news.Cause = "the same"
 	case r.asks:
 		return ""
 	case r.waits:
-		news.Kind, r.waits, r.asks = rowWantsPlace, false, true
+		news.Kind = rowWantsPlace
+		r.waits = false
+		r.asks = true
 	case choice == 1:
-		news.Kind, r.waits = rowWaits, true
+		news.Kind = rowWaits
+		r.waits = true
 	case choice < 4:
-		news.Kind, r.asks = rowWantsCall, true
+		news.Kind = rowWantsCall
+		r.asks = true
 	default:
-		news.Kind, news.Status = rowEnded, event.Completed
+		news.Kind = rowEnded
+		news.Status = event.Completed
 	}
-	if b.hear(news); news.Kind == rowEnded {
+	b.hear(news)
+	if news.Kind == rowEnded {
 		// An audit may tell of the same end.
 		b.hear(news)
 	}

@@ -54,8 +54,11 @@ func (b *batch) startRows(ctx workflow.Context) error {
 
 func (b *batch) startRow(ctx workflow.Context, attempt Attempt, start RowStart) workflow.Future {
 	input := b.Run
-	input.Args, input.Params, input.Seed = start.Args, start.Params, start.Seed
-	input.Workspace, input.Checkpoint = start.Workspace, start.Checkpoint
+	input.Args = start.Args
+	input.Params = start.Params
+	input.Seed = start.Seed
+	input.Workspace = start.Workspace
+	input.Checkpoint = start.Checkpoint
 	input.Job = Job{
 		Labels: input.Job.Labels, Schedule: input.Job.Schedule, Batch: b.id, Row: attempt.Row,
 		Metered: b.Budget != Tally{}, NeedsPrices: b.Budget.Cost > 0,

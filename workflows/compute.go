@@ -56,7 +56,8 @@ func (r *run) advance(ctx workflow.Context) (progress activities.Progress, err e
 func (r *run) advanceInside(ctx workflow.Context) (progress activities.Progress, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			if err, _ = cause.(error); !errors.Is(err, errHeavy) {
+			err, _ = cause.(error)
+			if !errors.Is(err, errHeavy) {
 				panic(cause)
 			}
 		}
@@ -81,7 +82,8 @@ func (r *run) advanceInside(ctx workflow.Context) (progress activities.Progress,
 	m.OnLarge(stopIfHeavy)
 	for !m.Waits() {
 		step := m.Work()
-		if progress.Events = append(progress.Events, step.Events...); step.Outcome != nil {
+		progress.Events = append(progress.Events, step.Events...)
+		if step.Outcome != nil {
 			progress.Outcome = step.Outcome
 			return progress, nil
 		}

@@ -52,7 +52,8 @@ func (r *run) label(ctx workflow.Context) error {
 }
 
 func (r *run) setStatus(ctx workflow.Context, status event.Status) error {
-	if r.state.Status = status; status.Final() {
+	r.state.Status = status
+	if status.Final() {
 		workflow.SetCurrentDetails(ctx, fmt.Sprintf("**%s** after %d steps and %d tokens.", status, r.Steps, r.Usage.TotalTokens))
 	}
 	return workflow.UpsertTypedSearchAttributes(ctx, StatusAttribute.ValueSet(string(status)))
@@ -121,7 +122,8 @@ func wrapped(text string) string {
 	var out strings.Builder
 	column := 0
 	for _, r := range text {
-		if column++; r == '\n' {
+		column++
+		if r == '\n' {
 			column = 0
 		} else if column > width {
 			out.WriteString("↩\n")
@@ -136,7 +138,8 @@ func wrapped(text string) string {
 func markdownCode(text string) string {
 	longest, run := 2, 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

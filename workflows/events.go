@@ -19,15 +19,20 @@ const shownResultLength = 256
 
 // emit numbers an event, and keeps it for the journal and for the next activity to publish.
 func (r *run) emit(ctx workflow.Context, e event.Event) {
-	if r.Seq++; e.Branch != "" {
+	r.Seq++
+	if e.Branch != "" {
 		r.markUnsure(ctx)
 	}
-	e.Run, e.Seq, e.Time = workflow.GetInfo(ctx).WorkflowExecution.ID, r.Seq, workflow.Now(ctx).UTC()
-	r.segment.Events, r.unpublished = append(r.segment.Events, e), append(r.unpublished, e)
+	e.Run = workflow.GetInfo(ctx).WorkflowExecution.ID
+	e.Seq = r.Seq
+	e.Time = workflow.Now(ctx).UTC()
+	r.segment.Events = append(r.segment.Events, e)
+	r.unpublished = append(r.unpublished, e)
 }
 
 func (r *run) emitFor(ctx workflow.Context, step *openStep, e event.Event) {
-	e.Step, e.Branch = step.Number, step.Branch
+	e.Step = step.Number
+	e.Branch = step.Branch
 	r.emit(ctx, e)
 }
 
@@ -36,7 +41,8 @@ func (r *run) relay(ctx workflow.Context, events []engine.Event) {
 	for _, e := range events {
 		told := Translate(e)
 		told.Branch = e.Branch
-		if r.emit(ctx, told); told.Type == event.ToolCall {
+		r.emit(ctx, told)
+		if told.Type == event.ToolCall {
 			r.followSkillTool(ctx, told)
 		}
 	}

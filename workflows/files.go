@@ -26,7 +26,8 @@ func (r *run) prepare(ctx workflow.Context, program *engine.Program) error {
 			return errors.New("no permission to load this skill: it requires a sandbox, and the worker has none: " + worker.NoSandbox)
 		}
 	}
-	r.Base, r.Files.Workspace = r.input.Workspace.Root, r.input.Workspace.Root
+	r.Base = r.input.Workspace.Root
+	r.Files.Workspace = r.input.Workspace.Root
 	err := r.placeScripts(ctx, program)
 	r.Base = r.Files.Workspace
 	return err
@@ -34,7 +35,8 @@ func (r *run) prepare(ctx workflow.Context, program *engine.Program) error {
 
 // placeScripts puts the skill's scripts in the workspace, unless these very ones have been put there before.
 func (r *run) placeScripts(ctx workflow.Context, program *engine.Program) error {
-	scripts, sum := map[string]string{}, program.ScriptsChecksum()
+	scripts := map[string]string{}
+	sum := program.ScriptsChecksum()
 	if sum == r.Scripts {
 		return nil
 	}
@@ -76,7 +78,8 @@ func (r *run) useFile(ctx workflow.Context, step *openStep) (effect.Result, erro
 func (c *Checkpoint) TakeFiles(entry journal.Entry) {
 	switch parent, _, _ := effect.SplitBranch(entry.Branch); {
 	case entry.Branch == "":
-		c.Files, c.Unmerged = entry.Files, nil
+		c.Files = entry.Files
+		c.Unmerged = nil
 	case parent != "":
 	case entry.Files == c.Files:
 		delete(c.Unmerged, entry.Branch)

@@ -17,9 +17,11 @@ func (r *run) finish(ctx workflow.Context, answer *string, cause error) (State, 
 	status := event.Completed
 	switch {
 	case temporal.IsCanceledError(cause):
-		status, r.state.Error = event.Cancelled, "the run was cancelled"
+		status = event.Cancelled
+		r.state.Error = "the run was cancelled"
 	case cause != nil:
-		status, r.state.Error = event.Failed, cause.Error()
+		status = event.Failed
+		r.state.Error = cause.Error()
 		_, r.state.FailedByItself = errors.AsType[skillError](cause)
 	case answer != nil:
 		r.state.Answer = answer
@@ -47,8 +49,14 @@ func (r *run) finish(ctx workflow.Context, answer *string, cause error) (State, 
 
 func (r *run) queryState() (State, error) {
 	state := r.state
-	state.Usage, state.Steps, state.Journal, state.Origin = r.Usage, r.Steps+len(r.Finished)+len(r.Open), r.Journal, r.Origin
-	state.Settled, state.Base, state.Workspace = r.Settled, r.Base, Workspace{r.Files.Workspace, r.input.Workspace.Ticket}
-	state.Pending, state.Phase = r.pending(), r.Phase
+	state.Usage = r.Usage
+	state.Steps = r.Steps + len(r.Finished) + len(r.Open)
+	state.Journal = r.Journal
+	state.Origin = r.Origin
+	state.Settled = r.Settled
+	state.Base = r.Base
+	state.Workspace = Workspace{r.Files.Workspace, r.input.Workspace.Ticket}
+	state.Pending = r.pending()
+	state.Phase = r.Phase
 	return state, nil
 }

@@ -33,11 +33,16 @@ func (w *Workflows) Gate(ctx workflow.Context, model string, countsCalls bool) (
 	news := workflow.NewSelector(ctx)
 	news.AddReceive(workflow.GetSignalChannel(ctx, limits.PauseSignal), func(pauses workflow.ReceiveChannel, _ bool) {
 		var until time.Time
-		if pauses.ReceiveAsync(&until); until.After(pausedUntil) {
-			pausedUntil, err = until, workflow.UpsertMemo(ctx, map[string]any{limits.PauseMemo: until})
+		pauses.ReceiveAsync(&until)
+		if until.After(pausedUntil) {
+			pausedUntil = until
+			err = workflow.UpsertMemo(ctx, map[string]any{limits.PauseMemo: until})
 		}
 	})
-	news.AddFuture(serving, func(workflow.Future) { ended, err = true, serving.Get(ctx, nil) })
+	news.AddFuture(serving, func(workflow.Future) {
+		ended = true
+		err = serving.Get(ctx, nil)
+	})
 	for !ended && err == nil {
 		news.Select(ctx)
 	}
@@ -67,7 +72,8 @@ func (w *Workflows) callThroughGate(ctx workflow.Context, in activities.ModelTur
 		case outcome.Queued == nil:
 			return outcome, err
 		default:
-			line, in.EarlierAttempts = outcome.Queued.Queue, outcome.Queued.Attempts
+			line = outcome.Queued.Queue
+			in.EarlierAttempts = outcome.Queued.Attempts
 		}
 	}
 }

@@ -28,14 +28,17 @@ func local(ctx workflow.Context, summary string) workflow.Context {
 // recordNext moves the first finished step to the journal.
 func (r *run) recordNext(ctx workflow.Context) error {
 	entry := r.Finished[0].Entry
-	r.lastKept, r.Finished = r.Finished[0].kept, r.Finished[1:]
-	r.Steps, r.Told = r.Steps+1, 0
+	r.lastKept = r.Finished[0].kept
+	r.Finished = r.Finished[1:]
+	r.Steps++
+	r.Told = 0
 	entry.Step = r.Steps
 	r.TakeFiles(entry)
 	r.segment.Entries = append(r.segment.Entries, entry)
 	r.recent = r.segment.Entries
 	// Only entries count here, so that what a skill prints has no bearing on its history.
-	if r.segmentBytes += entry.Bytes(); len(r.segment.Entries) < journal.SegmentEntries && r.segmentBytes < journal.SegmentBytes {
+	r.segmentBytes += entry.Bytes()
+	if len(r.segment.Entries) < journal.SegmentEntries && r.segmentBytes < journal.SegmentBytes {
 		return nil
 	}
 	return r.seal(ctx)
@@ -52,7 +55,10 @@ func (r *run) seal(ctx workflow.Context) error {
 	if err == nil {
 		// Steps in flight may have added events meanwhile.
 		rest := journal.Segment{Events: slices.Clone(r.segment.Events[sealed:])}
-		r.Journal, r.segment, r.segmentBytes, r.recent = hash, rest, 0, r.recent[max(len(r.recent)-1, 0):]
+		r.Journal = hash
+		r.segment = rest
+		r.segmentBytes = 0
+		r.recent = r.recent[max(len(r.recent)-1, 0):]
 	}
 	return err
 }

@@ -127,7 +127,8 @@ func (in Input) modelFor(turn *activities.Turn) provider.Settings {
 	if choice.Name != "" && choice.Name != model.Name {
 		model = provider.Settings{Name: choice.Name, Temperature: model.Temperature, MaxTokens: model.MaxTokens}
 	}
-	model.Temperature, model.MaxTokens = cmp.Or(choice.Temperature, model.Temperature), cmp.Or(choice.MaxTokens, model.MaxTokens)
+	model.Temperature = cmp.Or(choice.Temperature, model.Temperature)
+	model.MaxTokens = cmp.Or(choice.MaxTokens, model.MaxTokens)
 	model.Reasoning = cmp.Or(choice.Reasoning, model.Reasoning, turn.UsualReasoning)
 	return model
 }

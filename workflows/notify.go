@@ -72,9 +72,13 @@ func notify(ctx workflow.Context, input Input, sent *int, notice Notice) {
 		return
 	}
 	*sent++
-	notice.ID, notice.Time = workflow.GetInfo(ctx).WorkflowExecution.ID, workflow.Now(ctx).UTC()
-	notice.Skill, notice.Schedule, notice.Labels = input.Skill.Name, input.Job.Schedule, input.Job.Labels
-	notice.Text, notice.Error = notice.ID+" "+notice.Text, clip(notice.Error, 2000)
+	notice.ID = workflow.GetInfo(ctx).WorkflowExecution.ID
+	notice.Time = workflow.Now(ctx).UTC()
+	notice.Skill = input.Skill.Name
+	notice.Schedule = input.Job.Schedule
+	notice.Labels = input.Job.Labels
+	notice.Text = notice.ID + " " + notice.Text
+	notice.Error = clip(notice.Error, 2000)
 	if leftOut := notice.LeftOut; leftOut != nil {
 		notice.Text += "; " + leftOut.Reason
 		if leftOut.Fetch != "" {

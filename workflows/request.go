@@ -26,7 +26,9 @@ func (r *run) open(ctx workflow.Context, step *openStep, request Request) error 
 	// A signal sent before the request existed cannot be about what it shows.
 	r.takeSignals(ctx)
 	r.Requests++
-	request.ID, request.Since, request.Branch = fmt.Sprint("req-", r.Requests), workflow.Now(ctx).UTC(), step.Branch
+	request.ID = fmt.Sprint("req-", r.Requests)
+	request.Since = workflow.Now(ctx).UTC()
+	request.Branch = step.Branch
 	step.Request = &request
 	r.beginSpan(ctx, Span{Kind: RequestSpan, Name: string(request.Kind)})
 	kind := event.InputRequired
@@ -62,8 +64,11 @@ func (r *run) await(ctx workflow.Context, step *openStep) (settled Settlement, r
 		r.decide(ctx, step, Settlement{TimedOut: true, Reason: fmt.Sprint("nobody answered within ", patience)})
 	}
 	r.observeRequest(ctx, step)
-	settled, reply = *step.Decision, step.Reply
-	step.Request, step.Decision, step.Until = nil, nil, time.Time{}
+	settled = *step.Decision
+	reply = step.Reply
+	step.Request = nil
+	step.Decision = nil
+	step.Until = time.Time{}
 	r.emitFor(ctx, step, event.Event{
 		Type: event.RequestSettled, Request: settled.ID, Approved: &settled.Granted, By: settled.By, Reason: settled.Reason, Content: reply,
 	})
@@ -103,7 +108,8 @@ func (r *run) pending() []Request {
 
 // listen takes signals as they come. It only notes each decision in its step, which a new history carries as well.
 func (r *run) listen(ctx workflow.Context) {
-	approvals, replies := workflow.GetSignalChannel(ctx, ApprovalSignal), workflow.GetSignalChannel(ctx, InputSignal)
+	approvals := workflow.GetSignalChannel(ctx, ApprovalSignal)
+	replies := workflow.GetSignalChannel(ctx, InputSignal)
 	grants := workflow.GetSignalChannel(ctx, grantSignal)
 	for workflow.Await(ctx, func() bool { return approvals.Len()+replies.Len()+grants.Len() > 0 }) == nil {
 		r.takeSignals(ctx)
@@ -148,7 +154,11 @@ func (r *run) undecided(ctx workflow.Context, id string) *openStep {
 
 func (r *run) decide(ctx workflow.Context, step *openStep, settled Settlement) {
 	request := step.Request
-	settled.ID, settled.Kind, settled.At, settled.Command = request.ID, request.Kind, workflow.Now(ctx).UTC(), clip(request.Command, longestNote)
-	step.Decision, r.Settled = &settled, append(r.Settled[max(len(r.Settled)-recentSettlements+1, 0):], settled)
+	settled.ID = request.ID
+	settled.Kind = request.Kind
+	settled.At = workflow.Now(ctx).UTC()
+	settled.Command = clip(request.Command, longestNote)
+	step.Decision = &settled
+	r.Settled = append(r.Settled[max(len(r.Settled)-recentSettlements+1, 0):], settled)
 	r.describe(ctx)
 }

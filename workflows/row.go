@@ -113,7 +113,8 @@ func (r *run) askBatch(ctx workflow.Context, kind reportKind) error {
 	answer := workflow.NewSelector(ctx)
 	answer.AddReceive(workflow.GetSignalChannel(ctx, string(kind)), func(channel workflow.ReceiveChannel, _ bool) { channel.Receive(ctx, &refusal) })
 	answer.AddReceive(ctx.Done(), func(workflow.ReceiveChannel, bool) {})
-	if answer.Select(ctx); refusal != "" {
+	answer.Select(ctx)
+	if refusal != "" {
 		return errors.New(refusal)
 	}
 	return ctx.Err()

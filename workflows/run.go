@@ -103,7 +103,8 @@ func (w *Workflows) Run(ctx workflow.Context, input Input) (State, error) {
 		err = fmt.Errorf("the time budget of %s is spent; --timeout raises it", seconds(r.input.Budget.TimeoutSeconds))
 	}
 	unrecorded := r.windUp(limited)
-	if stop(); err == nil {
+	stop()
+	if err == nil {
 		err = unrecorded
 	}
 	return r.finish(ctx, answer, err)

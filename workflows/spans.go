@@ -86,15 +86,19 @@ func (r *run) observeStep(ctx workflow.Context, step *openStep, entry journal.En
 		Step: step.Number, Entry: entry, Waited: step.Waited, Outcome: "ok", Output: string(entry.Result.Value),
 	}
 	if step.ask.Tool != nil {
-		span.Name, span.Input = step.ask.Tool.Name, string(step.arguments)
+		span.Name = step.ask.Tool.Name
+		span.Input = string(step.arguments)
 	}
 	switch {
 	case err != nil:
 		span.Outcome = "stopped"
 	case entry.Result.Fault != nil:
-		span.Outcome, span.ErrorType, span.Error = "error", entry.Result.Fault.Kind, entry.Result.Fault.Message
+		span.Outcome = "error"
+		span.ErrorType = entry.Result.Fault.Kind
+		span.Error = entry.Result.Fault.Message
 	case entry.Result.Refusal != "":
-		span.Outcome, span.Error = "refused", entry.Result.Refusal
+		span.Outcome = "refused"
+		span.Error = entry.Result.Refusal
 	}
 	r.endSpan(ctx, span)
 }
@@ -172,7 +176,9 @@ func (r *run) followSkillTool(ctx workflow.Context, e event.Event) {
 		r.Scopes = append(r.Scopes, scope)
 	} else if at := newest(SkillToolSpan); at >= 0 {
 		tool := &r.Scopes[at]
-		if tool.Output, tool.Error = string(e.ToolResult), e.ToolError; e.ToolState == event.ToolFailed {
+		tool.Output = string(e.ToolResult)
+		tool.Error = e.ToolError
+		if e.ToolState == event.ToolFailed {
 			tool.ErrorType = string(effect.ToolKind)
 		}
 		later := map[string]bool{}
@@ -197,9 +203,11 @@ func (r *run) leaveScopes(ctx workflow.Context, queued int) {
 	}
 	for i := range r.Scopes {
 		if scope := &r.Scopes[i]; inUse[scope.Key] {
-			scope.IdleSince, scope.AwaitsStep = time.Time{}, 0
+			scope.IdleSince = time.Time{}
+			scope.AwaitsStep = 0
 		} else if scope.IdleSince.IsZero() {
-			scope.IdleSince, scope.AwaitsStep = workflow.Now(ctx), r.Started+queued
+			scope.IdleSince = workflow.Now(ctx)
+			scope.AwaitsStep = r.Started + queued
 		}
 	}
 	r.closeScopes(ctx, func(scope Span) bool { return !inUse[scope.Key] && r.Started >= scope.AwaitsStep })

@@ -69,14 +69,16 @@ func (r *run) takeSteps(ctx workflow.Context, asks []*activities.Ask, queued int
 			return err
 		}
 	}
-	if r.leaveScopes(ctx, queued); len(asks) == 0 && len(r.Finished) == 0 {
+	r.leaveScopes(ctx, queued)
+	if len(asks) == 0 && len(r.Finished) == 0 {
 		if _, err := r.publish(ctx, activities.Step{Events: r.takeForLocal(ctx)}); err != nil {
 			return err
 		}
 	}
 	hasNews := func() bool { return len(r.Finished) > 0 || r.stepError != nil }
 	for !hasNews() {
-		if awaitEvenIfCancelled(ctx, func() bool { return hasNews() || r.onlyWaits() }); !hasNews() {
+		awaitEvenIfCancelled(ctx, func() bool { return hasNews() || r.onlyWaits() })
+		if !hasNews() {
 			r.leavePlace(ctx)
 		}
 	}
@@ -115,10 +117,12 @@ func (r *run) busyBranches() (branches []string) {
 func (r *run) startStep(ctx workflow.Context, ask *activities.Ask) error {
 	at := slices.IndexFunc(r.Open, func(step *openStep) bool { return step.Branch == ask.Branch })
 	if at < 0 {
-		if r.Started = max(r.Started, r.Steps) + 1; r.Started > MaxSteps {
+		r.Started = max(r.Started, r.Steps) + 1
+		if r.Started > MaxSteps {
 			return fmt.Errorf("the run has reached the limit of %d steps", MaxSteps)
 		}
-		at, r.Open = len(r.Open), append(r.Open, &openStep{Branch: ask.Branch, Number: r.Started, Scope: r.enterScope(ctx, ask), Since: workflow.Now(ctx)})
+		at = len(r.Open)
+		r.Open = append(r.Open, &openStep{Branch: ask.Branch, Number: r.Started, Scope: r.enterScope(ctx, ask), Since: workflow.Now(ctx)})
 	}
 	step := r.Open[at]
 	step.ask, step.files, step.doing = ask, *cmp.Or(ask.Files, &r.Files), ask.Summary
@@ -126,7 +130,8 @@ func (r *run) startStep(ctx workflow.Context, ask *activities.Ask) error {
 		result, err := r.perform(ctx, step)
 		r.Open = slices.DeleteFunc(r.Open, func(open *openStep) bool { return open == step })
 		entry := r.entryOf(step, result)
-		if r.observeStep(ctx, step, entry, err); err == nil {
+		r.observeStep(ctx, step, entry, err)
+		if err == nil {
 			r.finishStep(step, entry)
 		} else if r.stepError == nil {
 			r.stepError = err
@@ -195,7 +200,8 @@ var errEnding = errors.New("the run is ending")
 func (r *run) park(ctx workflow.Context, step *openStep, timer workflow.Future) error {
 	step.isParked = true
 	_ = workflow.Await(ctx, func() bool { return r.isEnding || !r.isHandingOver && (timer.IsReady() || step.Decision != nil) })
-	if step.isParked = false; ctx.Err() == nil && r.isEnding {
+	step.isParked = false
+	if ctx.Err() == nil && r.isEnding {
 		return errEnding
 	}
 	return ctx.Err()

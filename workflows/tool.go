@@ -22,16 +22,19 @@ func (r *run) callTool(ctx workflow.Context, step *openStep) (effect.Result, err
 	// Only the worker knows all its tools, and it alone decides. This is for showing the call, and for questions.
 	spec, builtIn := hosttool.Find(call.Name)
 	if !builtIn {
-		spec.Name, spec.Capability = call.Name, hosttool.External
+		spec.Name = call.Name
+		spec.Capability = hosttool.External
 	}
 	in, err := spec.Bind(call)
 	started := event.Event{Type: event.ToolCall, ToolName: call.Name, ToolState: event.ToolStarting, ToolSummary: call.Name}
 	if err == nil {
 		step.arguments = in.ArgsJSON()
-		started.ToolArgs, started.ToolSummary = shorten(step.arguments), effect.Headline(in.String())
+		started.ToolArgs = shorten(step.arguments)
+		started.ToolSummary = effect.Headline(in.String())
 	}
 	// A step that has a request already was started in an earlier history.
-	if step.doing = started.ToolSummary; step.Request == nil {
+	step.doing = started.ToolSummary
+	if step.Request == nil {
 		r.emitFor(ctx, step, started)
 	} else if err := r.publishFor(ctx, step); err != nil {
 		return effect.Result{}, err
@@ -42,7 +45,8 @@ func (r *run) callTool(ctx workflow.Context, step *openStep) (effect.Result, err
 	case call.Name != hosttool.AskUser:
 		outcome, err = r.runWithApproval(ctx, step, hosttool.Ceiling{}.NeedsApproval(in, r.input.Policy))
 	case err != nil:
-		outcome.Refusal, err = err.Error(), nil
+		outcome.Refusal = err.Error()
+		err = nil
 	default:
 		outcome.Result, err = r.askUser(ctx, step, in.Args.Prompt)
 	}
@@ -55,7 +59,9 @@ func (r *run) callTool(ctx workflow.Context, step *openStep) (effect.Result, err
 	case outcome.Value == nil:
 		ended.ToolError = outcome.Refusal
 	default:
-		ended.ToolState, ended.ToolResult, ended.ToolExitCode = event.ToolCompleted, shorten(outcome.Value), outcome.ExitCode
+		ended.ToolState = event.ToolCompleted
+		ended.ToolResult = shorten(outcome.Value)
+		ended.ToolExitCode = outcome.ExitCode
 	}
 	r.emitFor(ctx, step, ended)
 	return outcome.Result, err
@@ -176,7 +182,8 @@ func checkingLabel(tool string) string {
 func (r *run) takeCopy() int {
 	number := slices.Index(r.copiesInUse, false)
 	if number < 0 {
-		number, r.copiesInUse = len(r.copiesInUse), append(r.copiesInUse, false)
+		number = len(r.copiesInUse)
+		r.copiesInUse = append(r.copiesInUse, false)
 	}
 	r.copiesInUse[number] = true
 	return number
@@ -188,7 +195,8 @@ func (r *run) runTool(ctx workflow.Context, step *openStep, summary string, refe
 		Workspace: step.files.Workspace, Copy: r.takeCopy(), Approved: step.Proposal, Referral: referral,
 		IdempotencyKey: activities.IdempotencyKey(r.Lineage, step.Branch, step.ask.Index, step.ask.Fingerprint),
 	}
-	in.EarlierAttempts, in.Traceparent = step.Attempts, r.traceparent(ctx, step.key())
+	in.EarlierAttempts = step.Attempts
+	in.Traceparent = r.traceparent(ctx, step.key())
 	defer func() { r.copiesInUse[in.Copy] = false }()
 	retries := &temporal.RetryPolicy{MaximumAttempts: activities.ToolAttempts, MaximumInterval: afterWorkerDeath}
 	if in.StartsOnce() {

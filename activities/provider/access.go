@@ -75,7 +75,8 @@ func (a Access) route(name string) (route, error) {
 	account := a.Accounts[model.Provider]
 	to := route{model: model.ID, key: account.Key, dialect: model.Provider}
 	to.provider, _ = Named(model.Provider)
-	if to.address, err = to.provider.Address(account.BaseURL); model.Provider == OpenAI {
+	to.address, err = to.provider.Address(account.BaseURL)
+	if model.Provider == OpenAI {
 		to.dialect = dialectAt(to.address)
 	}
 	return to, err

@@ -34,8 +34,10 @@ func addToCalls(calls []*partialCall, piece partialCall) []*partialCall {
 			return append(calls, &piece)
 		}
 	}
-	call.id, call.name = cmp.Or(call.id, piece.id), cmp.Or(call.name, piece.name)
-	if call.arguments = append(call.arguments, piece.arguments...); piece.extra != nil {
+	call.id = cmp.Or(call.id, piece.id)
+	call.name = cmp.Or(call.name, piece.name)
+	call.arguments = append(call.arguments, piece.arguments...)
+	if piece.extra != nil {
 		call.extra = piece.extra
 	}
 	return calls

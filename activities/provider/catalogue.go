@@ -103,7 +103,8 @@ func ollamaAddress(given string) string {
 	authority, path, _ := strings.Cut(given, "/")
 	host, port, err := net.SplitHostPort(authority)
 	if err != nil {
-		host, port = strings.Trim(authority, "[]"), "11434"
+		host = strings.Trim(authority, "[]")
+		port = "11434"
 	}
 	if host == "" || net.ParseIP(host).IsUnspecified() {
 		host = "localhost"

@@ -64,7 +64,8 @@ func (d *draft) addChatFrame(data []byte) error {
 }
 
 func (d *draft) addDelta(delta *chatDelta, whole bool) {
-	text, reasoning := textOf(delta.Content), textOf(delta.Reasoning)
+	text := textOf(delta.Content)
+	reasoning := textOf(delta.Reasoning)
 	d.addText(text)
 	d.refusal.WriteString(delta.Refusal)
 	d.reasoningContent.WriteString(delta.ReasoningContent)

@@ -74,7 +74,8 @@ func readComplaint(status int, body []byte) *complaint {
 	}
 	if raw := stringOf(form.Metadata.Raw); raw != "" {
 		behind := readComplaint(0, []byte(raw))
-		c.message, c.labels = c.message+": "+behind.message, c.labels+" "+behind.labels
+		c.message = c.message + ": " + behind.message
+		c.labels = c.labels + " " + behind.labels
 	}
 	// An error inside a stream has its status, if any, as its code.
 	if code, _ := strconv.Atoi(stringOf(form.Code)); status == 0 && code >= 400 && code < 600 {

@@ -47,7 +47,8 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(sending)), nil }
-	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(sending)), int64(len(sending))
+	request.Body = io.NopCloser(bytes.NewReader(sending))
+	request.ContentLength = int64(len(sending))
 	e.sent = true
 	e.dump.request(request.URL, sending)
 	response, err := httpClient.Do(request)

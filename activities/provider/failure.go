@@ -71,7 +71,8 @@ func (c *complaint) failure(limit int) *Failure {
 	}
 	window := cmp.Or(c.window, windowIn(c.text()))
 	if crowdsOut(limit, window, c.text()) {
-		failure.Kind, failure.Message = BadRequest, failure.Message+" (the limit on output leaves too little of the window; lower --max-tokens)"
+		failure.Kind = BadRequest
+		failure.Message = failure.Message + " (the limit on output leaves too little of the window; lower --max-tokens)"
 	} else {
 		failure.Window = window
 	}

@@ -47,7 +47,8 @@ func (r *reframer) Read(into []byte) (int, error) {
 
 func (r *reframer) take(line []byte) {
 	field, value, _ := bytes.Cut(line, []byte(":"))
-	switch value = bytes.TrimSpace(value); string(field) {
+	value = bytes.TrimSpace(value)
+	switch string(field) {
 	case "data":
 		r.framed = true
 		if string(value) == "[DONE]" && len(r.data) == 0 {
@@ -55,7 +56,8 @@ func (r *reframer) take(line []byte) {
 			return
 		}
 		// Some servers put no blank line between events, so an event ends as soon as it is whole.
-		if r.data = append(r.data, value...); r.emit(r.data) {
+		r.data = append(r.data, value...)
+		if r.emit(r.data) {
 			r.data = r.data[:0]
 		}
 	case "error":

@@ -46,11 +46,13 @@ func prepareHistory(to route, how manner, request Request) (h history) {
 			e = echo{}
 		}
 		if how.noReasoningText {
-			e.Reasoning, e.ReasoningContent = "", ""
+			e.Reasoning = ""
+			e.ReasoningContent = ""
 		}
 		// Providers refuse a message that says nothing, and some a blank text beside calls.
 		if strings.TrimSpace(message.Content) == "" {
-			if message.Content = ""; len(message.Calls) == 0 {
+			message.Content = ""
+			if len(message.Calls) == 0 {
 				message.Content = "(empty)"
 			}
 		}
@@ -85,7 +87,8 @@ func (c callIDs) forCall(stored string, own bool) string {
 			id = shortHash(id, 0)
 		}
 	}
-	c.used[id], c.awaited[stored] = true, append(c.awaited[stored], id)
+	c.used[id] = true
+	c.awaited[stored] = append(c.awaited[stored], id)
 	return id
 }
 

@@ -27,7 +27,8 @@ func nextTurn(model string, reply *effect.Reply) provider.Request {
 
 func (r rig) messages() (messages []string) {
 	var raw []json.RawMessage
-	if r.Helper(); json.Unmarshal(r.sent()["messages"], &raw) != nil {
+	r.Helper()
+	if json.Unmarshal(r.sent()["messages"], &raw) != nil {
 		r.Fatalf("sent %s", r.last().Body)
 	}
 	for _, message := range raw {
@@ -62,7 +63,8 @@ func TestEchoesGoBackOnlyToTheModelThatMadeThem(t *testing.T) {
 			"google:gemini-3-flash":      `,"extra_content":{"google":{"thought_signature":"skip_thought_signature_validator"}}}]}`,
 			"deepseek:deepseek-v4-flash": `}],"reasoning_content":""}`,
 		} {
-			if r.mustAsk(nextTurn(model, reply)); r.messages()[1] != start+want {
+			r.mustAsk(nextTurn(model, reply))
+			if r.messages()[1] != start+want {
 				t.Errorf("the turn of %s went to %s as\n%s, want\n%s", c.model, model, r.messages()[1], start+want)
 			}
 		}
@@ -73,7 +75,8 @@ func TestARefusedSignatureIsDroppedForThatCallOnly(t *testing.T) {
 	r := newRig(t, ending("stop", `{"content":"a","extra_content":{"signed":1}}`), modeltest.Fail(400, "", "Corrupted thought signature."), modeltest.Say("hi"))
 	next := nextTurn("small", r.mustAsk(provider.Request{}))
 	for _, want := range []bool{false, true} {
-		if r.mustAsk(next); strings.Contains(r.messages()[1], "signed") != want {
+		r.mustAsk(next)
+		if strings.Contains(r.messages()[1], "signed") != want {
 			t.Errorf("sent %s; want the signature: %t", r.messages()[1], want)
 		}
 	}
@@ -124,7 +127,8 @@ func TestAModelKeepsItsOwnOddIDs(t *testing.T) {
 	r := newRig(t, ending("tool_calls", `{"tool_calls":[{"id":"functions.look:0","function":{"name":"look","arguments":"{}"}}]}`))
 	reply := r.mustAsk(provider.Request{})
 	for model, want := range map[string]bool{"small": true, "other": false} {
-		if r.mustAsk(nextTurn(model, reply)); (r.last().Messages[2].ToolCallID == "functions.look:0") != want {
+		r.mustAsk(nextTurn(model, reply))
+		if (r.last().Messages[2].ToolCallID == "functions.look:0") != want {
 			t.Errorf("%s got %s", model, r.messages()[2])
 		}
 	}

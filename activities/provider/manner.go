@@ -45,13 +45,15 @@ func usualManner(to route, s Settings) manner {
 	case to.dialect == OpenRouter:
 		// It fits the parameters to each model by itself.
 	case reasoner:
-		how.newLimit, how.effort = true, nearest(how.effort, gptLevels(version))
+		how.newLimit = true
+		how.effort = nearest(how.effort, gptLevels(version))
 		// From 5.4 on, chat completions take no tools from a model that reasons.
 		how.responses = atOpenAI && (version >= 504 || strings.Contains(name, "codex") || strings.Contains(name, "-pro"))
 		offByDefault := version >= 501 && version <= 504
 		how.noTemperature = how.effort != "none" && (how.effort != "" || !offByDefault)
 	case isGPT:
-		how.newLimit, how.effort = to.dialect == OpenAI || version >= 500, ""
+		how.newLimit = to.dialect == OpenAI || version >= 500
+		how.effort = ""
 	case gemini:
 		how.alwaysSigned = true
 		if how.effort != "none" || !strings.HasPrefix(name, "gemini-2.5-flash") {

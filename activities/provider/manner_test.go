@@ -55,7 +55,8 @@ func TestEachFamilyGetsTheParametersThatItTakes(t *testing.T) {
 			t.Errorf("%s at %q sent %s, want %s", c.name, c.reasoning, got, c.want)
 		}
 	}
-	if r.mustAsk(provider.Request{}); r.parameters() != "{}" {
+	r.mustAsk(provider.Request{})
+	if r.parameters() != "{}" {
 		t.Errorf("with nothing set, sent %s", r.parameters())
 	}
 }
@@ -91,11 +92,13 @@ func TestMendingEnds(t *testing.T) {
 func TestOneRunsOptionsTeachNothingAboutAnothers(t *testing.T) {
 	r := newRig(t, modeltest.Fail(400, "", "`temperature` and `top_p` cannot both be specified"), modeltest.Say("hi"))
 	settings := provider.Settings{Temperature: new(0.5), Reasoning: "low", Options: json.RawMessage(`{"top_p":0.9,"reasoning_effort":"odd"}`)}
-	if r.mustAsk(provider.Request{Settings: settings}); r.parameters() != `{"reasoning_effort":"odd","top_p":0.9}` {
+	r.mustAsk(provider.Request{Settings: settings})
+	if r.parameters() != `{"reasoning_effort":"odd","top_p":0.9}` {
 		t.Errorf("with options, sent %s", r.parameters())
 	}
 	settings.Options = nil
-	if r.mustAsk(provider.Request{Settings: settings}); r.parameters() != `{"reasoning_effort":"low","temperature":0.5}` {
+	r.mustAsk(provider.Request{Settings: settings})
+	if r.parameters() != `{"reasoning_effort":"low","temperature":0.5}` {
 		t.Errorf("without options, sent %s", r.parameters())
 	}
 }

@@ -32,7 +32,8 @@ func (m manner) mend(complaint string) (_ manner, lasting bool) {
 	case about("temperature") && !m.noTemperature:
 		m.noTemperature = true
 	case about("max_completion_tokens") && about("unsupported", "not supported", "unrecognized", "unknown", "not permitted") && !m.limitSettled:
-		m.newLimit, m.limitSettled = !m.newLimit, true
+		m.newLimit = !m.newLimit
+		m.limitSettled = true
 	case about("stream_options", "include_usage") && !m.noStreamOptions:
 		m.noStreamOptions = true
 	case m.effort != "" && about("reasoning", "think", "effort", "'"+m.effort+"'"):

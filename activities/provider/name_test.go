@@ -12,7 +12,8 @@ import (
 func reachOf(providers string) (reach provider.Reach) {
 	for name := range strings.FieldsSeq(providers) {
 		if name == "server" {
-			name, reach.OwnServer = "openai", true
+			name = "openai"
+			reach.OwnServer = true
 		}
 		reach.Providers = append(reach.Providers, provider.Name(name))
 	}

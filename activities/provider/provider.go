@@ -67,7 +67,8 @@ func (c *Client) Complete(ctx context.Context, request Request, onText func(stri
 		failure := classify(err, request.Settings.MaxTokens)
 		if refusal, ok := errors.AsType[*complaint](err); ok && !refusal.midReply && billed.TotalTokens == 0 && failure.Kind == BadRequest {
 			if mended, lasting := how.mend(refusal.text()); mended != how {
-				how, worthKeeping = mended, worthKeeping && lasting
+				how = mended
+				worthKeeping = worthKeeping && lasting
 				continue
 			}
 		}
@@ -104,28 +105,33 @@ func (c *Client) stream(ctx context.Context, to route, how manner, request Reque
 	wire := &exchange{onLine: onLine, dump: c.newDump(request.Label)}
 	defer wire.dump.close()
 	config := openai.DefaultConfig(to.key)
-	config.BaseURL, config.HTTPClient = to.address, wire
-	client, history := openai.NewClientWithConfig(config), prepareHistory(to, how, request)
+	config.BaseURL = to.address
+	config.HTTPClient = wire
+	client := openai.NewClientWithConfig(config)
+	history := prepareHistory(to, how, request)
 
 	// go-openai gets only the model's name: its own checks of the rest would refuse some of what providers take.
 	var err error
 	if how.responses {
 		wire.fields = responsesFields(how, request, history).overriddenBy(request.options())
 		var stream *openai.ResponseStream
-		if stream, err = client.CreateResponseStream(ctx, openai.CreateResponseRequest{Model: to.model}); err == nil {
+		stream, err = client.CreateResponseStream(ctx, openai.CreateResponseRequest{Model: to.model})
+		if err == nil {
 			defer stream.Close()
 			err = heard.read(stream.RecvRaw, heard.addResponseEvent)
 		}
 	} else {
 		wire.fields = chatFields(to, how, request, history).overriddenBy(request.options())
 		var stream *openai.ChatCompletionStream
-		if stream, err = client.CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{Model: to.model}); err == nil {
+		stream, err = client.CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{Model: to.model})
+		if err == nil {
 			defer stream.Close()
 			err = heard.read(stream.RecvRaw, heard.addChatFrame)
 		}
 	}
 	if refusal, ok := errors.AsType[*complaint](err); ok && refusal.isCutOff() {
-		err, heard.finish = nil, finishedAtLimit
+		err = nil
+		heard.finish = finishedAtLimit
 	}
 	switch {
 	case err == nil:

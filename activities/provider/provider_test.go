@@ -61,7 +61,8 @@ func (r rig) last() modeltest.Request {
 
 // sent returns the fields of the last request.
 func (r rig) sent() (fields map[string]json.RawMessage) {
-	if r.Helper(); json.Unmarshal(r.last().Body, &fields) != nil {
+	r.Helper()
+	if json.Unmarshal(r.last().Body, &fields) != nil {
 		r.Fatalf("sent %s", r.last().Body)
 	}
 	return fields

@@ -39,7 +39,8 @@ type draft struct {
 }
 
 func (d *draft) addText(text string) {
-	if d.content.WriteString(text); text != "" {
+	d.content.WriteString(text)
+	if text != "" {
 		d.onText(text)
 	}
 }
@@ -103,7 +104,8 @@ func (d *draft) settleCalls(reply *effect.Reply) {
 		if seen[call.id] {
 			call.id = "call_" + rand.Text()
 		}
-		if seen[call.id] = true; call.extra != nil {
+		seen[call.id] = true
+		if call.extra != nil {
 			if d.echo.CallExtras == nil {
 				d.echo.CallExtras = map[int]json.RawMessage{}
 			}
@@ -119,7 +121,8 @@ func (d *draft) settleCalls(reply *effect.Reply) {
 
 func (d *draft) settleEcho(to route, calls []effect.Call) json.RawMessage {
 	e := d.echo
-	e.From, e.ReasoningContent = to.String(), d.reasoningContent.String()
+	e.From = to.String()
+	e.ReasoningContent = d.reasoningContent.String()
 	for _, detail := range d.details {
 		e.Details = append(e.Details, detail.whole())
 	}

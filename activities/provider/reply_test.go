@@ -65,7 +65,8 @@ func TestCallsAreToldApartHoweverTheyAreNumbered(t *testing.T) {
 		}
 		ids := map[string]bool{"": true}
 		for _, call := range newRig(t, ending(c.reason, deltas...)).mustAsk(provider.Request{}).Calls {
-			got, ids[call.ID] = append(got, call.Name+call.Arguments), true
+			got = append(got, call.Name+call.Arguments)
+			ids[call.ID] = true
 		}
 		if strings.Join(got, " ") != c.want || len(ids) != len(got)+1 {
 			t.Errorf("%s: got %s with the ids %v, want %s", name, got, ids, c.want)

@@ -89,7 +89,8 @@ func itemContent(message effect.Message, images map[string][]byte) json.RawMessa
 	parts := []itemPart{{Type: "input_text", Text: message.Content}}
 	for _, image := range message.Images {
 		part := itemPart{Type: "input_text"}
-		if part.ImageURL, part.Text = attachment(image, images); part.ImageURL != "" {
+		part.ImageURL, part.Text = attachment(image, images)
+		if part.ImageURL != "" {
 			part.Type = "input_image"
 		}
 		parts = append(parts, part)

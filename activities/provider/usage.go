@@ -45,7 +45,8 @@ func (d *draft) settleUsage(request Request, reply *effect.Reply) effect.Usage {
 	u := d.usage
 	// Gemini has its thinking, which is paid for as output, only in the total.
 	if hidden := u.TotalTokens - u.InputTokens - u.OutputTokens; hidden > 0 && u.InputTokens > 0 {
-		u.OutputTokens, u.ReasoningTokens = u.OutputTokens+hidden, cmp.Or(u.ReasoningTokens, hidden)
+		u.OutputTokens = u.OutputTokens + hidden
+		u.ReasoningTokens = cmp.Or(u.ReasoningTokens, hidden)
 	}
 	if u.OutputTokens == 0 {
 		u.OutputTokens = estimateTokens(reply.Content+cmp.Or(d.reasoningContent.String(), d.reasoning.String()), reply.Calls)
@@ -56,7 +57,8 @@ func (d *draft) settleUsage(request Request, reply *effect.Reply) effect.Usage {
 	if u.InputTokens == 0 {
 		u.InputTokens = estimateInput(request)
 	}
-	u.TotalTokens, u.CacheReadTokens = u.InputTokens+u.OutputTokens, min(u.CacheReadTokens, u.InputTokens)
+	u.TotalTokens = u.InputTokens + u.OutputTokens
+	u.CacheReadTokens = min(u.CacheReadTokens, u.InputTokens)
 	return u
 }
 

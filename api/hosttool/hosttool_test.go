@@ -20,7 +20,8 @@ func bind(t *testing.T, name, arguments string) (hosttool.Invocation, error) {
 	}
 	spec, builtIn := hosttool.Find(name)
 	if !builtIn {
-		spec.Name, spec.Capability = name, hosttool.External
+		spec.Name = name
+		spec.Capability = hosttool.External
 	}
 	return spec.Bind(call)
 }

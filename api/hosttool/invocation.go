@@ -134,15 +134,18 @@ func (in Invocation) Command() Command {
 	command := Command{Line: in.Args.Command, Timeout: time.Duration(milliseconds * float64(time.Millisecond))}
 	switch {
 	case in.Args.Args != nil:
-		command.Line, command.Argv = "", append([]string{in.Args.Command}, in.Args.Args...)
+		command.Line = ""
+		command.Argv = append([]string{in.Args.Command}, in.Args.Args...)
 	case len(in.Args.Argv) > 0:
-		command.Line, command.Argv = "", in.Args.Argv
+		command.Line = ""
+		command.Argv = in.Args.Argv
 	}
 	switch {
 	case in.Name == PiBash:
 		command.Timeout = piBashTimeout
 	case command.Timeout <= 0:
-		command.Timeout, command.Silence = LongestCommand, bashSilence
+		command.Timeout = LongestCommand
+		command.Silence = bashSilence
 	}
 	return command
 }

@@ -126,7 +126,8 @@ func wildcardMatch(pattern, text string) bool {
 		return pattern == text
 	}
 	for _, part := range parts[1 : len(parts)-1] {
-		if _, rest, ok = strings.Cut(rest, part); !ok {
+		_, rest, ok = strings.Cut(rest, part)
+		if !ok {
 			return false
 		}
 	}

@@ -61,7 +61,8 @@ func Agent(ctx workflow.Context, job Job) (result string, err error) {
 		}
 		messages = append(messages, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleAssistant, Content: result})
 	}
-	if isWaiting = job.Waits; isWaiting {
+	isWaiting = job.Waits
+	if isWaiting {
 		workflow.GetSignalChannel(ctx, GoOnSignal).Receive(ctx, nil)
 	}
 	return result, nil

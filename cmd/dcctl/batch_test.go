@@ -61,7 +61,8 @@ func (w *world) untilBatch(id string, holds func(durableclause.BatchState) bool)
 	w.until("batch "+id, func() bool {
 		var err error
 		state, err = batch.State(w.Context())
-		if w.must(err); state.Status.Final() && !holds(state) {
+		w.must(err)
+		if state.Status.Final() && !holds(state) {
 			w.Fatalf("the batch has ended: %+v", state)
 		}
 		return holds(state)

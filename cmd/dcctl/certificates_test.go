@@ -47,7 +47,8 @@ func (w *world) certify(name string, issuer *credential) credential {
 func (w *world) serverTLS(authority credential, isMutual bool) *tls.Config {
 	config := &tls.Config{Certificates: []tls.Certificate{w.certify("server", &authority).Certificate}}
 	if isMutual {
-		config.ClientAuth, config.ClientCAs = tls.RequireAndVerifyClientCert, x509.NewCertPool()
+		config.ClientAuth = tls.RequireAndVerifyClientCert
+		config.ClientCAs = x509.NewCertPool()
 		config.ClientCAs.AddCert(authority.Leaf)
 	}
 	return config

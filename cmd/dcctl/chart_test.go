@@ -62,7 +62,9 @@ pods: {env: {AWS_EC2_METADATA_DISABLED: "true"}}`, temporal, servers.NATS, bucke
 		"providers": w.providerSecret(), "webhooks": {"webhook.secret": "whsec_bWFkZSB1cA=="},
 		"encryption": {"keys": keys}, "codec": {"token": codecToken}, "temporal-client": temporalClient,
 	}}
-	workflows, model, tools := node.start("workflows"), node.start("model"), node.start("tools")
+	workflows := node.start("workflows")
+	model := node.start("model")
+	tools := node.start("tools")
 	chosen := modeltest.Finish(`"Word": "pod"`)
 
 	// A run is retried once, asks once, and leaves its events in NATS.

@@ -48,9 +48,11 @@ func TestATeamsTemporal(t *testing.T) {
 	w.dcctl("up").exits(0)
 	w.model.Use(modeltest.Always(modeltest.Finish(`"Text":"thought"`)))
 	const thinks = `agent_main :- task("Think. Store it in Text.", string(Text)), answer(Text).`
-	secret, authority := string(w.stack().Secret), w.certify("authority", nil)
+	secret := string(w.stack().Secret)
+	authority := w.certify("authority", nil)
 	client := w.certify("client", &authority)
-	plain, mutual := w.behindTLS(w.serverTLS(authority, false)), w.behindTLS(w.serverTLS(authority, true))
+	plain := w.behindTLS(w.serverTLS(authority, false))
+	mutual := w.behindTLS(w.serverTLS(authority, true))
 	home := t.TempDir()
 	away := w.with("DCCTL_HOME="+home, "DCCTL_BLOBS="+stack.FolderIn(w.home).Blobs())
 

@@ -174,9 +174,11 @@ func TestCompile(t *testing.T) {
 			w.Errorf("without the tool: got %+v, %v", got, err)
 		}
 		w.model.Use(modeltest.InTurn(drafted(risky), review))
-		options.ID, options.Tools = "sky", []durableclause.ExtraTool{{Name: "weather", Parameters: []string{"city"}}}
+		options.ID = "sky"
+		options.Tools = []durableclause.ExtraTool{{Name: "weather", Parameters: []string{"city"}}}
 		for range 2 {
-			if got, err = client.Compile(w.Context(), "Tell the weather.", options); err != nil || !got.Valid || len(got.Analysis.Audit.Findings) != 1 {
+			got, err = client.Compile(w.Context(), "Tell the weather.", options)
+			if err != nil || !got.Valid || len(got.Analysis.Audit.Findings) != 1 {
 				w.Errorf("with the tool: got %+v, %v", got, err)
 			}
 		}

@@ -182,7 +182,8 @@ func TestWhatTheModelSees(t *testing.T) {
 
 	w.run("other settings hold only from a retry's first new step", func(w *world) {
 		w.model.Use(func(r modeltest.Request) http.HandlerFunc { return readOn(r, nil) })
-		skill, profile := w.skill(readingSkill), w.file("p.yaml", "{models: [small], system: Read., tools: [page]}")
+		skill := w.skill(readingSkill)
+		profile := w.file("p.yaml", "{models: [small], system: Read., tools: [page]}")
 		w.dcctl("submit", skill, "it", "--id=small", "--model=small", "--profile", profile, "--max-turns=250", "--budget-calls=90").exits(1, "shortened", "90 model calls")
 		w.model.Use(func(r modeltest.Request) http.HandlerFunc {
 			pages := regexp.MustCompile(`page-(\d+),`).FindAllStringSubmatch(string(r.Body), -1)

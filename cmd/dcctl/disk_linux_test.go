@@ -98,7 +98,8 @@ func (p *powerCuts) powerUp() {
 // cut leaves the home as the disk had it, and starts the stack on that.
 func (p *powerCuts) cut() {
 	p.killStack(p.pid)
-	survivor, disk := filepath.Join(p.TempDir(), "disk"), filepath.Dir(p.home)
+	survivor := filepath.Join(p.TempDir(), "disk")
+	disk := filepath.Dir(p.home)
 	p.system("cp", "--sparse=always", p.image, survivor)
 	p.system("umount", "--lazy", disk)
 	p.system("mount", "-o", lazyDisk, survivor, disk)

@@ -18,7 +18,8 @@ func (w *world) doctor(code int, want map[string]string, args ...string) (printe
 	w.must(json.Unmarshal([]byte(got.stdout), &findings))
 	found := map[string]string{}
 	for _, f := range findings {
-		if found[f.Check] = f.Verdict + " " + f.Detail + "; " + f.Mend; f.Verdict == "FAIL" && f.Mend == "" {
+		found[f.Check] = f.Verdict + " " + f.Detail + "; " + f.Mend
+		if f.Verdict == "FAIL" && f.Mend == "" {
 			w.Errorf("%s does not say how to mend it", f.Check)
 		}
 	}

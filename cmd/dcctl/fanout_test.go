@@ -65,7 +65,8 @@ func (w *world) openRequests(run *durableclause.Run, count int) (requests []dura
 	w.Helper()
 	w.until(fmt.Sprint(count, " open requests"), func() bool {
 		state, err := run.State(w.Context())
-		if w.must(err); state.Status.Final() {
+		w.must(err)
+		if state.Status.Final() {
 			w.Fatalf("the run has ended: %+v", state)
 		}
 		requests = state.Pending
@@ -233,7 +234,8 @@ func TestFanOut(t *testing.T) {
 		run := client.Run(w.start(source, "--allow", "bash"))
 		var pids []int
 		for e, err := range run.Events(w.Context()) {
-			if w.must(err); e.ToolState == event.ToolRunning {
+			w.must(err)
+			if e.ToolState == event.ToolRunning {
 				pids = append(pids, e.ToolPid)
 			}
 			if len(pids) == 3 {
@@ -309,7 +311,8 @@ func TestFanOut(t *testing.T) {
 				}
 			})
 		}
-		if replies.Wait(); w.Failed() {
+		replies.Wait()
+		if w.Failed() {
 			return
 		}
 		w.dcctl("result", run.ID).prints("t23456789")

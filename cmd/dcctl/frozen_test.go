@@ -29,7 +29,9 @@ func TestAThawedWorkerMakesNoCallThatAnotherHasMade(t *testing.T) {
 	w.dcctl("result", w.start(running, site.URL, "--allow", "bash:curl")).prints("0")
 
 	w.must(frozen.process.Process.Signal(syscall.SIGSTOP))
-	call, command, client := w.start(calling), w.start(running, site.URL, "--allow", "bash:curl"), w.client()
+	call := w.start(calling)
+	command := w.start(running, site.URL, "--allow", "bash:curl")
+	client := w.client()
 	for _, id := range []string{call, command} {
 		w.until("the frozen worker to be given a task", func() bool {
 			description, err := client.Temporal().DescribeWorkflowExecution(w.Context(), id, "")

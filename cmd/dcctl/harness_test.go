@@ -113,7 +113,8 @@ func (w *world) with(env ...string) *world {
 }
 
 func (w *world) must(err error) {
-	if w.Helper(); err != nil {
+	w.Helper()
+	if err != nil {
 		w.Fatal(err)
 	}
 }
@@ -139,7 +140,8 @@ func (w *world) command(args ...string) *exec.Cmd {
 	program, err := os.Executable()
 	w.must(err)
 	command := exec.CommandContext(ctx, cmp.Or(w.program, program), args...)
-	command.Dir, command.Env = w.dir, w.env
+	command.Dir = w.dir
+	command.Env = w.env
 	return command
 }
 
@@ -153,7 +155,8 @@ type result struct {
 func (w *world) dcctl(args ...string) result {
 	var stdout, stderr bytes.Buffer
 	command := w.command(args...)
-	command.Stdout, command.Stderr = &stdout, &stderr
+	command.Stdout = &stdout
+	command.Stderr = &stderr
 	_ = command.Run() // The exit code says it all.
 	return result{w, args, stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
 }
@@ -169,7 +172,8 @@ func (r result) exits(code int, mentions ...string) result {
 
 // prints requires success with exactly this line on standard output.
 func (r result) prints(line string) result {
-	if r.Helper(); r.exits(0).stdout != line+"\n" {
+	r.Helper()
+	if r.exits(0).stdout != line+"\n" {
 		r.Fatalf("dcctl %q printed %.2000q, want %.2000q", r.args, r.stdout, line)
 	}
 	return r
@@ -229,7 +233,8 @@ func (w *world) requireWhole(events []event.Event) {
 	var seq int64
 	for _, e := range events {
 		if e.Seq != 0 {
-			if seq++; e.Seq != seq {
+			seq++
+			if e.Seq != seq {
 				w.Fatalf("event %d is numbered %d", seq, e.Seq)
 			}
 		}
@@ -251,7 +256,8 @@ func contents(events []event.Event, kind event.Type) string {
 }
 
 func equal[T comparable](w *world, what string, got, want T) {
-	if w.Helper(); got != want {
+	w.Helper()
+	if got != want {
 		w.Errorf("%s: got %v, want %v", what, got, want)
 	}
 }

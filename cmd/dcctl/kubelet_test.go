@@ -131,7 +131,8 @@ func (k kubelet) start(component string) *pod {
 	k.must(err)
 	defer log.Close()
 	p.process = p.container.Command(k)
-	p.process.Stdout, p.process.Stderr = log, log
+	p.process.Stdout = log
+	p.process.Stderr = log
 	k.must(listener.Close())
 	k.must(p.process.Start())
 	go func() {
@@ -139,7 +140,8 @@ func (k kubelet) start(component string) *pod {
 		_ = p.process.Wait() // stopped reads the exit code.
 	}()
 	k.Cleanup(func() {
-		if <-p.exited; k.Failed() {
+		<-p.exited
+		if k.Failed() {
 			k.Logf("the log of %s:\n%.6000s", component, p.log())
 		}
 	})
@@ -194,7 +196,9 @@ func (p *pod) exec(input string, argv ...string) result {
 	container := p.container
 	container.Argv = argv
 	command := container.Command(p)
-	command.Stdin, command.Stdout, command.Stderr = strings.NewReader(input), &stdout, &stderr
+	command.Stdin = strings.NewReader(input)
+	command.Stdout = &stdout
+	command.Stderr = &stderr
 	_ = command.Run() // The exit code says it all.
 	return result{p.world, argv, stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
 }

@@ -67,7 +67,8 @@ func (c callers) ask(batch, prefix string, count int) (ids []string) {
 		input := workflows.Input{StepsPerHistory: 1, Skill: engine.Skill{Name: "s", Files: map[string]string{
 			"s": `agent_main(Id) :- get_time(_), task("{Id} in R.", R), answer(R).`,
 		}}}
-		input.Args, input.Model.Name = []json.RawMessage{[]byte(modeltest.Quote(options.ID))}, c.modelName
+		input.Args = []json.RawMessage{[]byte(modeltest.Quote(options.ID))}
+		input.Model.Name = c.modelName
 		_, err := c.Temporal().ExecuteWorkflow(c.Context(), options, workflows.RunName, input)
 		c.must(err)
 		ids = append(ids, options.ID)
@@ -99,7 +100,8 @@ func (c callers) untilInLine(count int64) {
 func (c callers) eventsInHistory(id string, kind enums.EventType) (count int) {
 	for history := c.Temporal().GetWorkflowHistory(c.Context(), id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); history.HasNext(); {
 		e, err := history.Next()
-		if c.must(err); e.GetEventType() == kind {
+		c.must(err)
+		if e.GetEventType() == kind {
 			count++
 		}
 	}
@@ -174,7 +176,8 @@ func TestLimitsHoldAcrossWorkers(t *testing.T) {
 	})
 
 	w.run("a single run goes first, batches take turns, and a wait can be cancelled", func(w *world) {
-		c, release := callers{w, connection, "narrow"}, make(chan struct{})
+		c := callers{w, connection, "narrow"}
+		release := make(chan struct{})
 		w.model.Use(modeltest.Always(modeltest.Once(release, finishesOK)))
 		ids := c.ask("a", "a", 14)
 		w.until("two calls", func() bool { return len(w.model.Requests("")) == 2 })

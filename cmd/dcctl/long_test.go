@@ -62,7 +62,9 @@ func (w *world) story(client *durableclause.Client, id string, input durableclau
 			}
 			w.must(err)
 		}
-		if e.Run, e.Time = "", (time.Time{}); e.Seq != 0 {
+		e.Run = ""
+		e.Time = (time.Time{})
+		if e.Seq != 0 {
 			line, err := json.Marshal(e)
 			w.must(err)
 			lines = append(lines, string(line))
@@ -88,7 +90,9 @@ func TestEvictionAndRolloverChangeNothing(t *testing.T) {
 		told, client := map[string]string{}, w.client()
 		for name, source := range sources {
 			input := durableclause.Input{Skill: engine.Skill{Name: name, Files: map[string]string{name: source}}, StepsPerHistory: stepsPerHistory}
-			if input.Seed, input.Model.Name = 7, "scripted"; strings.Contains(source, "agent_main(") {
+			input.Seed = 7
+			input.Model.Name = "scripted"
+			if strings.Contains(source, "agent_main(") {
 				input.Args = append(input.Args, jsonterm.Quote("tides"))
 			}
 			told[name] = w.story(client, mode+"-"+name, input)

@@ -66,7 +66,8 @@ func (a *agent) try(tool, arguments string) (reply toolReply, err error) {
 	if err != nil {
 		return reply, err
 	}
-	reply.text, reply.isError = result.Content[0].(*sdk.TextContent).Text, result.IsError
+	reply.text = result.Content[0].(*sdk.TextContent).Text
+	reply.isError = result.IsError
 	if result.StructuredContent != nil {
 		err = json.Unmarshal([]byte(reply.text), &reply)
 	}
@@ -76,7 +77,8 @@ func (a *agent) try(tool, arguments string) (reply toolReply, err error) {
 func (a *agent) call(tool, arguments string) toolReply {
 	a.w.Helper()
 	reply, err := a.try(tool, arguments)
-	if a.w.must(err); reply.Run == "" {
+	a.w.must(err)
+	if reply.Run == "" {
 		a.w.Fatalf("%s %s: %s", tool, arguments, reply.text)
 	}
 	return reply
@@ -212,7 +214,8 @@ func TestMCPServer(t *testing.T) {
 	})
 
 	w.run("others' runs are out of reach", func(w *world) {
-		a, theirs := w.agent("skills"), w.start(`agent_main :- input("Secret?", _).`)
+		a := w.agent("skills")
+		theirs := w.start(`agent_main :- input("Secret?", _).`)
 		w.pending(theirs, "req-1")
 		for _, tool := range []string{"status", "result", "cancel"} {
 			for _, id := range []string{theirs, "", ".", "../..", "greet-0000000000"} {

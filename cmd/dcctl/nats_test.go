@@ -35,7 +35,8 @@ func (w *world) published(url, run string) (events []event.Event) {
 			}
 			var e event.Event
 			w.must(json.Unmarshal(message.Data, &e))
-			events, next = append(events, e), message.Sequence+1
+			events = append(events, e)
+			next = message.Sequence + 1
 		}
 	})
 	return events
@@ -47,7 +48,8 @@ func TestLosingNATSLosesNothing(t *testing.T) {
 	startNATS := func() *natsserver.Server {
 		server, err := natsserver.NewServer(&natsserver.Options{Host: "127.0.0.1", Port: port, JetStream: true, StoreDir: store, NoSigs: true})
 		w.must(err)
-		if server.Start(); !server.ReadyForConnections(patience) {
+		server.Start()
+		if !server.ReadyForConnections(patience) {
 			t.Fatal("NATS did not start")
 		}
 		t.Cleanup(server.Shutdown)

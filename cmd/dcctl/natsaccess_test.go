@@ -15,11 +15,16 @@ import (
 )
 
 func (w *world) startGuardedNATS(options *natsserver.Options) string {
-	options.Host, options.Port, options.JetStream, options.StoreDir, options.NoSigs = "127.0.0.1", natsserver.RANDOM_PORT, true, w.TempDir(), true
+	options.Host = "127.0.0.1"
+	options.Port = natsserver.RANDOM_PORT
+	options.JetStream = true
+	options.StoreDir = w.TempDir()
+	options.NoSigs = true
 	options.JetStreamMaxStore = 2 << 30
 	server, err := natsserver.NewServer(options)
 	w.must(err)
-	if server.Start(); !server.ReadyForConnections(patience) {
+	server.Start()
+	if !server.ReadyForConnections(patience) {
 		w.Fatal("NATS did not start")
 	}
 	w.Cleanup(server.Shutdown)
@@ -45,7 +50,9 @@ func (w *world) newIdentity(create func() (nkeys.KeyPair, error)) (id natsIdenti
 
 // operated returns a server's options that trust a new operator, and the credentials file of one of its users.
 func (w *world) operated(name string) (*natsserver.Options, string) {
-	operator, system, account := w.newIdentity(nkeys.CreateOperator), w.newIdentity(nkeys.CreateAccount), w.newIdentity(nkeys.CreateAccount)
+	operator := w.newIdentity(nkeys.CreateOperator)
+	system := w.newIdentity(nkeys.CreateAccount)
+	account := w.newIdentity(nkeys.CreateAccount)
 	accounts := &natsserver.MemAccResolver{}
 	for _, public := range []string{system.public, account.public} {
 		claims := jwt.NewAccountClaims(public)
@@ -70,7 +77,8 @@ func TestATeamsNATS(t *testing.T) {
 	const right, wrong = "right-3f9a1c", "wrong-77b2e0"
 	authority := w.certify("authority", nil)
 	client := w.certify("client", &authority)
-	user, stranger := w.newIdentity(nkeys.CreateUser), w.newIdentity(nkeys.CreateUser)
+	user := w.newIdentity(nkeys.CreateUser)
+	stranger := w.newIdentity(nkeys.CreateUser)
 	operated, creds := w.operated("user.creds")
 	_, strangersCreds := w.operated("stranger.creds")
 	withPassword := w.startGuardedNATS(&natsserver.Options{Username: "ada", Password: right, TLSConfig: w.serverTLS(authority, true), TLSVerify: true, TLSTimeout: 60})

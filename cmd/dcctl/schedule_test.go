@@ -24,7 +24,8 @@ type receiver struct {
 }
 
 func (w *world) receiver() receiver {
-	notices, attempts := make(chan workflows.Notice, 10), new(atomic.Int32)
+	notices := make(chan workflows.Notice, 10)
+	attempts := new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
 		if attempts.Add(1) == 1 {
 			out.WriteHeader(http.StatusServiceUnavailable)
@@ -87,7 +88,8 @@ func TestSchedules(t *testing.T) {
 		create(w.with("TZ=Asia/Kolkata"), "zone", `agent_main :- exec(bash("true"), _).`, "--cron=0 7 13 * FRI").exits(0, "Asia/Kolkata", "07:00:00 IST", "bash needs approval", "only while the local stack is up")
 		days := 0
 		for _, next := range w.nextTimes("zone") {
-			if equal(w, "time", next.UTC().Format("15:04"), "01:30"); next.Day() == 13 && next.Weekday() != time.Friday {
+			equal(w, "time", next.UTC().Format("15:04"), "01:30")
+			if next.Day() == 13 && next.Weekday() != time.Friday {
 				days++
 			}
 		}

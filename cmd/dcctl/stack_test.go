@@ -86,7 +86,8 @@ func TestLocalStack(t *testing.T) {
 
 	w.run("of two shells that submit at once, neither gets the other's key", func(w *world) {
 		w.skill(`agent_main :- input("Go?", _), task("In R.", R), answer(R).`)
-		keys, results := []string{"second", "third"}, make([]result, 2)
+		keys := []string{"second", "third"}
+		results := make([]result, 2)
 		var both sync.WaitGroup
 		for i, key := range keys {
 			both.Go(func() { results[i] = w.with("OPENAI_API_KEY="+key).dcctl("submit", "skill.dml", "--detach", "--json") })
@@ -106,7 +107,8 @@ func TestLocalStack(t *testing.T) {
 
 	w.run("it takes another queue or memory limit", func(w *world) {
 		open := w.start(echoReply)
-		other, skill := w.with("DCCTL_TASK_QUEUE=other"), w.skill(`agent_main :- answer("done").`)
+		other := w.with("DCCTL_TASK_QUEUE=other")
+		skill := w.skill(`agent_main :- answer("done").`)
 		other.dcctl("submit", skill).exits(2, "DCCTL_TASK_QUEUE=dml")
 		w.dcctl("cancel", open).exits(0)
 		w.dcctl("result", open).exits(3)

@@ -57,7 +57,8 @@ func (w *world) startCollector() *collector {
 		c.mutex.Lock()
 		defer c.mutex.Unlock()
 		take := c.takeSpans
-		if c.received.Write(body); r.URL.Path == "/v1/metrics" {
+		c.received.Write(body)
+		if r.URL.Path == "/v1/metrics" {
 			take = c.takeMetrics
 		}
 		if err == nil && take(body) != nil {
@@ -124,7 +125,8 @@ func (c *collector) outline(parent, indent string) (text string, count int) {
 	for _, s := range c.spans {
 		if s.parent == parent {
 			below, more := c.outline(s.id, indent+"  ")
-			parts, count = append(parts, indent+s.name+"\n"+below), count+1+more
+			parts = append(parts, indent+s.name+"\n"+below)
+			count = count + 1 + more
 		}
 	}
 	slices.Sort(parts)
@@ -193,7 +195,8 @@ func traceAcrossWorkers(w *world, queue string, stepsPerHistory int, env ...stri
 	w.must(err)
 	defer client.Close()
 	input := durableclause.Input{Skill: engine.Skill{Name: "traced.dml", Files: map[string]string{"traced.dml": tracedSource}}, StepsPerHistory: stepsPerHistory}
-	input.Model.Name, input.Budget.Prices = "scripted", map[string]workflows.Price{"scripted": {Input: 1e6, Output: 2e6}}
+	input.Model.Name = "scripted"
+	input.Budget.Prices = map[string]workflows.Price{"scripted": {Input: 1e6, Output: 2e6}}
 	_, err = client.Submit(w.Context(), queue, input)
 	w.must(err)
 
@@ -232,7 +235,8 @@ func TestOneTraceAcrossWorkers(t *testing.T) {
 			outline, connected := seen.outline("", "")
 			equal(w, "the outline", "\n"+outline, "\n"+tracedOutline)
 			equal(w, "spans below the root", connected, len(seen.spans))
-			root, senders := seen.named("invoke_workflow traced.dml")[0], map[string]bool{}
+			root := seen.named("invoke_workflow traced.dml")[0]
+			senders := map[string]bool{}
 			for _, s := range seen.spans {
 				senders[s.attributes["process.pid"]] = true
 				if s.trace != root.trace || s.start < root.start || s.end > root.end || s.end < s.start {

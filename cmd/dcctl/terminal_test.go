@@ -32,7 +32,8 @@ func (w *world) onTerminal(args ...string) *session {
 	s.keyboard, err = pty.Start(s.command)
 	w.must(err)
 	w.Cleanup(func() {
-		if s.keyboard.Close(); w.Failed() {
+		s.keyboard.Close()
+		if w.Failed() {
 			w.Logf("the screen: %q", s.screen())
 		}
 	})
@@ -135,8 +136,11 @@ func TestOnATerminal(t *testing.T) {
 			w.must(err)
 			return *state
 		}
-		before, command := mode(), w.command("submit", w.skill(echoReply))
-		command.Stdin, command.Stdout, command.Stderr = line, line, line
+		before := mode()
+		command := w.command("submit", w.skill(echoReply))
+		command.Stdin = line
+		command.Stdout = line
+		command.Stderr = line
 		command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 		w.must(command.Start())
 		w.until("the prompt to take the terminal", func() bool { return mode() != before })

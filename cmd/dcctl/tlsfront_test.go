@@ -23,7 +23,8 @@ func (w *world) tlsFront(name, server string) (address string, secret map[string
 	w.must(err)
 	encodedKey, err := x509.MarshalECPrivateKey(key)
 	w.must(err)
-	certificate, trusted := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), x509.NewCertPool()
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})
+	trusted := x509.NewCertPool()
 	trusted.AppendCertsFromPEM(certificate)
 
 	listener, err := tls.Listen("tcp", "127.0.0.1:0", &tls.Config{

@@ -104,7 +104,8 @@ func TestWithoutASandbox(t *testing.T) {
 	// With only these on its PATH, the worker finds no sandbox.
 	programs := t.TempDir()
 	w.must(os.Symlink("/bin/echo", filepath.Join(programs, "echo")))
-	if w = w.with("PATH=" + programs); !strings.Contains(w.dcctl("tools").exits(0).stderr, "without a sandbox") {
+	w = w.with("PATH=" + programs)
+	if !strings.Contains(w.dcctl("tools").exits(0).stderr, "without a sandbox") {
 		t.Skip("this system's sandbox is not found through PATH")
 	}
 	const echo = `agent_main :- exec(pi_bash(echo, ["-n", hi]), R), answer(R.stdout).`

@@ -15,7 +15,8 @@ func TestWriteBack(t *testing.T) {
 	w.run("a run that is cancelled or terminated changes nothing, and its files can be fetched", func(w *world) {
 		w.file("stop/a.txt", "only copy")
 		const source = `agent_main :- rename_file("a.txt", "b.txt"), input("Go on?", _).`
-		cancelled, terminated := w.start(source, "--workspace=stop"), w.start(source, "--workspace=stop")
+		cancelled := w.start(source, "--workspace=stop")
+		terminated := w.start(source, "--workspace=stop")
 		w.pending(cancelled, "req-1")
 		w.pending(terminated, "req-1")
 		w.dcctl("cancel", cancelled).exits(0)

@@ -71,8 +71,10 @@ func Helm(t testing.TB, args []string, values ...Values) (string, error) {
 		command.Args = append(command.Args, "--values", path)
 	}
 	var stdout, stderr bytes.Buffer
-	command.Dir, command.Env = filepath.Join(Root(t), "deploy", "helm"), []string{"HOME=" + home}
-	command.Stdout, command.Stderr = &stdout, &stderr
+	command.Dir = filepath.Join(Root(t), "deploy", "helm")
+	command.Env = []string{"HOME=" + home}
+	command.Stdout = &stdout
+	command.Stderr = &stderr
 	if err := command.Run(); err != nil {
 		return "", fmt.Errorf("helm %s: %w\n%s%s", args[0], err, &stdout, &stderr)
 	}
@@ -118,7 +120,8 @@ func (r Release) Pod(t testing.TB, component string) corev1.PodTemplateSpec {
 }
 
 func must(t testing.TB, err error) {
-	if t.Helper(); err != nil {
+	t.Helper()
+	if err != nil {
 		t.Fatal(err)
 	}
 }

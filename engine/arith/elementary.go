@@ -51,7 +51,8 @@ func exp(x float64) float64 { return roundedExp(widen(x)) }
 func wideLog(x float64) wide {
 	fraction, twos := math.Frexp(x)
 	if fraction < math.Sqrt2/2 {
-		fraction, twos = fraction+fraction, twos-1
+		fraction = fraction + fraction
+		twos--
 	}
 	ratio := widen(fraction - 1).over(exactSum(fraction, 1))
 	return series(ratio.times(ratio), inverses, 1, 2).times(ratio).scaled(1).plus(ln2.times(widen(float64(twos))))
@@ -125,7 +126,8 @@ func arc(rough func(float64) float64, step func(x, sin, cos wide) wide) func(flo
 			for range 2 {
 				sin, cos := sinAndCos(angle)
 				before := angle
-				if angle += step(widen(x), sin, cos).high; angle == before {
+				angle += step(widen(x), sin, cos).high
+				if angle == before {
 					break
 				}
 			}

@@ -99,7 +99,8 @@ func wholePower(base float64, exponent int) float64 {
 		return base * base
 	}
 	const precision = 128
-	result, square := big.NewFloat(1).SetPrec(precision), big.NewFloat(base).SetPrec(precision)
+	result := big.NewFloat(1).SetPrec(precision)
+	square := big.NewFloat(base).SetPrec(precision)
 	for n := max(exponent, -exponent); n > 0; n >>= 1 {
 		if n&1 == 1 {
 			result.Mul(result, square)

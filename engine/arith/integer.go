@@ -81,7 +81,8 @@ func bySize(small func(x, y term.Integer) term.Integer, large func(z, x, y *big.
 func division(small func(x, y term.Integer) term.Integer, large func(z, x, y *big.Int) *big.Int) binary {
 	divide := bySize(small, large)
 	return func(s *term.Store, x, y term.Term) term.Term {
-		if integer(s, x); y == term.Integer(0) {
+		integer(s, x)
+		if y == term.Integer(0) {
 			panic(s.EvaluationError("zero_divisor"))
 		}
 		return divide(s, x, y)
@@ -106,7 +107,8 @@ func FloorDiv(x, y term.Integer) term.Integer {
 }
 
 func bigFloorMod(z, x, y *big.Int) *big.Int {
-	if z.Rem(x, y); z.Sign() != 0 && z.Sign() != y.Sign() {
+	z.Rem(x, y)
+	if z.Sign() != 0 && z.Sign() != y.Sign() {
 		z.Add(z, y)
 	}
 	return z
@@ -174,7 +176,9 @@ func popcount(s *term.Store, x term.Term) term.Term {
 }
 
 func powerModulo(s *term.Store, base, exponent, modulus term.Term) term.Term {
-	b, e, m := natural(s, base), natural(s, exponent), positive(s, modulus)
+	b := natural(s, base)
+	e := natural(s, exponent)
+	m := positive(s, modulus)
 	words := m.BitLen()/64 + 1
 	s.Spend(e.BitLen() * words * words)
 	chargeProduct(s, b.BitLen(), m.BitLen())

@@ -22,7 +22,8 @@ func exactProduct(a, b float64) wide {
 func (a wide) negated() wide { return wide{-a.high, -a.low} }
 
 func (a wide) plus(b wide) wide {
-	high, low := exactSum(a.high, b.high), exactSum(a.low, b.low)
+	high := exactSum(a.high, b.high)
+	low := exactSum(a.low, b.low)
 	sum := exactSum(high.high, high.low+low.high)
 	return exactSum(sum.high, sum.low+low.low)
 }

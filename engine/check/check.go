@@ -83,7 +83,8 @@ func newChecker(unit *loader.Unit, options Options) *checker {
 		if clause.Code == nil {
 			continue
 		}
-		if c.clauses = append(c.clauses, clause); clause.Tool != nil {
+		c.clauses = append(c.clauses, clause)
+		if clause.Tool != nil {
 			c.tools = append(c.tools, clause.Tool.Name)
 		} else if clause.Head != nil {
 			c.rules[clause.Code.Key] = append(c.rules[clause.Code.Key], clause)
@@ -147,7 +148,8 @@ func (c *checker) warn(site *machine.Site, message, fix string) {
 // warnOfThrow is for a goal that throws whenever it is reached. That is an error if every run must reach it.
 func (c *checker) warnOfThrow(site *machine.Site, message, fix string) {
 	c.throws[site] = len(c.Problems)
-	if c.warn(site, message, fix); c.options.Strict {
+	c.warn(site, message, fix)
+	if c.options.Strict {
 		c.Problems[c.throws[site]].Severity = loader.Error
 	}
 }

@@ -39,7 +39,8 @@ func (c *checker) readToolCall(written term.Term) (call toolCall, ok bool) {
 	call.tool = &c.options.Tools[at]
 	name := func(key, value term.Term) {
 		parameter, _ := term.Text(key)
-		if call.arguments[parameter] = value; !slices.Contains(call.tool.Parameters, parameter) {
+		call.arguments[parameter] = value
+		if !slices.Contains(call.tool.Parameters, parameter) {
 			call.mistakes = append(call.mistakes, fmt.Sprintf("%s has no parameter %s", call.name, parameter))
 		}
 	}
@@ -113,12 +114,15 @@ func (c *checker) reportUnknownTool(goal loader.Goal, name string) {
 		names = append(names, tool.Name)
 	}
 	names = append(names, c.options.OtherTools...)
-	message, fix := "unknown host tool "+name, c.suggest(name, names, "the host tools are "+strings.Join(names, ", "))
+	message := "unknown host tool " + name
+	fix := c.suggest(name, names, "the host tools are "+strings.Join(names, ", "))
 	switch {
 	case name == piAgentStep:
-		message, fix = piAgentMessage, piAgentFix
+		message = piAgentMessage
+		fix = piAgentFix
 	case slices.Contains(c.tools, name):
-		message, fix = name+" is a tool for the model, and exec/2 calls only host tools", "move its body to a predicate of its own, and call that"
+		message = name + " is a tool for the model, and exec/2 calls only host tools"
+		fix = "move its body to a predicate of its own, and call that"
 	}
 	if c.options.MayHaveMoreTools {
 		c.warn(goal.Site, message, fix)

@@ -76,7 +76,8 @@ func (n *needs) ofGoal(goal loader.Goal, depth int) (names []string) {
 	n.store.Spend(term.WorkPerGas)
 	switch n.builtin(goal) {
 	case ",/2", "->/2", "*->/2":
-		if names = n.ofGoal(goal.Inner(0, 0), depth); n.mayAnswer(goal.Inner(0, 0), map[machine.Key]bool{}, depth) {
+		names = n.ofGoal(goal.Inner(0, 0), depth)
+		if n.mayAnswer(goal.Inner(0, 0), map[machine.Key]bool{}, depth) {
 			return names
 		}
 		return both(names, n.ofGoal(goal.Inner(1, 0), depth))

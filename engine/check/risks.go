@@ -139,7 +139,8 @@ func (t *tracer) traceMemory(vars marks, goal loader.Goal, role string) {
 	if !t.isTainted(vars, goal.Args()[0]) {
 		return
 	}
-	if t.memoryTaint = goal.Site; role == "system" {
+	t.memoryTaint = goal.Site
+	if role == "system" {
 		t.risk(goal.Site, High, untrusted+" becomes a system instruction", "keep system/1 fixed, and pass the text with user/1 or in the task's description")
 	}
 }
@@ -164,7 +165,8 @@ func (t *tracer) traceExec(vars marks, goal loader.Goal) {
 	if call.tool == nil || call.tool.Capability != "shell" {
 		return
 	}
-	command, argv := call.arguments["command"], call.arguments["argv"]
+	command := call.arguments["command"]
+	argv := call.arguments["argv"]
 	if args := call.arguments["args"]; args != nil && command != nil {
 		argv = t.store.Cons(command, args)
 	}
@@ -188,7 +190,8 @@ func (t *tracer) traceExec(vars marks, goal loader.Goal) {
 func (t *tracer) risk(site *machine.Site, level Level, message, fix string) {
 	before := len(t.Risks)
 	t.store.Spend(before)
-	if t.Risks = appendNew(t.Risks, Risk{site.File, site.Line, level, message}); len(t.Risks) == before {
+	t.Risks = appendNew(t.Risks, Risk{site.File, site.Line, level, message})
+	if len(t.Risks) == before {
 		return
 	}
 	switch level {

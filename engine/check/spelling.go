@@ -22,7 +22,8 @@ func (c *checker) nearest(word string, candidates []string) (best string) {
 		}
 		c.store.Spend(len(folded) * len(other))
 		if edits := editDistance(folded, other); edits <= allowed {
-			best, allowed = candidate, edits-1
+			best = candidate
+			allowed = edits - 1
 		}
 	}
 	return best
@@ -46,7 +47,8 @@ func editDistance(a, b []rune) int {
 				}
 			}
 		}
-		twoBack, previous = previous, row
+		twoBack = previous
+		previous = row
 	}
 	return previous[len(b)]
 }

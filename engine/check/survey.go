@@ -24,7 +24,8 @@ type survey struct {
 
 func (c *checker) takeSurvey() {
 	s := &c.survey
-	s.dynamic, s.params = map[machine.Key]bool{}, slices.Concat(c.options.Params, dml.ImplicitParams)
+	s.dynamic = map[machine.Key]bool{}
+	s.params = slices.Concat(c.options.Params, dml.ImplicitParams)
 	for _, param := range c.unit.Params {
 		s.params = append(s.params, param.Name)
 	}

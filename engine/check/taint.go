@@ -40,7 +40,8 @@ type tracer struct {
 func (c *checker) traceTaint() {
 	t := &tracer{checker: c, stored: map[string]bool{}}
 	for known := -1; known < len(t.stored); {
-		known, t.exits = len(t.stored), map[string][]mark{}
+		known = len(t.stored)
+		t.exits = map[string][]mark{}
 		for _, clause := range c.clauses {
 			t.memoryTaint = nil
 			switch head := loader.NewGoal(clause.Head, 0, nil); {
@@ -56,7 +57,8 @@ func (c *checker) traceTaint() {
 func (t *tracer) traceTool(clause *loader.Clause, args []term.Term) {
 	given := make([]mark, len(args))
 	for i, input := range clause.Tool.Inputs {
-		if given[i] = tainted; slices.Contains([]string{"integer", "number", "boolean"}, input.Type) {
+		given[i] = tainted
+		if slices.Contains([]string{"integer", "number", "boolean"}, input.Type) {
 			given[i] = clean
 		}
 	}
@@ -77,7 +79,8 @@ func (t *tracer) markOf(vars marks, in term.Term) mark {
 	highest, hasVars := unbound, false
 	t.store.Walk(in, func(sub term.Term) bool {
 		if v, ok := sub.(*term.Var); ok {
-			highest, hasVars = max(highest, vars[v]), true
+			highest = max(highest, vars[v])
+			hasVars = true
 		}
 		return true
 	})

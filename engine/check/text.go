@@ -101,7 +101,8 @@ func (c *checker) checkOutputs(clause *loader.Clause, goal loader.Goal) {
 		if !ok {
 			continue
 		}
-		name, inner := string(named[0].(term.String)), loader.Innermost(named[1])
+		name := string(named[0].(term.String))
+		inner := loader.Innermost(named[1])
 		if wrapper, ok := inner.(*term.Compound); ok && wrapper.Name.String() == "media" {
 			c.warnOfThrow(goal.Site, "making images is not supported", "ask for text, such as SVG source, with string(...)")
 		} else if ok && wrapper.Name != term.ConsName && wrapper.Name != term.DictName {

@@ -64,7 +64,8 @@ func (s *Session) compactFrom(next int, o occasion, then func() bool) bool {
 			rewritten, failure = s.rewrite(l, answer)
 		}
 		if failure != "" {
-			report.Action, report.Error = effect.CompactionFailed, failure
+			report.Action = effect.CompactionFailed
+			report.Error = failure
 		} else if rewritten != nil && rewritten.Tokens() < t.conversation.Tokens() {
 			t.shorten(rewritten)
 			t.isMemory = false
@@ -78,7 +79,8 @@ func (s *Session) compactFrom(next int, o occasion, then func() bool) bool {
 
 // claim reports whether a binding is due. One of the session's is then used up, until the skill backtracks past this.
 func (s *Session) claim(index int, o occasion) bool {
-	binding, used := o.compactors[index].Binding, term.Deref(s.usedBindings)
+	binding := o.compactors[index].Binding
+	used := term.Deref(s.usedBindings)
 	if !slices.Contains(o.triggers, binding.Trigger) || o.isMemory == (binding.Scope == LoopScope) {
 		return false
 	}

@@ -83,7 +83,8 @@ func TestACompactorHasItsOwnModelAndTools(t *testing.T) {
 		param(message_count, N), N > 3, \+ param(city, _), !,
 		exec(web_search("q"), _), task("Sum up.", S), answer(_{summary: S, keep_last_messages: 1}).
 		agent_main :- answer(skip).`)
-	compactor.Model, compactor.Tools = "small", []string{"web_*"}
+	compactor.Model = "small"
+	compactor.Tools = []string{"web_*"}
 	did := compacting(t, pages+`agent_main :- with_model("big", task("T")).`, compactor,
 		calls(page(1, 900)...), calls("page", `{"N":"2","Size":"0"}`), script.Value("[]"), finish(`"S":"short"`), script.Value("true"), done)
 	is(t, "events", compactions(did), "c skipped|c skipped|c applied")

@@ -59,7 +59,8 @@ func (s *Session) startCall(t *task, call effect.Call) term.Term {
 			continue
 		}
 		value, mistake := s.conform(value, &shape{kind: input.Type}, input.Name, 0)
-		if inputs = append(inputs, value); mistake != "" {
+		inputs = append(inputs, value)
+		if mistake != "" {
 			mistakes = append(mistakes, mistake)
 		}
 	}

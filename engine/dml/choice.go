@@ -91,7 +91,8 @@ func (s *Session) chooseModel(m *modelScope, spec term.Term) {
 
 func (s *Session) nameModel(m *modelScope, provider string, spec term.Term) {
 	const longestName = 200
-	if spec = term.Deref(spec); term.IsVar(spec) {
+	spec = term.Deref(spec)
+	if term.IsVar(spec) {
 		panic(s.InstantiationError())
 	}
 	text, _ := term.Text(spec)
@@ -99,7 +100,9 @@ func (s *Session) nameModel(m *modelScope, provider string, spec term.Term) {
 	if name == "" || len(provider+name) > longestName {
 		panic(s.Explain(s.DomainError("model", spec), `a model is written as text, such as "openai:gpt-4o" or "o3#high", or as a dict`))
 	}
-	if m.Name, m.window = provider+name, 0; hasLevel {
+	m.Name = provider + name
+	m.window = 0
+	if hasLevel {
 		m.Reasoning = s.reasoningLevel(level)
 	}
 }
@@ -119,7 +122,8 @@ func (s *Session) numberWithin(what string, value term.Term, least, most float64
 }
 
 func (s *Session) reasoningLevel(level string) string {
-	if level = strings.ToLower(level); level == "off" {
+	level = strings.ToLower(level)
+	if level == "off" {
 		return "none"
 	} else if !slices.Contains(effect.ReasoningLevels, level) {
 		panic(s.Explain(s.DomainError("reasoning_level", s.String(level)), "the levels are "+strings.Join(effect.ReasoningLevels, ", ")))

@@ -32,7 +32,8 @@ func (s *Session) makeRoom(t *task, wasRefused bool, then func() bool) bool {
 	}
 	l := s.takeApart(t.conversation, t.heading)
 	// From here on, tokens are as estimated, so the window shrinks by as much as the provider counts more.
-	window, fixed := cmp.Or(t.window, MostWindow)*t.estimate()/t.size(), t.overhead+l.fixedTokens()
+	window := cmp.Or(t.window, MostWindow) * t.estimate() / t.size()
+	fixed := t.overhead + l.fixedTokens()
 	room, used := window-fixed, t.estimate()-fixed
 	if isDue := wasRefused || used > share(room, actPercent) && t.estimate() >= t.tryAgainAt; !isAsked && (!isDue || room < leastRoom) {
 		if t.archive != nil && used > share(room, warnPercent) && room >= leastRoom {
@@ -83,7 +84,8 @@ func (s *Session) endCompaction(t *task, conversation *effect.Conversation, fail
 			t.start = t.start.holding(conversation)
 		}
 		t.shorten(conversation)
-		report.Action, t.tryAgainAt = effect.CompactionApplied, 0
+		report.Action = effect.CompactionApplied
+		t.tryAgainAt = 0
 	}
 	report.After = t.size()
 	s.emit(Event{Type: Compaction, Compaction: report})
@@ -126,7 +128,8 @@ func (s *Session) summarise(work *summarising, then func(failure string) bool) b
 	if work.rest == "" {
 		return then("")
 	}
-	t, step := work.task, clipMiddle(work.task.description, min(share(work.window, stepPercent), longestSummary))
+	t := work.task
+	step := clipMiddle(work.task.description, min(share(work.window, stepPercent), longestSummary))
 	part := startOf(work.rest, max(int(share(work.window, partPercent)*effect.BytesPerToken)-len(work.summary)-len(step), leastRoom))
 	work.parts++
 	text := fmt.Sprintf("<step>\n%s\n</step>\n<summary>\n%s\n</summary>\n<messages>\n%s\n</messages>", step, work.summary, part)
@@ -151,7 +154,8 @@ func (s *Session) summarise(work *summarising, then func(failure string) bool) b
 		case result.Reply == nil || strings.TrimSpace(result.Reply.Content) == "":
 			return then("the model's summary was empty")
 		default:
-			work.rest, work.summary = work.rest[len(part):], clipMiddle(strings.TrimSpace(result.Reply.Content), work.most)
+			work.rest = work.rest[len(part):]
+			work.summary = clipMiddle(strings.TrimSpace(result.Reply.Content), work.most)
 		}
 		return s.summarise(work, then)
 	})

@@ -35,8 +35,11 @@ func (s *Session) runCompactor(compactor *Compactor, messages []effect.Message, 
 func (g *guest) start(f *FanOut) *Session {
 	host := f.parent
 	s := Attach(host.Guest(g.unit.Unit.Program, f.seed), g.unit.Unit, g.settings)
-	s.outbox, s.branch, s.depth = host.outbox, effect.BranchName(host.branch, f.number, 1), host.depth
-	s.model, s.within = s.judgingModel(), term.Deref(host.within)
+	s.outbox = host.outbox
+	s.branch = effect.BranchName(host.branch, f.number, 1)
+	s.depth = host.depth
+	s.model = s.judgingModel()
+	s.within = term.Deref(host.within)
 	return s
 }
 

@@ -133,7 +133,8 @@ func (s *Session) print(text string, isError bool) {
 	s.reserveEvents(strings.Count(text, "\n"), len(text))
 	for line := range strings.Lines(text) {
 		line, ended := strings.CutSuffix(line, "\n")
-		if s.printed.WriteString(line); ended {
+		s.printed.WriteString(line)
+		if ended {
 			s.FlushPrinted()
 		}
 	}
@@ -151,7 +152,8 @@ func (s *Session) trace(site *machine.Site, depth int, key machine.Key, args []t
 	if library.IsPrivate(key) || s.tracedCalls > maxTracedCalls {
 		return
 	}
-	if s.tracedCalls++; s.tracedCalls > maxTracedCalls {
+	s.tracedCalls++
+	if s.tracedCalls > maxTracedCalls {
 		s.emit(Event{Type: Trace, Content: fmt.Sprintf("the trace stops here, after %d calls", maxTracedCalls)})
 		return
 	}

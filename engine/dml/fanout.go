@@ -111,7 +111,8 @@ func (f *FanOut) Count(c *term.Census) {
 	for i := range f.items {
 		it := &f.items[i]
 		c.Add(it.input, it.value)
-		if c.AddText(it.failure); it.exception != nil {
+		c.AddText(it.failure)
+		if it.exception != nil {
 			c.Add(it.exception.Ball)
 		}
 		if it.session != nil {
@@ -137,7 +138,8 @@ func (f *FanOut) Start(index int) *Session {
 		it.session = f.parent.newBranch(f.parent.Branch(f.seed, index), effect.BranchName(f.parent.branch, f.number, index+1))
 		it.session.Start(branchName)
 	}
-	it.session.origin, it.session.item = f, it
+	it.session.item = it
+	it.session.origin = f
 	it.work = it.session.OwnWorkLeft()
 	return it.session
 }
@@ -149,8 +151,11 @@ func (f *FanOut) Settle(index int, exception *machine.Uncaught) bool {
 	if f.guest != nil {
 		f.guest.settle(branch, exception)
 	}
-	it.session, it.settled, it.exception = nil, true, exception
-	it.work, it.fileTrail = it.work-branch.OwnWorkLeft(), branch.fileTrail
+	it.session = nil
+	it.settled = true
+	it.exception = exception
+	it.work = it.work - branch.OwnWorkLeft()
+	it.fileTrail = branch.fileTrail
 	switch {
 	case f.stopsAt(exception):
 		f.Wanted = min(f.Wanted, index+1)
@@ -184,12 +189,16 @@ func (f *FanOut) stopsAt(exception *machine.Uncaught) bool {
 // others came depends on the order of results, so nothing that they did counts.
 func (f *FanOut) Join() {
 	s := f.parent
-	s.fan, s.joined, f.items = nil, f, f.items[:f.Wanted]
+	s.fan = nil
+	s.joined = f
+	f.items = f.items[:f.Wanted]
 	s.Machine.Resume(func() bool {
-		merge, trails := effect.Request{Kind: effect.FileKind}, sha256.New()
+		merge := effect.Request{Kind: effect.FileKind}
+		trails := sha256.New()
 		for i := range f.items {
 			it := &f.items[i]
-			if s.Adopt(it.work); it.fileTrail != (fileTrail{}) {
+			s.Adopt(it.work)
+			if it.fileTrail != (fileTrail{}) {
 				merge.Merged = append(merge.Merged, effect.BranchName(s.branch, f.number, i+1))
 				trails.Write(it.fileTrail[:])
 			}
@@ -204,7 +213,8 @@ func (f *FanOut) Join() {
 
 func (f *FanOut) conclude(fault *effect.Fault) bool {
 	s := f.parent
-	if s.joined = nil; f.guest != nil {
+	s.joined = nil
+	if f.guest != nil {
 		return f.guest.conclude(s, f.items[0], fault)
 	}
 	if last := len(f.items) - 1; last >= 0 && f.stopsAt(f.items[last].exception) {

@@ -33,7 +33,9 @@ func (s *Session) readOutputs(written []term.Term) (outputs []output) {
 		// A goal that was built while running has lost the names of its variables.
 		base := "Result"
 		if named, ok := term.Match(t, loader.OutputName, 2); ok {
-			if base, t = s.text(named[0]), named[1]; base == "" {
+			base = s.text(named[0])
+			t = named[1]
+			if base == "" {
 				base = "Var"
 			}
 		}
@@ -104,7 +106,8 @@ func (s *Session) finish(t *task, arguments term.Dict) term.Term {
 	}
 	for _, o := range t.outputs {
 		value, mistake := s.outputValue(arguments, o)
-		if v.values = append(v.values, value); mistake != "" {
+		v.values = append(v.values, value)
+		if mistake != "" {
 			mistakes = append(mistakes, mistake)
 		}
 	}
@@ -127,7 +130,8 @@ func (s *Session) outputValue(arguments term.Dict, o output) (value term.Term, m
 	if ok && value != jsonterm.Null {
 		value, mistake = s.conform(value, o.shape, o.name, 0)
 	} else {
-		value, mistake = nil, o.name+" is missing"
+		value = nil
+		mistake = o.name + " is missing"
 	}
 	if o.optional && mistake != "" {
 		return nil, ""

@@ -34,7 +34,8 @@ type line struct {
 func lastLine(c *effect.Conversation) line {
 	last := line{Message: c.Last, isNotice: c.EndsInNotice()}
 	if c.Gist != "" {
-		last.Content, last.words = c.Gist, c.Last.Content
+		last.words = c.Last.Content
+		last.Content = c.Gist
 	}
 	return last
 }
@@ -54,7 +55,8 @@ func (s *Session) takeApart(c *effect.Conversation, task string) layout {
 		case next.Role == effect.ToolOutput:
 			l.exchanges[last] = append(l.exchanges[last], next)
 		case !next.isNotice:
-			if l.exchanges = append(l.exchanges, exchange{next}); task != "" && next.Role == effect.User && next.Content == task {
+			l.exchanges = append(l.exchanges, exchange{next})
+			if task != "" && next.Role == effect.User && next.Content == task {
 				l.task = last + 1
 			}
 		}
@@ -100,7 +102,8 @@ func (l layout) fixedTokens() (sum int64) {
 func (l layout) startWithin(end int, tokens int64) int {
 	for ; end > 0; end-- {
 		if !l.stays(end - 1) {
-			if tokens -= l.exchanges[end-1].tokens(); tokens < 0 {
+			tokens -= l.exchanges[end-1].tokens()
+			if tokens < 0 {
 				break
 			}
 		}
@@ -205,7 +208,8 @@ func (e exchange) clipResults(tokens int64) bool {
 	tokens -= e[:1].tokens()
 	for i, result := range results {
 		if clipped := clipMiddle(result.Content, max(tokens/int64(len(results)-i), leastTokens)-effect.MessageTokens); clipped != result.Content {
-			result.Content, result.words = clipped, ""
+			result.Content = clipped
+			result.words = ""
 		}
 		tokens -= exchange{*result}.tokens()
 	}
@@ -220,7 +224,8 @@ func clipMiddle(text string, tokens int64) string {
 		return text
 	}
 	kept := max(most-markBytes, 0)
-	head, tail := startOf(text, kept*3/4), text[len(startOf(text, len(text)-kept/4)):]
+	head := startOf(text, kept*3/4)
+	tail := text[len(startOf(text, len(text)-kept/4)):]
 	return fmt.Sprintf("%s\n[clipped to fit the context window: %d of %d bytes are left out here]\n%s", head, len(text)-len(head)-len(tail), len(text), tail)
 }
 

@@ -34,7 +34,8 @@ type openFile struct {
 func (s *Session) openFile(file *loader.File) *openFile {
 	open := &openFile{Handle: term.Handle{Kind: "file"}}
 	if !s.consulted[file] {
-		s.consulted[file], open.rest = true, file.Clauses
+		s.consulted[file] = true
+		open.rest = file.Clauses
 	}
 	return open
 }

@@ -61,7 +61,8 @@ func (s *Session) readMedia(t term.Term) (image media, ok bool) {
 			mime = given
 		}
 	} else if args, ok := term.Match(t, mediaName, 2); ok {
-		image.file, mime = args[0], args[1]
+		image.file = args[0]
+		mime = args[1]
 	} else if args, ok := term.Match(t, mediaName, 1); ok {
 		image.file = args[0]
 	}

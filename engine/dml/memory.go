@@ -122,7 +122,8 @@ func (s *Session) systemFirst(m *memory) *memory {
 	if !m.misplacedSystem {
 		return m
 	}
-	ordered, messages := m.holding(nil), m.conversation.Messages()
+	ordered := m.holding(nil)
+	messages := m.conversation.Messages()
 	for _, system := range []bool{true, false} {
 		for _, message := range messages {
 			if (message.Role == effect.System) == system {

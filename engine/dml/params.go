@@ -66,7 +66,8 @@ func (s *Session) allParams() []param {
 func (s *Session) paramNamed(name string) (term.Term, bool) {
 	name = strings.ToLower(name)
 	for i, p := range s.allParams() {
-		if s.Spend(1); p.name == name {
+		s.Spend(1)
+		if p.name == name {
 			return s.paramAt(i), true
 		}
 	}
@@ -76,7 +77,8 @@ func (s *Session) paramNamed(name string) (term.Term, bool) {
 func (s *Session) paramAt(index int) term.Term {
 	p := &s.params[index]
 	if p.isInherited {
-		p.value, p.isInherited = s.CopyToKeep(p.value), false
+		p.value = s.CopyToKeep(p.value)
+		p.isInherited = false
 	}
 	return p.value
 }

@@ -81,7 +81,8 @@ func (s *Session) descend(value term.Term, step string) (found term.Term) {
 		found, _ = s.looseField(dict, step)
 	} else if index, err := strconv.Atoi(step); err == nil && index >= 0 {
 		s.EachItem(value, func(item term.Term) bool {
-			if index--; index < 0 {
+			index--
+			if index < 0 {
 				found = item
 			}
 			return found == nil
@@ -100,7 +101,8 @@ func (s *Session) gather(values []term.Term, value term.Term, steps []string, de
 			}
 			return values, isList
 		}
-		if value = s.descend(value, step); value == nil {
+		value = s.descend(value, step)
+		if value == nil {
 			return values, false
 		}
 	}
@@ -123,9 +125,11 @@ func (s *Session) put(into term.Term, steps []string, value term.Term, depth int
 	}
 	at := s.looseIndex(dict, steps[0])
 	if at < 0 {
-		at, pairs = 0, slices.Insert(pairs, 0, term.Pair{Key: s.Atom(steps[0]), Value: s.NewDict(jsonterm.Tag, nil)})
+		at = 0
+		pairs = slices.Insert(pairs, 0, term.Pair{Key: s.Atom(steps[0]), Value: s.NewDict(jsonterm.Tag, nil)})
 	}
-	if pairs[at].Value = s.put(pairs[at].Value, steps[1:], value, s.Descend(depth)); pairs[at].Value == nil {
+	pairs[at].Value = s.put(pairs[at].Value, steps[1:], value, s.Descend(depth))
+	if pairs[at].Value == nil {
 		return nil
 	}
 	return s.NewDict(dict.Tag(), pairs)

@@ -40,13 +40,15 @@ func (s *Session) readTemplate(template term.Term) (slots []slot, rest string) {
 	s.Spend(len(text) * term.WorkPerGas)
 	literals := slotSyntax.Split(text, -1)
 	for i, match := range slotSyntax.FindAllStringSubmatch(text, -1) {
-		switch rest += literals[i]; {
+		rest += literals[i]
+		switch {
 		case match[1] == "":
 			rest += "$"
 		case rest == "" && slots != nil:
 			panic(s.Explain(s.DomainError("pattern", template), "two slots need some text between them"))
 		default:
-			slots, rest = append(slots, slot{rest, match[1], match[2]}), ""
+			slots = append(slots, slot{rest, match[1], match[2]})
+			rest = ""
 		}
 	}
 	return slots, rest + literals[len(literals)-1]

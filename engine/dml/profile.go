@@ -66,7 +66,8 @@ type phase struct {
 }
 
 func (s *Session) applyProfile(t *task) {
-	if t.profile = s.profileFor(s.nameOf(t.model)); t.profile == nil {
+	t.profile = s.profileFor(s.nameOf(t.model))
+	if t.profile == nil {
 		t.isAnchored = false
 		return
 	}
@@ -82,22 +83,27 @@ func (t *task) followProfile(call *effect.ModelCall) {
 	if p == nil {
 		return
 	}
-	if t.isAnchored = t.isAnchored && !t.hasCalled; t.isAnchored {
-		call.Phase, call.Instructions, call.WithoutSystem = p.Name+": anchored", p.System, true
+	t.isAnchored = t.isAnchored && !t.hasCalled
+	if t.isAnchored {
+		call.Phase = p.Name + ": anchored"
+		call.Instructions = p.System
+		call.WithoutSystem = true
 		call.Tools = slices.DeleteFunc(slices.Clone(t.offered), func(tool effect.Tool) bool {
 			// A model that has answered in words may need no tool, and must be able to end.
 			return !slices.Contains(p.Tools, tool.Name) && (tool.Name != loader.FinishTool || t.turns == 1)
 		})
 		return
 	}
-	if call.Phase = p.Name + ": promoted"; t.epoch > 0 {
+	call.Phase = p.Name + ": promoted"
+	if t.epoch > 0 {
 		call.Phase = fmt.Sprintf("%s: resumed after compaction %d", p.Name, t.epoch)
 	}
 	if p.Steering == "" || t.steered > t.epoch {
 		return
 	}
 	text := p.Steering + "\n\n"
-	if t.steered = t.epoch + 1; t.epoch > 0 {
+	t.steered = t.epoch + 1
+	if t.epoch > 0 {
 		text += "You are resuming: the conversation has been shortened. First work out from what is left where the step stands. "
 	}
 	t.conversation = t.conversation.AddNotice(effect.Message{Role: effect.User, Content: text + goOnWith(t.heading)})

@@ -30,7 +30,8 @@ type rewriting struct {
 func (r rewriting) skips() bool { return r.Apply != nil && !*r.Apply }
 
 func readRewriting(answer string) (r rewriting, err error) {
-	switch answer = strings.TrimSpace(answer); {
+	answer = strings.TrimSpace(answer)
+	switch {
 	case answer == "skip" || answer == "no_op":
 		r.Apply = new(false)
 	case strings.HasPrefix(answer, rewriteHeading):
@@ -38,7 +39,9 @@ func readRewriting(answer string) (r rewriting, err error) {
 	case json.Unmarshal([]byte(answer), &r) != nil:
 		err = errors.New(`it is not skip, {"summary": Text, "keep_last_messages": Number} or {"messages": List}`)
 	}
-	if r.Summary, r.Keep = strings.TrimSpace(r.Summary), min(max(r.Keep, 0), mostKept); err != nil || r.skips() {
+	r.Summary = strings.TrimSpace(r.Summary)
+	r.Keep = min(max(r.Keep, 0), mostKept)
+	if err != nil || r.skips() {
 		return r, err
 	}
 	if len(r.Messages) == 0 && r.Summary == "" {
@@ -86,7 +89,8 @@ func (s *Session) rewrite(l layout, answer string) (_ *effect.Conversation, fail
 	replaced := layout{system: l.system, task: -1}
 	for _, given := range r.Messages {
 		message := effect.Message{Role: given.Role, Content: given.Content}
-		switch s.Spend(len(replaced.system)); {
+		s.Spend(len(replaced.system))
+		switch {
 		case message.Role == effect.System:
 			if !slices.ContainsFunc(replaced.system, func(kept effect.Message) bool { return kept.Content == message.Content }) {
 				replaced.system = append(replaced.system, message)
@@ -99,7 +103,8 @@ func (s *Session) rewrite(l layout, answer string) (_ *effect.Conversation, fail
 	}
 	if l.task >= 0 && replaced.task < 0 {
 		// A task that has not begun comes last, and one that has comes before its work.
-		if replaced.task = 0; l.task == len(l.exchanges)-1 {
+		replaced.task = 0
+		if l.task == len(l.exchanges)-1 {
 			replaced.task = len(replaced.exchanges)
 		}
 		replaced.exchanges = slices.Insert(replaced.exchanges, replaced.task, l.exchanges[l.task])
@@ -109,7 +114,8 @@ func (s *Session) rewrite(l layout, answer string) (_ *effect.Conversation, fail
 		at = len(replaced.exchanges)
 	}
 	for _, index := range slices.Backward(l.attached) {
-		if replaced.exchanges = slices.Insert(replaced.exchanges, at, l.exchanges[index]); replaced.task >= 0 {
+		replaced.exchanges = slices.Insert(replaced.exchanges, at, l.exchanges[index])
+		if replaced.task >= 0 {
 			replaced.task++
 		}
 	}

@@ -86,12 +86,14 @@ func (s *Session) equipForRollover(t *task) {
 		t.archive = nil
 		return
 	}
-	if t.overhead += contextToolTokens; t.archive != nil {
+	t.overhead += contextToolTokens
+	if t.archive != nil {
 		return
 	}
 	t.archive = &archive{notes: t.start.notes}
 	for c := t.conversation; c != nil && c.Last.Role != effect.System; c = c.Before {
-		if s.Spend(1); !c.EndsInNotice() {
+		s.Spend(1)
+		if !c.EndsInNotice() {
 			t.archive.history = append(t.archive.history, c)
 		}
 	}
@@ -108,7 +110,9 @@ func (t *task) record() {
 // newWindow returns the message that stands for all that a fresh window hides.
 func (t *task) newWindow() line {
 	a := t.archive
-	a.starts, a.wantsNewWindow, a.isWarned = append(a.starts, len(a.history)), false, false
+	a.starts = append(a.starts, len(a.history))
+	a.wantsNewWindow = false
+	a.isWarned = false
 	names := []string{"none"}
 	if len(a.notes) > 0 {
 		names = nil
@@ -171,12 +175,15 @@ func (s *Session) writeNote(a *archive, name, text, mode string) (mistake string
 	notes := slices.Clone(a.notes)
 	at := slices.IndexFunc(notes, func(n note) bool { return n.name == name })
 	if at < 0 {
-		at, notes = len(notes), append(notes, note{name: name})
+		at = len(notes)
+		notes = append(notes, note{name: name})
 	}
 	if mode == "append" && notes[at].text != "" {
 		text = notes[at].text + "\n" + text
 	}
-	if notes[at].text, notes[at].version = text, notes[at].version+1; text == "" {
+	notes[at].version = notes[at].version + 1
+	notes[at].text = text
+	if text == "" {
 		notes = slices.Delete(notes, at, at+1)
 	}
 	switch {

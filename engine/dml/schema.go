@@ -56,7 +56,8 @@ func (s *Session) namedShape(name term.Term, within []string) *shape {
 		if len(c.Args) == 3 {
 			f.required = term.Deref(c.Args[2]) == requiredOption
 			if fallback, ok := term.Match(c.Args[2], defaultName, 1); ok {
-				f.fallback, f.doc = fallback[0], "Default: "+string(jsonterm.Encode(s.Store, fallback[0]))
+				f.fallback = fallback[0]
+				f.doc = "Default: " + string(jsonterm.Encode(s.Store, fallback[0]))
 			}
 		}
 		sh.fields = append(sh.fields, f)
@@ -101,7 +102,8 @@ func (s *Session) fillFields(dict term.Dict, sh *shape, path string, depth int) 
 	for _, f := range sh.fields {
 		var value term.Term
 		if at := s.looseIndex(dict, f.name); at >= 0 {
-			declared[at], value = true, dict.At(at).Value
+			declared[at] = true
+			value = dict.At(at).Value
 		}
 		absent := value == nil || value == jsonterm.Null
 		switch {
@@ -110,7 +112,8 @@ func (s *Session) fillFields(dict term.Dict, sh *shape, path string, depth int) 
 		case absent && f.required:
 			return nil, fmt.Sprintf("%s lacks the required field %s", path, f.name)
 		case !absent:
-			if value, mistake = s.conform(value, f.shape, path+"."+f.name, depth); mistake != "" {
+			value, mistake = s.conform(value, f.shape, path+"."+f.name, depth)
+			if mistake != "" {
 				return nil, mistake
 			}
 		}

@@ -153,8 +153,10 @@ func (s *Session) Answer() *string { return s.answer }
 // Resume gives the session the result of its Request.
 func (s *Session) Resume(result effect.Result) {
 	onResult := s.onResult
-	s.request, s.onResult = nil, nil
-	s.pendingEvents, s.pendingBytes = 0, 0
+	s.request = nil
+	s.onResult = nil
+	s.pendingEvents = 0
+	s.pendingBytes = 0
 	s.Machine.Resume(func() bool { return onResult(result) })
 }
 
@@ -170,11 +172,15 @@ func (s *Session) await(request effect.Request, onResult func(effect.Result) boo
 	if site := s.Site(); site != nil {
 		request.Place = site.Place()
 	}
-	request.Branch, request.Index, request.Task = s.branch, s.requests, s.innermostTask()
-	if s.requests++; s.origin != nil && request.MayChangeFiles() {
+	request.Branch = s.branch
+	request.Index = s.requests
+	request.Task = s.innermostTask()
+	s.requests++
+	if s.origin != nil && request.MayChangeFiles() {
 		s.fileTrail.add(&request)
 	}
-	s.request, s.onResult = &request, onResult
+	s.request = &request
+	s.onResult = onResult
 	s.FlushPrinted()
 	return s.Suspend()
 }

@@ -68,7 +68,8 @@ func (sh *shape) jsonSchema(doc string) json.RawMessage {
 		var properties, required []string
 		for _, f := range sh.fields {
 			name := string(jsonterm.Quote(f.name))
-			if properties = append(properties, name+":"+string(f.shape.jsonSchema(f.doc))); f.required {
+			properties = append(properties, name+":"+string(f.shape.jsonSchema(f.doc)))
+			if f.required {
 				required = append(required, name)
 			}
 		}
@@ -140,7 +141,8 @@ func (s *Session) conformScalar(value term.Term, kind string) term.Term {
 
 func (s *Session) conformItems(items []term.Term, sh *shape, path string, depth int) (_ term.Term, mistake string) {
 	for i := 0; i < len(items) && sh != nil; i++ {
-		if items[i], mistake = s.conform(items[i], sh, fmt.Sprintf("%s[%d]", path, i), depth); mistake != "" {
+		items[i], mistake = s.conform(items[i], sh, fmt.Sprintf("%s[%d]", path, i), depth)
+		if mistake != "" {
 			return nil, mistake
 		}
 	}
@@ -164,7 +166,8 @@ func (s *Session) looseIndex(dict term.Dict, name string) int {
 	}
 	wanted := looseKey(name)
 	for i := range dict.Len() {
-		if s.Spend(term.WorkPerGas); looseKey(s.text(dict.At(i).Key)) == wanted {
+		s.Spend(term.WorkPerGas)
+		if looseKey(s.text(dict.At(i).Key)) == wanted {
 			return i
 		}
 	}

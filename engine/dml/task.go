@@ -146,7 +146,8 @@ func (s *Session) nextCall(t *task, step term.Term) bool {
 		s.say(Output, fmt.Sprintf("Warning: the %s failed because %s", t.goal, reason))
 		return s.failBecause(reason)
 	}
-	if t.turns++; t.mark == nil {
+	t.turns++
+	if t.mark == nil {
 		s.enterTask(t)
 	}
 	return s.takeTurn(t, func(reply *effect.Reply) bool {
@@ -157,14 +158,18 @@ func (s *Session) nextCall(t *task, step term.Term) bool {
 
 // closeTurn returns why the task must stop, or "" if it may have another turn.
 func (t *task) closeTurn(maxTurns int) string {
-	if t.corrections++; t.complaint == "" {
+	t.corrections++
+	if t.complaint == "" {
 		t.corrections = 0
 	}
-	if t.repeats++; t.step != t.lastStep || t.turns == 0 || t.complaint != "" {
+	t.repeats++
+	if t.step != t.lastStep || t.turns == 0 || t.complaint != "" {
 		t.repeats = 0
 	}
 	complaint := t.complaint
-	t.lastStep, t.step, t.complaint = t.step, "", ""
+	t.lastStep = t.step
+	t.step = ""
+	t.complaint = ""
 	switch {
 	case t.verdict != nil && t.verdict.reason == "":
 		return "the model gave up"
@@ -200,7 +205,8 @@ func (s *Session) hear(t *task, reply *effect.Reply) {
 	if len(reply.Calls) > 0 {
 		return
 	}
-	if t.complaint = "it did not call finish"; reply.CutOff {
+	t.complaint = "it did not call finish"
+	if reply.CutOff {
 		t.complaint = "its reply was cut off at the limit on output tokens"
 	}
 	t.conversation = t.conversation.AddNotice(effect.Message{
@@ -210,7 +216,8 @@ func (s *Session) hear(t *task, reply *effect.Reply) {
 }
 
 func (s *Session) endTask(t *task, _ []term.Term) bool {
-	if s.leaveTask(t); t.cacheKey != "" {
+	s.leaveTask(t)
+	if t.cacheKey != "" {
 		s.judged[t.cacheKey] = t.verdict
 	}
 	var results []string

@@ -39,7 +39,8 @@ func (s *Session) interpolated(t term.Term) term.Term {
 	for i, hole := range template.Holes {
 		var value term.Term
 		if hole.IsVariable {
-			value, values = values[0], values[1:]
+			value = values[0]
+			values = values[1:]
 		} else if value, ok = s.paramNamed(hole.Name); !ok {
 			panic(s.Explain(s.ExistenceError("placeholder", s.Atom(hole.Name)),
 				fmt.Sprintf("{%s} is neither a variable of this clause nor a parameter of the run", hole.Name)))

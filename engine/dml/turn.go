@@ -32,7 +32,9 @@ func (t *task) size() int64 { return t.estimate() + t.excess }
 
 // equip gives a new task its model.
 func (s *Session) equip(t *task, model *modelScope) {
-	t.model, t.heading, t.isMemory = model, t.conversation.Last.Content, t.start != nil
+	t.model = model
+	t.heading = t.conversation.Last.Content
+	t.isMemory = t.start != nil
 	s.followEra(t)
 }
 
@@ -73,7 +75,8 @@ func (s *Session) ask(t *task, refusals int, onReply func(*effect.Reply) bool) b
 		Goal: t.goal, Description: t.description, Turn: t.turns, Choice: t.model.Choice, Instructions: instructions, Tools: t.offered, Shape: t.shape(),
 	}
 	if t.archive != nil {
-		call.Instructions, call.Tools = instructions+"\n"+rolloverInstructions, slices.Concat(t.offered, contextTools())
+		call.Instructions = instructions + "\n" + rolloverInstructions
+		call.Tools = slices.Concat(t.offered, contextTools())
 	}
 	t.followProfile(call)
 	call.Conversation = t.conversation
@@ -81,7 +84,8 @@ func (s *Session) ask(t *task, refusals int, onReply func(*effect.Reply) bool) b
 		t.isMemory, t.excess = false, min(max(reply.Usage.InputTokens-t.estimate(), 0), MostWindow)
 		return onReply(reply)
 	}, func(fault *effect.Fault) bool {
-		if s.learnWindow(t, fault); s.followEra(t) {
+		s.learnWindow(t, fault)
+		if s.followEra(t) {
 			return s.makeRoom(t, false, func() bool { return s.ask(t, refusals, onReply) })
 		}
 		if refusals == mostRefusals || t.era.Context.Strategy == NoRoom {
@@ -102,6 +106,7 @@ func (s *Session) ask(t *task, refusals int, onReply func(*effect.Reply) bool) b
 // learnWindow keeps the size that a provider has named, also for the branch's later tasks.
 func (s *Session) learnWindow(t *task, fault *effect.Fault) {
 	if fault.Window >= LeastWindow && fault.Window <= MostWindow {
-		s.windows[cmp.Or(t.model.Name, t.era.Context.Model)], t.window = fault.Window, narrower(t.window, fault.Window)
+		s.windows[cmp.Or(t.model.Name, t.era.Context.Model)] = fault.Window
+		t.window = narrower(t.window, fault.Window)
 	}
 }

@@ -30,11 +30,13 @@ type model struct {
 }
 
 func (m *model) answer(request *effect.Request) effect.Result {
-	call, size := request.Model, int64(len(request.Model.Instructions))
+	call := request.Model
+	size := int64(len(request.Model.Instructions))
 	var open []effect.Call
 	messages := call.Conversation.Messages()
 	for i, message := range messages {
-		if size += int64(len(message.Content)); message.Role == effect.ToolOutput && len(open) > 0 && open[0].ID == message.CallID {
+		size += int64(len(message.Content))
+		if message.Role == effect.ToolOutput && len(open) > 0 && open[0].ID == message.CallID {
 			open = open[1:]
 		} else if message.Role == effect.ToolOutput || len(open) > 0 {
 			m.Fatalf("message %d parts a call from its result: %s", i, seen(request))
@@ -48,9 +50,11 @@ func (m *model) answer(request *effect.Request) effect.Result {
 	if len(open) > 0 || call.Conversation.Last.Role == effect.Assistant {
 		m.Fatalf("the conversation does not end with the model's turn to speak: %s", seen(request))
 	}
-	if size = size / 4 * max(m.density, 1); size > m.window {
+	size = size / 4 * max(m.density, 1)
+	if size > m.window {
 		fault := &effect.Fault{Kind: effect.ContextTooLong, Message: "too long"}
-		if m.refusals++; m.namesWindow {
+		m.refusals++
+		if m.namesWindow {
 			fault.Window = m.window
 		}
 		return effect.Result{Fault: fault}
@@ -99,7 +103,8 @@ func compactions(did script.Transcript) string {
 }
 
 func is[T comparable](t *testing.T, what string, got, want T) {
-	if t.Helper(); got != want {
+	t.Helper()
+	if got != want {
 		t.Errorf("%s:\n got %.600v\nwant %.600v", what, fmt.Sprint(got), fmt.Sprint(want))
 	}
 }
@@ -127,7 +132,9 @@ func TestALongTaskFitsItsWindow(t *testing.T) {
 		} {
 			t.Run(fmt.Sprint(strategy, " ", c.name), func(t *testing.T) {
 				m := c.model
-				m.T, m.window, m.next = t, 8000, reader(t, 200, c.characters)
+				m.T = t
+				m.window = 8000
+				m.next = reader(t, 200, c.characters)
 				did := m.run(readPages, windowed(strategy, c.given))
 				is(t, "answer", did.String(), "read")
 				is(t, "summarises", m.summaries > 0, strategy == "")
@@ -156,11 +163,13 @@ func TestOversizedResultsAreClippedAndNothingElseIsLost(t *testing.T) {
 func TestASummaryIsMadeOfAllThatItReplaces(t *testing.T) {
 	m := &model{T: t, window: 8000, next: reader(t, 60, 500)}
 	did := m.run(readPages, windowed("", 8000))
-	told, summaries := seen(did.Requests[len(did.Requests)-1]), 0
+	told := seen(did.Requests[len(did.Requests)-1])
+	summaries := 0
 	for _, request := range did.Requests {
 		if request.Model.Goal == "compact" {
 			is(t, "the summary before is carried on", strings.Contains(seen(request), fmt.Sprint("summary-", summaries)), summaries > 0)
-			told, summaries = told+seen(request), summaries+1
+			told = told + seen(request)
+			summaries++
 		}
 	}
 	for page := 1; page <= 60; page++ {
@@ -294,7 +303,8 @@ func TestATasksImagesStay(t *testing.T) {
 			for _, message := range call.Conversation.Messages() {
 				images += len(message.Images)
 			}
-			if is(t, fmt.Sprint(strategy, ": images in turn ", turn), images, 2); turn > 40 {
+			is(t, fmt.Sprint(strategy, ": images in turn ", turn), images, 2)
+			if turn > 40 {
 				return done
 			}
 			return calls(page(turn, 500)...)

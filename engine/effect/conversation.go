@@ -81,7 +81,8 @@ func (c *Conversation) AddWorded(message Message, words string) *Conversation {
 	for _, image := range message.Images {
 		parts = append(parts, image.Blob)
 	}
-	longer.asked, longer.tokens = digest(parts...), c.Tokens()+message.Tokens()
+	longer.asked = digest(parts...)
+	longer.tokens = c.Tokens() + message.Tokens()
 	return longer
 }
 

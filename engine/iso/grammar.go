@@ -97,7 +97,8 @@ func restoreSoftCuts(body term.Term) {
 		pending = append(pending, c.Args...)
 		if condition, ok := term.Match(c.Args[0], term.Comma, 2); ok && c.Name == ifThenName {
 			if mark, ok := condition[0].(*term.Compound); ok && mark.Is(softMark, 2) {
-				c.Name, mark.Name = softIfName, term.Equals
+				c.Name = softIfName
+				mark.Name = term.Equals
 			}
 		}
 	}

@@ -31,7 +31,8 @@ func (*Environment) Count(*term.Census) {}
 // OwnOps returns an operator table that this run may change.
 func (e *Environment) OwnOps() *syntax.Ops {
 	if !e.ownsOps {
-		e.Syntax.Ops, e.ownsOps = e.Syntax.Ops.Clone(), true
+		e.Syntax.Ops = e.Syntax.Ops.Clone()
+		e.ownsOps = true
 	}
 	return e.Syntax.Ops
 }

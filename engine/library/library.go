@@ -137,7 +137,8 @@ func MetaArgOf(spec term.Term) machine.MetaArg {
 // Conjuncts returns the terms of (A, B, ...) in program text.
 func Conjuncts(t term.Term) (terms []term.Term) {
 	for args, ok := term.Match(t, term.Comma, 2); ok; args, ok = term.Match(t, term.Comma, 2) {
-		terms, t = append(terms, term.Deref(args[0])), args[1]
+		terms = append(terms, term.Deref(args[0]))
+		t = args[1]
 	}
 	return append(terms, term.Deref(t))
 }

@@ -39,7 +39,8 @@ func (l *loader) directive(clause *Clause, goal term.Term) {
 		case "meta_predicate/1":
 			l.declareMeta(c.Args[0])
 		case "param/2", "param/3":
-			if l.declareParam(clause, c.Args); alone {
+			l.declareParam(clause, c.Args)
+			if alone {
 				clause.Body = nil
 			}
 		case "tool/1", "tool/2", "tool/3":
@@ -47,7 +48,8 @@ func (l *loader) directive(clause *Clause, goal term.Term) {
 			clause.Body = nil
 		case "initialization/1", "initialization/2":
 			if alone {
-				clause.Body, clause.Deferred = c.Args[0], true
+				clause.Body = c.Args[0]
+				clause.Deferred = true
 			}
 		}
 	}

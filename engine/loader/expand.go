@@ -43,7 +43,8 @@ func (x *expander) goal(t term.Term, span syntax.Span, depth int) term.Term {
 	if c.Is(term.Comma, 2) {
 		return x.store.New(term.Comma, x.goal(c.Args[0], x.clause.ArgSpan(c, 0, span), depth), x.goal(c.Args[1], x.clause.ArgSpan(c, 1, span), depth))
 	}
-	site, expanded := x.site(span), x.store.New(c.Name, c.Args...)
+	site := x.site(span)
+	expanded := x.store.New(c.Name, c.Args...)
 	var before []term.Term
 	for i, extra := range x.argumentExtras(c, 0) {
 		switch {
@@ -104,7 +105,8 @@ func (x *expander) hoistDots(t term.Term, before *[]term.Term, site *machine.Sit
 func (x *expander) hoistDot(name term.Atom, dot *term.Compound, before *[]term.Term, site *machine.Site, depth int) term.Term {
 	depth = x.store.Descend(depth)
 	dict := x.hoistDots(dot.Args[0], before, site, depth)
-	key, value := x.hoistDots(dot.Args[1], before, site, depth), x.store.NewVar()
+	key := x.hoistDots(dot.Args[1], before, site, depth)
+	value := x.store.NewVar()
 	*before = append(*before, machine.At(x.store, site, x.store.New(name, dict, key, value)))
 	return value
 }

@@ -145,7 +145,8 @@ func (x *expander) template(t term.Term) (template *Template, values []term.Term
 		x.store.Spend(len(x.clause.Written.Vars))
 		for _, named := range x.clause.Written.Vars {
 			if named.Name == hole.Name {
-				hole.IsVariable, values = true, append(values, named.Var)
+				hole.IsVariable = true
+				values = append(values, named.Var)
 			}
 		}
 		template.Holes = append(template.Holes, hole)

@@ -99,7 +99,8 @@ func Load(lib *library.Library, name string, open Opener) *Unit {
 	if err := term.Try(func() { l.load(name) }); err != nil {
 		l.Problems = append(l.Problems, Problem{File: name, Severity: Error, Message: "the skill is too large or too deeply nested to load"})
 	}
-	l.Syntax.Layout, l.Syntax.ProgramText = false, false
+	l.Syntax.Layout = false
+	l.Syntax.ProgramText = false
 	return l.Unit
 }
 

@@ -151,7 +151,8 @@ func (l *loader) noteMeta(key machine.Key, index int, kind machine.MetaArg) (isN
 	if l.ownMeta[key] == nil {
 		l.ownMeta[key] = slices.Repeat([]machine.MetaArg{machine.Data}, key.Arity)
 	}
-	if isNews = l.ownMeta[key][index] == machine.Data; isNews {
+	isNews = l.ownMeta[key][index] == machine.Data
+	if isNews {
 		l.ownMeta[key][index] = kind
 	}
 	return isNews

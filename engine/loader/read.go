@@ -24,7 +24,8 @@ var (
 
 func (l *loader) readText(name string) (string, error) {
 	text, err := l.open(name)
-	if l.bytes += len(text); l.bytes > MaxSourceBytes {
+	l.bytes += len(text)
+	if l.bytes > MaxSourceBytes {
 		return "", fmt.Errorf("a skill and the files it consults or links may hold at most %d MiB", MaxSourceBytes>>20)
 	}
 	return text, err
@@ -117,14 +118,16 @@ type committingRules struct {
 func (r *committingRules) translate(s *term.Store, clause *Clause, head, body term.Term) term.Term {
 	body = s.New(term.Comma, term.Atom('!'), body)
 	if guarded, ok := term.Match(head, term.Comma, 2); ok {
-		head, body = guarded[0], s.New(term.Comma, guarded[1], body)
+		head = guarded[0]
+		body = s.New(term.Comma, guarded[1], body)
 	}
 	key, _ := machine.Callable(s, head)
 	if r.first[key] == nil {
 		if r.first == nil {
 			r.first = map[machine.Key]*Clause{}
 		}
-		r.first[key], r.keys = clause, append(r.keys, key)
+		r.first[key] = clause
+		r.keys = append(r.keys, key)
 	}
 	call := MostGeneral(s, key)
 	match := s.New(term.Comma, s.New(subsumesName, head, call), s.New(term.Comma, s.New(term.Equals, head, call), body))

@@ -44,7 +44,8 @@ func (l *loader) defineTool(clause *Clause, key machine.Key) bool {
 	}
 	if complaint := l.describeTool(clause, hasBody); complaint != "" {
 		l.report(clause, clause.Written.Span, Error, complaint)
-		clause.Body, clause.Tool = nil, nil
+		clause.Body = nil
+		clause.Tool = nil
 	}
 	return true
 }
@@ -68,12 +69,14 @@ func (l *loader) describeTool(clause *Clause, hasBody bool) (complaint string) {
 	var types []term.Term
 	var ok bool
 	if len(declaration) > 1 {
-		if tool.Description, ok = term.Text(declaration[1]); !ok {
+		tool.Description, ok = term.Text(declaration[1])
+		if !ok {
 			return "a tool's description must be text"
 		}
 	}
 	if len(declaration) > 2 {
-		if types, ok = l.store.AsList(declaration[2]); !ok {
+		types, ok = l.store.AsList(declaration[2])
+		if !ok {
 			return "a tool's types must be a list, such as [string, integer]"
 		}
 	}
@@ -91,7 +94,8 @@ func (l *loader) describeTool(clause *Clause, hasBody bool) (complaint string) {
 		}
 		tool.Inputs = append(tool.Inputs, input)
 	}
-	clause.Tool, l.tools[tool.Name] = tool, clause
+	l.tools[tool.Name] = clause
+	clause.Tool = tool
 	return ""
 }
 
@@ -126,7 +130,8 @@ func (l *loader) toolHead(clause *Clause, declaration term.Term) term.Term {
 	_, args := machine.Callable(l.store, declaration.(*term.Compound).Args[0])
 	var output term.Term = term.True
 	if len(args) > 0 {
-		args, output = args[:len(args)-1], args[len(args)-1]
+		output = args[len(args)-1]
+		args = args[:len(args)-1]
 	}
 	return l.store.New(ToolBodyName, term.String(clause.Tool.Name), l.store.List(args...), output)
 }

@@ -52,7 +52,8 @@ func (b *bucket) noteErased() {
 		b.dead--
 	}
 	if b.dead > b.live {
-		b.clauseList, b.dead = clauseList{back: b.liveClauses()}, 0
+		b.clauseList = clauseList{back: b.liveClauses()}
+		b.dead = 0
 	}
 }
 

@@ -38,7 +38,8 @@ func (m *Machine) Call(goal term.Term, extra ...term.Term) bool {
 	goal = term.Deref(goal)
 	if len(m.Woken) > 0 {
 		// The goal may leave a choice, and backtracking to that would forget what was woken.
-		goal, extra = m.New(term.Comma, m.wakeUps(), m.New(callName, append([]term.Term{goal}, extra...)...)), nil
+		goal = m.New(term.Comma, m.wakeUps(), m.New(callName, append([]term.Term{goal}, extra...)...))
+		extra = nil
 	}
 	if compiled, ok := goal.(*closure); ok && len(extra) == 0 {
 		m.Allocated(frameBytes)
@@ -47,12 +48,14 @@ func (m *Machine) Call(goal term.Term, extra ...term.Term) bool {
 	}
 	goal = WithoutModule(goal)
 	key, args := Callable(m.Store, goal)
-	if key.Arity += len(extra); key.Arity > MaxArity {
+	key.Arity += len(extra)
+	if key.Arity > MaxArity {
 		panic(m.RepresentationError("max_procedure_arity"))
 	}
 	copy(m.args[len(args):], extra)
 	copy(m.args[:], args)
-	if m.callee = m.Predicate(key); m.callee != nil {
+	m.callee = m.Predicate(key)
+	if m.callee != nil {
 		return true
 	}
 	if !IsControl(key) {

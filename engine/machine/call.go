@@ -5,7 +5,8 @@ import "github.com/durableclause/durableclause/engine/term"
 func (m *Machine) call(in *instruction, vars []term.Term) bool {
 	callee := in.callee
 	if callee == nil {
-		if callee = m.predicates[in.slot]; callee == nil {
+		callee = m.predicates[in.slot]
+		if callee == nil {
 			panic(m.unknownProcedure(in.owner))
 		}
 	}
@@ -44,7 +45,8 @@ func (m *Machine) enter(p *Predicate, args []term.Term) bool {
 			first = keyOf(m.Store, args[0])
 		}
 	}
-	if clauses = skipMisfits(clauses, first); len(clauses) == 0 {
+	clauses = skipMisfits(clauses, first)
+	if len(clauses) == 0 {
 		return false
 	}
 	// A tail recursion finds the frame all but ready.
@@ -53,7 +55,8 @@ func (m *Machine) enter(p *Predicate, args []term.Term) bool {
 	} else {
 		m.switchTo(&m.scratch, p.Key)
 	}
-	code, others := clauses[0].code, skipMisfits(clauses[1:], first)
+	code := clauses[0].code
+	others := skipMisfits(clauses[1:], first)
 	if len(others) == 0 {
 		return m.enterClause(code, args)
 	}
@@ -77,7 +80,10 @@ func (m *Machine) enterOneOf(code *Code, others []*Clause, first indexKey, args 
 			return true
 		}
 		c := m.pushAt(mark, clauseChoice, args)
-		c.caller, c.clauses.back, c.clauses.key, c.clauses.generation = m.scratch.caller, others, first, m.generation
+		c.caller = m.scratch.caller
+		c.clauses.back = others
+		c.clauses.key = first
+		c.clauses.generation = m.generation
 		return true
 	}
 	return m.enterClause(code, args)
@@ -94,16 +100,19 @@ func skipMisfits(clauses []*Clause, first indexKey) []*Clause {
 
 func (m *Machine) enterThroughCursor(p *Predicate, args []term.Term) bool {
 	var clauses cursor
-	if p.open(&clauses, m, args); clauses.done() {
+	p.open(&clauses, m, args)
+	if clauses.done() {
 		if !p.defined {
 			panic(m.unknownProcedure(p.Key))
 		}
 		return false
 	}
 	clause := clauses.take(m.Store)
-	if m.switchTo(&m.scratch, p.Key); !clauses.done() {
+	m.switchTo(&m.scratch, p.Key)
+	if !clauses.done() {
 		c := m.push(clauseChoice, args...)
-		c.caller, c.clauses = m.scratch.caller, clauses
+		c.caller = m.scratch.caller
+		c.clauses = clauses
 	}
 	return m.enterClause(clause.code, args)
 }
@@ -114,7 +123,8 @@ func (m *Machine) enterClause(code *Code, args []term.Term) bool {
 	if code.slots > cap(f.vars) {
 		f.vars = make([]term.Term, code.slots)
 	}
-	f.vars, m.next = f.vars[:code.slots], code.body
+	f.vars = f.vars[:code.slots]
+	m.next = code.body
 	vars := f.vars
 	for i := code.headSlots; i < len(vars); i++ {
 		vars[i] = nil
@@ -154,7 +164,8 @@ func (m *Machine) enterClause(code *Code, args []term.Term) bool {
 // passGuard runs the tests that the clause just entered starts with, unless hooks must run first.
 func (m *Machine) passGuard() bool {
 	for in := m.next; in.otherwise == failInstruction && len(m.Woken) == 0; in = m.next {
-		if m.Spend(m.begin(in)); !m.test(in, m.scratch.vars) {
+		m.Spend(m.begin(in))
+		if !m.test(in, m.scratch.vars) {
 			return false
 		}
 	}

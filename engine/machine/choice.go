@@ -50,7 +50,9 @@ func (m *Machine) pushAt(mark term.Mark, kind choiceKind, args []term.Term) *cho
 	m.Allocated(choiceBytes)
 	m.choices = append(m.choices, choice{})
 	c := m.top()
-	c.kind, c.mark, c.argsAt = kind, mark, len(m.savedArgs)
+	c.kind = kind
+	c.mark = mark
+	c.argsAt = len(m.savedArgs)
 	if len(args) > 0 {
 		m.savedArgs = append(m.savedArgs, args...)
 	}
@@ -60,7 +62,8 @@ func (m *Machine) pushAt(mark term.Mark, kind choiceKind, args []term.Term) *cho
 // pushHere adds a choice that comes back to the current frame at next.
 func (m *Machine) pushHere(kind choiceKind, next *instruction, args ...term.Term) *choice {
 	c := m.push(kind, args...)
-	c.parent, c.next = m.keepFrame(), next
+	c.parent = m.keepFrame()
+	c.next = next
 	return c
 }
 
@@ -87,7 +90,8 @@ func (m *Machine) cut(height int) {
 	if len(m.choices) > height {
 		m.drop(height)
 	}
-	if m.tidyTrail(); cleanups != nil {
+	m.tidyTrail()
+	if cleanups != nil {
 		m.callSite = nil
 		m.Call(m.conjunction(cleanups))
 	}
@@ -129,22 +133,27 @@ func (m *Machine) backtrack() bool {
 	case clauseChoice:
 		args := m.args[:copy(m.args[:], m.savedArgs[c.argsAt:])]
 		clause := c.clauses.take(m.Store)
-		m.frame, m.scratch.caller, m.scratch.cut = &m.scratch, c.caller, int32(len(m.choices)-1)
+		m.frame = &m.scratch
+		m.scratch.caller = c.caller
+		m.scratch.cut = int32(len(m.choices) - 1)
 		if c.clauses.done() {
 			m.pop()
 		}
 		return m.enterClause(clause.code, args)
 	case branchChoice:
-		m.frame, m.next = c.parent, c.next
+		m.frame = c.parent
+		m.next = c.next
 		m.pop()
 		return true
 	case builtinChoice:
-		m.frame, m.next = c.parent, c.next
+		m.frame = c.parent
+		m.next = c.next
 		copy(m.args[:], m.savedArgs[c.argsAt:])
 		m.Spend(term.WorkPerGas)
 		return m.nextSolution()
 	case cleanupChoice:
-		m.frame, m.next = c.parent, failInstruction
+		m.frame = c.parent
+		m.next = failInstruction
 		return m.Call(m.takeCleanup(len(m.choices) - 1))
 	case inertChoice:
 		m.pop()

@@ -60,7 +60,8 @@ func compileClause(s *term.Store, links linker, clause term.Term) *Code {
 	s.Charge(code.bytes)
 
 	code.head = c.patterns(args)
-	code.headSlots, code.headWork = c.slots, c.size/2
+	code.headSlots = c.slots
+	code.headWork = c.size / 2
 	if len(args) > 0 {
 		code.first = keyOf(s, args[0])
 	}

@@ -38,7 +38,8 @@ func (c *compiler) emit(in *instruction) *instruction {
 func (c *compiler) procedure(body term.Term, owner Key, within scope) *instruction {
 	var first *instruction
 	outer := c.holes
-	c.holes, within.cutSlot = []**instruction{&first}, -1
+	c.holes = []**instruction{&first}
+	within.cutSlot = -1
 	c.goal(body, within)
 	c.emit(&instruction{op: opProceed, owner: owner})
 	c.holes = outer
@@ -50,7 +51,8 @@ func (c *compiler) goal(t term.Term, within scope) {
 	var spine term.Spine
 	for {
 		var site *Site
-		if t, site = WithoutSite(t); site != nil {
+		t, site = WithoutSite(t)
+		if site != nil {
 			within.site = site
 		}
 		both, ok := t.(*term.Compound)
@@ -100,7 +102,8 @@ func (c *compiler) call(goal term.Term, key Key, args []term.Term, within scope)
 		c.forget(set)
 	}
 	in := c.emitWithArgs(opCall, args, term.WorkPerGas, within)
-	in.owner, in.goals = key, goals
+	in.owner = key
+	in.goals = goals
 	c.linker.link(in, key)
 }
 

@@ -96,7 +96,8 @@ func (m *Machine) Declare(key Key) *Predicate {
 		panic(m.PermissionError("modify", "static_procedure", m.Indicator(key.Name, key.Arity)))
 	}
 	p := &Predicate{Key: key, defined: true, layer: m.layer}
-	m.predicates[slot], m.own = p, append(m.own, p)
+	m.predicates[slot] = p
+	m.own = append(m.own, p)
 	m.clauseBytes += clauseBytes
 	return p
 }
@@ -136,7 +137,8 @@ func (m *Machine) Erase(clause *Clause) {
 	if !m.Has(clause) {
 		return
 	}
-	if m.generation++; clause.owner.layer != m.layer {
+	m.generation++
+	if clause.owner.layer != m.layer {
 		m.hide(clause)
 		return
 	}

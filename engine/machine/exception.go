@@ -43,7 +43,9 @@ func catch(m *Machine, args []term.Term) bool {
 
 // unwind arranges for the machine to go on at the catch/3 that takes ball, or returns the error that ends the run.
 func (m *Machine) unwind(ball term.Term) error {
-	m.callee, m.callSite, m.suspended = nil, nil, false
+	m.callee = nil
+	m.callSite = nil
+	m.suspended = false
 	for {
 		var uncaught *Uncaught
 		err := term.Try(func() { uncaught = m.findHandler(m.exception(ball)) })
@@ -77,7 +79,8 @@ func (m *Machine) findHandler(e *inFlight) *Uncaught {
 		if at := m.newestCleanup(int(f.cut)); at >= 0 {
 			m.Undo(m.choices[at].mark)
 			goal := m.New(term.Comma, m.takeCleanup(at), m.New(throwName, e))
-			m.frame, m.next = f, failInstruction
+			m.frame = f
+			m.next = failInstruction
 			m.resume = func() bool { return m.Call(goal) }
 			return nil
 		}
@@ -86,7 +89,8 @@ func (m *Machine) findHandler(e *inFlight) *Uncaught {
 		}
 		m.Undo(m.choices[f.cut].mark)
 		m.drop(int(f.cut))
-		m.frame, m.next = f.parent, f.next
+		m.frame = f.parent
+		m.next = f.next
 		if catcher, recovery := f.vars[0], f.vars[1]; m.Unifiable(catcher, e.Ball) {
 			m.resume = func() bool { return m.Unify(catcher, e.Ball) && m.Call(recovery) }
 			return nil

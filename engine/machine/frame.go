@@ -44,7 +44,9 @@ func (m *Machine) keepFrame() *frame {
 	if from := &m.scratch; m.frame == from {
 		kept := m.newFrame(len(from.vars))
 		copy(kept.vars, from.vars)
-		kept.caller, kept.cut, kept.reusable = from.caller, from.cut, true
+		kept.caller = from.caller
+		kept.cut = from.cut
+		kept.reusable = true
 		m.frame = kept
 	}
 	return m.frame
@@ -61,7 +63,9 @@ func (m *Machine) newFrame(slots int) *frame {
 	size := sizeOf(slots)
 	if size < len(m.spare) && m.spare[size] != nil {
 		f := m.spare[size]
-		m.spare[size], f.vars, f.reusable = f.parent, f.vars[:slots], false
+		m.spare[size] = f.parent
+		f.vars = f.vars[:slots]
+		f.reusable = false
 		return f
 	}
 	m.Allocated(frameBytes + slotBytes*slots)
@@ -101,16 +105,21 @@ func (m *Machine) isLastCall(callee Key) bool {
 func (m *Machine) switchTo(f *frame, callee Key) {
 	if current := m.frame; !m.isLastCall(callee) {
 		kept := m.keepFrame()
-		f.parent, f.next, f.site, f.depth = kept, m.next, m.callSite, kept.depth+1
+		f.parent = kept
+		f.next = m.next
+		f.site = m.callSite
+		f.depth = kept.depth + 1
 	} else if current != f {
 		f.caller = current.caller
 		m.leave(current)
 	}
-	m.frame, f.cut = f, int32(len(m.choices))
+	m.frame = f
+	f.cut = int32(len(m.choices))
 }
 
 // enterFrame makes f, a heap frame, run code as if called from the current goal.
 func (m *Machine) enterFrame(f *frame, code *instruction) {
 	m.switchTo(f, Key{})
-	m.next, m.callSite = code, nil
+	m.next = code
+	m.callSite = nil
 }

@@ -37,7 +37,8 @@ func (x *index) add(s *term.Store, clause *Clause, atFront bool) {
 	s.Allocated(indexEntryBytes)
 	b := &x.open
 	if key := clause.code.keyAt(s, x.at); key != anyKey {
-		if b = x.byKey[key]; b == nil {
+		b = x.byKey[key]
+		if b == nil {
 			s.Allocated(indexKeyBytes)
 			b = &bucket{}
 			x.byKey[key] = b
@@ -54,7 +55,8 @@ func (x *index) noteErased(s *term.Store, clause *Clause) {
 		return
 	}
 	b := x.byKey[key]
-	if b.noteErased(); b.live == 0 {
+	b.noteErased()
+	if b.live == 0 {
 		delete(x.byKey, key)
 	}
 }
@@ -120,7 +122,8 @@ func (p *Predicate) narrow(s *term.Store, best candidates, within place, parts [
 // indexBytes leaves out the index on the first argument, which each clause has paid for.
 func (p *Predicate) indexBytes() (bytes int) {
 	if o := p.overlay; o != nil {
-		if bytes = o.ahead.indexBytes() + o.behind.indexBytes(); o.sifted > 0 {
+		bytes = o.ahead.indexBytes() + o.behind.indexBytes()
+		if o.sifted > 0 {
 			bytes += o.inherited.indexBytes()
 		}
 	}

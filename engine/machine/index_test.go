@@ -40,7 +40,8 @@ func randomArgument(r *rand.Rand, depth int) string {
 func randomSteps(r *rand.Rand, count int) string {
 	steps := make([]string, count)
 	for i := range steps {
-		kind, serial := []string{"first", "last", "last", "drop", "ask", "ask"}[r.IntN(6)], "_"
+		kind := []string{"first", "last", "last", "drop", "ask", "ask"}[r.IntN(6)]
+		serial := "_"
 		if kind == "first" || kind == "last" {
 			serial = fmt.Sprint(r.Int())
 		}

@@ -59,7 +59,8 @@ func (c *compiler) inline(key Key, args []term.Term, within scope) bool {
 		c.emitMatch(opIs, args[0], args[1], within)
 	case tests[key] != 0:
 		in := c.emitWithArgs(opTest, args, inlineWork, within)
-		in.test, in.otherwise = tests[key], failInstruction
+		in.test = tests[key]
+		in.otherwise = failInstruction
 	default:
 		return false
 	}
@@ -79,13 +80,16 @@ func (c *compiler) onlyTests(condition term.Term) (goals []term.Term, ok bool) {
 		first, more := condition, false
 		bare, _ := WithoutSite(condition)
 		if args, ok := term.Match(bare, term.Comma, 2); ok {
-			first, condition, more = args[0], args[1], true
+			first = args[0]
+			condition = args[1]
+			more = true
 		}
 		bare, _ = WithoutSite(first)
 		if test, ok := bare.(*term.Compound); !ok || tests[Key{test.Name, len(test.Args)}] == 0 {
 			break
 		}
-		if goals = append(goals, first); !more {
+		goals = append(goals, first)
+		if !more {
 			return goals, true
 		}
 	}

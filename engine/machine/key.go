@@ -60,7 +60,8 @@ const hashedEnd = 128
 func hashText(text string) indexKey {
 	hash := indexKey(len(text))
 	if len(text) > 2*hashedEnd {
-		hash, text = hashOnto(hash, text[:hashedEnd]), text[len(text)-hashedEnd:]
+		hash = hashOnto(hash, text[:hashedEnd])
+		text = text[len(text)-hashedEnd:]
 	}
 	return hashOnto(hash, text)
 }

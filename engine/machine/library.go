@@ -52,7 +52,8 @@ func (l *Library) Define(name string, arity int, builtin Builtin) {
 	if p.defined {
 		panic("machine: " + p.String() + " is defined twice")
 	}
-	p.builtin, p.defined = builtin, true
+	p.builtin = builtin
+	p.defined = true
 }
 
 // DeclareMeta says which arguments of a predicate are goals. Declare it before compiling its callers.

@@ -72,7 +72,8 @@ func New(program *Program, limits term.Limits) *Machine {
 
 // Start sets the goal that Run solves, for its first solution.
 func (m *Machine) Start(goal term.Term) {
-	m.frame, m.next = &frame{}, solvedInstruction
+	m.frame = &frame{}
+	m.next = solvedInstruction
 	m.push(bottomChoice)
 	m.resume = func() bool { return m.Call(goal) }
 }
@@ -104,7 +105,8 @@ var inferenceLimitExceeded = term.Intern("inference_limit_exceeded")
 // falls below level. Zero turns it off. It returns the level it replaces.
 func (m *Machine) SetAlarm(level int64) int64 {
 	previous := m.alarm
-	m.alarm, m.alarmAt = level, level-m.elsewhere
+	m.alarm = level
+	m.alarmAt = level - m.elsewhere
 	m.attentionAt = max(m.pauseAt, m.alarmAt)
 	return previous
 }
@@ -158,7 +160,8 @@ func (m *Machine) Count(census *term.Census) {
 			census.AddBytes(p.indexBytes())
 		}
 	}
-	if census.AddBytes(m.clauseBytes); m.layer != nil {
+	census.AddBytes(m.clauseBytes)
+	if m.layer != nil {
 		census.AddBytes(m.layer.bytes)
 	}
 }

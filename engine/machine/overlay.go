@@ -87,7 +87,8 @@ func (p *Predicate) parts(m *Machine, args []term.Term, next *part) *part {
 	o := p.overlay
 	if o == nil {
 		var found cursor
-		if p.open(&found, m, args); found.done() {
+		p.open(&found, m, args)
+		if found.done() {
 			return next
 		}
 		return &part{found.clauseList, found.mixed, next, m.layer}
@@ -112,12 +113,17 @@ func (p *Predicate) sift(m *Machine) {
 	}
 	m.Allocated(kept.all.live * siftedBytes)
 	p.layer.bytes += (kept.all.live - o.sifted) * siftedBytes
-	o.inherited, o.hidden, o.sifted = kept, 0, kept.all.live
+	o.inherited = kept
+	o.hidden = 0
+	o.sifted = kept.all.live
 }
 
 func (p *Predicate) openOverlay(c *cursor, m *Machine, args []term.Term) {
-	if c.part, c.generation = p.parts(m, args, nil), m.generation; c.part != nil {
-		c.clauseList, c.mixed = c.part.clauses, c.part.mixed
+	c.part = p.parts(m, args, nil)
+	c.generation = m.generation
+	if c.part != nil {
+		c.clauseList = c.part.clauses
+		c.mixed = c.part.mixed
 		c.settleInParts(m.Store)
 	}
 }
@@ -134,7 +140,8 @@ func (c *cursor) settleInParts(s *term.Store) {
 			return
 		default:
 			c.part = c.part.next
-			c.clauseList, c.mixed = c.part.clauses, c.part.mixed
+			c.clauseList = c.part.clauses
+			c.mixed = c.part.mixed
 		}
 	}
 }

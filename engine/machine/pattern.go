@@ -52,12 +52,14 @@ func (m *Machine) build(p *pattern, vars []term.Term) term.Term {
 		for i := range last {
 			c.Args[i] = m.argument(&p.args[i], vars)
 		}
-		if p = &p.args[last]; p.kind != structure {
+		p = &p.args[last]
+		if p.kind != structure {
 			c.Args[last] = m.argument(p, vars)
 			return root
 		}
 		tail := m.Blank(p.name, len(p.args))
-		c.Args[last], c = tail, tail
+		c.Args[last] = tail
+		c = tail
 	}
 }
 
@@ -93,7 +95,8 @@ func (m *Machine) match(p *pattern, t term.Term, vars []term.Term) bool {
 				return false
 			}
 		}
-		p, t = &patterns[last], args[last]
+		p = &patterns[last]
+		t = args[last]
 	}
 	switch p.kind {
 	case freshSlot:

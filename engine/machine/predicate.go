@@ -61,7 +61,8 @@ func (p *Predicate) open(c *cursor, m *Machine, args []term.Term) {
 		// Runs share the library, so a call cannot add an index to it.
 		found = p.indexes[0].find(c.key)
 	}
-	c.clauseList, c.generation = found.keyed.clauseList, m.generation
+	c.clauseList = found.keyed.clauseList
+	c.generation = m.generation
 	if found.open.live > 0 {
 		c.mixed = new(found.open.clauseList)
 	}

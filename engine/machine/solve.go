@@ -12,9 +12,11 @@ func (m *Machine) solve() Status {
 	for {
 		switch {
 		case !ok:
-			m.callee, m.next = nil, failInstruction
+			m.callee = nil
+			m.next = failInstruction
 		case m.suspended:
-			m.suspended, m.spare = false, spareFrames{}
+			m.suspended = false
+			m.spare = spareFrames{}
 			return Suspended
 		case m.callee != nil:
 			if m.needsAttention() && m.attend() {
@@ -41,7 +43,8 @@ func (m *Machine) solve() Status {
 		case opCall:
 			ok = m.call(in, f.vars)
 		case opProceed:
-			m.frame, m.next = f.parent, f.next
+			m.frame = f.parent
+			m.next = f.next
 			m.leave(f)
 		case opUnify:
 			ok = m.match(&in.args[0], m.build(&in.args[1], f.vars), f.vars)
@@ -70,7 +73,8 @@ func (m *Machine) solve() Status {
 			ok = m.backtrack()
 		case opLeaveCatch:
 			m.giveUpBranch(int(f.cut))
-			m.frame, m.next = f.parent, f.next
+			m.frame = f.parent
+			m.next = f.next
 		case opSolved:
 			return Solved
 		case opFailed:
@@ -81,7 +85,8 @@ func (m *Machine) solve() Status {
 
 // begin moves past an instruction, and returns the work that it costs.
 func (m *Machine) begin(in *instruction) int {
-	if m.next = in.next; in.site != nil {
+	m.next = in.next
+	if in.site != nil {
 		m.site = in.site
 	}
 	return in.work

@@ -79,7 +79,8 @@ func (vs *variables) unset(t term.Term) (order []*variable, uses map[*variable]i
 	uses = map[*variable]int{}
 	vs.store.Walk(t, func(sub term.Term) bool {
 		if v, ok := sub.(*term.Var); ok && !vs.info[v].set {
-			if uses[vs.info[v]]++; uses[vs.info[v]] == 1 {
+			uses[vs.info[v]]++
+			if uses[vs.info[v]] == 1 {
 				order = append(order, vs.info[v])
 			}
 		}
@@ -122,16 +123,20 @@ func (vs *variables) fill(p *pattern, t term.Term, mayBeLarge bool) {
 		}
 		// Only whole arguments are looked at, since looking again at each level would be quadratic.
 		if mayBeLarge && vs.isLargeGround(c) {
-			p.kind, p.value = largeGround, vs.store.Copy(c)
+			p.kind = largeGround
+			p.value = vs.store.Copy(c)
 			return
 		}
 		mayBeLarge = false
-		p.kind, p.name, p.args = structure, c.Name, make([]pattern, len(c.Args))
+		p.kind = structure
+		p.name = c.Name
+		p.args = make([]pattern, len(c.Args))
 		last := len(c.Args) - 1
 		for i := range last {
 			vs.fill(&p.args[i], c.Args[i], false)
 		}
-		p, t = &p.args[last], c.Args[last]
+		p = &p.args[last]
+		t = c.Args[last]
 	}
 }
 

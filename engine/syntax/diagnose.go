@@ -134,7 +134,8 @@ func (p *parser) noteRunOnQuote() {
 		return
 	}
 	line, _, runsOn := strings.Cut(text, "\n")
-	if line = strings.TrimRight(line, " \t"); runsOn && (strings.HasSuffix(line, ").") || strings.HasSuffix(line, "),")) {
+	line = strings.TrimRight(line, " \t")
+	if runsOn && (strings.HasSuffix(line, ").") || strings.HasSuffix(line, "),")) {
 		p.suspectQuote = p.token.Span
 	}
 }
@@ -153,7 +154,8 @@ func (p *parser) resume(m *mistake) *mistake {
 		}
 	case p.rereadBudget > 0 && len(p.brackets) == 0 && m.at == p.previous.End && p.token.kind == tokenName && p.onNewLine() && p.text[p.token.Start-1] == '\n':
 		// Only the full stop is missing, and this name starts the next clause.
-		p.offset, ended = p.token.Start, true
+		p.offset = p.token.Start
+		ended = true
 	}
 	for !ended {
 		t := p.next()

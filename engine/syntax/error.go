@@ -63,9 +63,11 @@ func excerpt(line string, at int) string {
 	for range excerptReach {
 		_, behind := utf8.DecodeLastRuneInString(line[:start])
 		_, ahead := utf8.DecodeRuneInString(line[end:])
-		start, end = start-behind, end+ahead
+		start = start - behind
+		end = end + ahead
 	}
-	before, after := strings.Map(visible, line[start:at]), strings.Map(visible, line[at:end])
+	before := strings.Map(visible, line[start:at])
+	after := strings.Map(visible, line[at:end])
 	if start > 0 {
 		before = "..." + before
 	}

@@ -47,7 +47,8 @@ func (l *lexer) quoted(start int) token {
 			} else if r != noCharacter {
 				resolved = utf8.AppendRune(resolved, r)
 			}
-			i, copied = end, end
+			i = end
+			copied = end
 		case b < utf8.RuneSelf:
 			i++
 		default:

@@ -33,7 +33,8 @@ type output struct {
 // raw adds text that needs no space before it.
 func (o *output) raw(text string) {
 	// A term that shares its parts can be exponentially longer as text.
-	if o.pieces++; o.pieces > MaxWrittenTokens {
+	o.pieces++
+	if o.pieces > MaxWrittenTokens {
 		panic(o.store.Explain(o.store.ResourceError("term_size"), "the term is too large to write"))
 	}
 	o.store.Spend(term.WorkPerGas / 2)

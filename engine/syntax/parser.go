@@ -59,7 +59,8 @@ func (p *parser) read(opts *Options) (clause Clause, m *mistake) {
 	if p.token.kind != tokenFullStop && (p.token.kind != tokenEndOfText || !p.fullStopOptional) {
 		panic(p.unfinished())
 	}
-	p.clause.Term, p.clause.Span = whole.term, whole.Span
+	p.clause.Term = whole.term
+	p.clause.Span = whole.Span
 	return p.clause, nil
 }
 
@@ -68,9 +69,13 @@ func (p *parser) reset(opts *Options) {
 	if opts != nil {
 		p.opts = *opts
 	}
-	p.token, p.suspectQuote = token{Span: Span{p.offset, p.offset}}, Span{}
-	p.operands, p.operators, p.brackets = p.operands[:0], p.operators[:0], p.brackets[:0]
-	p.clause, p.varIndex = Clause{}, nil
+	p.token = token{Span: Span{p.offset, p.offset}}
+	p.suspectQuote = Span{}
+	p.operands = p.operands[:0]
+	p.operators = p.operators[:0]
+	p.brackets = p.brackets[:0]
+	p.clause = Clause{}
+	p.varIndex = nil
 	if p.opts.Layout {
 		p.clause.Layout = map[*term.Compound]Layout{}
 	}

@@ -100,7 +100,8 @@ func (p *parser) demoteOperator(base int) bool {
 		p.operands = append(p.operands, operand{term: p.atom(op.name), Span: op.Span})
 		return true
 	}
-	if op.binding = p.opts.Ops.table()[op.name][postfix]; op.defined() {
+	op.binding = p.opts.Ops.table()[op.name][postfix]
+	if op.defined() {
 		p.operators = p.operators[:top]
 		p.reduce(base, op.left())
 		p.apply(op)

@@ -35,7 +35,8 @@ func nameVariables(store *term.Store, t term.Term) map[*term.Var]string {
 	uses := map[*term.Var]int{}
 	store.Walk(t, func(sub term.Term) bool {
 		if v, ok := sub.(*term.Var); ok {
-			if uses[v]++; uses[v] == 1 {
+			uses[v]++
+			if uses[v] == 1 {
 				inOrder = append(inOrder, v)
 			}
 		}

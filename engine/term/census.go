@@ -132,7 +132,8 @@ func (s *addressSet) add(address uintptr) bool {
 		if s.pages[base] == nil {
 			s.pages[base] = &addressPage{}
 		}
-		s.last, s.lastBase = s.pages[base], base
+		s.last = s.pages[base]
+		s.lastBase = base
 	}
 	word := address % pageBytes / wordBytes
 	bits, bit := &s.last[word/64], uint64(1)<<(word%64)

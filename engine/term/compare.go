@@ -42,7 +42,8 @@ func (s *Store) Compare(a, b Term) int { return s.compare(a, b, 0) }
 
 // Identical is ==/2.
 func (s *Store) Identical(a, b Term) bool {
-	a, b = Deref(a), Deref(b)
+	a = Deref(a)
+	b = Deref(b)
 	if _, ok := a.(*Compound); ok {
 		return s.compare(a, b, 0) == 0
 	}
@@ -52,7 +53,8 @@ func (s *Store) Identical(a, b Term) bool {
 func (s *Store) compare(a, b Term, depth int) int {
 	var spine Spine
 	for {
-		a, b = Deref(a), Deref(b)
+		a = Deref(a)
+		b = Deref(b)
 		x, ok := a.(*Compound)
 		y, alsoOK := b.(*Compound)
 		if !ok || !alsoOK {
@@ -77,7 +79,8 @@ func (s *Store) compare(a, b Term, depth int) int {
 				return order
 			}
 		}
-		a, b = x.Args[last], y.Args[last]
+		a = x.Args[last]
+		b = y.Args[last]
 	}
 }
 

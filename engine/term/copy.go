@@ -17,7 +17,8 @@ func (s *Store) CopyToKeep(t Term) Term {
 	c := &copier{store: s}
 	kept := c.copy(t, 0)
 	if c.fresh != nil {
-		s.pinnedSerial, s.choiceSerial = s.serial, s.serial
+		s.pinnedSerial = s.serial
+		s.choiceSerial = s.serial
 	}
 	return kept
 }
@@ -52,7 +53,8 @@ func (c *copier) copy(t Term, depth int) Term {
 				twin.Args[i] = c.copy(x.Args[i], c.store.Descend(depth))
 			}
 			*hole = twin
-			hole, t = &twin.Args[last], x.Args[last]
+			hole = &twin.Args[last]
+			t = x.Args[last]
 			continue
 		default:
 			*hole = x

@@ -27,7 +27,8 @@ func IsDictKey(t Term) bool {
 // NewDict returns a dict of the pairs, which it reorders. It throws for a bad or repeated key.
 func (s *Store) NewDict(tag Term, pairs []Pair) *Compound {
 	for i := range pairs {
-		if pairs[i].Key = Deref(pairs[i].Key); !IsDictKey(pairs[i].Key) {
+		pairs[i].Key = Deref(pairs[i].Key)
+		if !IsDictKey(pairs[i].Key) {
 			panic(s.TypeError("dict-key", pairs[i].Key))
 		}
 	}

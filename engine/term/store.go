@@ -63,21 +63,24 @@ func (s *Store) Blank(name Atom, arity int) *Compound {
 			Compound
 			args [1]Term
 		}{}
-		block.Name, block.Args = name, block.args[:]
+		block.Name = name
+		block.Args = block.args[:]
 		return &block.Compound
 	case 2:
 		block := &struct {
 			Compound
 			args [2]Term
 		}{}
-		block.Name, block.Args = name, block.args[:]
+		block.Name = name
+		block.Args = block.args[:]
 		return &block.Compound
 	case 3:
 		block := &struct {
 			Compound
 			args [3]Term
 		}{}
-		block.Name, block.Args = name, block.args[:]
+		block.Name = name
+		block.Args = block.args[:]
 		return &block.Compound
 	}
 	s.Reserve(slotBytes * arity)

@@ -42,7 +42,8 @@ func (s *Store) Tentatively(try func() bool) bool {
 	mark := s.Mark()
 	ok := try()
 	s.Undo(mark)
-	s.choiceSerial, s.Woken = max(outer, s.pinnedSerial), woken
+	s.choiceSerial = max(outer, s.pinnedSerial)
+	s.Woken = woken
 	return ok
 }
 

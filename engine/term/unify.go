@@ -14,7 +14,8 @@ func (s *Store) Unifiable(a, b Term) bool {
 func (s *Store) unify(a, b Term, depth int) bool {
 	var spine Spine
 	for {
-		a, b = Deref(a), Deref(b)
+		a = Deref(a)
+		b = Deref(b)
 		if v, ok := b.(*Var); ok {
 			if w, ok := a.(*Var); ok {
 				s.alias(v, w)
@@ -42,7 +43,8 @@ func (s *Store) unify(a, b Term, depth int) bool {
 					return false
 				}
 			}
-			a, b = x.Args[last], y.Args[last]
+			a = x.Args[last]
+			b = y.Args[last]
 		default:
 			return s.SameAtomic(a, b)
 		}

@@ -137,12 +137,14 @@ func requireFaithful(t *testing.T, outline Outline, value string) {
 		for _, tool := range request.Model.Tools {
 			offered = append(offered, tool.Name)
 		}
-		if slices.Sort(offered); !slices.Equal(offered, slices.Compact(slices.Sorted(slices.Values(append([]string{"finish"}, step.Tools...))))) {
+		slices.Sort(offered)
+		if !slices.Equal(offered, slices.Compact(slices.Sorted(slices.Values(append([]string{"finish"}, step.Tools...))))) {
 			t.Errorf("the step is offered %q, want %q", offered, step.Tools)
 		}
 		arguments := `{"success":true`
 		for i, variable := range step.variables() {
-			if arguments += fmt.Sprintf(",%q:%s", variable, encoded); !strings.Contains(asked, variable+": "+step.Outputs[i].Description) {
+			arguments += fmt.Sprintf(",%q:%s", variable, encoded)
+			if !strings.Contains(asked, variable+": "+step.Outputs[i].Description) {
 				t.Errorf("the model got %q for %+v", asked, step)
 			}
 		}
@@ -151,7 +153,8 @@ func requireFaithful(t *testing.T, outline Outline, value string) {
 	if len(titles) != len(outline.Plan.Steps) || !slices.Equal(outputs, titles) {
 		t.Fatalf("the output is %q, want %q", outputs, titles)
 	}
-	answers, count := map[string]string{"": answer}, len(outline.Plan.Steps[len(titles)-1].Outputs)
+	answers := map[string]string{"": answer}
+	count := len(outline.Plan.Steps[len(titles)-1].Outputs)
 	if count > 1 {
 		clear(answers)
 		_ = json.Unmarshal([]byte(answer), &answers) // A failure leaves too few.
@@ -180,15 +183,18 @@ func TestAStepsToolsReachTheHost(t *testing.T) {
 		{"kit_now", `{}`, `{}`},
 	} {
 		step := Step{Instruction: "Go.", Tools: []string{test.tool}, Outputs: []Output{{Name: "n", Type: "integer"}, {Name: "all items", Type: "list"}}}
-		replies, got := []effect.Result{calling(test.tool, test.arguments), calling("finish", `{"success":true,"N":"3","AllItems":[1,"a"]}`)}, ""
+		replies := []effect.Result{calling(test.tool, test.arguments), calling("finish", `{"success":true,"N":"3","AllItems":[1,"a"]}`)}
+		got := ""
 		answer, _ := drive(t, Outline{Plan: Plan{Steps: []Step{step}}, Tools: tools}.Assemble().DML, func(request *effect.Request) (result effect.Result) {
 			if request.Tool == nil {
-				result, replies = replies[0], replies[1:]
+				result = replies[0]
+				replies = replies[1:]
 				return result
 			}
 			spec, isBuiltIn := hosttool.Find(request.Tool.Name)
 			if !isBuiltIn {
-				spec.Name, spec.Capability = request.Tool.Name, hosttool.External
+				spec.Name = request.Tool.Name
+				spec.Capability = hosttool.External
 			}
 			bound, err := spec.Bind(request.Tool)
 			got = fmt.Sprint(spec.Name, " ", string(bound.ArgsJSON()), " ", err)

@@ -78,7 +78,8 @@ func Judge(name, source string, tools []hosttool.Signature) Verdict {
 	if program != nil && len(program.Entries()) == 0 {
 		verdict.Errors = append(verdict.Errors, fmt.Sprintf("%s: error: there is no agent_main with 0 to 3 arguments", name))
 	} else if program != nil {
-		verdict.Valid, verdict.Tools = true, append(verdict.Tools, program.HostTools()...)
+		verdict.Valid = true
+		verdict.Tools = append(verdict.Tools, program.HostTools()...)
 	}
 	return verdict
 }

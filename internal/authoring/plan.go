@@ -143,7 +143,8 @@ func (s Step) variables() (variables []string) {
 		for n := 2; slices.Contains(taken, strings.ToLower(name)); n++ {
 			name = fmt.Sprint(stem, n)
 		}
-		variables, taken = append(variables, name), append(taken, strings.ToLower(name))
+		variables = append(variables, name)
+		taken = append(taken, strings.ToLower(name))
 	}
 	return variables
 }

@@ -23,7 +23,8 @@ func checkable(tool hosttool.Signature) check.HostTool {
 	}
 	checked.Required = schema.Required
 	checked.Misfit = func(parameter string, value term.Term) string {
-		property, fitting := schema.Properties[parameter], typesOfLiteral(value)
+		property := schema.Properties[parameter]
+		fitting := typesOfLiteral(value)
 		if property == nil || fitting == nil {
 			return ""
 		}

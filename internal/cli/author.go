@@ -47,7 +47,8 @@ var toolForm = regexp.MustCompile(`(?s)^\s*([a-z]\w*)\s*(?:\(([\w\s,]*)\))?\s*(?
 func (f *authorFlags) options(s settings.Settings, command string) (durableclause.CompileOptions, error) {
 	options := durableclause.CompileOptions{MaxAttempts: f.attempts}
 	f.run.applyTo(&options.Run)
-	options.Model, options.Run.Budget.Prices = cmp.Or(options.Run.Model.Name, s.Model), s.Prices
+	options.Model = cmp.Or(options.Run.Model.Name, s.Model)
+	options.Run.Budget.Prices = s.Prices
 	if f.attempts < 1 || f.run.budget.Calls < 1 {
 		return options, errors.New("--max-attempts and --budget-calls must be positive")
 	}
@@ -104,7 +105,8 @@ func (a *app) author(ctx context.Context, c commission) error {
 		return err
 	}
 	options, err := c.options(s, c.command)
-	if options.Audit = c.audit; err == nil {
+	options.Audit = c.audit
+	if err == nil {
 		err = options.Check(c.text)
 	}
 	if err != nil {

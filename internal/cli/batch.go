@@ -37,7 +37,8 @@ func group(command *cobra.Command, members ...*cobra.Command) *cobra.Command {
 
 // onBatch makes a command of work on the batch that its argument names.
 func (a *app) onBatch(command *cobra.Command, work func(context.Context, *durableclause.Batch) error) *cobra.Command {
-	command.Args, command.ValidArgsFunction = takes(1, 1), completeRuns(durableclause.Filter{Kind: durableclause.BatchKind})
+	command.Args = takes(1, 1)
+	command.ValidArgsFunction = completeRuns(durableclause.Filter{Kind: durableclause.BatchKind})
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if args[0] == "" {
 			return usageError(errors.New("the batch's id is empty"))
@@ -145,7 +146,8 @@ func (a *app) submitBatch(ctx context.Context, s settings.Settings, options *bat
 	return a.launchBatch(ctx, s, j.needed, &options.batchLaunchFlags, id, func(client *durableclause.Client) (err error) {
 		if options.workspace != "" {
 			var notes []string
-			if j.Run.Workspace, notes, err = client.CaptureBatchWorkspace(ctx, id, options.workspace); err != nil {
+			j.Run.Workspace, notes, err = client.CaptureBatchWorkspace(ctx, id, options.workspace)
+			if err != nil {
 				return err
 			}
 			a.note(notes...)
@@ -158,7 +160,8 @@ func (a *app) submitBatch(ctx context.Context, s settings.Settings, options *bat
 // bind checks a job's rows against its skill, and says what they can cost.
 func (a *app) bind(j *job) error {
 	notes, err := durableclause.Bind(&j.BatchSettings, *j.rows)
-	if a.note(notes...); err == nil {
+	a.note(notes...)
+	if err == nil {
 		a.screen.Line(terminal.Plain, describeSpendingLimit(*j))
 	}
 	return err

@@ -54,7 +54,8 @@ func (a *app) followBatch(ctx context.Context, batch *durableclause.Batch, asJSO
 		final, err = batch.Wait(waiting)
 		ended <- err
 	}()
-	view, lookout := &batchView{app: a, id: batch.ID, asJSON: asJSON}, a.newLookout("batch", "watch", batch.ID)
+	view := &batchView{app: a, id: batch.ID, asJSON: asJSON}
+	lookout := a.newLookout("batch", "watch", batch.ID)
 	defer a.screen.SetStatus("")
 	for {
 		if lookout.look() {
@@ -165,15 +166,18 @@ func (v *batchView) show(state durableclause.BatchState, now time.Time) {
 	case v.screen.Live():
 		v.screen.SetStatus(statusLine(state, left, terminal.SizeOf(v.Stderr).Columns))
 	case counts != v.logged && now.Sub(v.loggedAt) >= logBatchEvery:
-		v.logged, v.loggedAt = counts, now
+		v.logged = counts
+		v.loggedAt = now
 		v.screen.Line(terminal.Plain, counts+left)
 	}
 }
 
 func (v *batchView) timeLeft(state durableclause.BatchState, now time.Time) string {
-	ended, left := state.Rows.Completed+state.Rows.Failed, state.Rows.Pending+state.Rows.Running
+	ended := state.Rows.Completed + state.Rows.Failed
+	left := state.Rows.Pending + state.Rows.Running
 	if v.since.IsZero() || state.Paused != "" || left == 0 || ended < v.endedSince {
-		v.since, v.endedSince = now, ended
+		v.since = now
+		v.endedSince = ended
 	}
 	switch {
 	case state.Cancelling:

@@ -82,11 +82,13 @@ func Main(args []string, env Environment) int {
 	}
 	switch exit, isExit := errors.AsType[exitError](err); {
 	case !a.started:
-		code, message = exitUsage, fmt.Sprintf("%s\nRun '%s --help' for usage.", message, command.CommandPath())
+		code = exitUsage
+		message = fmt.Sprintf("%s\nRun '%s --help' for usage.", message, command.CommandPath())
 	case isExit && exit.error == nil:
 		return code
 	case ctx.Err() != nil && code != exitInterrupted:
-		code, message = exitInterrupted, "Interrupted."
+		code = exitInterrupted
+		message = "Interrupted."
 	}
 	a.screen.Line(terminal.Plain, message)
 	return code

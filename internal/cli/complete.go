@@ -61,7 +61,8 @@ func completeRuns(filter durableclause.Filter) cobra.CompletionFunc {
 		defer client.Close()
 		seen := 0
 		for run, err := range client.List(ctx, filter) {
-			if seen++; err != nil || len(args) > 0 || seen > mostLookedAt {
+			seen++
+			if err != nil || len(args) > 0 || seen > mostLookedAt {
 				break
 			}
 			if strings.HasPrefix(run.ID, prefix) {

@@ -131,7 +131,8 @@ func (a *app) takeTurn(ctx context.Context, s settings.Settings, needed needs) (
 	if err != nil {
 		return turn, exitError{exitUnreachable, err}
 	}
-	if err = checkSettings(s, needed); err != nil {
+	err = checkSettings(s, needed)
+	if err != nil {
 		turn.End()
 	}
 	return turn, err

@@ -102,7 +102,8 @@ func readProfile(path string) (engine.Profile, error) {
 func readCompactor(path string) (compactor engine.Compactor, err error) {
 	written := bindingFile{File: filepath.Base(path)}
 	if extension := strings.ToLower(filepath.Ext(path)); extension == ".yaml" || extension == ".yml" {
-		if written, err = readYAML[bindingFile](path); err != nil {
+		written, err = readYAML[bindingFile](path)
+		if err != nil {
 			return compactor, err
 		}
 	}
@@ -110,7 +111,8 @@ func readCompactor(path string) (compactor engine.Compactor, err error) {
 		Name: cmp.Or(written.Name, stem(path)), Scope: cmp.Or(written.Scope, dml.LoopScope), Trigger: cmp.Or(written.Trigger, dml.BeforeModelCall),
 		Model: written.Model, Gas: written.Gas, Tools: written.Tools,
 	}
-	if err = compactor.Check(); (written.File == "") == (written.Source == "") {
+	err = compactor.Check()
+	if (written.File == "") == (written.Source == "") {
 		err = errors.New("a binding has either file or source")
 	}
 	if err != nil {

@@ -46,13 +46,15 @@ func (f *contextFlags) applyTo(inputs *engine.Inputs, s settings.Settings) (err 
 		inputs.Context.Strategy = dml.Strategy(f.strategy)
 	}
 	if f.compactors != nil || !f.hasEarlier {
-		if inputs.Compactors, err = readEach(slices.Concat(s.Compactors, f.compactors), readCompactor); err != nil {
+		inputs.Compactors, err = readEach(slices.Concat(s.Compactors, f.compactors), readCompactor)
+		if err != nil {
 			return err
 		}
 	}
 	// The first profile that matches counts, so those of the command line come first.
 	if f.profiles != nil || !f.hasEarlier {
-		if inputs.Context.Profiles, err = readEach(slices.Concat(f.profiles, s.Profiles), readProfile); err != nil {
+		inputs.Context.Profiles, err = readEach(slices.Concat(f.profiles, s.Profiles), readProfile)
+		if err != nil {
 			return err
 		}
 	}
@@ -96,7 +98,8 @@ func (f *contextFlags) seed(context *engine.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.messages, err)
 	}
-	if context.Messages = log.Last(count); len(log.Dialogue) > count {
+	context.Messages = log.Last(count)
+	if len(log.Dialogue) > count {
 		f.notes = []string{fmt.Sprintf("The run gets the last %d of the %d messages in %s; --context branch and --max-messages take more.", count, len(log.Dialogue), f.messages)}
 	}
 	return nil

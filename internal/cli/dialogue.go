@@ -43,7 +43,8 @@ func (d *dialogue) notice(ctx context.Context, e event.Event) {
 		if e.Type == event.ApprovalRequired {
 			request.Kind = workflows.ApprovalRequest
 		}
-		d.unsettled[request.ID], d.queue = request.Kind, append(d.queue, request)
+		d.unsettled[request.ID] = request.Kind
+		d.queue = append(d.queue, request)
 		d.askNext(ctx)
 	case event.RequestSettled:
 		if e.Request == d.request.ID {
@@ -75,7 +76,9 @@ func (d *dialogue) showHeld() {
 // askNext shows the requests in the queue, up to the first that the person is prompted for.
 func (d *dialogue) askNext(ctx context.Context) {
 	for d.showHeld(); d.keyboard == nil && len(d.queue) > 0; {
-		d.request, d.queue, d.editor = d.queue[0], d.queue[1:], terminal.Editor{}
+		d.request = d.queue[0]
+		d.queue = d.queue[1:]
+		d.editor = terminal.Editor{}
 		d.screen.Line(terminal.Bold, describeToFit(d.request, terminal.SizeOf(d.Stderr)))
 		if d.isOpen(ctx, d.request) {
 			d.ask()
@@ -179,7 +182,8 @@ func (d *dialogue) settle(ctx context.Context, text string) {
 		delete(d.unsettled, d.request.ID)
 		return
 	}
-	if d.screen.Line(terminal.Plain, "dcctl: "+err.Error()); !errors.Is(err, durableclause.ErrRefused) {
+	d.screen.Line(terminal.Plain, "dcctl: "+err.Error())
+	if !errors.Is(err, durableclause.ErrRefused) {
 		d.ask()
 	}
 }

@@ -42,7 +42,8 @@ type examination struct {
 
 func (e *examination) add(f finding) {
 	f.Detail = e.access.Redact(f.Detail)
-	if e.findings = append(e.findings, f); e.out == nil {
+	e.findings = append(e.findings, f)
+	if e.out == nil {
 		return
 	}
 	fmt.Fprintf(e.out, "%-4s  %-10s  %s\n", f.Verdict, f.Check, terminal.OneLine(f.Detail))
@@ -68,7 +69,8 @@ It starts the local stack if that is where runs live, and makes one small call t
 			if !asJSON {
 				e.out = a.out
 			}
-			if a.examine(command.Context(), e, model); command.Context().Err() != nil {
+			a.examine(command.Context(), e, model)
+			if command.Context().Err() != nil {
 				return command.Context().Err()
 			}
 			if asJSON {
@@ -98,7 +100,8 @@ func (a *app) examine(ctx context.Context, e *examination, model string) {
 		e.add(finding{"settings", failed, err.Error(), "correct that variable, or its line in " + settings.FileName + "; the other checks need the settings"})
 		return
 	}
-	if e.access = s.Provider(); model != "" {
+	e.access = s.Provider()
+	if model != "" {
 		s.Model = model
 	}
 	e.add(finding{Check: "settings", Verdict: passed, Detail: describeSettings(s)})

@@ -58,7 +58,8 @@ func checkToolCalling(ctx context.Context, s settings.Settings, found servers) f
 	var err error
 	from := "from this shell"
 	if onWorker {
-		from, err = "on a worker", tryOnWorker(ctx, found.client, s.Model)
+		from = "on a worker"
+		err = tryOnWorker(ctx, found.client, s.Model)
 	} else {
 		err = tryDirectly(ctx, s)
 	}
@@ -112,7 +113,8 @@ func tryOnWorker(ctx context.Context, client *durableclause.Client, model string
 		if trouble, _ := run.Trouble(ctx); trouble != "" {
 			return errors.New(trouble)
 		}
-		if open, err = run.IsOpen(ctx); err != nil {
+		open, err = run.IsOpen(ctx)
+		if err != nil {
 			return err
 		}
 	}

@@ -85,7 +85,8 @@ func (a *app) examineServers(ctx context.Context, e *examination, s settings.Set
 	}
 	hasTemporal := try("temporal", advice("start Temporal, or correct TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the variables for TLS and the API key"),
 		func(ctx context.Context) (detail string, err error) {
-			if found.client, err = durableclause.Dial(ctx, options); err != nil {
+			found.client, err = durableclause.Dial(ctx, options)
+			if err != nil {
 				return "", err
 			}
 			_, err = found.client.Workers(ctx)
@@ -166,7 +167,8 @@ func tryNATS(ctx context.Context, options durableclause.Options) (where string, 
 		}
 		return where, fmt.Errorf("nothing at %s lets dcctl in: %w", where, err)
 	}
-	if _, err = bus.EnsureStream(ctx); err != nil {
+	_, err = bus.EnsureStream(ctx)
+	if err != nil {
 		// A lack of permission shows only as a request that is never answered.
 		err = cmp.Or(bus.Trouble(), err)
 	}
@@ -179,7 +181,8 @@ func awaitFleet(ctx context.Context, s settings.Settings, client *durableclause.
 	const looks, lookEvery = 12, 250 * time.Millisecond
 	for look := 1; ; look++ {
 		found, err := findFleet(ctx, client, workflows.Roles)
-		switch err = cmp.Or(err, found.checkBlobs(s)); {
+		err = cmp.Or(err, found.checkBlobs(s))
+		switch {
 		case err != nil || len(found.missing) == 0:
 			return err
 		case look < looks:
@@ -197,7 +200,8 @@ func checkSandbox(s settings.Settings, worker *durableclause.Catalogue) finding 
 	where := "on the worker"
 	if worker == nil {
 		box := s.Tools.FindSandbox()
-		where, worker = "on this machine", &durableclause.Catalogue{Sandbox: box.Name, NoSandbox: box.Unavailable}
+		where = "on this machine"
+		worker = &durableclause.Catalogue{Sandbox: box.Name, NoSandbox: box.Unavailable}
 	}
 	if worker.Sandbox != "" {
 		return finding{Check: "sandbox", Verdict: passed, Detail: worker.Sandbox + " works " + where}

@@ -84,7 +84,8 @@ func (a *app) printFiles(ctx context.Context, run *durableclause.Run, paths []st
 
 func (a *app) fetchFiles(ctx context.Context, run *durableclause.Run, dir string, paths []string) error {
 	report, err := run.FetchFiles(ctx, dir, paths...)
-	if a.showFileReport(dir, report); err == nil && len(report.Conflicts) > 0 {
+	a.showFileReport(dir, report)
+	if err == nil && len(report.Conflicts) > 0 {
 		return errors.New("some files were not copied, because the folder has others of the same names")
 	}
 	return err

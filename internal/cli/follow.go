@@ -75,7 +75,8 @@ func (a *app) awaitEnd(ctx context.Context, run *durableclause.Run) error {
 		_, err := run.Wait(waiting)
 		ended <- err
 	}()
-	lookout, told := a.newLookout("watch", run.ID), map[string]bool{}
+	lookout := a.newLookout("watch", run.ID)
+	told := map[string]bool{}
 	for {
 		if lookout.look() {
 			lookout.lookForPrograms(waiting, run)
@@ -117,7 +118,8 @@ func (a *app) follow(ctx context.Context, run *durableclause.Run, options follow
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	events, failure := make(chan event.Event), make(chan error, 1)
+	events := make(chan event.Event)
+	failure := make(chan error, 1)
 	go func() {
 		defer close(failure)
 		for e, err := range run.Events(ctx) {
@@ -163,7 +165,8 @@ func (a *app) follow(ctx context.Context, run *durableclause.Run, options follow
 			dialogue.stopAsking()
 			dialogue.showHeld()
 			a.screen.SetStatus("")
-			if a.screen.EndLine(); err != nil {
+			a.screen.EndLine()
+			if err != nil {
 				return leftRunning(ctx, run, err)
 			} else if options.leavesOutcome {
 				return nil

@@ -31,7 +31,8 @@ func (o *branchOptions) add(command *cobra.Command) {
 	command.Flags().StringVar(&o.id, "id", "", "name the new run")
 	command.Flags().StringVar(&o.skill, "skill", "", "run `FILE` in place of the run's skill")
 	command.Flags().BoolVar(&o.detach, "detach", false, "print the new run's id, and do not follow it")
-	command.Args, command.ValidArgsFunction = takes(1, 1), completeRuns(allRuns)
+	command.Args = takes(1, 1)
+	command.ValidArgsFunction = completeRuns(allRuns)
 }
 
 func (a *app) retryCommand() *cobra.Command {
@@ -119,7 +120,8 @@ Flags that are not given stay as they were. A fork's files go back to no folder;
 func checkStep(ctx context.Context, run *durableclause.Run, step int) error {
 	count := 0
 	for entry, err := range run.Steps(ctx) {
-		if count++; err != nil || entry.Step == step {
+		count++
+		if err != nil || entry.Step == step {
 			return err
 		}
 	}
@@ -146,7 +148,8 @@ func (a *app) branch(ctx context.Context, options *branchOptions, origin string,
 	if err != nil {
 		return err
 	}
-	if input, err = options.complete(s, program, input); err != nil {
+	input, err = options.complete(s, program, input)
+	if err != nil {
 		return usageError(err)
 	}
 	a.note(options.context.notes...)
@@ -157,11 +160,13 @@ func (a *app) branch(ctx context.Context, options *branchOptions, origin string,
 }
 
 func (a *app) changeSkill(options *branchOptions, input *durableclause.Input) (program *engine.Program, err error) {
-	if options.earlier = input.Inputs; options.skill != "" {
+	options.earlier = input.Inputs
+	if options.skill != "" {
 		program, input.Inputs, err = a.loadSkill(&options.inputFlags, skillPlace{path: options.skill}, nil)
 		return program, err
 	}
-	if input.Inputs, err = options.parse(nil); err != nil {
+	input.Inputs, err = options.parse(nil)
+	if err != nil {
 		return nil, usageError(err)
 	}
 	return engine.Load(input.Skill)

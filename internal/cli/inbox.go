@@ -76,7 +76,8 @@ func (o inboxOptions) check(canAsk, matches bool) error {
 }
 
 func (o inboxOptions) wants(request durableclause.Request) bool {
-	isQuestion, text := request.Kind == workflows.InputRequest, request.Command
+	isQuestion := request.Kind == workflows.InputRequest
+	text := request.Command
 	if isQuestion {
 		text = request.Prompt
 	}
@@ -103,7 +104,8 @@ func (a *app) inbox(ctx context.Context, client *durableclause.Client, options i
 			return err
 		}
 		if summary.Batch != "" && options.batch == "" && options.match == "" && !options.json {
-			if rowsOf[summary.Batch]++; rowsOf[summary.Batch] == shownOfABatch+1 {
+			rowsOf[summary.Batch]++
+			if rowsOf[summary.Batch] == shownOfABatch+1 {
 				batches = append(batches, summary.Batch)
 			}
 			if rowsOf[summary.Batch] > shownOfABatch {
@@ -145,14 +147,16 @@ func (a *app) showRequests(items []inboxItem, options inboxOptions) (err error) 
 		alike[wording{item.Command, item.Prompt}]++
 	}
 	for _, item := range items {
-		heading, footing := item.Run+", waiting since "+localTime(item.Since), howToSettle(item.Run, item.Request)+"\n"
+		heading := item.Run + ", waiting since " + localTime(item.Since)
+		footing := howToSettle(item.Run, item.Request) + "\n"
 		if key := (wording{item.Command, item.Prompt}); options.batch != "" && !options.json {
 			if alike[key] == 0 {
 				continue
 			} else if alike[key] > 1 {
 				heading = fmt.Sprintf("%s and %d more, with the same request", item.Run, alike[key]-1)
 			}
-			alike[key], footing = 0, ""
+			alike[key] = 0
+			footing = ""
 		}
 		if options.json {
 			err = printJSON(a, item, "")
@@ -207,7 +211,8 @@ func (a *app) confirm(ctx context.Context, question string) bool {
 			return false
 		case burst, ok := <-keyboard.Bursts:
 			outcome := editor.Type(burst)
-			if a.screen.Rewrite(question, editor.Text(), ""); !ok || outcome == terminal.Ended || outcome == terminal.Entered {
+			a.screen.Rewrite(question, editor.Text(), "")
+			if !ok || outcome == terminal.Ended || outcome == terminal.Entered {
 				return outcome == terminal.Entered && slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(editor.Text())))
 			}
 		}

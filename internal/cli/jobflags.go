@@ -57,7 +57,8 @@ type jobSource struct {
 
 // loadJob applies the command line to a job, which is empty for a new one.
 func (a *app) loadJob(s settings.Settings, f *jobFlags, source jobSource, j job) (job, error) {
-	f.earlier, f.context.hasEarlier = j.Run.Inputs, j.Run.Skill.Name != ""
+	f.earlier = j.Run.Inputs
+	f.context.hasEarlier = j.Run.Skill.Name != ""
 	inputs, err := f.parse(source.args)
 	if err != nil {
 		return j, usageError(err)
@@ -76,14 +77,17 @@ func (a *app) loadJob(s settings.Settings, f *jobFlags, source jobSource, j job)
 	if err := f.checkFit(j.rows != nil, inputs.Args != nil); err != nil {
 		return j, usageError(err)
 	}
-	j.Run.Skill, j.Run.Inputs = program.Skill(), inputs
+	j.Run.Skill = program.Skill()
+	j.Run.Inputs = inputs
 	if source.place.path != "" {
-		if program, err = a.checkSkill(source.place, sampleInputs(j)); err != nil {
+		program, err = a.checkSkill(source.place, sampleInputs(j))
+		if err != nil {
 			return j, err
 		}
 	}
 	if j.rows == nil {
-		if j.Run, err = f.complete(s, program, j.Run); err != nil {
+		j.Run, err = f.complete(s, program, j.Run)
+		if err != nil {
 			return j, usageError(err)
 		}
 		a.note(f.context.notes...)
@@ -92,14 +96,19 @@ func (a *app) loadJob(s settings.Settings, f *jobFlags, source jobSource, j job)
 	}
 	// The flags for budgets are the whole batch's.
 	budget, rowCalls := &j.Run.Budget, j.Run.Budget.Calls
-	budget.Calls, budget.Tokens, budget.Cost = j.Budget.Calls, j.Budget.Tokens, j.Budget.Cost
-	if j.Run, err = f.complete(s, program, j.Run); err != nil {
+	budget.Calls = j.Budget.Calls
+	budget.Tokens = j.Budget.Tokens
+	budget.Cost = j.Budget.Cost
+	j.Run, err = f.complete(s, program, j.Run)
+	if err != nil {
 		return j, usageError(err)
 	}
 	a.note(f.context.notes...)
 	j.needed = needsOf(program, j.Run)
 	j.Budget = workflows.Tally{Calls: budget.Calls, Tokens: budget.Tokens, Cost: budget.Cost}
-	budget.Calls, budget.Tokens, budget.Cost = rowCalls, 0, 0
+	budget.Calls = rowCalls
+	budget.Tokens = 0
+	budget.Cost = 0
 	f.applyToBatch(&j.BatchSettings)
 	return j, nil
 }
@@ -124,7 +133,8 @@ func sampleInputs(j job) engine.Inputs {
 	}
 	first := durableclause.Row{Cells: make([]json.RawMessage, len(j.rows.Columns))}
 	for i := range first.Cells {
-		if first.Cells[i] = jsonterm.Quote(""); len(j.rows.Rows) > 0 && j.rows.Rows[0].Cells[i] != nil {
+		first.Cells[i] = jsonterm.Quote("")
+		if len(j.rows.Rows) > 0 && j.rows.Rows[0].Cells[i] != nil {
 			first.Cells[i] = j.rows.Rows[0].Cells[i]
 		}
 	}
@@ -160,7 +170,8 @@ func (f *jobFlags) applyToBatch(settings *durableclause.BatchSettings) {
 
 // describeSpendingLimit says the most that a batch can spend.
 func describeSpendingLimit(j job) string {
-	rows, atOnce := len(j.rows.Rows), min(cmp.Or(j.Concurrency, workflows.DefaultConcurrency), len(j.rows.Rows))
+	rows := len(j.rows.Rows)
+	atOnce := min(cmp.Or(j.Concurrency, workflows.DefaultConcurrency), len(j.rows.Rows))
 	text := fmt.Sprintf("%s, %d at a time. ", plural(rows, "row"), atOnce)
 	if j.needed.model == "" {
 		return text + "The skill calls no model."

@@ -67,7 +67,8 @@ const (
 func reportKeys(held []durableclause.KeyID, uses map[durableclause.KeyID]durableclause.KeyUse) []keyReport {
 	reports, role := []keyReport{}, keyEncrypts
 	for _, id := range held {
-		reports, role = append(reports, keyReport{id, role, uses[id]}), keyDecrypts
+		reports = append(reports, keyReport{id, role, uses[id]})
+		role = keyDecrypts
 	}
 	for _, id := range slices.Sorted(maps.Keys(uses)) {
 		if id != "" && !slices.Contains(held, id) {
@@ -112,7 +113,8 @@ func (a *app) printKeys(reports []keyReport) error {
 	fmt.Fprintln(table, "KEY\tHERE\tOPEN\tENDED\tSCHEDULES\tBLOBS")
 	for _, r := range reports {
 		if r.ID == "" {
-			r.ID, r.Here = "(plain)", "-"
+			r.ID = "(plain)"
+			r.Here = "-"
 		}
 		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\t%d\n", r.ID, r.Here, r.Open, r.Ended, r.Schedules, r.Blobs)
 	}

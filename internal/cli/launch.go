@@ -40,7 +40,8 @@ func (a *app) printID(id string, asJSON bool) error {
 }
 
 func (a *app) announce(kind, id, ui string) {
-	if a.screen.Line(terminal.Dim, kind+" "+id); ui != "" {
+	a.screen.Line(terminal.Dim, kind+" "+id)
+	if ui != "" {
 		a.screen.Line(terminal.Dim, runPage(ui, id))
 	}
 }

@@ -65,10 +65,12 @@ func (a *app) list(ctx context.Context, client *durableclause.Client, options li
 		if err != nil {
 			return err
 		}
-		if more = count == options.limit && count > 0; more {
+		more = count == options.limit && count > 0
+		if more {
 			break
 		}
-		if count++; options.json {
+		count++
+		if options.json {
 			if err := printJSON(a, run, ""); err != nil {
 				return err
 			}

@@ -48,7 +48,8 @@ func (l *lookout) look() bool {
 		l.misses = 0
 		return true
 	}
-	if l.misses++; l.misses == missesToTell {
+	l.misses++
+	if l.misses == missesToTell {
 		l.screen.Line(terminal.Plain, fmt.Sprintf("The local stack has stopped; the run is safe. Waiting %.0f s for 'dcctl up' in another shell.\nOr press Ctrl-C, and go on with: %s",
 			durableclause.OutageTolerance.Seconds(), l.watch))
 	}

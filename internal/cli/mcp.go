@@ -102,7 +102,8 @@ func (a *app) prepare(s settings.Settings, options *mcpOptions, skills []skilldi
 	var refusals []string
 	for _, skill := range skills {
 		input, err := options.complete(s, skill.Program, durableclause.Input{Inputs: fixed})
-		if prepared[skill.Name] = (preparedRun{input, err}); err != nil {
+		prepared[skill.Name] = (preparedRun{input, err})
+		if err != nil {
 			refusals = append(refusals, err.Error())
 		}
 	}
@@ -139,7 +140,8 @@ func (r *servedRuns) Start(ctx context.Context, id string, skill skilldir.Skill,
 	}
 	a, input := r.app(), prepared.input
 	maps.Copy(given.Params, input.Params)
-	input.Args, input.Params = given.Args, given.Params
+	input.Args = given.Args
+	input.Params = given.Params
 	return a.withWorker(ctx, r.settings, needsOf(skill.Program, input), func(client *durableclause.Client) (string, error) {
 		_, err := a.start(ctx, client, &submitOptions{id: id, workspace: r.workspace}, input)
 		return id, err

@@ -28,7 +28,8 @@ func createFile(path, content string) error {
 		return err
 	}
 	_, err = file.WriteString(content)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		_ = os.Remove(path) // Half a skill is worse than none.
 	}
 	return err

@@ -38,7 +38,8 @@ The skill's file name goes to standard output. It is not run, and no file is ove
 			}
 			if command.Flags().Changed("name") {
 				c.remedy = "choose another --name"
-				if c.path, err = skillPath(name); err != nil {
+				c.path, err = skillPath(name)
+				if err != nil {
 					return err
 				}
 			}

@@ -46,13 +46,15 @@ func (p *progress) show(e event.Event) {
 			p.detail(e.Content)
 		}
 	case event.ModelCall:
-		if p.doing = e.Content; e.Branch != "" {
+		p.doing = e.Content
+		if e.Branch != "" {
 			p.beginTurn(e.Step)
 		}
 		p.detail(fmt.Sprintf("step %d: %s", e.Step, e.Content))
 	case event.Usage:
 		p.queued = ""
-		if p.endTurn(e); e.Usage != nil {
+		p.endTurn(e)
+		if e.Usage != nil {
 			p.tokens += e.Usage.TotalTokens
 		}
 	case event.Stream:
@@ -90,7 +92,8 @@ func (p *progress) showCompaction(c effect.Compaction) {
 }
 
 func (p *progress) showQueued(e event.Event) {
-	if p.queued = ""; !e.Done {
+	p.queued = ""
+	if !e.Done {
 		p.queued = fmt.Sprintf("waiting for %s: %s", e.Model, e.Content)
 		p.detail(fmt.Sprintf("step %d: %s", e.Step, p.queued))
 	}
@@ -105,7 +108,8 @@ func (p *progress) beginTurn(step int) {
 
 func (p *progress) endTurn(usage event.Event) {
 	text := p.turns[usage.Step]
-	if delete(p.turns, usage.Step); text == nil {
+	delete(p.turns, usage.Step)
+	if text == nil {
 		p.screen.EndLine()
 	} else if text.Len() > 0 && p.screen.Live() {
 		p.screen.Line(terminal.Dim, fmt.Sprintf("[%s] %s", usage.Branch, strings.TrimSpace(text.String())))

@@ -37,7 +37,8 @@ func (a *app) denyCommand() *cobra.Command {
 func (a *app) decisionCommand(decide decision, done string, command *cobra.Command) *cobra.Command {
 	var reason string
 	command.Flags().StringVar(&reason, "reason", "", "record why")
-	command.Args, command.ValidArgsFunction = takes(1, 2), completeRuns(waitingRuns)
+	command.Args = takes(1, 2)
+	command.ValidArgsFunction = completeRuns(waitingRuns)
 	command.RunE = a.onRun(func(ctx context.Context, run *durableclause.Run, rest []string) error {
 		// An unset shell variable must not come to mean "whatever is open".
 		if len(rest) == 1 && rest[0] == "" {

@@ -42,12 +42,14 @@ func (a *app) readRows(f *rowFlags, wanted []string) (durableclause.Rows, error)
 		defer file.Close()
 		in = file
 	}
-	f.read.Format, f.read.Wanted = durableclause.RowFormat(strings.ToLower(f.format)), wanted
+	f.read.Format = durableclause.RowFormat(strings.ToLower(f.format))
+	f.read.Wanted = wanted
 	rows, err := durableclause.ReadRows(f.input, in, f.read)
 	if err != nil {
 		return rows, usageError(err)
 	}
-	if a.note(rows.Notes...); f.limit > 0 {
+	a.note(rows.Notes...)
+	if f.limit > 0 {
 		rows.Rows = rows.Rows[:min(f.limit, len(rows.Rows))]
 	}
 	return rows, nil

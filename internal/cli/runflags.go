@@ -65,7 +65,9 @@ func (f *runFlags) applyTo(input *durableclause.Input) {
 	input.Policy.Allow, input.Policy.Deny = slices.Concat(input.Policy.Allow, f.policy.Allow), slices.Concat(input.Policy.Deny, f.policy.Deny)
 	// These were for the earlier model.
 	if f.set.Changed("model") && f.model.Name != input.Model.Name {
-		input.Model.Options, input.Model.Reasoning, input.Context.Window = nil, "", 0
+		input.Model.Options = nil
+		input.Model.Reasoning = ""
+		input.Context.Window = 0
 	}
 	for name, apply := range map[string]func(){
 		"model":            func() { input.Model.Name = f.model.Name },
@@ -102,7 +104,8 @@ func checkRules(s settings.Settings, program *engine.Program, policy hosttool.Po
 // complete returns the run's input, or what is sure to keep it from running.
 func (f *runFlags) complete(s settings.Settings, program *engine.Program, input durableclause.Input) (durableclause.Input, error) {
 	input.Skill = program.Skill()
-	if f.applyTo(&input); f.budget.Calls == 0 || f.maxTurns == 0 {
+	f.applyTo(&input)
+	if f.budget.Calls == 0 || f.maxTurns == 0 {
 		return input, errors.New("--budget-calls and --max-turns must be positive")
 	}
 	if err := f.context.applyTo(&input.Inputs, s); err != nil {

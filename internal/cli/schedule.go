@@ -26,7 +26,8 @@ func (a *app) scheduleCommand() *cobra.Command {
 
 // onSchedule makes a command of work on the schedule that its argument names.
 func (a *app) onSchedule(command *cobra.Command, work func(context.Context, *durableclause.Schedule) error) *cobra.Command {
-	command.Args, command.ValidArgsFunction = takes(1, 1), completeSchedules
+	command.Args = takes(1, 1)
+	command.ValidArgsFunction = completeSchedules
 	command.RunE = func(command *cobra.Command, args []string) error {
 		return a.withClient(command.Context(), func(client *durableclause.Client) error { return work(command.Context(), client.Schedule(args[0])) })
 	}

@@ -86,7 +86,8 @@ func (a *app) setSchedule(ctx context.Context, s settings.Settings, options *sch
 ) error {
 	name, source := args[0], jobSource{rows: &options.rowFlags}
 	if len(args) > 1 {
-		source.place, source.args = skillPlace{args[1], options.workspace}, args[2:]
+		source.place = skillPlace{args[1], options.workspace}
+		source.args = args[2:]
 	}
 	if len(args) > 1 && args[1] == "" || options.given.Changed("workspace") && options.workspace == "" {
 		return usageError(errors.New("the name of the skill or the workspace is empty"))
@@ -99,15 +100,18 @@ func (a *app) setSchedule(ctx context.Context, s settings.Settings, options *sch
 	if err := timing.applyTo(&wanted.Timing); err != nil {
 		return usageError(err)
 	}
-	wanted.Job, wanted.Rows = j.BatchSettings, j.rows
+	wanted.Job = j.BatchSettings
+	wanted.Rows = j.rows
 	notes, err := wanted.Check(name)
-	if a.note(notes...); err != nil {
+	a.note(notes...)
+	if err != nil {
 		return err
 	}
 	return a.withWorker(ctx, s, j.needed, func(client *durableclause.Client) (_ string, err error) {
 		schedule := client.Schedule(name)
 		if options.workspace != "" {
-			if wanted.Job.Run.Workspace, notes, err = schedule.CaptureWorkspace(ctx, options.workspace); err != nil {
+			wanted.Job.Run.Workspace, notes, err = schedule.CaptureWorkspace(ctx, options.workspace)
+			if err != nil {
 				return "", err
 			}
 			a.note(notes...)
@@ -150,7 +154,8 @@ func whatMayWait(s settings.Settings, input durableclause.Input) (waits []string
 	for _, name := range tools {
 		spec, builtIn := hosttool.Find(name)
 		if !builtIn {
-			spec.Name, spec.Capability = name, hosttool.External
+			spec.Name = name
+			spec.Capability = hosttool.External
 		}
 		call := hosttool.Invocation{Spec: spec}
 		isDenied := hosttool.Limits{Deny: input.Policy.Deny}.Forbid(call) != ""

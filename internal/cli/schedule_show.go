@@ -65,7 +65,8 @@ func describeSchedule(name string, state durableclause.ScheduleState) string {
 		}
 	}
 	field("Schedule", name)
-	if field("Skill", terminal.OneLine(state.Skill)); state.Rows > 0 {
+	field("Skill", terminal.OneLine(state.Skill))
+	if state.Rows > 0 {
 		field("Rows", fmt.Sprint(state.Rows))
 	}
 	field("When", describeTiming(state.Timing))
@@ -89,7 +90,8 @@ func describeSchedule(name string, state durableclause.ScheduleState) string {
 	for _, outcome := range state.Recent {
 		recent = append(recent, strings.TrimSpace(fmt.Sprintf("%s  %s  %s", outcome.ID, outcome.Status, effect.Headline(terminal.OneLine(outcome.Error)))))
 	}
-	if field("Last", recent...); state.Skipped+state.Missed > 0 {
+	field("Last", recent...)
+	if state.Skipped+state.Missed > 0 {
 		field("Left out", fmt.Sprintf("%d for an open run or a later time, %d beyond the catch-up window", state.Skipped, state.Missed))
 	}
 	return strings.TrimSpace(text.String())
@@ -129,13 +131,15 @@ func (a *app) listSchedules(ctx context.Context, client *durableclause.Client, a
 	if err != nil {
 		return err
 	}
-	table, count := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0), 0
+	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+	count := 0
 	for _, name := range names {
 		state, err := client.Schedule(name).State(ctx)
 		if errors.Is(err, durableclause.ErrNoSchedule) {
 			continue
 		}
-		if count++; err == nil && asJSON {
+		count++
+		if err == nil && asJSON {
 			err = printJSON(a, showSchedule(name, state), "")
 		} else if err == nil {
 			if count == 1 {

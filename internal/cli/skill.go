@@ -31,7 +31,8 @@ import (
 type skillPlace struct{ path, workspace string }
 
 func (p skillPlace) find(name string) string {
-	if name = strings.TrimPrefix(name, effect.Workspace+"/"); filepath.IsAbs(name) {
+	name = strings.TrimPrefix(name, effect.Workspace+"/")
+	if filepath.IsAbs(name) {
 		return name
 	}
 	beside := filepath.Join(filepath.Dir(p.path), name)
@@ -130,8 +131,12 @@ func withoutNotes(problems engine.Problems) engine.Problems {
 
 func (f *inputFlags) parse(args []string) (engine.Inputs, error) {
 	inputs := f.inputs
-	inputs.Seed, inputs.MaxTurns, inputs.Memory = f.earlier.Seed, f.earlier.MaxTurns, f.earlier.Memory
-	inputs.Context, inputs.Compactors, inputs.Earlier = f.earlier.Context, f.earlier.Compactors, f.earlier.Earlier
+	inputs.Seed = f.earlier.Seed
+	inputs.MaxTurns = f.earlier.MaxTurns
+	inputs.Memory = f.earlier.Memory
+	inputs.Context = f.earlier.Context
+	inputs.Compactors = f.earlier.Compactors
+	inputs.Earlier = f.earlier.Earlier
 	if !f.set.Changed("gas") {
 		inputs.Gas = cmp.Or(f.earlier.Gas, inputs.Gas)
 	}
@@ -150,7 +155,8 @@ func (f *inputFlags) parse(args []string) (engine.Inputs, error) {
 	inputs.Params = map[string]json.RawMessage{}
 	for _, param := range f.params {
 		key, value, ok := strings.Cut(param, "=")
-		switch key = strings.ToLower(strings.TrimSpace(key)); {
+		key = strings.ToLower(strings.TrimSpace(key))
+		switch {
 		case !ok || key == "":
 			return inputs, fmt.Errorf("--param %s is not KEY=VALUE", param)
 		case !utf8.ValidString(param):

@@ -9,7 +9,8 @@ import (
 
 func TestABuildWithoutServersSaysSo(t *testing.T) {
 	dir := t.TempDir()
-	home, skill := filepath.Join(dir, "home"), filepath.Join(dir, "skill.dml")
+	home := filepath.Join(dir, "home")
+	skill := filepath.Join(dir, "skill.dml")
 	for _, name := range []string{"TEMPORAL_ADDRESS", "TEMPORAL_PROFILE", "TEMPORAL_CONFIG_FILE", "XDG_CONFIG_HOME"} {
 		t.Setenv(name, "")
 	}

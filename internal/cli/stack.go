@@ -165,9 +165,13 @@ It refuses callers without its secret. --env prints shell commands that give the
 			status := stackStatus{Data: string(folder), Log: folder.Log(), Paused: folder.IsPaused()}
 			text := "The local stack is not running."
 			if info, running := folder.Running(); running {
-				status.Running, status.PID, status.Addresses, status.HasModelSettings = true, info.PID, &info.Addresses, !info.Settings.Reach.IsEmpty()
+				status.Running = true
+				status.PID = info.PID
+				status.Addresses = &info.Addresses
+				status.HasModelSettings = !info.Settings.Reach.IsEmpty()
 				text = fmt.Sprintf("The local stack is running, as process %d.\n%s", info.PID, describeAddresses(info.Addresses))
-				if status.EncryptionKeys = info.Settings.EncryptionKeys; len(status.EncryptionKeys) > 0 {
+				status.EncryptionKeys = info.Settings.EncryptionKeys
+				if len(status.EncryptionKeys) > 0 {
 					text += "\nEncrypted: with " + encryption.Describe(status.EncryptionKeys)
 				}
 				if report, stopping := folder.Stopping(info); stopping {

@@ -41,7 +41,8 @@ func (s *span) Set(text string) error {
 		days, err = strconv.ParseUint(count, 10, 16)
 		d = time.Duration(days) * 24 * time.Hour
 	}
-	if *s = span(d); err != nil || d < 0 {
+	*s = span(d)
+	if err != nil || d < 0 {
 		return errors.New("write it as 30s, 15m, 1h30m or 7d")
 	}
 	return nil
@@ -95,8 +96,14 @@ func (f *timingFlags) applyTo(timing *durableclause.Timing) (err error) {
 		timing.Custom = false
 	}
 	for name, apply := range map[string]func(){
-		"cron":             func() { timing.Cron, timing.Every = strings.TrimSpace(f.Cron), 0 },
-		"every":            func() { timing.Cron, timing.Every = "", f.Every },
+		"cron": func() {
+			timing.Cron = strings.TrimSpace(f.Cron)
+			timing.Every = 0
+		},
+		"every": func() {
+			timing.Cron = ""
+			timing.Every = f.Every
+		},
 		"time-zone":        func() { timing.TimeZone = f.TimeZone },
 		"overlap-policy":   func() { timing.Overlap = f.Overlap },
 		"catchup-window":   func() { timing.CatchupWindow = f.CatchupWindow },
@@ -118,7 +125,8 @@ func localZone() (string, error) {
 	name, isSet := os.LookupEnv("TZ")
 	if !isSet {
 		var err error
-		if name, err = os.Readlink("/etc/localtime"); err != nil && !errors.Is(err, os.ErrNotExist) {
+		name, err = os.Readlink("/etc/localtime")
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			name = "unknown"
 		}
 	}

@@ -44,7 +44,8 @@ func (a *app) transcriptCommand() *cobra.Command {
 		ValidArgsFunction: completeRuns(allRuns),
 	}
 	command.RunE = a.onRun(func(ctx context.Context, run *durableclause.Run, _ []string) error {
-		view, isWhole := transcriptView{seen: map[string]int{}}, command.Flags().Changed("step")
+		view := transcriptView{seen: map[string]int{}}
+		isWhole := command.Flags().Changed("step")
 		for turn, err := range run.Transcript(ctx) {
 			switch {
 			case err != nil:
@@ -87,7 +88,8 @@ func (v *transcriptView) next(turn durableclause.Turn) shownTurn {
 	// What a model saw without the system text is another conversation.
 	key := func(c *effect.Conversation) string { return fmt.Sprint(call.WithoutSystem, c.ID()) }
 	for c := call.Conversation; c != nil; c = c.Before {
-		if shown.After = v.seen[key(c)]; shown.After > 0 {
+		shown.After = v.seen[key(c)]
+		if shown.After > 0 {
 			break
 		}
 		if !call.WithoutSystem || c.Last.Role != effect.System {
@@ -117,7 +119,9 @@ func (v *transcriptView) describe(turn shownTurn) string {
 	if tools := strings.Join(names, ", "); tools != v.tools {
 		section("tools", cmp.Or(tools, "(none)"))
 	}
-	if v.instructions, v.tools = turn.Instructions, strings.Join(names, ", "); turn.After > 0 {
+	v.instructions = turn.Instructions
+	v.tools = strings.Join(names, ", ")
+	if turn.After > 0 {
 		fmt.Fprintf(&text, "(the messages of step %d, and then)\n", turn.After)
 	}
 	for _, message := range turn.Messages {

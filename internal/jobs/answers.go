@@ -39,7 +39,8 @@ func findAnswers(ctx context.Context, vault blob.Vault, schedule string) (latest
 				return latest, 0, err
 			}
 			if answers.Time.After(latest.Time) {
-				latest, turn = answers, i
+				latest = answers
+				turn = i
 			}
 		}
 	}

@@ -129,7 +129,8 @@ func linesWhere(rows sheet.Table, column int, is func(json.RawMessage) bool) str
 // InputsOf returns what the skill is given for one row. A --param, or else the skill's default, takes the place of an empty cell.
 func InputsOf(settings workflows.BatchSettings, columns []string, row Row) engine.Inputs {
 	inputs := settings.Run.Inputs
-	inputs.Args, inputs.Params = nil, map[string]json.RawMessage{}
+	inputs.Args = nil
+	inputs.Params = map[string]json.RawMessage{}
 	maps.Copy(inputs.Params, settings.Run.Params)
 	if row.Previous != nil {
 		inputs.Params[workflows.PreviousAnswerParam] = jsonterm.Quote(*row.Previous)

@@ -56,7 +56,8 @@ func AllResults(ctx context.Context, blobs blob.Store, stretch workflows.Results
 		if stretch.Previous == "" {
 			return results, nil
 		}
-		if stretch, err = Get[workflows.Results](ctx, blobs, stretch.Previous); err != nil {
+		stretch, err = Get[workflows.Results](ctx, blobs, stretch.Previous)
+		if err != nil {
 			return nil, err
 		}
 	}

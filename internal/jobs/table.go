@@ -84,7 +84,8 @@ func (r *Reader) Row(ctx context.Context, number int) (Row, error) {
 		if err != nil {
 			return Row{}, err
 		}
-		r.hash, r.page = hash, page
+		r.hash = hash
+		r.page = page
 	}
 	return r.page[(number-1)%rowsPerPage], nil
 }

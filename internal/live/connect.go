@@ -29,8 +29,10 @@ func (Access) String() string { return "(credentials)" }
 
 // apply sets the options, and names the variable of a file that cannot be used.
 func (a Access) apply(options *nats.Options) error {
-	if options.Token = a.Token; a.Password != "" {
-		options.User, options.Password = a.User, a.Password
+	options.Token = a.Token
+	if a.Password != "" {
+		options.User = a.User
+		options.Password = a.Password
 	} else if a.Token == "" {
 		options.Token = a.User
 	}
@@ -109,8 +111,13 @@ func Connect(url string) (*Bus, error) { return Dial(Options{URL: url}) }
 func Dial(options Options) (*Bus, error) {
 	b := &Bus{options: options}
 	settings := nats.GetDefaultOptions()
-	settings.Name, settings.Url, settings.Timeout = "dcctl", "", time.Second
-	settings.RetryOnFailedConnect, settings.IgnoreAuthErrorAbort, settings.MaxReconnect, settings.ReconnectBufSize = true, true, -1, -1
+	settings.Name = "dcctl"
+	settings.Url = ""
+	settings.Timeout = time.Second
+	settings.RetryOnFailedConnect = true
+	settings.IgnoreAuthErrorAbort = true
+	settings.MaxReconnect = -1
+	settings.ReconnectBufSize = -1
 	settings.CustomReconnectDelayCB = b.reconnectDelay
 	settings.ReconnectErrCB = func(_ *nats.Conn, err error) { b.note(err) }
 	settings.AsyncErrorCB = func(_ *nats.Conn, _ *nats.Subscription, err error) { b.note(err) }
@@ -121,7 +128,8 @@ func Dial(options Options) (*Bus, error) {
 	}
 	var err error
 	b.conn, err = nats.Connect(options.URL, func(o *nats.Options) error {
-		settings.Servers, settings.Url = o.Servers, o.Url
+		settings.Servers = o.Servers
+		settings.Url = o.Url
 		*o = settings
 		return nil
 	})
@@ -131,7 +139,8 @@ func Dial(options Options) (*Bus, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("connecting to NATS: %w", err)
 	}
-	if b.js, err = jetstream.New(b.conn, jetstream.WithDefaultTimeout(requestTimeout)); err != nil {
+	b.js, err = jetstream.New(b.conn, jetstream.WithDefaultTimeout(requestTimeout))
+	if err != nil {
 		b.conn.Close()
 		return nil, err
 	}

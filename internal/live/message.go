@@ -35,7 +35,8 @@ func (b *Bus) decode(data []byte) (e event.Event, err error) {
 	if err := json.Unmarshal(data, &message); err != nil || message.Encrypted == nil {
 		return message.Event, err
 	}
-	if data, err = encryption.Open(b.options.Keys, encryption.Event, message.Encrypted); err != nil {
+	data, err = encryption.Open(b.options.Keys, encryption.Event, message.Encrypted)
+	if err != nil {
 		return message.Event, nil
 	}
 	err = json.Unmarshal(data, &e)

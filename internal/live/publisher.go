@@ -120,7 +120,8 @@ func (p *Publisher) take(run string, q *queue, unsent []event.Event) []event.Eve
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	batch := slices.Concat(unsent, q.events)
-	if q.events = nil; len(batch) == 0 {
+	q.events = nil
+	if len(batch) == 0 {
 		delete(p.queues, run)
 	}
 	return batch
@@ -143,7 +144,8 @@ func (p *Publisher) send(run string, batch []event.Event) error {
 	}
 	for _, e := range batch {
 		if e.IsReminder() {
-			if through, finished, err = p.fetch(run, through, e.Seq); err != nil || finished {
+			through, finished, err = p.fetch(run, through, e.Seq)
+			if err != nil || finished {
 				return err
 			}
 			continue
@@ -204,7 +206,8 @@ func (p *Publisher) fetch(run string, through, wanted int64) (_ int64, finished 
 		if err := p.put(e, e.Seq); err != nil {
 			return through, false, err
 		}
-		through, finished = e.Seq, e.Type == event.Finished
+		through = e.Seq
+		finished = e.Type == event.Finished
 	}
 	return through, finished, err
 }

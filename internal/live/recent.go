@@ -19,7 +19,9 @@ type recentPositions struct {
 
 func (r *recentPositions) expire(connection uint64) {
 	if r.through == nil || time.Since(r.since) > trustedFor || connection != r.connection {
-		r.through, r.since, r.connection = map[string]int64{}, time.Now(), connection
+		r.through = map[string]int64{}
+		r.since = time.Now()
+		r.connection = connection
 	}
 }
 

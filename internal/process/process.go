@@ -62,14 +62,20 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	defer whole.Stop()
 	limited, silence := awake.WithLimit(limited, cmp.Or(spec.Silence, spec.Timeout), nil)
 	defer silence.Stop()
-	stdout, stderr := &capture{onWrite: silence.Restart}, &capture{onWrite: silence.Restart}
+	stdout := &capture{onWrite: silence.Restart}
+	stderr := &capture{onWrite: silence.Restart}
 
 	command := exec.CommandContext(limited, spec.Argv[0], spec.Argv[1:]...)
-	command.Dir, command.Env, command.Stdout, command.Stderr = spec.Dir, spec.Env, stdout, stderr
-	command.SysProcAttr, command.ExtraFiles = ownSession(), spec.ExtraFiles
+	command.Dir = spec.Dir
+	command.Env = spec.Env
+	command.Stdout = stdout
+	command.Stderr = stderr
+	command.SysProcAttr = ownSession()
+	command.ExtraFiles = spec.ExtraFiles
 	killAll := func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) }
 	// A background child may hold the pipes open after the command has exited.
-	command.Cancel, command.WaitDelay = killAll, time.Second
+	command.Cancel = killAll
+	command.WaitDelay = time.Second
 	if spec.Supervised {
 		putUnderSupervisor(command)
 	}
@@ -103,8 +109,10 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 		if ctx.Err() != nil {
 			return Result{}, ctx.Err()
 		}
-		if result.ExitCode = exitSignalled + int(status.Signal()); limited.Err() != nil {
-			result.ExitCode, result.TimedOut = exitTimedOut, true
+		result.ExitCode = exitSignalled + int(status.Signal())
+		if limited.Err() != nil {
+			result.ExitCode = exitTimedOut
+			result.TimedOut = true
 		}
 	}
 	return result, nil
@@ -130,7 +138,8 @@ type capture struct {
 func (c *capture) Write(data []byte) (int, error) {
 	c.onWrite()
 	room := min(len(data), MaxOutputBytes-len(c.kept))
-	c.kept, c.dropped = append(c.kept, data[:room]...), c.dropped+int64(len(data)-room)
+	c.kept = append(c.kept, data[:room]...)
+	c.dropped = c.dropped + int64(len(data)-room)
 	return len(data), nil
 }
 

@@ -17,8 +17,12 @@ func shell(t *testing.T, line string) Spec {
 }
 
 func TestExitCodes(t *testing.T) {
-	hasty, quiet, missing := shell(t, "sleep 60"), shell(t, "sleep 60"), shell(t, "")
-	hasty.Timeout, quiet.Silence, missing.Argv = 50*time.Millisecond, 50*time.Millisecond, []string{"no-such-program"}
+	hasty := shell(t, "sleep 60")
+	quiet := shell(t, "sleep 60")
+	missing := shell(t, "")
+	hasty.Timeout = 50 * time.Millisecond
+	quiet.Silence = 50 * time.Millisecond
+	missing.Argv = []string{"no-such-program"}
 	for name, c := range map[string]struct {
 		spec Spec
 		code int

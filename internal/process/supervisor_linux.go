@@ -40,12 +40,14 @@ func putUnderSupervisor(command *exec.Cmd) {
 	command.Path = ThisProgram
 	command.Env = append(command.Environ(), fmt.Sprint(supervisorVariable, "=", syscall.Stderr+1+len(command.ExtraFiles)))
 	command.SysProcAttr.Pdeathsig = syscall.SIGTERM
-	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(syscall.SIGTERM) }, time.Minute
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+	command.WaitDelay = time.Minute
 }
 
 // supervise must run on the main thread, as init does: the kernel makes orphans the children of that one.
 func supervise(argv []string, descriptors int) (exitCode int, err error) {
-	stopped, childEnded := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	stopped := make(chan os.Signal, 1)
+	childEnded := make(chan os.Signal, 1)
 	signal.Notify(stopped, syscall.SIGTERM)
 	signal.Notify(childEnded, syscall.SIGCHLD)
 	if _, err := children(); err != nil {

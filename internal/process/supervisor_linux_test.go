@@ -37,7 +37,8 @@ setsid sh daemon 2 & read -r line <ready; `
 func TestASupervisedCommandTimesOut(t *testing.T) {
 	for _, timeout := range []time.Duration{time.Millisecond, 100 * time.Millisecond} {
 		spec := shell(t, `trap "" TERM; sleep 600`)
-		spec.Supervised, spec.Timeout = true, timeout
+		spec.Supervised = true
+		spec.Timeout = timeout
 		if got, err := Run(t.Context(), spec); err != nil || !got.TimedOut || got.ExitCode != 124 {
 			t.Errorf("after %v: got %+v, %v", timeout, got, err)
 		}

@@ -12,7 +12,9 @@ import (
 func Tether(group int) (release func(), err error) {
 	// The watcher's input ends when its one writer, this process, closes it or is gone.
 	watcher := exec.Command("/bin/sh", "-c", `read -r line; kill -s KILL -- "-$1"`, "tether", strconv.Itoa(group))
-	watcher.Env, watcher.Dir, watcher.SysProcAttr = []string{}, "/", &syscall.SysProcAttr{Setsid: true}
+	watcher.Env = []string{}
+	watcher.Dir = "/"
+	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	lifeline, err := watcher.StdinPipe()
 	if err == nil {
 		err = watcher.Start()

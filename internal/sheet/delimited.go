@@ -15,7 +15,8 @@ func readDelimited(text string, options ReadOptions) (Table, error) {
 		source = scanner{rest: text[len(stated[0]):], line: 2, separator: stated[1]}
 	} else if options.Format != TSV || misnamedTSV(text) {
 		var err error
-		if source.separator, err = findSeparator(text, options); err != nil {
+		source.separator, err = findSeparator(text, options)
+		if err != nil {
 			return Table{}, err
 		}
 	}
@@ -53,7 +54,9 @@ func findSeparator(text string, options ReadOptions) (string, error) {
 		fit, splits := tableFit(scanner{rest: text, line: 1, separator: separator}, options)
 		switch order := slices.Compare(fit, bestFit); {
 		case order > 0:
-			best, bestFit, rival = separator, fit, ""
+			best = separator
+			bestFit = fit
+			rival = ""
 		case order == 0 && splits:
 			rival = separator
 		}

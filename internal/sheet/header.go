@@ -47,7 +47,8 @@ func headerByName(top []record, wanted map[string]bool) (at int, found bool) {
 		// A title may be a column's name too, but the header is wider.
 		wider := r.filled() > top[at].filled() && r.filled() >= usualWidth(top) && r.namesOnly()
 		if count > most || count == most && wider {
-			at, most = i, count
+			at = i
+			most = count
 		}
 	}
 	return at, most > 0
@@ -72,7 +73,8 @@ func headerByShape(top []record) (at, rival int) {
 		at++ // a comment is as wide as a single column
 	}
 	if at+1 < len(top) && top[at].filled() == 1 && top[at+1].filled() > 1 && !isList(top[at:]) {
-		if at++; !top[at].afterGap { // a title over sparse rows, or a note beside the only column
+		at++
+		if !top[at].afterGap { // a title over sparse rows, or a note beside the only column
 			return at, at - 1
 		}
 	}
@@ -119,7 +121,8 @@ func usualWidth(top []record) (width int) {
 	counts := map[int]int{}
 	for _, r := range top[len(top)/2:] {
 		filled := r.filled()
-		if counts[filled]++; counts[filled] >= counts[width] {
+		counts[filled]++
+		if counts[filled] >= counts[width] {
 			width = filled
 		}
 	}

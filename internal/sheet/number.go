@@ -105,7 +105,8 @@ func (n *numberFormats) layOut(number float64, code string) (string, error) {
 	style, known := n.scratchStyles[code]
 	if !known {
 		var err error
-		if style, err = n.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code}); err != nil {
+		style, err = n.scratch.NewStyle(&excelize.Style{CustomNumFmt: &code})
+		if err != nil {
 			return "", err
 		}
 		n.scratchStyles[code] = style

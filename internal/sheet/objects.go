@@ -111,7 +111,8 @@ func (r *objectReader) column(name, place string) (int, error) {
 	case index == MaxColumns:
 		return 0, tooManyColumns(place)
 	}
-	r.byName[name], r.byKey[key] = index, index
+	r.byName[name] = index
+	r.byKey[key] = index
 	r.table.Columns = append(r.table.Columns, name)
 	return index, nil
 }

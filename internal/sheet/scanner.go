@@ -40,7 +40,8 @@ func (s *scanner) record() (record, error) {
 		if r.fields > sheetColumns {
 			return r, tooManyColumns(r.place())
 		}
-		if field = clean(field); field != "" {
+		field = clean(field)
+		if field != "" {
 			r.cells = append(append(r.cells, make([]string, r.fields-1-len(r.cells))...), field)
 		}
 		s.rest, more = strings.CutPrefix(s.rest, s.separator)
@@ -62,7 +63,8 @@ func (s *scanner) field() (string, error) {
 	if end < 0 {
 		return "", fmt.Errorf(`line %d opens a quote that is never closed; close it, and write a quote inside quotes as ""`, s.line)
 	}
-	inside, after := opened[:end], strings.TrimLeft(opened[end+1:], " ")
+	inside := opened[:end]
+	after := strings.TrimLeft(opened[end+1:], " ")
 	if after == "" || after[0] == '\n' || strings.HasPrefix(after, s.separator) {
 		s.rest = after
 		s.line += strings.Count(inside, "\n")
@@ -79,7 +81,8 @@ func (s *scanner) plainField() (field string) {
 	if end < 0 {
 		end = len(s.rest)
 	}
-	field, s.rest = s.rest[:end], s.rest[end:]
+	field = s.rest[:end]
+	s.rest = s.rest[end:]
 	return field
 }
 

@@ -147,7 +147,8 @@ func (b *workbook) choose(options ReadOptions) (*worksheet, error) {
 		case s.hasWanted(options):
 			return s, nil
 		case len(s.records) > 0:
-			only, filled = s, append(filled, strconv.Quote(t.name))
+			only = s
+			filled = append(filled, strconv.Quote(t.name))
 		}
 	}
 	switch len(filled) {

@@ -78,7 +78,8 @@ func (r *sheetReader) start(element xml.StartElement) error {
 		stated, _ := strconv.Atoi(attribute(element, "r")) // optional
 		line := max(stated, r.row.line+1)
 		r.gap = r.gap || line > r.row.line+1
-		r.row, r.column = record{line: line}, 0
+		r.row = record{line: line}
+		r.column = 0
 		r.hidden = attribute(element, "hidden") == "1" || attribute(element, "hidden") == "true"
 	case "c":
 		return r.readCell(element)
@@ -137,7 +138,8 @@ func (r *sheetReader) endRow() error {
 	case r.hidden:
 		r.sheet.remarks.add("skipped what is hidden or filtered out", r.row.place())
 	default:
-		r.row.afterGap, r.gap = r.gap, false
+		r.row.afterGap = r.gap
+		r.gap = false
 		return r.sheet.add(r.row)
 	}
 	return nil

@@ -30,7 +30,8 @@ func writeWorkbook(out io.Writer, l layout) error {
 		line++
 		values := make([]any, len(row))
 		for i, cell := range row {
-			if values[i] = sheetValue(cell); line == 1 {
+			values[i] = sheetValue(cell)
+			if line == 1 {
 				values[i] = excelize.Cell{StyleID: bold, Value: values[i]}
 			}
 		}
@@ -46,16 +47,20 @@ func writeWorkbook(out io.Writer, l layout) error {
 
 // startSheet prepares a sheet whose header stays in view.
 func startSheet(file *excelize.File, columns int) (stream *excelize.StreamWriter, bold int, err error) {
-	if err = file.SetSheetName(file.GetSheetName(0), resultsSheet); err != nil {
+	err = file.SetSheetName(file.GetSheetName(0), resultsSheet)
+	if err != nil {
 		return nil, 0, err
 	}
-	if bold, err = file.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}}); err != nil {
+	bold, err = file.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true}})
+	if err != nil {
 		return nil, 0, err
 	}
-	if stream, err = file.NewStreamWriter(resultsSheet); err != nil {
+	stream, err = file.NewStreamWriter(resultsSheet)
+	if err != nil {
 		return nil, 0, err
 	}
-	if err = stream.SetColWidth(1, columns, columnWidth); err != nil {
+	err = stream.SetColWidth(1, columns, columnWidth)
+	if err != nil {
 		return nil, 0, err
 	}
 	return stream, bold, stream.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
@@ -86,7 +91,8 @@ func fitCell(text string) string {
 		if units <= excelize.TotalCellChars-len(notice) {
 			end = at
 		}
-		if units += utf16.RuneLen(r); units > excelize.TotalCellChars {
+		units += utf16.RuneLen(r)
+		if units > excelize.TotalCellChars {
 			return text[:end] + notice
 		}
 	}

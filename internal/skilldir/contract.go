@@ -27,7 +27,8 @@ var argumentName = regexp.MustCompile(`^[A-Z]\w{0,63}$`)
 
 // Contract returns the skill's arguments and parameters.
 func (s Skill) Contract() Contract {
-	contract, entries := Contract{Parameters: []Parameter{}}, s.Program.Entries()
+	contract := Contract{Parameters: []Parameter{}}
+	entries := s.Program.Entries()
 	for _, entry := range entries {
 		form := []string{}
 		for i, name := range entry.Args {

@@ -45,7 +45,8 @@ func Read(dir string, inputs engine.Inputs, options check.Options) (skills []Ski
 		}
 		program, report := engine.Check(file, func(name string) (string, error) { return readWithin(root, name) }, inputs, options)
 		for _, problem := range report.Problems {
-			if problem.File = filepath.Join(dir, problem.File); problem.Severity == loader.Error && !slices.Contains(problems, problem) {
+			problem.File = filepath.Join(dir, problem.File)
+			if problem.Severity == loader.Error && !slices.Contains(problems, problem) {
 				problems = append(problems, problem)
 			}
 		}

@@ -41,14 +41,16 @@ func (f Folder) Start(ctx context.Context) (Info, error) {
 		}
 		if exited == nil && !f.isHeld(ownerLock) {
 			var err error
-			if exited, err = f.spawn(); err != nil {
+			exited, err = f.spawn()
+			if err != nil {
 				return Info{}, err
 			}
 			starts++
 		}
 		select {
 		case lastWords := <-exited:
-			if exited = nil; starts >= mostStarts && !f.isHeld(ownerLock) {
+			exited = nil
+			if starts >= mostStarts && !f.isHeld(ownerLock) {
 				return Info{}, fmt.Errorf("the local stack did not start: %s\nIts log is %s", lastWords, f.Log())
 			}
 		case <-deadline:
@@ -76,12 +78,15 @@ func (f Folder) spawn() (<-chan string, error) {
 	defer log.Close()
 	logged, _ := log.Seek(0, io.SeekEnd)
 	command := exec.Command(program, "up", "--foreground", "--"+KeepPauseFlag)
-	command.Dir, command.Stdout, command.Stderr = string(f), log, log
+	command.Dir = string(f)
+	command.Stdout = log
+	command.Stderr = log
 	command.Env = append(os.Environ(), "DCCTL_HOME="+filepath.Dir(string(f)))
 	// The stack has another working folder than this shell.
 	for _, name := range []string{encryption.FileVariable, "TEMPORAL_CONFIG_FILE"} {
 		if file := strings.TrimSpace(os.Getenv(name)); file != "" {
-			if file, err = filepath.Abs(file); err != nil {
+			file, err = filepath.Abs(file)
+			if err != nil {
 				return nil, err
 			}
 			command.Env = append(command.Env, name+"="+file)

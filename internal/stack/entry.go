@@ -35,7 +35,8 @@ type Entry struct {
 // ClientOptions returns how to reach this stack.
 func (e Entry) ClientOptions(s settings.Settings) durableclause.Options {
 	options := commonOptions(s)
-	options.Temporal.HostPort, options.NATSURL = e.Temporal, e.NATSWithToken()
+	options.Temporal.HostPort = e.Temporal
+	options.NATSURL = e.NATSWithToken()
 	options.Temporal.Credentials = client.NewAPIKeyStaticCredentials(string(e.Secret))
 	// A key alone would turn TLS on.
 	options.Temporal.ConnectionOptions.TLSDisabled = true

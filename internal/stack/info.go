@@ -78,13 +78,15 @@ func fingerprint(salt string, s settings.Settings) Fingerprint {
 		return hex.EncodeToString(mac.Sum(nil))
 	}
 	rules := s.Tools
-	rules.SearXNG, rules.BraveKey = "", ""
+	rules.SearXNG = ""
+	rules.BraveKey = ""
 	encoded, _ := json.Marshal(rules) // They are plain data.
 	var limits []byte
 	if len(s.Limits) > 0 {
 		limits, _ = json.Marshal(s.Limits)
 	}
-	reach, accounts := s.Provider().Reach(), map[provider.Name]string{}
+	reach := s.Provider().Reach()
+	accounts := map[provider.Name]string{}
 	for _, name := range reach.Providers {
 		accounts[name] = hash(s.Accounts[name].BaseURL, s.Accounts[name].Key)
 	}

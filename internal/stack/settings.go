@@ -26,7 +26,9 @@ func LoadSettings() (settings.Settings, error) {
 // RemoteOptions returns how to reach the Temporal that the settings name instead of the local stack.
 func RemoteOptions(s settings.Settings) (durableclause.Options, error) {
 	options := commonOptions(s)
-	options.NATSURL, options.NATS, options.Blobs = s.NATSURL, s.NATS, BlobsOf(s)
+	options.NATSURL = s.NATSURL
+	options.NATS = s.NATS
+	options.Blobs = BlobsOf(s)
 	if KeepsBlobsToItself(s) && !isThisMachine(s.TemporalAddress) {
 		return options, UnsharedBlobsError{"Temporal at " + s.DescribeTemporal() + " is on another machine", options.Blobs}
 	}
@@ -34,8 +36,10 @@ func RemoteOptions(s settings.Settings) (durableclause.Options, error) {
 	if err != nil {
 		return options, fmt.Errorf("in the TEMPORAL_TLS_* variables or the profile for Temporal at %s: %w", s.DescribeTemporal(), err)
 	}
-	temporal.HostPort, temporal.Namespace = s.TemporalAddress, s.TemporalNamespace
-	options.Temporal, options.AddressSource = temporal, s.TemporalSource
+	temporal.HostPort = s.TemporalAddress
+	temporal.Namespace = s.TemporalNamespace
+	options.Temporal = temporal
+	options.AddressSource = s.TemporalSource
 	return options, nil
 }
 

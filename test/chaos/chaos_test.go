@@ -23,7 +23,8 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 9*time.Minute)
 	defer cancel()
 	r, err := playInNewFolder(ctx, short, cluster.Programs{}, t.Output())
-	if t.Log("\n", r); err != nil {
+	t.Log("\n", r)
+	if err != nil {
 		t.Fatal(err)
 	}
 	if r.Runs != short.runs || r.Watchers != 2*short.runs || r.ApprovedStarts == 0 {
@@ -33,15 +34,21 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 
 func TestASeedDecidesThePlan(t *testing.T) {
 	moves, other := short.plan(), short
-	if other.seed++; !reflect.DeepEqual(moves, short.plan()) || reflect.DeepEqual(moves, other.plan()) {
+	other.seed++
+	if !reflect.DeepEqual(moves, short.plan()) || reflect.DeepEqual(moves, other.plan()) {
 		t.Error("plans must be the same for one seed, and differ for two")
 	}
-	runs, faults, skills, kinds := 0, 0, map[string]bool{}, map[faultKind]bool{}
+	runs := 0
+	faults := 0
+	skills := map[string]bool{}
+	kinds := map[faultKind]bool{}
 	for _, m := range moves {
 		if m.job != nil {
-			runs, skills[m.job.skill] = runs+max(m.job.rows, 1), true
+			runs = runs + max(m.job.rows, 1)
+			skills[m.job.skill] = true
 		} else {
-			faults, kinds[m.fault.faultKind] = faults+1, true
+			faults++
+			kinds[m.fault.faultKind] = true
 		}
 	}
 	if runs != short.runs || faults != short.faults || len(skills) != len(skillNames) {

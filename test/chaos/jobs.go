@@ -34,7 +34,8 @@ func (s *suite) do(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	if input.StepsPerHistory = sk.count("steps per history"); j.rows > 0 {
+	input.StepsPerHistory = sk.count("steps per history")
+	if j.rows > 0 {
 		return s.doBatch(ctx, j, sk, input)
 	}
 	if err := s.submit(ctx, j.id, sk.note("given"), input); err != nil {
@@ -117,7 +118,8 @@ func (s *suite) doBatch(ctx context.Context, j job, sk skill, input durableclaus
 
 	var results []durableclause.RowResult
 	err = persist(ctx, func() (err error) {
-		if _, err = s.client.Batch(j.id).Wait(ctx); err == nil {
+		_, err = s.client.Batch(j.id).Wait(ctx)
+		if err == nil {
 			_, results, err = s.client.Batch(j.id).Results(ctx)
 		}
 		return err

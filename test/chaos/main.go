@@ -33,7 +33,8 @@ func main() {
 		return nil
 	})
 	flag.Func("skill", "the `name` of a skill, in place of all; may be repeated", func(name string) error {
-		if z.skills = append(z.skills, name); !slices.Contains(skillNames, name) {
+		z.skills = append(z.skills, name)
+		if !slices.Contains(skillNames, name) {
 			return fmt.Errorf("the skills are %q", skillNames)
 		}
 		return nil
@@ -44,7 +45,8 @@ func main() {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, z, programs)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "chaos:", err)
 		os.Exit(1)
 	}

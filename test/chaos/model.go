@@ -23,7 +23,9 @@ func obey(request modeltest.Request) (step string, reply toolCall) {
 	if order == nil {
 		return request.Task, giveUp
 	}
-	step, verb, text := fmt.Sprint(order[1], "#", len(request.Results)+1), order[2], order[3]
+	step = fmt.Sprint(order[1], "#", len(request.Results)+1)
+	verb := order[2]
+	text := order[3]
 	words := strings.Fields(text)
 	number, _ := strconv.Atoi(words[0])
 	switch verb {
@@ -73,7 +75,8 @@ var (
 
 // cutStream ends a reply early: in good order for about half of all requests, and for the rest by breaking the connection.
 func cutStream(w http.ResponseWriter, r *http.Request) {
-	if unfinished(w, r); r.ContentLength%2 == 0 {
+	unfinished(w, r)
+	if r.ContentLength%2 == 0 {
 		_ = http.NewResponseController(w).Flush() // The client may have gone.
 		panic(http.ErrAbortHandler)
 	}

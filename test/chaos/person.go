@@ -20,7 +20,8 @@ const (
 
 // attend watches a run to its end, twice over, and answers its requests.
 func (s *suite) attend(ctx context.Context, id string, sk skill) verdict.Run {
-	run, seen := s.client.Run(id), verdict.Run{ID: id, Want: sk.outcome(id)}
+	run := s.client.Run(id)
+	seen := verdict.Run{ID: id, Want: sk.outcome(id)}
 	var (
 		late   verdict.Watcher
 		others sync.WaitGroup
@@ -71,7 +72,8 @@ func watch(ctx context.Context, run *durableclause.Run, name string, onEvent fun
 				}
 				return err
 			}
-			if onEvent(e); watcher.Error == "" {
+			onEvent(e)
+			if watcher.Error == "" {
 				watcher.Events = append(watcher.Events, e)
 			}
 		}

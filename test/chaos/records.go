@@ -16,7 +16,8 @@ import (
 
 // readRecords adds what the journal and the histories say of a run that has ended.
 func (s *suite) readRecords(ctx context.Context, run *verdict.Run) (err error) {
-	run.Journal, run.History = nil, nil
+	run.Journal = nil
+	run.History = nil
 	for entry, err := range s.client.Run(run.ID).Steps(ctx) {
 		if err != nil {
 			return err
@@ -29,7 +30,8 @@ func (s *suite) readRecords(ctx context.Context, run *verdict.Run) (err error) {
 			run.Journal = append(run.Journal, string(nonce))
 		}
 	}
-	if run.Story, err = s.client.Run(run.ID).Story(ctx, 0); err != nil {
+	run.Story, err = s.client.Run(run.ID).Story(ctx, 0)
+	if err != nil {
 		return err
 	}
 	description, err := s.client.Temporal().DescribeWorkflowExecution(ctx, run.ID, "")
@@ -47,7 +49,8 @@ func (s *suite) readHistory(ctx context.Context, run *verdict.Run, history strin
 		if err != nil {
 			return "", err
 		}
-		times[e.GetEventId()], next = e.GetEventTime().AsTime(), e.GetWorkflowExecutionContinuedAsNewEventAttributes().GetNewExecutionRunId()
+		times[e.GetEventId()] = e.GetEventTime().AsTime()
+		next = e.GetWorkflowExecutionContinuedAsNewEventAttributes().GetNewExecutionRunId()
 		completed := e.GetActivityTaskCompletedEventAttributes()
 		nonce, err := s.nonceIn(ctx, completed)
 		if err != nil {

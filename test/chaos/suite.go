@@ -67,16 +67,19 @@ func playInNewFolder(ctx context.Context, z size, programs cluster.Programs, pro
 func play(ctx context.Context, z size, dir string, programs cluster.Programs, progress io.Writer) (r report, err error) {
 	s := &suite{dir: dir, progress: progress, witness: startWitness()}
 	defer s.witness.close()
-	if s.cluster, err = cluster.Start(ctx, dir, programs, s.witness.model.URL); err != nil {
+	s.cluster, err = cluster.Start(ctx, dir, programs, s.witness.model.URL)
+	if err != nil {
 		return r, err
 	}
 	defer s.cluster.Stop()
-	if s.client, err = s.dial(ctx); err != nil {
+	s.client, err = s.dial(ctx)
+	if err != nil {
 		return r, err
 	}
 	defer s.client.Close()
 	options := s.client.Options()
-	if s.vault, err = blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys); err != nil {
+	s.vault, err = blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
+	if err != nil {
 		return r, err
 	}
 	if err := s.warmUp(ctx); err != nil {

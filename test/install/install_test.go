@@ -31,7 +31,8 @@ func (s shell) with(env ...string) shell { return shell{s.T, s.dir, slices.Conca
 func (s shell) in(dir string) shell { return shell{s.T, dir, s.env} }
 
 func (s shell) must(err error) {
-	if s.Helper(); err != nil {
+	s.Helper()
+	if err != nil {
 		s.Fatal(err)
 	}
 }
@@ -41,7 +42,8 @@ func (s shell) command(program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.Context()), 15*time.Minute)
 	s.Cleanup(cancel)
 	command := exec.CommandContext(ctx, program, args...)
-	command.Dir, command.Env = s.dir, s.env
+	command.Dir = s.dir
+	command.Env = s.env
 	return command
 }
 
@@ -58,7 +60,8 @@ func (s shell) run(program string, args ...string) string {
 }
 
 func (s shell) equal(what, got, want string) {
-	if s.Helper(); got != want {
+	s.Helper()
+	if got != want {
 		s.Errorf("%s: got %q, want %q", what, got, want)
 	}
 }
@@ -99,7 +102,8 @@ func TestWhatPeopleInstall(t *testing.T) {
 		t.Skip("it links dcctl twice; 'task test-install' runs it")
 	}
 	checkout, err := filepath.Abs(filepath.Join("..", ".."))
-	builder, bin := shell{t, checkout, os.Environ()}, t.TempDir()
+	builder := shell{t, checkout, os.Environ()}
+	bin := t.TempDir()
 	builder.must(err)
 	builder.with("GOBIN="+bin).run("go", "install", "./cmd/dcctl")
 	dcctl := filepath.Join(bin, "dcctl")
@@ -107,7 +111,8 @@ func TestWhatPeopleInstall(t *testing.T) {
 	t.Run("go install", func(t *testing.T) { research(t, dcctl, filepath.Join(checkout, "examples")) })
 
 	t.Run("a release archive", func(t *testing.T) {
-		builder, dist := shell{t, checkout, os.Environ()}, t.TempDir()
+		builder := shell{t, checkout, os.Environ()}
+		dist := t.TempDir()
 		builder.run("task", "release", "VERSION=test", "DIST="+dist)
 		archive := strings.Fields(builder.in(dist).run("cat", "SHA256SUMS"))[1]
 		builder.in(dist).run("tar", "-xzf", archive)

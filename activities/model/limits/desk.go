@@ -60,11 +60,13 @@ func (d *desk) MaxSlots() int { return d.limit.CallsAtOnce }
 func (d *desk) admit(ctx context.Context) (detour *Detour, err error) {
 	var start time.Time
 	d.change(func(now time.Time) {
-		if start = latest(now, d.nextStart, d.pace.PausedUntil); start.Sub(now) > longestWait {
+		start = latest(now, d.nextStart, d.pace.PausedUntil)
+		if start.Sub(now) > longestWait {
 			detour = d.detour(now)
 			return
 		}
-		d.admitted, d.nextStart = d.admitted+1, start.Add(d.pace.gap(start, d.limit))
+		d.admitted++
+		d.nextStart = start.Add(d.pace.gap(start, d.limit))
 	})
 	if detour != nil {
 		return detour, nil
@@ -82,7 +84,10 @@ func (d *desk) admit(ctx context.Context) (detour *Detour, err error) {
 }
 
 func (d *desk) leave() {
-	d.change(func(now time.Time) { d.admitted, d.busyUntil = d.admitted-1, latest(d.busyUntil, now) })
+	d.change(func(now time.Time) {
+		d.admitted--
+		d.busyUntil = latest(d.busyUntil, now)
+	})
 }
 
 func (d *desk) expect(after time.Duration) {

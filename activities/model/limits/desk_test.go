@@ -61,7 +61,8 @@ func (c *crowd) startsIn(span time.Duration) (count int) {
 }
 
 func between(t *testing.T, what string, got, least, most int) {
-	if t.Helper(); got < least || got > most {
+	t.Helper()
+	if got < least || got > most {
 		t.Errorf("%s: got %d, want %d to %d", what, got, least, most)
 	}
 }

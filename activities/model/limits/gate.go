@@ -43,7 +43,9 @@ func (ls *Lines) tend(l *line) error {
 		pause time.Time
 	)
 	l.change(func(now time.Time) {
-		tell, pause, l.untold = l.untold || !l.open && now.Before(l.neededUntil), l.pace.PausedUntil, false
+		tell = l.untold || !l.open && now.Before(l.neededUntil)
+		pause = l.pace.PausedUntil
+		l.untold = false
 	})
 	if !tell {
 		return nil
@@ -53,7 +55,10 @@ func (ls *Lines) tend(l *line) error {
 	_, err = ls.options.Client.SignalWithStartWorkflow(ctx, l.name, PauseSignal, pause.UTC(), client.StartWorkflowOptions{
 		TaskQueue: ls.options.TaskQueue, Priority: temporal.Priority{PriorityKey: 1},
 	}, GateName, l.model, l.limit.CallsAtOnce > 0)
-	l.change(func(time.Time) { l.open, l.untold = l.open || err == nil, l.untold || err != nil })
+	l.change(func(time.Time) {
+		l.open = l.open || err == nil
+		l.untold = l.untold || err != nil
+	})
 	if err == nil && closed != nil {
 		// Each gate clears away the one before, which another worker may have done, or this one may not be allowed to.
 		_, _ = ls.options.Client.WorkflowService().DeleteWorkflowExecution(ctx, &workflowservice.DeleteWorkflowExecutionRequest{
@@ -89,7 +94,9 @@ func (ls *Lines) look(l *line) (closed *commonpb.WorkflowExecution, err error) {
 		_ = converter.GetDefaultDataConverter().FromPayloads(serving.GetHeartbeatDetails(), &server)
 	}
 	l.change(func(now time.Time) {
-		l.looked, l.open, l.served = true, open, server.Limit
+		l.looked = true
+		l.open = open
+		l.served = server.Limit
 		if open {
 			l.pace.learn(server.Pace)
 			l.pace.pause(now, pause, l.limit)

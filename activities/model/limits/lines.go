@@ -71,7 +71,8 @@ type Turn struct {
 // Enter gives an activity either its turn to call a model, or a detour. It asks Temporal nothing for a model in use.
 func (ls *Lines) Enter(ctx context.Context, model string) (turn Turn, detour *Detour, err error) {
 	turn = Turn{lines: ls, model: model}
-	if turn.desk, _ = ctx.Value(deskKey{}).(*desk); turn.desk != nil {
+	turn.desk, _ = ctx.Value(deskKey{}).(*desk)
+	if turn.desk != nil {
 		detour, err = turn.desk.admit(ctx)
 	} else {
 		detour, err = ls.use(model).route(ctx)

@@ -40,7 +40,8 @@ func (p *pace) pause(now, until time.Time, limit Limit) {
 	if now.After(p.Recovered) {
 		p.Spells++
 	}
-	p.PausedUntil, p.Recovered = until, until.Add(recovery<<min(max(p.Spells-1, 0), mostDoublings))
+	p.PausedUntil = until
+	p.Recovered = until.Add(recovery << min(max(p.Spells-1, 0), mostDoublings))
 }
 
 // gap returns the time from a call that starts at this moment to the next.
@@ -55,9 +56,11 @@ func (p *pace) gap(at time.Time, limit Limit) time.Duration {
 // learn takes in what the worker that serves the line knows.
 func (p *pace) learn(other pace) {
 	if other.PausedUntil.After(p.PausedUntil) {
-		p.PausedUntil, p.SafeGap = other.PausedUntil, other.SafeGap
+		p.PausedUntil = other.PausedUntil
+		p.SafeGap = other.SafeGap
 	}
-	p.Recovered, p.Spells = latest(p.Recovered, other.Recovered), max(p.Spells, other.Spells)
+	p.Recovered = latest(p.Recovered, other.Recovered)
+	p.Spells = max(p.Spells, other.Spells)
 }
 
 func latest(first time.Time, others ...time.Time) time.Time {

@@ -67,9 +67,11 @@ func (ls *Lines) startServer(calls context.Context, d *desk, options worker.Opti
 	if err != nil {
 		return nil, err
 	}
-	options.DisableWorkflowWorker, options.MaxConcurrentActivityTaskPollers = true, pollers
+	options.DisableWorkflowWorker = true
+	options.MaxConcurrentActivityTaskPollers = pollers
 	// A call ends by itself, or when its worker hands it back.
-	options.BackgroundActivityContext, options.WorkerStopTimeout = calls, 24*time.Hour
+	options.BackgroundActivityContext = calls
+	options.WorkerStopTimeout = 24 * time.Hour
 	server := worker.New(ls.options.Client, d.name, options)
 	register(server)
 	return server, server.Start()

@@ -117,7 +117,8 @@ func (c *client) offers(ctx context.Context, conn *connection) ([]offer, error) 
 		if err != nil {
 			return nil, err
 		}
-		if offers = append(offers, newOffer(c.name, tool)); len(offers) > maxTools {
+		offers = append(offers, newOffer(c.name, tool))
+		if len(offers) > maxTools {
 			return nil, fmt.Errorf("%w: over %d tools", ErrTooLarge, maxTools)
 		}
 	}

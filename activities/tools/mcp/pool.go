@@ -44,7 +44,8 @@ func (p *Pool) Tools(ctx context.Context) ([]Tool, error) {
 	var tools []Tool
 	for _, name := range slices.Sorted(maps.Keys(named)) {
 		tool, clash := only(name, named[name])
-		if err = errors.Join(err, clash); clash == nil {
+		err = errors.Join(err, clash)
+		if clash == nil {
 			tools = append(tools, tool.Tool)
 		}
 	}
@@ -84,12 +85,14 @@ func (p *Pool) Close() {
 }
 
 func gather(ctx context.Context, clients []*client) (map[string][]offer, error) {
-	offers, errs := make([][]offer, len(clients)), make([]error, len(clients))
+	offers := make([][]offer, len(clients))
+	errs := make([]error, len(clients))
 	var asking sync.WaitGroup
 	for i, c := range clients {
 		asking.Go(func() {
 			_, listed, err := c.list(ctx)
-			offers[i], errs[i] = listed, c.explain(err)
+			offers[i] = listed
+			errs[i] = c.explain(err)
 		})
 	}
 	asking.Wait()

@@ -76,7 +76,8 @@ func TestConcurrentCallsShareOneServer(t *testing.T) {
 		calls.Go(func() { pids[i], _ = call(t, pool, "pid") })
 	}
 	calls.Wait()
-	if pids = slices.Compact(pids); len(pids) != 1 || pids[0] == "" {
+	pids = slices.Compact(pids)
+	if len(pids) != 1 || pids[0] == "" {
 		t.Errorf("got %q", pids)
 	}
 	pool.Close()
@@ -96,7 +97,8 @@ func TestAStdioServerGetsOnlyItsOwnVariables(t *testing.T) {
 		name, _, _ := strings.Cut(line, "=")
 		names = append(names, name)
 	}
-	if slices.Sort(names); !slices.Equal(names, []string{"HOME", "PATH", "TEST_ROLE", "TOKEN"}) {
+	slices.Sort(names)
+	if !slices.Equal(names, []string{"HOME", "PATH", "TEST_ROLE", "TOKEN"}) {
 		t.Errorf("got %v", names)
 	}
 }

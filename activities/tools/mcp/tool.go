@@ -75,14 +75,16 @@ func encodeResult(from *sdk.CallToolResult, redact func(string) string) (json.Ra
 	out := result{Text: strings.Join(parts, "\n"), IsError: from.IsError}
 	if from.StructuredContent != nil {
 		var err error
-		if out.Structured, err = json.Marshal(from.StructuredContent); err != nil {
+		out.Structured, err = json.Marshal(from.StructuredContent)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if out.IsError {
 		out.Text = redact(out.Text)
 		// A secret that was a number, or part of the syntax, leaves no JSON to keep.
-		if out.Structured = json.RawMessage(redact(string(out.Structured))); !json.Valid(out.Structured) {
+		out.Structured = json.RawMessage(redact(string(out.Structured)))
+		if !json.Valid(out.Structured) {
 			out.Structured = nil
 		}
 	}

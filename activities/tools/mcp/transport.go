@@ -85,7 +85,9 @@ func (s Server) start(stderr *tail) (sdk.Transport, func(), error) {
 		return nil, nil, errors.Join(err, input.Close())
 	}
 	defer theirOutput.Close()
-	command.Stdin, command.Stdout, command.Stderr = theirInput, theirOutput, stderr
+	command.Stdin = theirInput
+	command.Stdout = theirOutput
+	command.Stderr = stderr
 
 	stop, err := startTethered(command)
 	if err != nil {
@@ -102,7 +104,8 @@ func (s Server) start(stderr *tail) (sdk.Transport, func(), error) {
 // startTethered starts a command whose children die with it, and all with the worker.
 func startTethered(command *exec.Cmd) (stop func(), err error) {
 	process.WithholdDescriptors()
-	command.SysProcAttr, command.WaitDelay = &syscall.SysProcAttr{Setsid: true}, time.Second
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	command.WaitDelay = time.Second
 	if err := command.Start(); errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
 		return nil, fmt.Errorf("%w: %w", ErrSettings, err)
 	} else if err != nil {
@@ -153,7 +156,8 @@ func (t *tail) Write(data []byte) (int, error) {
 	t.kept = append(t.kept, data...)
 	for len(t.kept) > maxTailBytes || t.skipping && len(t.kept) > 0 {
 		_, rest, ended := bytes.Cut(t.kept, []byte("\n"))
-		t.kept, t.skipping = rest, !ended
+		t.kept = rest
+		t.skipping = !ended
 	}
 	return len(data), nil
 }

@@ -45,7 +45,9 @@ func TestNamesAndCertificatesAreTheHosts(t *testing.T) {
 }
 
 func TestALinkedSystemFileShowsWithoutItsNeighbours(t *testing.T) {
-	box, target, link := isolating(t), file(t, t.TempDir(), "stub"), filepath.Join(t.TempDir(), "resolv.conf")
+	box := isolating(t)
+	target := file(t, t.TempDir(), "stub")
+	link := filepath.Join(t.TempDir(), "resolv.conf")
 	must(t, os.Symlink(target, link))
 	usual := linuxSystem
 	linuxSystem = append(slices.Clone(usual), link)

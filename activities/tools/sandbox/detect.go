@@ -49,7 +49,8 @@ func detectBubblewrap(ctx context.Context) Sandbox {
 	// A setuid bwrap, and one in some containers, cannot lock user namespaces.
 	for _, lock := range []bool{true, false} {
 		found := Sandbox{Name: bubblewrap, program: program, lockUserNamespaces: lock}
-		if err = found.try(ctx); err == nil {
+		err = found.try(ctx)
+		if err == nil {
 			return found
 		}
 	}

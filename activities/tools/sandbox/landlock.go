@@ -59,7 +59,8 @@ func (s Sandbox) runLandlocked(ctx context.Context, spec Spec, temp string, comm
 	sockets := socketAccess{Network: !spec.NoNetwork, Unix: s.guardsSocketFiles}
 	// git gives up if /etc/gitconfig is there and cannot be read.
 	command.Env = append(environment(visible.searchPath(os.Getenv("PATH")), temp, spec.Env), "GIT_CONFIG_NOSYSTEM=1", sockets.variable())
-	command.ExtraFiles, command.Supervised = []*os.File{ruleset}, true
+	command.ExtraFiles = []*os.File{ruleset}
+	command.Supervised = true
 	return launch(ctx, []string{process.ThisProgram}, spec.Argv, command)
 }
 
@@ -69,9 +70,11 @@ func (s Sandbox) landlockRuleset(visible view, workspace, temp string) (*os.File
 			return nil, fmt.Errorf("%s cannot be hidden by Landlock, since it is in the workspace", hidden)
 		}
 	}
-	config, own := landlock.V6, landlock.RWDirs(workspace, temp).WithRefer()
+	config := landlock.V6
+	own := landlock.RWDirs(workspace, temp).WithRefer()
 	if s.guardsSocketFiles {
-		config, own = landlock.V9, own.WithResolveUnix()
+		config = landlock.V9
+		own = own.WithResolveUnix()
 	}
 	// Its rules for the network know only ports, and not every protocol. The filter of calls cuts it instead.
 	config.HandledAccessNet = 0

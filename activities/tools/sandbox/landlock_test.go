@@ -118,7 +118,8 @@ func TestLandlockDoesNotShowWhatALinkBesideAHiddenFolderLeadsTo(t *testing.T) {
 		key := file(t, shown, "hidden", "key")
 		must(t, os.Symlink(filepath.Dir(key), filepath.Join(shown, "link")))
 		spec := shell(t, `cat "$@"`, key, shown+"/link/key", file(t, shown, "open"))
-		spec.Show, spec.Hide = []string{shown}, []string{filepath.Dir(key)}
+		spec.Show = []string{shown}
+		spec.Hide = []string{filepath.Dir(key)}
 		wantOutput(t, box, spec, "open\n")
 
 		spec.Workspace = shown

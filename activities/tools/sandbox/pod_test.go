@@ -34,7 +34,8 @@ func testsInPod(t *testing.T, pod podtest.Container, wantDetected, pattern strin
 		{Source: self, At: pod.Argv[0]}, {Source: t.TempDir(), At: "/tmp", Writable: true}, {Source: file(t, t.TempDir(), "key"), At: podSecret},
 	}
 	output, err := pod.Command(t).CombinedOutput()
-	if t.Logf("%s", output); err != nil || !strings.Contains(string(output), "--- PASS: TestWhatAPodDetects") {
+	t.Logf("%s", output)
+	if err != nil || !strings.Contains(string(output), "--- PASS: TestWhatAPodDetects") {
 		t.Errorf("in the container: %v", err)
 	}
 }

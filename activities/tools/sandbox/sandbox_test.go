@@ -181,9 +181,11 @@ func TestWhatCannotRunIsAnError(t *testing.T) {
 
 func TestOtherFoldersAreOutOfReach(t *testing.T) {
 	runs := t.TempDir()
-	mine, theirs := file(t, runs, "a", "mine"), file(t, runs, "b", "theirs")
+	mine := file(t, runs, "a", "mine")
+	theirs := file(t, runs, "b", "theirs")
 	spec := shell(t, `ln -s "$1" link; cat mine "$1" link ../b/theirs; echo changed >"$1"`, theirs)
-	spec.Workspace, spec.Hide = filepath.Dir(mine), []string{runs}
+	spec.Workspace = filepath.Dir(mine)
+	spec.Hide = []string{runs}
 	wantOutput(t, isolating(t), spec, "mine\n")
 	if kept, _ := os.ReadFile(theirs); string(kept) != "theirs\n" {
 		t.Errorf("another run's file now holds %q", kept)
@@ -191,12 +193,14 @@ func TestOtherFoldersAreOutOfReach(t *testing.T) {
 }
 
 func TestTheDeepestOfShowAndHideDecides(t *testing.T) {
-	top, alias := t.TempDir(), filepath.Join(t.TempDir(), "alias")
+	top := t.TempDir()
+	alias := filepath.Join(t.TempDir(), "alias")
 	home := filepath.Join(top, "home")
 	files := []string{file(t, top, "open"), file(t, home, "diary"), file(t, home, "data", "runs"), file(t, home, "tools", "compiler"), file(t, home, "tools", "token")}
 	must(t, os.Symlink(home, alias))
 	spec := shell(t, `cat "$@"; for f; do touch "$f.new" && echo "wrote $f"; done; echo "$PATH"`, files...)
-	spec.Show, spec.Hide = []string{home + "/tools", top}, []string{alias, home + "/data", files[4], top + "/absent", ""}
+	spec.Show = []string{home + "/tools", top}
+	spec.Hide = []string{alias, home + "/data", files[4], top + "/absent", ""}
 	box := isolating(t)
 	t.Setenv("PATH", home+"/data:.:"+home+"/tools:"+t.TempDir()+":/usr/bin")
 	got := run(t, box, spec)
@@ -214,7 +218,8 @@ func TestTheWholeTreeDies(t *testing.T) {
 		for _, ending := range []string{"cancel", "exit", "worker's death"} {
 			t.Run(ending, func(t *testing.T) {
 				spec := shell(t, child+" read -r line <leave")
-				held, leave := filepath.Join(spec.Workspace, "held"), filepath.Join(spec.Workspace, "leave")
+				held := filepath.Join(spec.Workspace, "held")
+				leave := filepath.Join(spec.Workspace, "leave")
 				must(t, errors.Join(syscall.Mkfifo(held, 0o600), syscall.Mkfifo(leave, 0o600)))
 				ctx, end := context.WithCancel(t.Context())
 				defer end()

@@ -36,7 +36,8 @@ func scan(source string) outline {
 	open, depth, unseen := map[string]int{}, 0, 0
 	tokens := html.NewTokenizer(strings.NewReader(source))
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
-		found.nesting, found.totalDepths = max(found.nesting, depth), found.totalDepths+depth+1
+		found.nesting = max(found.nesting, depth)
+		found.totalDepths = found.totalDepths + depth + 1
 		if kind == html.TextToken && unseen == 0 {
 			if content := string(tokens.Text()); open["pre"] > 0 {
 				text.WriteString(content)
@@ -54,7 +55,8 @@ func scan(source string) outline {
 		case kind == html.EndTagToken && open[name] > 0:
 			step = -1
 		}
-		open[name], depth = open[name]+step, depth+step
+		open[name] = open[name] + step
+		depth = depth + step
 		switch {
 		case unseenTags[name]:
 			unseen += step
@@ -66,7 +68,8 @@ func scan(source string) outline {
 	}
 	var lines []string
 	for line := range strings.Lines(text.String()) {
-		if line = oneLine(line); line != "" {
+		line = oneLine(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -89,7 +89,8 @@ func (s Search) search(ctx context.Context, query Query, searxngCategory, braveE
 	}
 	var entries []string
 	for i, h := range hits[:min(count, len(hits))] {
-		title, snippet := oneLine(scan(h.Title).text), oneLine(scan(cmp.Or(h.Description, h.Content)).text)
+		title := oneLine(scan(h.Title).text)
+		snippet := oneLine(scan(cmp.Or(h.Description, h.Content)).text)
 		entries = append(entries, strings.TrimSpace(fmt.Sprintf("%d. %.300s\n   %.2000s\n   %.1000s", i+1, title, oneLine(h.URL), snippet)))
 	}
 	return strings.Join(entries, "\n\n"), nil
@@ -189,7 +190,8 @@ func retryAfter(headers map[string]string) time.Duration {
 	}
 	wait := seconds(headers["retry-after"])
 	// Brave lists its windows, a second and a month, with what is left of each and when it starts again.
-	remaining, resets := strings.Split(headers["x-ratelimit-remaining"], ","), strings.Split(headers["x-ratelimit-reset"], ",")
+	remaining := strings.Split(headers["x-ratelimit-remaining"], ",")
+	resets := strings.Split(headers["x-ratelimit-reset"], ",")
 	limits := strings.Split(headers["x-ratelimit-limit"], ",")
 	for i := range min(len(remaining), len(resets)) {
 		unlimited := i < len(limits) && strings.TrimSpace(limits[i]) == "0"

@@ -25,7 +25,9 @@ func postCircuit(s *solver, args []term.Term) bool {
 
 func (circuit) propagate(s *solver, x []term.Term) verdict {
 	s.Spend(8 * term.WorkPerGas)
-	successors, entered, edges := make(flow.Graph, len(x)), make([]bool, len(x)), 0
+	successors := make(flow.Graph, len(x))
+	entered := make([]bool, len(x))
+	edges := 0
 	for node, each := range x {
 		for n := range s.domain(each).Intersect(set{positions(len(x))}).Members() {
 			successors.AddEdge(node, n.Clipped()-1)

@@ -41,7 +41,8 @@ func (s *solver) eachDifference(chain term.Term, visit func(other term.Term, off
 		if !ok || !link.Is(differsName, 3) {
 			return true
 		}
-		if s.Follow(&spine, link); !visit(link.Args[0], s.integer(link.Args[1])) {
+		s.Follow(&spine, link)
+		if !visit(link.Args[0], s.integer(link.Args[1])) {
 			return false
 		}
 		chain = link.Args[2]

@@ -122,7 +122,8 @@ func (s *solver) slotFor(n num, values []num) int {
 	at, known := s.slots[n]
 	if !known {
 		s.Spend(term.WorkPerGas)
-		at, s.slots[n] = len(values), len(values)
+		at = len(values)
+		s.slots[n] = len(values)
 	}
 	return at
 }
@@ -150,7 +151,9 @@ func (c *cardinality) Count(census *term.Census) { census.AddBytes(len(c.keys) *
 
 // postCardinality takes variables, keys that differ, and as many counts.
 func postCardinality(s *solver, args []term.Term) bool {
-	x, keys, counts := s.variables(args[0]), s.integers(args[1]), s.variables(args[2])
+	x := s.variables(args[0])
+	keys := s.integers(args[1])
+	counts := s.variables(args[2])
 	spans := make([]span, len(keys))
 	for i, key := range keys {
 		spans[i] = intset.Point(key)
@@ -160,7 +163,8 @@ func postCardinality(s *solver, args []term.Term) bool {
 }
 
 func (c *cardinality) propagate(s *solver, operands []term.Term) verdict {
-	x, counts := operands[:len(operands)-len(c.keys)], operands[len(operands)-len(c.keys):]
+	x := operands[:len(operands)-len(c.keys)]
+	counts := operands[len(operands)-len(c.keys):]
 	a, edges := &s.assignment, 0
 	a.Reset()
 	a.Candidates.Reset(len(x))
@@ -169,7 +173,8 @@ func (c *cardinality) propagate(s *solver, operands []term.Term) verdict {
 		for item, each := range x {
 			if s.allows(each, key) {
 				a.Candidates.AddEdge(item, slot)
-				if possible++; !term.IsVar(each) {
+				possible++
+				if !term.IsVar(each) {
 					certain++
 				}
 			}

@@ -19,7 +19,9 @@ func (q quotient) propagate(s *solver, x []term.Term) verdict {
 	if !s.exclude(x[1], num{}) {
 		return violated
 	}
-	dividend, divisor, reach := s.bounds(x[0]), s.bounds(x[1]), intset.Nothing
+	dividend := s.bounds(x[0])
+	divisor := s.bounds(x[1])
+	reach := intset.Nothing
 	for _, part := range signedParts(divisor) {
 		if !part.Empty() {
 			s.Spend(term.WorkPerGas)

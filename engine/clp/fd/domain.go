@@ -31,7 +31,8 @@ func (s *solver) union(spans []span) set {
 func (s *solver) appendSpans(spans []span, t term.Term, depth int) ([]span, bool) {
 	s.Spend(term.WorkPerGas)
 	s.Reserve(len(spans) * domainBytes)
-	t, depth = term.Deref(t), s.Descend(depth)
+	t = term.Deref(t)
+	depth = s.Descend(depth)
 	if term.IsVar(t) || term.IsInteger(t) {
 		return append(spans, intset.Point(s.integer(t))), true
 	}
@@ -41,7 +42,8 @@ func (s *solver) appendSpans(spans []span, t term.Term, depth int) ([]span, bool
 		return append(spans, intset.Between(lo, hi)), loOK && hiOK
 	}
 	if parts, ok := term.Match(t, unionName, 2); ok {
-		if spans, ok = s.appendSpans(spans, parts[0], depth); ok {
+		spans, ok = s.appendSpans(spans, parts[0], depth)
+		if ok {
 			return s.appendSpans(spans, parts[1], depth)
 		}
 	} else if inner, ok := term.Match(t, complementName, 1); ok {
@@ -52,7 +54,8 @@ func (s *solver) appendSpans(spans []span, t term.Term, depth int) ([]span, bool
 }
 
 func (s *solver) parseBound(t term.Term, infinity num) (num, bool) {
-	if t = term.Deref(t); term.IsVar(t) || term.IsInteger(t) {
+	t = term.Deref(t)
+	if term.IsVar(t) || term.IsInteger(t) {
 		return s.integer(t), true
 	}
 	return infinity, t == infinity.Term()
@@ -85,7 +88,8 @@ func ins(s *solver, args []term.Term) bool {
 
 func (s *solver) restrictAll(x []term.Term, within set) bool {
 	for _, each := range x {
-		if s.declare(each); !s.restrict(each, within) {
+		s.declare(each)
+		if !s.restrict(each, within) {
 			return false
 		}
 	}

@@ -137,7 +137,8 @@ func (p *parser) apply(r rule, x ...term.Term) term.Term {
 	for _, arg := range x {
 		ground = ground && !term.IsVar(arg)
 	}
-	switch x = append(x, result); {
+	x = append(x, result)
+	switch {
 	case ground:
 		p.require(r.propagate(p.solver, x) != violated)
 	case r == absolute{}:

@@ -30,7 +30,9 @@ func (e extreme) propagate(s *solver, x []term.Term) verdict {
 		}
 		return p
 	}
-	a, b, result := view(s.bounds(x[0])), view(s.bounds(x[1])), view(s.bounds(x[2]))
+	a := view(s.bounds(x[0]))
+	b := view(s.bounds(x[1]))
+	result := view(s.bounds(x[2]))
 	switch {
 	case !b.Lo.Less(a.Hi):
 		return entailedIf(s.equate(x[2], x[1]))

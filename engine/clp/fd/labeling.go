@@ -59,7 +59,8 @@ func (s *solver) choose(name term.Term, variables *term.Compound) term.Term {
 			return true
 		}
 		if rank := how.rank(s, x); rank.Less(lowest) || how.byDegree && rank.Equal(lowest) && s.degree(x) > s.degree(best) {
-			best, lowest = x, rank
+			best = x
+			lowest = rank
 		}
 		return true
 	})

@@ -115,7 +115,8 @@ func (v *survey) reach() span {
 
 // root returns the value of the first open operand that cancels what is settled, if there is one.
 func (v *survey) root(s *solver) (num, bool) {
-	coefficient, wanted := v.open[0].coefficient, v.settled.Neg()
+	coefficient := v.open[0].coefficient
+	wanted := v.settled.Neg()
 	n := intset.FloorDiv(s.Store, wanted, coefficient)
 	return n, intset.Mul(s.Store, n, coefficient).Equal(wanted)
 }
@@ -126,7 +127,8 @@ func (v *survey) paired() bool {
 }
 
 func (s *solver) scaled(p span, by num) span {
-	lo, hi := intset.Mul(s.Store, p.Lo, by), intset.Mul(s.Store, p.Hi, by)
+	lo := intset.Mul(s.Store, p.Lo, by)
+	hi := intset.Mul(s.Store, p.Hi, by)
 	if by.Sign() < 0 {
 		lo, hi = hi, lo
 	}
@@ -170,7 +172,8 @@ func (l *linear) merged(s *solver, x []term.Term) (*polynomial, bool) {
 	}
 	p, unbound := &polynomial{constant: l.constant}, 0
 	for i, coefficient := range l.coefficients {
-		if p.add(s, coefficient, x[i]); term.IsVar(x[i]) {
+		p.add(s, coefficient, x[i])
+		if term.IsVar(x[i]) {
 			unbound++
 		}
 	}

@@ -36,9 +36,11 @@ func (p *polynomial) add(s *solver, coefficient num, x term.Term) {
 	s.Allocated(2 * numBytes)
 	s.Spend(term.WorkPerGas)
 	if p.variables == nil {
-		p.variables, p.coefficients = make([]term.Term, 0, 3), make([]num, 0, 3)
+		p.variables = make([]term.Term, 0, 3)
+		p.coefficients = make([]num, 0, 3)
 	}
-	p.variables, p.coefficients = append(p.variables, x), append(p.coefficients, coefficient)
+	p.variables = append(p.variables, x)
+	p.coefficients = append(p.coefficients, coefficient)
 }
 
 func (p *polynomial) find(x term.Term) int {
@@ -72,10 +74,13 @@ func (p *polynomial) dropZeros(s *solver) {
 			s.declare(x)
 			continue
 		}
-		p.variables[kept], p.coefficients[kept] = x, p.coefficients[i]
+		p.variables[kept] = x
+		p.coefficients[kept] = p.coefficients[i]
 		kept++
 	}
-	p.variables, p.coefficients, p.index = p.variables[:kept], p.coefficients[:kept], nil
+	p.variables = p.variables[:kept]
+	p.coefficients = p.coefficients[:kept]
+	p.index = nil
 }
 
 // reduced returns the constraint on p, divided by the common factor of its coefficients.
@@ -83,7 +88,8 @@ func (p *polynomial) reduced(s *solver, r relation) linear {
 	p.dropZeros(s)
 	var factor num
 	for _, coefficient := range p.coefficients {
-		if factor = intset.GCD(s.Store, coefficient, factor); factor.Is(1) {
+		factor = intset.GCD(s.Store, coefficient, factor)
+		if factor.Is(1) {
 			break
 		}
 	}
@@ -141,7 +147,8 @@ func (s *solver) postLinear(l linear, x []term.Term) bool {
 
 // named returns a variable or integer that equals p. It uses p up.
 func (s *solver) named(p *polynomial) term.Term {
-	switch p.dropZeros(s); {
+	p.dropZeros(s)
+	switch {
 	case len(p.variables) == 0:
 		return p.constant.Term()
 	case len(p.variables) == 1 && p.constant.Is(0) && p.coefficients[0].Is(1):

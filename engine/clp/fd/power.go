@@ -51,12 +51,14 @@ func (s *solver) narrowOddPower(base term.Term, exponent num, result term.Term) 
 }
 
 func (s *solver) narrowEvenPower(base term.Term, exponent num, result term.Term) bool {
-	least, most := s.leastMagnitude(base), s.bounds(base).Magnitude()
+	least := s.leastMagnitude(base)
+	most := s.bounds(base).Magnitude()
 	if !s.clamp(result, intset.Between(intset.Power(s.Store, least, exponent).Lo, intset.Power(s.Store, most, exponent).Hi)) {
 		return false
 	}
 	to := s.bounds(result)
-	least, most = intset.Root(s.Store, to.Lo, exponent).Hi, intset.Root(s.Store, to.Hi, exponent).Lo
+	least = intset.Root(s.Store, to.Lo, exponent).Hi
+	most = intset.Root(s.Store, to.Hi, exponent).Lo
 	return s.clamp(base, symmetric(most)) && s.avoid(base, symmetric(least.Prev()))
 }
 
@@ -65,7 +67,9 @@ func (s *solver) narrowPower(base, exponent, result term.Term) bool {
 	if !s.domain(base).Overlaps(units) && !s.clamp(exponent, atLeast(num{})) {
 		return false
 	}
-	one, from, times := intset.Of(1), s.bounds(base), s.bounds(exponent)
+	one := intset.Of(1)
+	from := s.bounds(base)
+	times := s.bounds(exponent)
 	reach := symmetric(intset.Power(s.Store, intset.Max(from.Magnitude(), one), intset.Max(times.Hi, num{})).Hi)
 	if from.Lo.Sign() > 0 {
 		reach.Lo = intset.Power(s.Store, from.Lo, intset.Max(times.Lo, num{})).Lo
@@ -75,7 +79,9 @@ func (s *solver) narrowPower(base, exponent, result term.Term) bool {
 	if !s.clamp(result, reach) {
 		return false
 	}
-	least, most, allowed := s.leastMagnitude(result), s.bounds(result).Magnitude(), intset.Everything
+	least := s.leastMagnitude(result)
+	most := s.bounds(result).Magnitude()
+	allowed := intset.Everything
 	if smallest := s.leastMagnitude(base); one.Less(smallest) && most.Finite() {
 		allowed.Hi = intset.Log(s.Store, intset.Max(most, one), smallest).Lo
 	}

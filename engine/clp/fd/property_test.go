@@ -36,7 +36,8 @@ func (g generator) expression(depth int) string {
 	if depth == 0 {
 		return g.operand()
 	}
-	left, right := g.expression(g.IntN(depth)), g.expression(g.IntN(depth))
+	left := g.expression(g.IntN(depth))
+	right := g.expression(g.IntN(depth))
 	switch g.IntN(12) {
 	case 0:
 		return g.pick("abs", "-") + "(" + left + ")"

@@ -42,7 +42,8 @@ func (s *solver) newBoolean() term.Term {
 // reify makes the boolean truth say whether a formula holds.
 func (s *solver) reify(formula, truth term.Term, depth int) bool {
 	s.Spend(term.WorkPerGas)
-	formula, depth = term.Deref(formula), s.Descend(depth)
+	formula = term.Deref(formula)
+	depth = s.Descend(depth)
 	if term.IsVar(formula) || formula == no || formula == yes {
 		return s.equate(formula, truth)
 	}

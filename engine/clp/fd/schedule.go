@@ -12,7 +12,8 @@ import (
 type apart struct{ first, second num }
 
 func serialized(s *solver, args []term.Term) bool {
-	starts, durations := s.variables(args[0]), s.integers(args[1])
+	starts := s.variables(args[0])
+	durations := s.integers(args[1])
 	if len(starts) != len(durations) || slices.ContainsFunc(durations, func(n num) bool { return n.Sign() < 0 }) {
 		return false
 	}
@@ -43,7 +44,9 @@ func (a apart) propagate(s *solver, x []term.Term) verdict {
 type cumulative struct{ limit num }
 
 func postCumulative(s *solver, args []term.Term) bool {
-	starts, durations, uses := s.variables(args[0]), s.variables(args[1]), s.variables(args[2])
+	starts := s.variables(args[0])
+	durations := s.variables(args[1])
+	uses := s.variables(args[2])
 	s.post(cumulative{s.integer(args[3])}, onBounds, costly, slices.Concat(starts, durations, uses)...)
 	return len(starts) == len(durations) && len(starts) == len(uses)
 }
@@ -56,7 +59,9 @@ type load struct {
 
 func (c cumulative) propagate(s *solver, x []term.Term) verdict {
 	count := len(x) / 3
-	starts, durations, uses := x[:count], x[count:2*count], x[2*count:]
+	starts := x[:count]
+	durations := x[count : 2*count]
+	uses := x[2*count:]
 	certain := make([]load, count)
 	for i := range certain {
 		start := s.bounds(starts[i])
@@ -95,7 +100,8 @@ func (s *solver) profile(loads []load) (levels []load) {
 	var amount num
 	for i := 0; i+1 < len(changes); i++ {
 		from, to := changes[i].at, changes[i+1].at
-		if amount = amount.Add(changes[i].by); from.Less(to) && amount.Sign() > 0 {
+		amount = amount.Add(changes[i].by)
+		if from.Less(to) && amount.Sign() > 0 {
 			levels = append(levels, load{intset.Between(from, to.Prev()), amount})
 		}
 	}

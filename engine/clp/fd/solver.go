@@ -122,7 +122,9 @@ func begin(m *machine.Machine) *solver {
 		s.queues[i].reset()
 	}
 	s.goals++
-	s.ticket, s.round, s.aliased = nil, s.goals, false
+	s.ticket = nil
+	s.round = s.goals
+	s.aliased = false
 	s.Spend(term.WorkPerGas)
 	return s
 }
@@ -134,7 +136,8 @@ type queue struct {
 
 func (q *queue) reset() {
 	clear(q.items)
-	q.items, q.head = q.items[:0], 0
+	q.items = q.items[:0]
+	q.head = 0
 }
 
 // next takes the most urgent propagator from the queues, or returns nil.
@@ -142,7 +145,8 @@ func (s *solver) next() *term.Compound {
 	for i := range s.queues {
 		if q := &s.queues[i]; q.head < len(q.items) {
 			p := q.items[q.head]
-			if q.head++; q.head == len(q.items) {
+			q.head++
+			if q.head == len(q.items) {
 				q.reset()
 			}
 			p.Args[queuedArg] = term.Nil

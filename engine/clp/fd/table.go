@@ -29,7 +29,8 @@ func (element) propagate(s *solver, x []term.Term) verdict {
 	wanted := s.domain(value)
 	for at := range s.domain(index).Members() {
 		if offered := s.domain(items[at.Clipped()-1]); offered.Overlaps(wanted) {
-			indices, values = append(indices, intset.Point(at)), append(values, offered...)
+			indices = append(indices, intset.Point(at))
+			values = append(values, offered...)
 			s.Reserve(len(values) * 2 * numBytes)
 		}
 	}
@@ -48,7 +49,8 @@ func (s *solver) parseTable(relation term.Term) *table {
 	t := &table{}
 	for _, row := range s.Items(relation) {
 		values := s.integers(row)
-		t.rows, t.bytes = append(t.rows, values), t.bytes+(2+len(values))*numBytes
+		t.rows = append(t.rows, values)
+		t.bytes = t.bytes + (2+len(values))*numBytes
 	}
 	return t
 }
@@ -63,7 +65,9 @@ func tuplesIn(s *solver, args []term.Term) bool {
 
 func (t *table) propagate(s *solver, x []term.Term) verdict {
 	s.Spend(term.WorkPerGas * (2 + len(x)))
-	domains, supported, twins := make([]set, len(x)), make([][]span, len(x)), make([]int, len(x))
+	domains := make([]set, len(x))
+	supported := make([][]span, len(x))
+	twins := make([]int, len(x))
 	for i, each := range x {
 		s.Spend(i / 2)
 		domains[i] = s.domain(each)
@@ -112,7 +116,8 @@ func (s *solver) reifyTuples(tuples, relation, truth term.Term) bool {
 		x := s.variables(tuple)
 		var matches []term.Term
 		for _, row := range t.rows {
-			if s.Spend(1); len(row) != len(x) {
+			s.Spend(1)
+			if len(row) != len(x) {
 				continue
 			}
 			equal, match := make([]term.Term, len(x)), s.newBoolean()

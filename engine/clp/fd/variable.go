@@ -279,7 +279,8 @@ func (s *solver) equate(x, y term.Term) bool {
 	if n, ok := s.value(y); ok {
 		return s.fix(x, n)
 	}
-	younger, older := term.Deref(x).(*term.Var), term.Deref(y).(*term.Var)
+	younger := term.Deref(x).(*term.Var)
+	older := term.Deref(y).(*term.Var)
 	if younger.Serial() < older.Serial() {
 		younger, older = older, younger
 	}

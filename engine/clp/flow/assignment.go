@@ -27,12 +27,14 @@ type Assignment struct {
 // Reset removes all items and slots.
 func (a *Assignment) Reset() {
 	a.Candidates.Reset(0)
-	a.least, a.most = a.least[:0], a.most[:0]
+	a.least = a.least[:0]
+	a.most = a.most[:0]
 }
 
 // AddSlot adds a slot with these limits, and returns it.
 func (a *Assignment) AddSlot(least, most int) int {
-	a.least, a.most = append(a.least, least), append(a.most, most)
+	a.least = append(a.least, least)
+	a.most = append(a.most, most)
 	return len(a.most) - 1
 }
 
@@ -41,7 +43,9 @@ func (a *Assignment) Solve(s *term.Store) bool {
 	items, slots := len(a.Candidates), len(a.most)
 	s.Spend(2 * (items + slots))
 	a.slotOf = filled(a.slotOf, items, none)
-	a.reachedBy, a.seenIn, a.searches = filled(a.reachedBy, slots, none), filled(a.seenIn, slots, 0), 0
+	a.reachedBy = filled(a.reachedBy, slots, none)
+	a.seenIn = filled(a.seenIn, slots, 0)
+	a.searches = 0
 	a.members.Reset(slots)
 
 	// Placing an item never lowers a slot's load, so the lower limits, once met, stay met.
@@ -77,7 +81,8 @@ func (a *Assignment) place(s *term.Store, item int, room []int) bool {
 			if a.seenIn[slot] == a.searches {
 				continue
 			}
-			a.seenIn[slot], a.reachedBy[slot] = a.searches, mover
+			a.seenIn[slot] = a.searches
+			a.reachedBy[slot] = mover
 			if len(a.members[slot]) < room[slot] {
 				a.moveInto(s, slot)
 				return true
@@ -93,7 +98,8 @@ func (a *Assignment) moveInto(s *term.Store, slot int) {
 	for slot != none {
 		item := a.reachedBy[slot]
 		a.members.AddEdge(slot, item)
-		if slot, a.slotOf[item] = a.slotOf[item], slot; slot != none {
+		slot, a.slotOf[item] = a.slotOf[item], slot
+		if slot != none {
 			s.Spend(1 + len(a.members[slot])/term.WorkPerGas)
 			a.members[slot] = slices.DeleteFunc(a.members[slot], func(other int) bool { return other == item })
 		}

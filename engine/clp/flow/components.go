@@ -51,12 +51,16 @@ func filled(buffer []int, n, value int) []int {
 // Find fills in Of by Tarjan's method, and returns the number of components.
 func (c *Components) Find(s *term.Store, g Graph) (count int) {
 	n, visited := len(g), 0
-	c.Of, c.order = filled(c.Of, n, none), filled(c.order, n, none)
-	c.low, c.nextEdge = filled(c.low, n, 0), filled(c.nextEdge, n, 0)
+	c.Of = filled(c.Of, n, none)
+	c.order = filled(c.order, n, none)
+	c.low = filled(c.low, n, 0)
+	c.nextEdge = filled(c.nextEdge, n, 0)
 	enter := func(node int) {
 		s.Spend(term.WorkPerGas + len(g[node]))
-		c.order[node], c.low[node] = visited, visited
-		c.open, c.path = append(c.open, node), append(c.path, node)
+		c.order[node] = visited
+		c.low[node] = visited
+		c.open = append(c.open, node)
+		c.path = append(c.path, node)
 		visited++
 	}
 	for root := range n {
@@ -91,7 +95,8 @@ func (c *Components) leave(node, number int) int {
 	}
 	for c.Of[node] == none {
 		last := len(c.open) - 1
-		c.Of[c.open[last]], c.open = number, c.open[:last]
+		c.Of[c.open[last]] = number
+		c.open = c.open[:last]
 	}
 	return 1
 }

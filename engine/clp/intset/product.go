@@ -94,7 +94,8 @@ func Power(s *term.Store, base, exponent Int) Span {
 	result := Of(1)
 	for bit := exponent.bitLen() - 1; bit >= 0; bit-- {
 		s.Spend(2)
-		if result = Mul(s, result, result); exponent.small>>bit&1 == 1 {
+		result = Mul(s, result, result)
+		if exponent.small>>bit&1 == 1 {
 			result = Mul(s, result, base)
 		}
 	}

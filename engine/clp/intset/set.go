@@ -146,7 +146,8 @@ func (d Set) Without(p Span) Set {
 func (d Set) Complement() Set {
 	gaps, from := make(Set, 0, len(d)+1), Inf
 	for _, p := range d {
-		gaps, from = append(gaps, Span{from, p.Lo.Prev()}), p.Hi.Next()
+		gaps = append(gaps, Span{from, p.Lo.Prev()})
+		from = p.Hi.Next()
 	}
 	return slices.DeleteFunc(append(gaps, Span{from, Sup}), Span.Empty)
 }

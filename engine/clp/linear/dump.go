@@ -28,7 +28,8 @@ func project(s *solver, args []term.Term) bool {
 		return false
 	}
 	y := s.open(place{}, all)
-	w, columns := writer{s, map[int]term.Term{}}, make([]int, len(targets))
+	w := writer{s, map[int]term.Term{}}
+	columns := make([]int, len(targets))
 	for i, target := range targets {
 		columns[i] = y.column(target.(*term.Var))
 		w.names[columns[i]] = names[i]
@@ -52,7 +53,8 @@ type writer struct {
 
 // constraint writes c with 1 as its first coefficient, and its constant on the right.
 func (w writer) constraint(c simplex.Constraint) term.Term {
-	leading, operator := c.Sum.Terms[0].Coefficient, operators[c.Relation][0]
+	leading := c.Sum.Terms[0].Coefficient
+	operator := operators[c.Relation][0]
 	if leading.Sign() < 0 {
 		operator = operators[c.Relation][1]
 	}

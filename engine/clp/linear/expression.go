@@ -67,7 +67,8 @@ func (s *solver) parseAt(t term.Term, depth int) *expression {
 
 func (s *solver) addConstant(e *expression, factor, n *big.Rat) {
 	n = s.Mul(factor, n)
-	if e.constant = s.Add(e.constant, n); s.floating() {
+	e.constant = s.Add(e.constant, n)
+	if s.floating() {
 		e.magnitude = max(e.magnitude, math.Ldexp(1, n.Num().BitLen()-n.Denom().BitLen()))
 	}
 }
@@ -75,7 +76,8 @@ func (s *solver) addConstant(e *expression, factor, n *big.Rat) {
 // add adds factor times t to e.
 func (s *solver) add(e *expression, factor *big.Rat, t term.Term, depth int) {
 	s.Spend(term.WorkPerGas)
-	t, depth = term.Deref(t), s.Descend(depth)
+	t = term.Deref(t)
+	depth = s.Descend(depth)
 	c, ok := t.(*term.Compound)
 	switch {
 	case term.IsVar(t):
@@ -108,7 +110,8 @@ func (s *solver) addApplication(e *expression, factor *big.Rat, c *term.Compound
 	var constants []*big.Rat
 	for i, arg := range c.Args {
 		args[i] = s.parseAt(arg, depth)
-		if e.undefined = e.undefined || args[i].undefined; args[i].isConstant() {
+		e.undefined = e.undefined || args[i].undefined
+		if args[i].isConstant() {
 			constants = append(constants, args[i].constant)
 		}
 	}
@@ -173,7 +176,8 @@ func (s *solver) power(_ term.Atom, args []*big.Rat) *big.Rat {
 		return s.exact(arith.Eval(s.Store, s.New(floatPowerName, inexact, s.exactTerm(exponent))))
 	}
 	if exponent.Sign() < 0 && base.Sign() != 0 {
-		base, exponent = s.Inv(base), s.Neg(exponent)
+		base = s.Inv(base)
+		exponent = s.Neg(exponent)
 	}
 	return s.evaluate(powerName, []*big.Rat{base, exponent})
 }

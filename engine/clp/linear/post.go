@@ -99,7 +99,8 @@ func (y *system) constrain(sum *simplex.Sum, relation simplex.Relation, e *expre
 		return false
 	}
 	// A float that was once an answer may lie just outside the region that it came from.
-	if y.tableau = before; before.Value(sum).Sign() < 0 {
+	y.tableau = before
+	if before.Value(sum).Sign() < 0 {
 		sum = y.Scale(simplex.MinusOne, sum)
 	}
 	gap, _ := y.tableau.Minimize(sum)
@@ -172,7 +173,8 @@ func lowest(s *solver, args []term.Term) bool {
 		if e.nonlinear != nil {
 			panic(s.Explain(s.InstantiationError(), "an expression to optimise over is not linear"))
 		}
-		if sums[i] = y.sum(e); e.undefined {
+		sums[i] = y.sum(e)
+		if e.undefined {
 			return false
 		}
 	}

@@ -71,7 +71,8 @@ func (s *solver) unpack(attribute term.Term) (place, term.Term) {
 		}
 		column += int(offset)
 		content, _ := home.Attribute(homeModule)
-		if link, ok = term.Match(content, movedName, 2); ok {
+		link, ok = term.Match(content, movedName, 2)
+		if ok {
 			continue
 		}
 		if _, owners := s.stored(home); column < 0 || column >= len(owners) {
@@ -128,8 +129,10 @@ func (s *solver) open(also place, expressions ...*expression) *system {
 	y.tableau = simplex.New(s.Store)
 	for i, home := range y.homes {
 		tableau, owners := s.stored(home)
-		if y.owners = append(y.owners, owners...); i == 0 {
-			y.tableau, y.offsets[home] = tableau.Clone(), 0
+		y.owners = append(y.owners, owners...)
+		if i == 0 {
+			y.tableau = tableau.Clone()
+			y.offsets[home] = 0
 		} else {
 			y.offsets[home] = y.tableau.Absorb(tableau)
 		}
@@ -142,7 +145,8 @@ func (y *system) include(home *term.Var) {
 	if _, known := y.offsets[home]; home != nil && !known {
 		y.Spend(2 * term.WorkPerGas)
 		_, owners := y.stored(home)
-		y.homes, y.offsets[home] = append(y.homes, home), len(owners)
+		y.homes = append(y.homes, home)
+		y.offsets[home] = len(owners)
 	}
 }
 
@@ -154,7 +158,8 @@ func (y *system) column(v *term.Var) int {
 	}
 	if _, known := y.columns[v]; !known {
 		y.Spend(2 * term.WorkPerGas)
-		y.newcomers, y.columns[v] = append(y.newcomers, v), y.tableau.NewVariable()
+		y.newcomers = append(y.newcomers, v)
+		y.columns[v] = y.tableau.NewVariable()
 	}
 	return y.columns[v]
 }
@@ -172,7 +177,8 @@ func (y *system) commit() {
 	if len(y.homes) == 0 {
 		y.homes = append(y.homes, y.NewVar())
 	}
-	home, owners := y.homes[0], y.Blank(systemName, y.tableau.Len())
+	home := y.homes[0]
+	owners := y.Blank(systemName, y.tableau.Len())
 	y.Spend(8*term.WorkPerGas + 2*len(owners.Args))
 	for i := copy(owners.Args, y.owners); i < len(owners.Args); i++ {
 		owners.Args[i] = term.Nil

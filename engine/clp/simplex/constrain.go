@@ -68,7 +68,8 @@ func (t *Tableau) tighten(v int, s side, limit *big.Rat, strict bool) bool {
 	if opposite := c.bounds[upper-s]; opposite != nil && t.Cmp(limit, opposite.inside.real) != s.sign() {
 		return t.pin(v, limit)
 	}
-	if t.setValue(v, c.value); c.excess != 0 && c.row == nil {
+	t.setValue(v, c.value)
+	if c.excess != 0 && c.row == nil {
 		t.move(v, t.gap(c.value, c.bounds[s].inside, One))
 	}
 	return true
@@ -108,7 +109,8 @@ func (t *Tableau) retire(v int) bool {
 			return false
 		}
 	}
-	c.bounds, c.excess = [2]*bound{}, 0
+	c.bounds = [2]*bound{}
+	c.excess = 0
 	t.Fixed = append(t.Fixed, v)
 	return !c.nonzero || c.row.Constant.Sign() != 0
 }

@@ -40,7 +40,9 @@ func (t *Tableau) improving(row *Sum, stalled bool) (best Term, found bool) {
 			slope = t.Neg(slope)
 		}
 		if t.Cmp(slope, steepest) > 0 {
-			best, steepest, found = each, slope, true
+			best = each
+			steepest = slope
+			found = true
 		}
 	}
 	return best, found
@@ -60,7 +62,8 @@ func (t *Tableau) firstBlocker(v int, direction *big.Rat) (blocker int, distance
 		}
 		if b := c.bounds[towards(rate.Sign()*direction.Sign())]; b != nil {
 			if room := t.gap(c.value, b.inside, t.Inv(t.Mul(rate, direction))); blocker < 0 || t.order(room, distance) < 0 {
-				blocker, distance = i, room
+				blocker = i
+				distance = room
 			}
 		}
 	}

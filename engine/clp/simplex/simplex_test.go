@@ -76,7 +76,8 @@ func toSum(t *simplex.Tableau, q inequality) *simplex.Sum {
 }
 
 func TestAgreesWithElimination(t *testing.T) {
-	random, store := rand.New(rand.NewPCG(3, 4)), term.NewStore(term.Unlimited)
+	random := rand.New(rand.NewPCG(3, 4))
+	store := term.NewStore(term.Unlimited)
 	for range 1500 {
 		tableau := simplex.New(store)
 		for range variables {
@@ -87,9 +88,11 @@ func TestAgreesWithElimination(t *testing.T) {
 			q, relation := randomSum(random), simplex.NotPositive
 			switch random.IntN(8) {
 			case 0:
-				all, relation = append(all, q.opposite(false)), simplex.IsZero
+				all = append(all, q.opposite(false))
+				relation = simplex.IsZero
 			case 1:
-				q.strict, relation = true, simplex.Negative
+				q.strict = true
+				relation = simplex.Negative
 			}
 			all = append(all, q)
 			got := tableau.Constrain(simplex.Constraint{Sum: toSum(tableau, q), Relation: relation})

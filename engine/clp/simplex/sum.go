@@ -62,14 +62,17 @@ func (f Field) Scale(factor *big.Rat, e *Sum) *Sum {
 
 // combine returns a + factor*b.
 func (f Field) combine(a *Sum, factor *big.Rat, b *Sum) *Sum {
-	terms, rest := make([]Term, 0, len(a.Terms)+len(b.Terms)), a.Terms
+	terms := make([]Term, 0, len(a.Terms)+len(b.Terms))
+	rest := a.Terms
 	for _, t := range b.Terms {
 		for len(rest) > 0 && rest[0].Variable < t.Variable {
-			terms, rest = append(terms, rest[0]), rest[1:]
+			terms = append(terms, rest[0])
+			rest = rest[1:]
 		}
 		t.Coefficient = f.Mul(factor, t.Coefficient)
 		if len(rest) > 0 && rest[0].Variable == t.Variable {
-			t.Coefficient, rest = f.Add(t.Coefficient, rest[0].Coefficient), rest[1:]
+			t.Coefficient = f.Add(t.Coefficient, rest[0].Coefficient)
+			rest = rest[1:]
 		}
 		if t.Coefficient.Sign() != 0 {
 			terms = append(terms, t)

@@ -151,7 +151,8 @@ func (t *Tableau) name(row *Sum) int {
 
 func (t *Tableau) setValue(v int, value point) {
 	c := &t.columns[v]
-	c.value, c.excess = value, 0
+	c.value = value
+	c.excess = 0
 	for _, s := range [...]side{lower, upper} {
 		if b := c.bounds[s]; b != nil && t.order(value, b.inside) == s.sign() {
 			c.excess = s.sign()

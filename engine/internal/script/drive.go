@@ -54,15 +54,18 @@ func DriveInOrder(t testing.TB, source string, inputs engine.Inputs, slice int64
 	}
 	for {
 		step := run.Advance(slice)
-		if did.Events = append(did.Events, step.Events...); step.Outcome != nil {
-			did.Outcome, did.Gas = *step.Outcome, run.GasUsed()
+		did.Events = append(did.Events, step.Events...)
+		if step.Outcome != nil {
+			did.Outcome = *step.Outcome
+			did.Gas = run.GasUsed()
 			return did
 		}
 		if run.Waits() {
 			open := run.Requests()
 			request := open[order(open)]
 			result := world(request)
-			did.Requests, did.Results = append(did.Requests, request), append(did.Results, result)
+			did.Requests = append(did.Requests, request)
+			did.Results = append(did.Results, result)
 			run.Resume(request.Branch, result)
 		}
 	}
@@ -78,7 +81,8 @@ func Eval(t testing.TB, source string, inputs engine.Inputs) (*engine.Outcome, [
 // InTurn is a world that gives these results in order, and fails the test if asked for more.
 func InTurn(t testing.TB, results ...effect.Result) World {
 	return func(request *effect.Request) effect.Result {
-		if t.Helper(); len(results) == 0 {
+		t.Helper()
+		if len(results) == 0 {
 			t.Fatalf("the skill asks for one effect too many: %s", request.Summary())
 		}
 		next := results[0]

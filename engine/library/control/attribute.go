@@ -94,7 +94,8 @@ func unifiable(m *machine.Machine, args []term.Term) bool {
 	unify = func(a, b term.Term, depth int) bool {
 		var spine term.Spine
 		for {
-			a, b = term.Deref(a), term.Deref(b)
+			a = term.Deref(a)
+			b = term.Deref(b)
 			x, ok := a.(*term.Compound)
 			y, alsoOK := b.(*term.Compound)
 			if !ok || !alsoOK {
@@ -110,7 +111,8 @@ func unifiable(m *machine.Machine, args []term.Term) bool {
 					return false
 				}
 			}
-			a, b = x.Args[last], y.Args[last]
+			a = x.Args[last]
+			b = y.Args[last]
 		}
 		if !m.Unify(a, b) {
 			return false

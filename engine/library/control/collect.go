@@ -71,7 +71,8 @@ func freeVariables(m *machine.Machine, args []term.Term) bool {
 	bound, goal := args[0], machine.WithoutModule(args[1])
 	for c, ok := goal.(*term.Compound); ok && c.Is('^', 2); c, ok = goal.(*term.Compound) {
 		m.Follow(&spine, c)
-		bound, goal = m.Cons(c.Args[0], bound), machine.WithoutModule(c.Args[1])
+		bound = m.Cons(c.Args[0], bound)
+		goal = machine.WithoutModule(c.Args[1])
 	}
 	// The variable that stands for a Dict.key is the loader's, so its author could not have bound it with ^.
 	m.Walk(goal, func(sub term.Term) bool {

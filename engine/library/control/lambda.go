@@ -31,10 +31,12 @@ func defineLambdas(l *machine.Library) {
 
 // callLambda is Free/Parameters>>Body, called with arguments. Each call gets its own copy of all variables but Free's.
 func callLambda(m *machine.Machine, args []term.Term) bool {
-	parameters, extra := machine.WithoutModule(args[0]), args[2:]
+	parameters := machine.WithoutModule(args[0])
+	extra := args[2:]
 	var free []*term.Var
 	if both, ok := term.Match(parameters, term.Slash, 2); ok {
-		free, parameters = m.Variables(both[0]), both[1]
+		free = m.Variables(both[0])
+		parameters = both[1]
 	}
 	lambda := terms.Rename(m.Store, m.New(lambdaName, parameters, args[1]), free).(*term.Compound)
 	fits := true
@@ -42,7 +44,8 @@ func callLambda(m *machine.Machine, args []term.Term) bool {
 		if len(extra) == 0 {
 			panic(m.DomainError("lambda_parameters", m.New(lambdaName, args[0], args[1])))
 		}
-		fits, extra = m.Unify(parameter, extra[0]), extra[1:]
+		fits = m.Unify(parameter, extra[0])
+		extra = extra[1:]
 		return fits
 	})
 	if fits && tail != term.Nil {

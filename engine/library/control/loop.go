@@ -36,7 +36,8 @@ func between(m *machine.Machine, args []term.Term) bool {
 	}
 	return m.Solutions(args, func() (ok, more bool) {
 		n := low
-		if more = compareIntegers(m, n, high) < 0; more {
+		more = compareIntegers(m, n, high) < 0
+		if more {
 			low = arith.Add(m.Store, n, term.Integer(1))
 		}
 		return m.Unify(x, n), more

@@ -90,7 +90,8 @@ func defineTabling(l *machine.Library) {
 		if len(ts.open) > 0 {
 			panic(m.PermissionError("abolish", "table", m.Atom("incomplete")))
 		}
-		ts.byCall, ts.outer = map[terms.Fingerprint]*table{}, nil
+		ts.byCall = map[terms.Fingerprint]*table{}
+		ts.outer = nil
 		return true
 	})
 	// '$table_get'(+Table, +Key, -Answer)
@@ -126,9 +127,12 @@ func (ts *tables) begin(m *machine.Machine, args []term.Term) bool {
 	if t.status != stale {
 		return false
 	}
-	t.status, t.place = open, len(ts.open)
-	t.needs, t.changesAtStart = t.place+1, ts.changes
-	ts.open, ts.running = append(ts.open, t), append(ts.running, t)
+	t.status = open
+	t.place = len(ts.open)
+	t.needs = t.place + 1
+	t.changesAtStart = ts.changes
+	ts.open = append(ts.open, t)
+	ts.running = append(ts.running, t)
 	return true
 }
 
@@ -151,7 +155,8 @@ func (ts *tables) endRound(m *machine.Machine, args []term.Term) bool {
 	}
 	if t.needs == t.place && ts.changes != t.changesAtStart {
 		ts.closeFrom(t.place+1, stale)
-		t.needs, t.changesAtStart = t.place+1, ts.changes
+		t.needs = t.place + 1
+		t.changesAtStart = ts.changes
 		return false
 	}
 	ts.running = ts.running[:len(ts.running)-1]
@@ -166,7 +171,8 @@ func (ts *tables) endRound(m *machine.Machine, args []term.Term) bool {
 // leave forgets that a table was being run, if an exception has cut that short.
 func (ts *tables) leave(m *machine.Machine, args []term.Term) bool {
 	if t := state[*table](m, args[0]); ts.isRunning(t) {
-		ts.running, ts.bypass = ts.running[:len(ts.running)-1], false
+		ts.running = ts.running[:len(ts.running)-1]
+		ts.bypass = false
 		ts.closeFrom(t.place, stale)
 	}
 	return true
@@ -181,13 +187,15 @@ func (ts *tables) closeFrom(place int, status tableStatus) {
 
 // put is '$table_put'(+Table, +Key, +Value). It adds an answer, or replaces the one with that key.
 func (ts *tables) put(m *machine.Machine, args []term.Term) bool {
-	t, key := state[*table](m, args[0]), terms.FingerprintOf(m.Store, args[1])
+	t := state[*table](m, args[0])
+	key := terms.FingerprintOf(m.Store, args[1])
 	answer := m.Copy(m.New(term.Minus, args[1], args[2]))
 	if at, known := t.byKey[key]; known {
 		t.answers[at] = answer
 	} else {
 		m.Charge(answerBytes)
-		t.byKey[key], t.answers = len(t.answers), append(t.answers, answer)
+		t.byKey[key] = len(t.answers)
+		t.answers = append(t.answers, answer)
 	}
 	ts.changes++
 	return true

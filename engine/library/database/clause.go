@@ -143,7 +143,8 @@ func (t *referenceTable) to(m *machine.Machine, clause *machine.Clause) *clauseR
 	}
 	if ref == nil {
 		m.Charge(referenceBytes)
-		if ref = (&clauseReference{m.NewHandle("clause"), clause}); m.Has(clause) {
+		ref = (&clauseReference{m.NewHandle("clause"), clause})
+		if m.Has(clause) {
 			t.byClause[clause] = ref
 		}
 	}

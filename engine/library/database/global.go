@@ -56,7 +56,8 @@ func findGlobal(m *machine.Machine, name term.Term) *global {
 func (t *globalTable) add(m *machine.Machine, name, value term.Term) *global {
 	m.Charge(globalBytes)
 	g := &global{name, value}
-	t.byName[name], t.order = g, append(t.order, g)
+	t.byName[name] = g
+	t.order = append(t.order, g)
 	return g
 }
 

@@ -94,7 +94,9 @@ func momentOfDate(m *machine.Machine, t term.Term) moment {
 	if !ok || !c.Is(dateName, 3) && !c.Is(dateName, 9) {
 		panic(m.TypeError("time", t))
 	}
-	year, month, day := field(m, c.Args[0]), time.Month(field(m, c.Args[1])), field(m, c.Args[2])
+	year := field(m, c.Args[0])
+	month := time.Month(field(m, c.Args[1]))
+	day := field(m, c.Args[2])
 	if len(c.Args) == 3 {
 		return moment{Time: time.Date(year, month, day, 0, 0, 0, 0, time.UTC)}
 	}
@@ -124,7 +126,8 @@ func stampDateTime(m *machine.Machine, args []term.Term) bool {
 	case term.IsAtom(args[2]):
 		panic(m.DomainError("timezone", args[2]))
 	default:
-		west, zone = field(m, args[2]), term.Minus
+		west = field(m, args[2])
+		zone = term.Minus
 	}
 	at := t.In(zoneWest("", west))
 	return m.Unify(args[1], m.New(dateName,

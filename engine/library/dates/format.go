@@ -34,7 +34,8 @@ func formatTime(m *machine.Machine, args []term.Term) bool {
 		literal, rest, more = strings.Cut(rest, "%")
 		m.Reserve(out.Len() + len(literal))
 		m.Spend(4*term.WorkPerGas + len(literal)/term.WorkPerGas)
-		if out.WriteString(literal); !more {
+		out.WriteString(literal)
+		if !more {
 			break
 		}
 		modifier := len(rest) - len(strings.TrimLeft(rest, ":0123456789"))

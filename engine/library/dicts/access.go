@@ -15,7 +15,8 @@ func dictOf(m *machine.Machine, t term.Term) term.Dict {
 }
 
 func keyOf(m *machine.Machine, key term.Term) term.Term {
-	if key = term.Deref(key); !term.IsDictKey(key) {
+	key = term.Deref(key)
+	if !term.IsDictKey(key) {
 		panic(m.TypeError("dict-key", key))
 	}
 	return key
@@ -82,7 +83,8 @@ func unifyShared(m *machine.Machine, a, b term.Dict) (shared int, ok bool) {
 	for i := range a.Len() {
 		m.Spend(2)
 		if value, found := m.Lookup(b, a.At(i).Key); found {
-			if shared++; !m.Unify(a.At(i).Value, value) {
+			shared++
+			if !m.Unify(a.At(i).Value, value) {
 				return 0, false
 			}
 		}

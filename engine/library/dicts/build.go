@@ -85,7 +85,8 @@ func merge(m *machine.Machine, old, updates term.Dict) *term.Compound {
 	for _, update := range entries(m, updates, 0, updates.Len()) {
 		at, found := m.FindKey(old, update.Key)
 		pairs = append(append(pairs, entries(m, old, done, max(at, done))...), update)
-		if done = at; found {
+		done = at
+		if found {
 			done++
 		}
 	}

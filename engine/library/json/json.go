@@ -73,7 +73,8 @@ func optionsOf(m *machine.Machine, list term.Term, dicts bool) *options {
 			o.literals[2] = value
 		case "value_string_as":
 			form, ok := text.FormNamed(library.AtomName(m, value))
-			if o.strings = form; !ok {
+			o.strings = form
+			if !ok {
 				panic(m.DomainError("json_string_type", value))
 			}
 		case "tag":

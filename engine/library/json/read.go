@@ -30,7 +30,8 @@ var expectedName = term.Intern("json_expected")
 func read(m *machine.Machine, stream *streams.Stream, o *options) term.Term {
 	r := &reader{m, o, stream, stream.Unread()}
 	value := o.atEnd
-	if r.skipSpace(); r.rest != "" {
+	r.skipSpace()
+	if r.rest != "" {
 		value = r.value(0)
 	} else if value == nil {
 		panic(r.mistake("unexpected_end_of_file"))
@@ -102,12 +103,14 @@ func (r *reader) value(depth int) term.Term {
 func (r *reader) items(closing, complaint string, item func()) {
 	const itemBytes = 64
 	for count := 1; ; count++ {
-		if r.skipSpace(); r.accept(closing) {
+		r.skipSpace()
+		if r.accept(closing) {
 			return
 		}
 		r.m.Reserve(count * itemBytes)
 		item()
-		if r.skipSpace(); !r.accept(",") && !strings.HasPrefix(r.rest, closing) {
+		r.skipSpace()
+		if !r.accept(",") && !strings.HasPrefix(r.rest, closing) {
 			panic(r.mistake(complaint))
 		}
 	}
@@ -121,7 +124,8 @@ func (r *reader) object(depth int) term.Term {
 			panic(r.mistake("illegal_json"))
 		}
 		key := r.m.Atom(r.quoted())
-		if r.skipSpace(); !r.accept(":") {
+		r.skipSpace()
+		if !r.accept(":") {
 			panic(r.mistake("illegal_json"))
 		}
 		pairs = append(pairs, term.Pair{Key: key, Value: r.value(depth)})
@@ -166,7 +170,8 @@ func (r *reader) quoted() string {
 			panic(r.mistake("eof_in_string"))
 		}
 		r.m.Spend(2 + end/4)
-		out, r.rest = append(out, r.rest[:end]...), r.rest[end:]
+		out = append(out, r.rest[:end]...)
+		r.rest = r.rest[end:]
 		if r.accept(`"`) {
 			return string(out)
 		}

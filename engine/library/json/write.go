@@ -108,9 +108,11 @@ func (w *writer) object(pairs []term.Pair, depth int) node {
 	const punctuation = 4
 	n := node{text: "{}"}
 	for _, pair := range pairs {
-		key, child := w.quoted(text.Of(w.m, pair.Key)), w.node(pair.Value, depth)
+		key := w.quoted(text.Of(w.m, pair.Key))
+		child := w.node(pair.Value, depth)
 		child.label = key.text + ":"
-		n.children, n.width = append(n.children, child), n.width+key.width+child.width+punctuation
+		n.children = append(n.children, child)
+		n.width = n.width + key.width + child.width + punctuation
 	}
 	n.width = max(n.width, len(n.text))
 	return n
@@ -121,7 +123,8 @@ func (w *writer) array(items []term.Term, depth int) node {
 	n := node{text: "[]"}
 	for _, item := range items {
 		child := w.node(item, depth)
-		n.children, n.width = append(n.children, child), n.width+child.width+punctuation
+		n.children = append(n.children, child)
+		n.width = n.width + child.width + punctuation
 	}
 	n.width = max(n.width, len(n.text))
 	return n
@@ -196,7 +199,8 @@ func (w *writer) newLine(indent int) {
 	w.m.Reserve(indent)
 	tabs := 0
 	if w.tab > 1 {
-		tabs, indent = indent/w.tab, indent%w.tab
+		tabs = indent / w.tab
+		indent = indent % w.tab
 	}
 	w.put("\n" + strings.Repeat("\t", tabs) + strings.Repeat(" ", indent))
 }

@@ -97,7 +97,8 @@ func (a avl) insert(tree, key, value term.Term, depth int) (result term.Term, gr
 		return a.close(n), false
 	}
 	side := sideOf(order)
-	if n.children[side], grew = a.insert(n.children[side], key, value, a.Descend(depth)); grew {
+	n.children[side], grew = a.insert(n.children[side], key, value, a.Descend(depth))
+	if grew {
 		n = a.tilt(n, side)
 	}
 	return a.close(n), grew && n.lean != level
@@ -117,13 +118,17 @@ func (a avl) remove(tree, key term.Term, depth int) (result term.Term, shrank bo
 			}
 		}
 		// The nearest key on the deeper side takes its place.
-		if side = left; n.lean == leanTo[right] {
+		side = left
+		if n.lean == leanTo[right] {
 			side = right
 		}
 		heir := a.outermost(n.children[side], 1-side)
-		n.key, n.value, key = heir.key, heir.value, heir.key
+		key = heir.key
+		n.value = heir.value
+		n.key = heir.key
 	}
-	if n.children[side], shrank = a.remove(n.children[side], key, a.Descend(depth)); shrank {
+	n.children[side], shrank = a.remove(n.children[side], key, a.Descend(depth))
+	if shrank {
 		n = a.tilt(n, 1-side)
 	}
 	return a.close(n), shrank && n.lean == level
@@ -153,14 +158,16 @@ func (a avl) tilt(n node, side int) node {
 		if child.lean == level {
 			child.lean = leanTo[other]
 		} else {
-			n.lean, child.lean = level, level
+			n.lean = level
+			child.lean = level
 		}
 		n.children[side] = child.children[other]
 		child.children[other] = a.close(n)
 		return child
 	}
 	pivot := a.root(child.children[other])
-	n.lean, child.lean = level, level
+	n.lean = level
+	child.lean = level
 	switch pivot.lean {
 	case leanTo[side]:
 		n.lean = leanTo[other]

@@ -127,7 +127,8 @@ func mergeSort(entries, spare []keyed, before func(a, b term.Term) bool) {
 	if len(entries) < 2 {
 		return
 	}
-	left, right := entries[:len(entries)/2], entries[len(entries)/2:]
+	left := entries[:len(entries)/2]
+	right := entries[len(entries)/2:]
 	mergeSort(left, spare, before)
 	mergeSort(right, spare, before)
 	if !before(right[0].key, left[len(left)-1].key) {
@@ -136,9 +137,11 @@ func mergeSort(entries, spare []keyed, before func(a, b term.Term) bool) {
 	left = spare[:copy(spare, left)]
 	for i := 0; len(left) > 0; i++ {
 		if len(right) > 0 && before(right[0].key, left[0].key) {
-			entries[i], right = right[0], right[1:]
+			entries[i] = right[0]
+			right = right[1:]
 		} else {
-			entries[i], left = left[0], left[1:]
+			entries[i] = left[0]
+			left = left[1:]
 		}
 	}
 }

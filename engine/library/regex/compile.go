@@ -57,7 +57,8 @@ func (c *cache) Count(census *term.Census) {
 
 func (c *cache) compile(m *machine.Machine, from source) *expression {
 	for _, e := range c.expressions {
-		if m.Scan(len(from.pattern)); e.source == from {
+		m.Scan(len(from.pattern))
+		if e.source == from {
 			return e
 		}
 	}
@@ -110,7 +111,8 @@ func compile(m *machine.Machine, from source) *expression {
 		}
 		return program
 	}
-	e.atStart, e.afterOne = build(""), build("(?s:.)")
+	e.atStart = build("")
+	e.afterOne = build("(?s:.)")
 	return e
 }
 

@@ -42,12 +42,14 @@ type usage struct {
 func prepare(m *machine.Machine, spec, options term.Term, extraFlags string) (*expression, usage) {
 	flags := ""
 	if parts, ok := term.Match(spec, term.Slash, 2); ok {
-		spec, flags = term.Deref(parts[0]), text.Proper(m, parts[1])
+		spec = term.Deref(parts[0])
+		flags = text.Proper(m, parts[1])
 	}
 	from, how := source{}, usage{captureType: asString}
 	known, isCompiled := spec.(*compiled)
 	if isCompiled {
-		from, how = known.source, known.usage
+		from = known.source
+		how = known.usage
 	} else {
 		from.pattern = text.Proper(m, spec)
 	}
@@ -55,7 +57,8 @@ func prepare(m *machine.Machine, spec, options term.Term, extraFlags string) (*e
 		applyOption(m, &from, &how, name, value)
 	}
 	for _, flag := range flags {
-		if m.Spend(1); !strings.ContainsRune("imsxart"+extraFlags, flag) {
+		m.Spend(1)
+		if !strings.ContainsRune("imsxart"+extraFlags, flag) {
 			panic(m.ExistenceError("re_flag", m.Atom(string(flag))))
 		}
 		applyFlag(&from, &how, flag)
@@ -108,11 +111,13 @@ func applyOption(m *machine.Machine, from *source, how *usage, name string, valu
 	case "endanchored":
 		from.endAnchored = text.Bool(m, value)
 	case "start":
-		if how.start = library.Int(m, value); how.start < 0 {
+		how.start = library.Int(m, value)
+		if how.start < 0 {
 			panic(m.TypeError("not_less_than_zero", value))
 		}
 	case "capture_type":
-		if how.captureType = captureTypes[library.AtomName(m, value)]; how.captureType == 0 {
+		how.captureType = captureTypes[library.AtomName(m, value)]
+		if how.captureType == 0 {
 			panic(m.DomainError("capture_type", value))
 		}
 	}

@@ -27,7 +27,8 @@ func parseReplacement(m *machine.Machine, with string) (pieces []piece) {
 	m.Spend(len(with) * term.WorkPerGas)
 	done := 0
 	for _, span := range reference.FindAllStringIndex(with, -1) {
-		p, name := piece{literal: with[done:span[0]]}, strings.Trim(with[span[0]+1:span[1]], "{}")
+		p := piece{literal: with[done:span[0]]}
+		name := strings.Trim(with[span[0]+1:span[1]], "{}")
 		if number, err := strconv.Atoi(name); err == nil {
 			p.key = term.Integer(number)
 		} else if name == "$" || name == `\` {
@@ -35,7 +36,8 @@ func parseReplacement(m *machine.Machine, with string) (pieces []piece) {
 		} else {
 			p.key = m.Atom(name)
 		}
-		pieces, done = append(pieces, p), span[1]
+		pieces = append(pieces, p)
+		done = span[1]
 	}
 	return append(pieces, piece{literal: with[done:]})
 }
@@ -54,11 +56,13 @@ func replace(m *machine.Machine, args []term.Term) bool {
 	for found := s.next(); found != nil; found = s.next() {
 		add(s.text[done:found[0]])
 		for _, p := range pieces {
-			if add(p.literal); p.key != nil {
+			add(p.literal)
+			if p.key != nil {
 				add(s.referenced(found, p.key))
 			}
 		}
-		if done = found[1]; !s.global {
+		done = found[1]
+		if !s.global {
 			break
 		}
 	}

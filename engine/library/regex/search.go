@@ -65,7 +65,8 @@ func (s *search) next() match {
 	if found == nil {
 		return nil
 	}
-	if s.offset = found[1]; found[0] == found[1] {
+	s.offset = found[1]
+	if found[0] == found[1] {
 		_, size := utf8.DecodeRuneInString(s.text[s.offset:])
 		s.offset += max(size, 1)
 	}
@@ -79,7 +80,8 @@ func (s *search) find(subject string) match {
 	program, from := s.atStart, 0
 	if s.offset > 0 {
 		_, size := utf8.DecodeLastRuneInString(subject[:s.offset])
-		program, from = s.afterOne, s.offset-size
+		program = s.afterOne
+		from = s.offset - size
 	}
 	s.m.Spend(4 * term.WorkPerGas)
 	found := program.FindReaderSubmatchIndex(&meteredText{s.m, subject[from:], term.WorkPerGas + s.size*(1+len(s.groups)/groupsPerWork)})
@@ -113,9 +115,11 @@ func (s *search) dict(found match) term.Term {
 func (s *search) capture(found match, number int, usual captureType) term.Term {
 	start, end := found[2*number], found[2*number+1]
 	if start < 0 {
-		start, end = len(s.text), len(s.text)
+		start = len(s.text)
+		end = len(s.text)
 	}
-	part, wanted := s.text[start:end], s.groups[number].captureType
+	part := s.text[start:end]
+	wanted := s.groups[number].captureType
 	if wanted == 0 {
 		wanted = usual
 	}

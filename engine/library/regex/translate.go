@@ -32,7 +32,8 @@ type translator struct {
 func translate(m *machine.Machine, from source) string {
 	t := &translator{m: m, source: from, rest: from.pattern}
 	if rest, ok := strings.CutPrefix(t.rest, "(?x)"); ok {
-		t.rest, t.extended = rest, true
+		t.rest = rest
+		t.extended = true
 	}
 	for _, flag := range []struct {
 		on   bool

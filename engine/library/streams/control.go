@@ -48,7 +48,9 @@ func closeStream(m *machine.Machine, args []term.Term) bool {
 	if t.aliases[s.alias] == s {
 		delete(t.aliases, s.alias)
 	}
-	s.closed, s.source, s.offset = true, "", 0
+	s.closed = true
+	s.source = ""
+	s.offset = 0
 	return s.OnClose == nil || m.Call(s.OnClose)
 }
 

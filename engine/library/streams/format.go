@@ -91,7 +91,8 @@ func (f *formatter) obeyAll() bool {
 	for {
 		literal, rest, more := strings.Cut(f.template, "~")
 		f.put(literal)
-		if f.template = rest; !more {
+		f.template = rest
+		if !more {
 			break
 		}
 		f.m.Spend(term.WorkPerGas)
@@ -140,13 +141,15 @@ func (f *formatter) readDirective() directive {
 		if !ok || count < 0 || count > math.MaxInt32 {
 			panic(f.mistake("no or negative integer for `*' argument"))
 		}
-		d.count, d.letter = int(count), f.readRune()
+		d.count = int(count)
+		d.letter = f.readRune()
 	case '`':
 		d.count = int(f.readRune())
 		d.letter = f.readRune()
 	default:
 		for ; '0' <= d.letter && d.letter <= '9'; d.letter = f.readRune() {
-			if d.count = 10*d.countOr(0) + int(d.letter-'0'); d.count > math.MaxInt32 {
+			d.count = 10*d.countOr(0) + int(d.letter-'0')
+			if d.count > math.MaxInt32 {
 				panic(f.mistake("argument overflow"))
 			}
 		}

@@ -54,7 +54,8 @@ func (p *page) stopAt(m *machine.Machine, column int) {
 		start := p.fills[0].offset
 		content := string(p.text[start:])
 		p.text = p.text[:start]
-		share, leftOver := padding/len(p.fills), padding%len(p.fills)
+		share := padding / len(p.fills)
+		leftOver := padding % len(p.fills)
 		done := 0
 		for i, f := range p.fills {
 			p.put(m, content[done:f.offset-start])
@@ -68,5 +69,7 @@ func (p *page) stopAt(m *machine.Machine, column int) {
 		p.put(m, content[done:])
 	}
 	// Text that overflows does not narrow the next column.
-	p.fills, p.lastStop, p.at.column = p.fills[:0], column, column
+	p.fills = p.fills[:0]
+	p.lastStop = column
+	p.at.column = column
 }

@@ -41,7 +41,8 @@ func (f *formatter) integer(d directive) string {
 
 func (f *formatter) inRadix(n *big.Int, d directive) string {
 	const usualRadix, mostRadix = 8, 36
-	if d.count = d.countOr(usualRadix); d.count < 2 || d.count > mostRadix {
+	d.count = d.countOr(usualRadix)
+	if d.count < 2 || d.count > mostRadix {
 		panic(f.m.DomainError("radix", term.Integer(d.count)))
 	}
 	f.payForConversion(n.BitLen())
@@ -94,7 +95,8 @@ func (f *formatter) group(number string, size int, separator string) string {
 
 // real obeys ~e, ~f and ~g.
 func (f *formatter) real(d directive) string {
-	n, places := arith.Eval(f.m.Store, f.next()), d.countOr(usualPrecision)
+	n := arith.Eval(f.m.Store, f.next())
+	places := d.countOr(usualPrecision)
 	f.m.Charge(places)
 	f.m.Spend(places / 2)
 	x, isFloat := n.(term.Float)
@@ -141,7 +143,8 @@ func (f *formatter) exactlyWithExponent(r *big.Rat, places int) string {
 		shift := places - exponent
 		f.payForConversion(r.Num().BitLen() + r.Denom().BitLen() + bitsPerDigit*max(shift, -shift))
 		scale := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(max(shift, -shift))), nil)
-		top, bottom := new(big.Int).Abs(r.Num()), new(big.Int).Set(r.Denom())
+		top := new(big.Int).Abs(r.Num())
+		bottom := new(big.Int).Set(r.Denom())
 		if shift > 0 {
 			top.Mul(top, scale)
 		} else {

@@ -51,7 +51,8 @@ func defineReading(l *machine.Library) {
 }
 
 func (s *Stream) peek() (r rune, size int) {
-	if r, size = utf8.DecodeRuneInString(s.Unread()); size == 0 {
+	r, size = utf8.DecodeRuneInString(s.Unread())
+	if size == 0 {
 		return endOfFile, 0
 	}
 	return r, size
@@ -99,7 +100,8 @@ func readCounted(m *machine.Machine, s *Stream, args []term.Term) bool {
 
 // readField is read_string(+Stream, +Separators, +Padding, -Separator, -String).
 func readField(m *machine.Machine, s *Stream, args []term.Term) bool {
-	separators, pad := text.SetOf(m, args[0]), text.SetOf(m, args[1])
+	separators := text.SetOf(m, args[0])
+	pad := text.SetOf(m, args[1])
 	s.Take(m, len(s.Unread())-len(strings.TrimLeftFunc(s.Unread(), pad.Has)))
 	end := strings.IndexFunc(s.Unread(), separators.Has)
 	if end < 0 {

@@ -71,6 +71,7 @@ func endCapture(m *machine.Machine, args []term.Term) bool {
 	}
 	stream := Output(m, args[2])
 	written := string(stream.written)
-	stream.closed, stream.written = true, nil
+	stream.closed = true
+	stream.written = nil
 	return to.deliver(m, written)
 }

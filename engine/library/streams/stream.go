@@ -43,7 +43,8 @@ func (p *position) advance(text string) {
 		p.characters++
 		switch r {
 		case '\n':
-			p.line, p.column = p.line+1, 0
+			p.line++
+			p.column = 0
 		case '\r':
 			p.column = 0
 		case '\t':
@@ -138,9 +139,12 @@ type table struct {
 
 var tables = &machine.Local[*table]{New: func(m *machine.Machine) *table {
 	t := &table{userInput: NewInput(m, ""), userOutput: newStream(m, userOutput), userError: newStream(m, userError)}
-	t.input, t.selected = t.userInput, &selection{output: t.userOutput}
+	t.input = t.userInput
+	t.selected = &selection{output: t.userOutput}
 	t.aliases = map[term.Term]*Stream{userInputName: t.userInput, userOutputName: t.userOutput, userErrorName: t.userError}
-	t.userInput.alias, t.userOutput.alias, t.userError.alias = userInputName, userOutputName, userErrorName
+	t.userInput.alias = userInputName
+	t.userOutput.alias = userOutputName
+	t.userError.alias = userErrorName
 	return t
 }}
 

@@ -59,7 +59,8 @@ func notUnifiable(m *machine.Machine, args []term.Term) bool {
 func pairwise(m *machine.Machine, a, b term.Term, depth int, leaf func(a, b term.Term) bool) bool {
 	var spine term.Spine
 	for {
-		a, b = term.Deref(a), term.Deref(b)
+		a = term.Deref(a)
+		b = term.Deref(b)
 		x, ok := a.(*term.Compound)
 		y, alsoOK := b.(*term.Compound)
 		if !ok || !alsoOK {
@@ -78,12 +79,14 @@ func pairwise(m *machine.Machine, a, b term.Term, depth int, leaf func(a, b term
 				return false
 			}
 		}
-		a, b = x.Args[last], y.Args[last]
+		a = x.Args[last]
+		b = y.Args[last]
 	}
 }
 
 func areVariants(m *machine.Machine, a, b term.Term) bool {
-	forth, back := map[*term.Var]*term.Var{}, map[*term.Var]*term.Var{}
+	forth := map[*term.Var]*term.Var{}
+	back := map[*term.Var]*term.Var{}
 	return pairwise(m, a, b, 0, func(a, b term.Term) bool {
 		v, ok := a.(*term.Var)
 		w, alsoOK := b.(*term.Var)
@@ -92,7 +95,8 @@ func areVariants(m *machine.Machine, a, b term.Term) bool {
 		}
 		m.Spend(5 * term.WorkPerGas)
 		if forth[v] == nil && back[w] == nil {
-			forth[v], back[w] = w, v
+			forth[v] = w
+			back[w] = v
 		}
 		return forth[v] == w && v.Attributed() == w.Attributed()
 	})

@@ -59,7 +59,8 @@ func (e *encoder) encode(t term.Term) {
 		if e.numbers == nil {
 			e.numbers = map[*term.Var]uint64{}
 		}
-		if e.store.Spend(2 * term.WorkPerGas); e.numbers[t] == 0 {
+		e.store.Spend(2 * term.WorkPerGas)
+		if e.numbers[t] == 0 {
 			e.numbers[t] = uint64(len(e.numbers) + 1)
 		}
 		e.number('v', e.numbers[t])
@@ -123,7 +124,8 @@ func defineFingerprints(l *machine.Library) {
 	})
 	// '$add_variant'(+Set, +Term) fails if the set already has Term.
 	l.Define("$add_variant", 2, func(m *machine.Machine, args []term.Term) bool {
-		set, sum := asVariantSet(m, args[0]), FingerprintOf(m.Store, args[1])
+		set := asVariantSet(m, args[0])
+		sum := FingerprintOf(m.Store, args[1])
 		before := len(set.members)
 		m.Charge(memberBytes)
 		set.members[sum] = struct{}{}

@@ -93,7 +93,8 @@ func (r *renamer) rename(t term.Term, depth int) term.Term {
 		result.behind++
 		last := len(c.Args) - 1
 		for i, arg := range c.Args[:last] {
-			if arg = term.Deref(arg); !is[*term.Var](arg) && !is[*term.Compound](arg) {
+			arg = term.Deref(arg)
+			if !is[*term.Var](arg) && !is[*term.Compound](arg) {
 				continue
 			}
 			if twin := r.rename(arg, r.store.Descend(depth)); twin != arg {

@@ -58,7 +58,8 @@ func isCyclic(m *machine.Machine, t term.Term) bool {
 			continue
 		}
 		child, ok := term.Deref(top.compound.Args[top.next]).(*term.Compound)
-		if top.next++; !ok {
+		top.next++
+		if !ok {
 			continue
 		}
 		open, seen := onPath[child]

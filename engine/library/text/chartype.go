@@ -114,7 +114,8 @@ var (
 func classOf(m *machine.Machine, t term.Term) (found *class, value term.Term) {
 	name, _ := t.(term.Atom)
 	if c, ok := t.(*term.Compound); ok && len(c.Args) == 1 {
-		name, value = c.Name, term.Deref(c.Args[0])
+		name = c.Name
+		value = term.Deref(c.Args[0])
 	}
 	at := slices.IndexFunc(classes, func(c class) bool { return c.name == name && (c.value == nil) == (value == nil) })
 	if at < 0 {
@@ -181,7 +182,8 @@ func characterType(m *machine.Machine, args []term.Term, form Form) bool {
 	r := rune(endOfFile - 1)
 	return m.Solutions(args, func() (ok, more bool) {
 		for r++; r <= utf8.MaxRune; r++ {
-			if m.Spend(term.WorkPerGas); c.has(r) && (r == endOfFile || utf8.ValidRune(r)) {
+			m.Spend(term.WorkPerGas)
+			if c.has(r) && (r == endOfFile || utf8.ValidRune(r)) {
 				return m.Unify(args[0], form.CharacterOrEnd(m, r)) && c.relates(m, r, value, form), true
 			}
 		}

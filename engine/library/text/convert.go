@@ -57,7 +57,8 @@ func (f Form) List(m *machine.Machine, text string, tail term.Term) term.Term {
 	m.Spend(2 * count * term.WorkPerGas)
 	for end := len(text); end > 0; {
 		r, size := utf8.DecodeLastRuneInString(text[:end])
-		tail, end = m.Cons(f.Character(m, r), tail), end-size
+		tail = m.Cons(f.Character(m, r), tail)
+		end = end - size
 	}
 	return tail
 }

@@ -68,7 +68,8 @@ func percentDecoded(m *machine.Machine, text string, plusIsSpace bool) string {
 		b := text[i]
 		if b == '%' && i+2 < len(text) {
 			if decoded, err := hex.DecodeString(text[i+1 : i+3]); err == nil {
-				b, i = decoded[0], i+2
+				b = decoded[0]
+				i = i + 2
 			}
 		} else if b == '+' && plusIsSpace {
 			b = ' '
@@ -85,9 +86,11 @@ func decodeBytes(m *machine.Machine, data []byte, asUTF8 bool) string {
 	for len(data) > 0 {
 		r, size := utf8.DecodeRune(data)
 		if !asUTF8 || size == 1 {
-			r, size = rune(data[0]), 1
+			r = rune(data[0])
+			size = 1
 		}
-		out, data = utf8.AppendRune(out, r), data[size:]
+		out = utf8.AppendRune(out, r)
+		data = data[size:]
 	}
 	return string(out)
 }
@@ -104,7 +107,10 @@ func latin1Bytes(m *machine.Machine, text string) (data []byte) {
 }
 
 func base64Encoded(m *machine.Machine, args []term.Term) bool {
-	form, encoding, padded, asUTF8 := String, base64.StdEncoding, true, true
+	form := String
+	encoding := base64.StdEncoding
+	padded := true
+	asUTF8 := true
 	for name, value := range Options(m, args[2]) {
 		switch word, _ := term.AtomText(value); {
 		case name == "as" && word == "atom":

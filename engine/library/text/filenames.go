@@ -33,7 +33,8 @@ func baseName(file string) string {
 // directoryName, unlike path.Dir, leaves . and .. where they are.
 func directoryName(file string) string {
 	parent, _ := path.Split(strings.TrimRight(file, "/"))
-	switch parent = strings.TrimRight(parent, "/"); {
+	parent = strings.TrimRight(parent, "/")
+	switch {
 	case parent != "":
 		return strings.Clone(parent)
 	case strings.HasPrefix(file, "/"):
@@ -45,7 +46,8 @@ func directoryName(file string) string {
 func fileNameExtension(m *machine.Machine, args []term.Term) bool {
 	dotted := func() string {
 		extension := Of(m, args[1])
-		if m.Scan(len(extension)); extension == "" || extension[0] == '.' {
+		m.Scan(len(extension))
+		if extension == "" || extension[0] == '.' {
 			return extension
 		}
 		return "." + extension

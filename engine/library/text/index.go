@@ -91,7 +91,8 @@ func (x index) offset(m *machine.Machine, character int) int {
 	}
 	offset := 0
 	if x.marks != nil {
-		offset, character = x.marks[character/markGap], character%markGap
+		offset = x.marks[character/markGap]
+		character = character % markGap
 	}
 	return offset + Prefix(m, x.text[offset:], character)
 }
@@ -100,7 +101,8 @@ func (x index) offset(m *machine.Machine, character int) int {
 func Prefix(m *machine.Machine, text string, characters int) int {
 	m.Spend(1 + min(characters, len(text))/4)
 	for offset := range text {
-		if characters--; characters < 0 {
+		characters--
+		if characters < 0 {
 			return offset
 		}
 	}

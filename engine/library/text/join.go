@@ -32,7 +32,8 @@ func commonForm(texts []term.Term) Form {
 			return String
 		}
 		if cell, isList := term.Match(t, term.ConsName, 2); isList && form == Atom {
-			if form = Chars; term.IsInteger(term.Deref(cell[0])) {
+			form = Chars
+			if term.IsInteger(term.Deref(cell[0])) {
 				form = Codes
 			}
 		}

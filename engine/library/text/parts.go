@@ -50,7 +50,9 @@ type window struct {
 func subText(form Form) machine.Builtin {
 	return func(m *machine.Machine, args []term.Term) bool {
 		w := window{m, args, form, indexOf(m, atomicText(m, args[0], formNames[form]))}
-		before, length, after := count(m, args[1]), count(m, args[2]), count(m, args[3])
+		before := count(m, args[1])
+		length := count(m, args[2])
+		after := count(m, args[3])
 		if max(before, length, after) > w.length {
 			return false
 		}
@@ -92,8 +94,10 @@ func (w window) enumerate(before, length, after int) bool {
 	}
 	start, size := 0, -1
 	return w.m.Solutions(w.args, func() (ok, more bool) {
-		if size++; start+size > w.length {
-			start, size = start+1, 0
+		size++
+		if start+size > w.length {
+			start++
+			size = 0
 		}
 		return w.take(start, size), start < w.length
 	})
@@ -145,7 +149,9 @@ func find(m *machine.Machine, text, part string) int {
 func findIgnoringCase(m *machine.Machine, args []term.Term) bool {
 	text, part := Of(m, args[0]), Of(m, args[2])
 	m.Spend(len(text) + len(part))
-	wanted, lowered, needle := count(m, args[1]), strings.ToLower(text), strings.ToLower(part)
+	wanted := count(m, args[1])
+	lowered := strings.ToLower(text)
+	needle := strings.ToLower(part)
 	original, capitals := indexOf(m, text), []rune(part)
 	for offset, start := 0, 0; ; {
 		gap := find(m, lowered[offset:], needle)
@@ -161,7 +167,8 @@ func findIgnoringCase(m *machine.Machine, args []term.Term) bool {
 		if step == 0 {
 			return false
 		}
-		offset, start = offset+gap+step, start+1
+		offset = offset + gap + step
+		start++
 	}
 }
 
@@ -195,11 +202,13 @@ type Set struct {
 // SetOf returns the characters of an argument that must be text.
 func SetOf(m *machine.Machine, t term.Term) (set Set) {
 	for _, r := range Proper(m, t) {
-		if m.Spend(1); r < utf8.RuneSelf {
+		m.Spend(1)
+		if r < utf8.RuneSelf {
 			set.ascii[r/64] |= 1 << (r % 64)
 			continue
 		}
-		if m.Spend(term.WorkPerGas); set.wide == nil {
+		m.Spend(term.WorkPerGas)
+		if set.wide == nil {
 			set.wide = map[rune]bool{}
 		}
 		set.wide[r] = true
@@ -216,7 +225,9 @@ func (s *Set) Has(r rune) bool {
 }
 
 func splitString(m *machine.Machine, args []term.Term) bool {
-	text, separators, pad := Proper(m, args[0]), SetOf(m, args[1]), SetOf(m, args[2])
+	text := Proper(m, args[0])
+	separators := SetOf(m, args[1])
+	pad := SetOf(m, args[2])
 	m.Spend(1 + len(text)/2)
 	const usualFields = 8
 	fields := make([]term.Term, 0, usualFields)
@@ -231,7 +242,8 @@ func splitString(m *machine.Machine, args []term.Term) bool {
 		fields = appendField(m, fields, String.Excerpt(m, strings.TrimRightFunc(rest[:end], pad.Has)))
 		separator, size := utf8.DecodeRuneInString(rest[end:])
 		// A separator that is padding too takes the padding after it along.
-		if rest = rest[end+size:]; pad.Has(separator) {
+		rest = rest[end+size:]
+		if pad.Has(separator) {
 			rest = strings.TrimLeftFunc(rest, pad.Has)
 		}
 	}

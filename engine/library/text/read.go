@@ -79,7 +79,8 @@ func describeClause(m *machine.Machine, clause syntax.Clause, option string) ter
 		}
 	case "variable_names", "singletons":
 		for _, v := range clause.Vars {
-			if m.Spend(1); option == "variable_names" || v.Uses == 1 && !strings.HasPrefix(v.Name, "__") {
+			m.Spend(1)
+			if option == "variable_names" || v.Uses == 1 && !strings.HasPrefix(v.Name, "__") {
 				items = append(items, m.New(term.Equals, Atom.Excerpt(m, v.Name), v.Var))
 			}
 		}

@@ -61,7 +61,8 @@ func operatorKind(m *machine.Machine, t term.Term) syntax.Kind {
 
 func defineOperators(m *machine.Machine, args []term.Term) bool {
 	const leastForBar, operatorBytes = 1001, 128
-	priority, kind := operatorPriority(m, args[0]), operatorKind(m, args[1])
+	priority := operatorPriority(m, args[0])
+	kind := operatorKind(m, args[1])
 	names := []term.Term{machine.WithoutModule(args[2])}
 	if !term.IsAtom(names[0]) {
 		names = m.Items(names[0])

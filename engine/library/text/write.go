@@ -37,7 +37,8 @@ func WriteTerm(m *machine.Machine, t, options term.Term, how syntax.WriteOptions
 			how.Priority = max(operatorPriority(m, value), 1)
 		case "spacing":
 			spacing := library.AtomName(m, value)
-			if how.SpacingNextArgument = spacing == "next_argument"; !how.SpacingNextArgument && spacing != "standard" {
+			how.SpacingNextArgument = spacing == "next_argument"
+			if !how.SpacingNextArgument && spacing != "standard" {
 				panic(m.DomainError("spacing", value))
 			}
 		case "variable_names":

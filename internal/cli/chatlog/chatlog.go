@@ -67,7 +67,8 @@ func currentBranch(entries []entry) (branch []entry) {
 	wanted := entries[len(entries)-1].ID
 	for _, e := range slices.Backward(entries) {
 		if bytes.Equal(e.ID, wanted) {
-			branch, wanted = append(branch, e), e.Parent
+			branch = append(branch, e)
+			wanted = e.Parent
 		}
 	}
 	slices.Reverse(branch)
@@ -109,7 +110,8 @@ func (l *Log) add(e entry) error {
 		return nil
 	case e.Message != nil:
 		// A session also has roles of its own, for its tools and commands.
-		if e = *e.Message; e.Role != "user" && e.Role != "assistant" {
+		e = *e.Message
+		if e.Role != "user" && e.Role != "assistant" {
 			return nil
 		}
 	case e.Type != "" && e.Role == "":

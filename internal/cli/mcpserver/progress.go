@@ -26,7 +26,8 @@ func (s *Server) follow(ctx context.Context, run *durableclause.Run, wait time.D
 		}
 	}()
 	for e, failure := range run.Events(waiting) {
-		if err = failure; e.Type == event.Finished {
+		err = failure
+		if e.Type == event.Finished {
 			// The event comes a moment before the end.
 			_, err = run.Wait(waiting)
 		}

@@ -33,7 +33,8 @@ func schemaOf(contract skilldir.Contract) objectSchema {
 		}
 	}
 	for _, parameter := range contract.Parameters {
-		if schema.Properties[parameter.Name] = propertyOf(parameter); parameter.Required {
+		schema.Properties[parameter.Name] = propertyOf(parameter)
+		if parameter.Required {
 			schema.Required = append(schema.Required, parameter.Name)
 		}
 	}
@@ -52,7 +53,8 @@ func propertyOf(parameter skilldir.Parameter) property {
 	case 't', 'f':
 		described.Type = "boolean"
 	case '[':
-		described.Type, described.Items = "array", &struct{}{}
+		described.Type = "array"
+		described.Items = &struct{}{}
 	case '{':
 		described.Type = "object"
 	default:

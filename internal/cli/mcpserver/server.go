@@ -60,7 +60,8 @@ func New(options Options) (*Server, error) {
 	})
 	files := map[string]string{}
 	for _, skill := range options.Skills {
-		name, file := toolName(skill.Name), skill.Program.Skill().Name
+		name := toolName(skill.Name)
+		file := skill.Program.Skill().Name
 		if other, taken := files[name]; taken {
 			return nil, fmt.Errorf("%s and %s would both be the tool %s; rename one", other, file, name)
 		}

@@ -81,7 +81,8 @@ func firstKey(input string) string {
 }
 
 func (e *Editor) press(key string) {
-	previous, next := max(e.cursor-1, 0), min(e.cursor+1, len(e.text))
+	previous := max(e.cursor-1, 0)
+	next := min(e.cursor+1, len(e.text))
 	switch key {
 	case "\x1b[D", "\x1bOD", "\x02": // Left, Ctrl-B
 		e.cursor = previous
@@ -116,7 +117,10 @@ func (e *Editor) insert(key string) {
 	e.cursor += len(runes)
 }
 
-func (e *Editor) remove(from, to int) { e.text, e.cursor = slices.Delete(e.text, from, to), from }
+func (e *Editor) remove(from, to int) {
+	e.text = slices.Delete(e.text, from, to)
+	e.cursor = from
+}
 
 // View returns as much of the text, before and after the cursor, as fits one row of so many columns.
 func (e *Editor) View(columns int) (before, after string) {

@@ -100,7 +100,8 @@ func (s *Screen) draw(text string) {
 	if s.statusShown {
 		text = clearLine + text
 	}
-	if s.statusShown = s.status != "" && !s.midLine; s.statusShown {
+	s.statusShown = s.status != "" && !s.midLine
+	if s.statusShown {
 		text += wrapOff + s.paint(Dim, s.status) + wrapOn
 	}
 	_, _ = io.WriteString(s.out, text) // Progress that cannot be shown must not stop a run's result.

@@ -83,7 +83,8 @@ func (m *Machine) Answer(entry journal.Entry) {
 		m.Reusable.NoteEntry(entry)
 	}
 	m.Resume(entry.Branch, entry.Result)
-	m.Steps, m.Told = m.Steps+1, 0
+	m.Steps++
+	m.Told = 0
 }
 
 // FilesOf returns a branch's files, or nil if they are those of the main line.

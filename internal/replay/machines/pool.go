@@ -51,7 +51,8 @@ func (p *Pool) Lease(key string) *Lease {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	found := p.byKey[key]
-	if delete(p.byKey, key); found == nil {
+	delete(p.byKey, key)
+	if found == nil {
 		found = &Lease{Pool: p, key: key}
 	}
 	return found
@@ -64,7 +65,9 @@ func (l *Lease) Park(machine *Machine) {
 	if l.key != "" {
 		l.byKey[l.key] = l
 	}
-	if l.machine, l.bytes = machine, machine.Footprint(); !l.hasTurn {
+	l.machine = machine
+	l.bytes = machine.Footprint()
+	if !l.hasTurn {
 		l.enlist()
 		return
 	}
@@ -81,7 +84,8 @@ func (l *Lease) Park(machine *Machine) {
 }
 
 func (l *Lease) enlist() {
-	l.place, l.parkedBytes = l.parked.PushBack(l), l.parkedBytes+l.bytes
+	l.place = l.parked.PushBack(l)
+	l.parkedBytes = l.parkedBytes + l.bytes
 	for (l.parkedBytes > l.parkedLimit || l.parked.Len() > l.mostParked) && l.parked.Front() != l.place {
 		l.parked.Front().Value.(*Lease).unpark()
 	}
@@ -96,7 +100,9 @@ func (l *Lease) unpark() *Machine {
 		delete(l.byKey, l.key)
 	}
 	machine := l.machine
-	l.machine, l.place, l.linger = nil, nil, nil
+	l.machine = nil
+	l.place = nil
+	l.linger = nil
 	return machine
 }
 

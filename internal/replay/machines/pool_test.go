@@ -23,7 +23,9 @@ func waitingRun(t *testing.T) *Machine {
 
 func TestTheLongestWaitingMachineIsDroppedFirst(t *testing.T) {
 	shared := NewPool(4*16<<20, 10)
-	first, second, third := shared.Lease(""), shared.Lease(""), shared.Lease("")
+	first := shared.Lease("")
+	second := shared.Lease("")
+	third := shared.Lease("")
 	first.Park(waitingRun(t))
 	second.Park(waitingRun(t))
 	first.Park(first.Take(time.Minute))
@@ -42,10 +44,12 @@ func TestLargeRunsTakeTurns(t *testing.T) {
 	if !first.Grow(time.Minute) || second.Grow(time.Millisecond) {
 		t.Fatal("want room for exactly one")
 	}
-	if first.Park(waitingRun(t)); !second.Grow(time.Minute) {
+	first.Park(waitingRun(t))
+	if !second.Grow(time.Minute) {
 		t.Error("a run that waits keeps its turn")
 	}
-	if second.Release(); !first.Grow(time.Minute) {
+	second.Release()
+	if !first.Grow(time.Minute) {
 		t.Error("a run that has ended keeps its turn")
 	}
 }

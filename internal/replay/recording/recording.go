@@ -106,7 +106,8 @@ func NewReader(in io.Reader) (*Reader, error) {
 
 func read[T Header | step](r *Reader, value *T) error {
 	for r.lines.Scan() {
-		if r.Line++; len(bytes.TrimSpace(r.lines.Bytes())) == 0 {
+		r.Line++
+		if len(bytes.TrimSpace(r.lines.Bytes())) == 0 {
 			continue
 		}
 		decoder := json.NewDecoder(bytes.NewReader(r.lines.Bytes()))

@@ -59,7 +59,8 @@ func choosePorts(last stack.Addresses) (ports, error) {
 
 func listenOnFirstFree(candidates []int) (listener net.Listener, err error) {
 	for _, port := range candidates {
-		if listener, err = net.Listen("tcp", address(port)); err == nil {
+		listener, err = net.Listen("tcp", address(port))
+		if err == nil {
 			break
 		}
 	}

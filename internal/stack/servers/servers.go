@@ -157,11 +157,13 @@ func (r *Running) startWorker(ctx context.Context, s settings.Settings, options 
 	options.Log = cmp.Or(options.Log, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	connection := r.Entry.ClientOptions(s)
 	connection.Temporal.Logger = log.NewStructuredLogger(options.Log)
-	if r.Client, err = durableclause.Dial(ctx, connection); err != nil {
+	r.Client, err = durableclause.Dial(ctx, connection)
+	if err != nil {
 		return err
 	}
 	r.stops = append(r.stops, r.Client.Close)
-	if r.Worker, err = worker.Start(ctx, r.Client, options); err != nil {
+	r.Worker, err = worker.Start(ctx, r.Client, options)
+	if err != nil {
 		return err
 	}
 	r.wiper = &wiper{folder: r.folder, events: r.events, log: options.Log}

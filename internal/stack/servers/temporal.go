@@ -69,7 +69,8 @@ func startTemporal(folder stack.Folder, p ports, secret stack.Secret, intercepto
 	if err != nil {
 		return nil, err
 	}
-	services, hosts := map[string]config.Service{}, map[primitives.ServiceName]static.Hosts{}
+	services := map[string]config.Service{}
+	hosts := map[primitives.ServiceName]static.Hosts{}
 	for name, port := range map[primitives.ServiceName]int{
 		primitives.FrontendService: p.frontend, primitives.HistoryService: p.history,
 		primitives.MatchingService: p.matching, primitives.WorkerService: p.worker,

@@ -62,7 +62,8 @@ func uiRoutes(p ports) (*echo.Echo, error) {
 	if err != nil {
 		return nil, err
 	}
-	if assets, err = fs.Sub(assets, "local"); err != nil {
+	assets, err = fs.Sub(assets, "local")
+	if err != nil {
 		return nil, err
 	}
 	routes := echo.New()

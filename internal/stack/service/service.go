@@ -38,7 +38,8 @@ type Service struct {
 // Open starts to listen at once, so that a slow start is not taken for a dead process. Close it once the worker has stopped.
 func Open(ctx context.Context, settings Settings, logTo io.Writer) (_ *Service, err error) {
 	s := &Service{Log: NewLog(settings, logTo), settings: settings}
-	if s.telemetry, err = telemetry.Start(ctx, telemetry.Options{Prometheus: settings.Listen != "", Log: s.Log}); err != nil {
+	s.telemetry, err = telemetry.Start(ctx, telemetry.Options{Prometheus: settings.Listen != "", Log: s.Log})
+	if err != nil {
 		return nil, err
 	}
 	if settings.Listen == "" {
@@ -61,9 +62,12 @@ func Open(ctx context.Context, settings Settings, logTo io.Writer) (_ *Service, 
 
 // Equip returns a worker's options with the process's own settings.
 func (s *Service) Equip(options worker.Options) worker.Options {
-	options.Roles, options.Drain, options.Calls = s.settings.Roles, &s.settings.Drain, s.settings.Calls
+	options.Roles = s.settings.Roles
+	options.Drain = &s.settings.Drain
+	options.Calls = s.settings.Calls
 	options.HeartbeatTimeout = s.settings.HeartbeatTimeout
-	options.Log, options.Telemetry = s.Log, s.telemetry
+	options.Log = s.Log
+	options.Telemetry = s.telemetry
 	return options
 }
 

@@ -68,7 +68,8 @@ var allSettings = []setting{
 		return err
 	}},
 	{"log-format", "DCCTL_LOG_FORMAT", "`format` of the log: text, the default, or json", func(s *Settings, text string) error {
-		if s.JSONLogs = text == "json"; !s.JSONLogs && text != "text" {
+		s.JSONLogs = text == "json"
+		if !s.JSONLogs && text != "text" {
 			return errors.New("it must be text or json")
 		}
 		return nil
@@ -110,9 +111,11 @@ func StackSettings() (Settings, error) {
 func (f Flags) Read() (Settings, error) {
 	read := f.defaults
 	for _, s := range allSettings {
-		name, text := s.variable, strings.TrimSpace(os.Getenv(s.variable))
+		name := s.variable
+		text := strings.TrimSpace(os.Getenv(s.variable))
 		if given := f.given[s.flag]; given != nil && *given != "" {
-			name, text = "--"+s.flag, *given
+			name = "--" + s.flag
+			text = *given
 		}
 		if text == "" {
 			continue

@@ -33,7 +33,8 @@ func expandTilde(path string) string {
 
 // resolve takes a relative path to start from folder.
 func resolve(folder, path string) string {
-	if path = expandTilde(path); filepath.IsAbs(path) {
+	path = expandTilde(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(folder, path)

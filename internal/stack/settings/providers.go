@@ -19,7 +19,8 @@ func (s *Settings) loadProviders() error {
 		}
 		if account.BaseURL != "" {
 			var err error
-			if account.BaseURL, err = p.Address(account.BaseURL); err != nil {
+			account.BaseURL, err = p.Address(account.BaseURL)
+			if err != nil {
 				return err
 			}
 		}
@@ -28,7 +29,8 @@ func (s *Settings) loadProviders() error {
 		}
 	}
 	// The local stack has another working folder than the shell that starts it.
-	if s.DumpDir = cmp.Or(variable("DCCTL_DUMP_DIR"), s.DumpDir); s.DumpDir != "" {
+	s.DumpDir = cmp.Or(variable("DCCTL_DUMP_DIR"), s.DumpDir)
+	if s.DumpDir != "" {
 		s.DumpDir = resolve(s.Home, s.DumpDir)
 	}
 	return nil

@@ -20,13 +20,15 @@ func natsAccess() live.Access {
 
 // loadEncryptionKeys never takes a source that fails for "no encryption".
 func (s *Settings) loadEncryptionKeys() (err error) {
-	text, file := variable(encryption.KeysVariable), variable(encryption.FileVariable)
+	text := variable(encryption.KeysVariable)
+	file := variable(encryption.FileVariable)
 	switch {
 	case text != "" && file != "":
 		return fmt.Errorf("%s and %s are both set; use one", encryption.KeysVariable, encryption.FileVariable)
 	case text != "":
 		s.EncryptionKeysFile = ""
-		if s.EncryptionKeys, err = encryption.Parse(text); err != nil {
+		s.EncryptionKeys, err = encryption.Parse(text)
+		if err != nil {
 			return fmt.Errorf("%s: %w", encryption.KeysVariable, err)
 		}
 	case file != "":
@@ -45,7 +47,8 @@ func (s *Settings) readKeys(setting, folder, file string) error {
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", setting, err)
 	}
-	if s.EncryptionKeys, err = encryption.Parse(string(data)); err != nil {
+	s.EncryptionKeys, err = encryption.Parse(string(data))
+	if err != nil {
 		return fmt.Errorf("%s: %s: %w", setting, s.EncryptionKeysFile, err)
 	}
 	return nil

@@ -99,11 +99,13 @@ func LoadFrom(home string) (_ Settings, err error) {
 		*field = cmp.Or(variable(name), *field)
 	}
 	if text := variable("DCCTL_BLOBS_SHARED"); text != "" {
-		if s.BlobsShared, err = strconv.ParseBool(text); err != nil {
+		s.BlobsShared, err = strconv.ParseBool(text)
+		if err != nil {
 			return Settings{}, errors.New("DCCTL_BLOBS_SHARED must be true or false")
 		}
 	}
-	s.Blobs, s.NATS = expandTilde(s.Blobs), natsAccess()
+	s.Blobs = expandTilde(s.Blobs)
+	s.NATS = natsAccess()
 	if strings.Contains(s.Blobs, "://") && blob.IsFolder(s.Blobs) {
 		return Settings{}, errors.New("DCCTL_BLOBS must be a folder or s3://bucket/prefix; AWS_ENDPOINT_URL names a compatible server")
 	}
@@ -111,7 +113,8 @@ func LoadFrom(home string) (_ Settings, err error) {
 		return Settings{}, err
 	}
 	if text := strings.TrimSpace(os.Getenv("DCCTL_WORKER_MEMORY_MIB")); text != "" {
-		if s.WorkerMemoryMiB, err = strconv.ParseInt(text, 10, 32); err != nil {
+		s.WorkerMemoryMiB, err = strconv.ParseInt(text, 10, 32)
+		if err != nil {
 			return Settings{}, errors.New("DCCTL_WORKER_MEMORY_MIB must be a whole number of MiB")
 		}
 	}

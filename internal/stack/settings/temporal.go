@@ -26,7 +26,8 @@ func (setVariables) LookupEnv(name string) (string, bool) {
 
 // loadTemporal finds the address: in TEMPORAL_ADDRESS, a profile that the environment chooses, config.yaml, or the default profile.
 func (s *Settings) loadTemporal() error {
-	name, file := variable("TEMPORAL_PROFILE"), variable("TEMPORAL_CONFIG_FILE")
+	name := variable("TEMPORAL_PROFILE")
+	file := variable("TEMPORAL_CONFIG_FILE")
 	isChosen := name != "" || file != ""
 	profile, source, err := readProfile(name, file)
 	if err != nil {
@@ -34,9 +35,11 @@ func (s *Settings) loadTemporal() error {
 	}
 	switch address := variable("TEMPORAL_ADDRESS"); {
 	case address != "":
-		s.TemporalAddress, s.TemporalSource = address, "TEMPORAL_ADDRESS"
+		s.TemporalAddress = address
+		s.TemporalSource = "TEMPORAL_ADDRESS"
 	case profile.Address != "" && (isChosen || s.TemporalAddress == ""):
-		s.TemporalAddress, s.TemporalSource = profile.Address, source
+		s.TemporalAddress = profile.Address
+		s.TemporalSource = source
 		s.TemporalNamespace = cmp.Or(profile.Namespace, s.TemporalNamespace)
 	case s.TemporalAddress != "":
 		s.TemporalSource = filepath.Join(s.Home, FileName)

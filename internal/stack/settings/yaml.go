@@ -18,7 +18,8 @@ func Decode[T any](path string, data []byte, value *T) error {
 	err := decoder.Decode(value)
 	for err == nil {
 		var next yaml.Node
-		if err = decoder.Decode(&next); err == nil && next.Content[0].ShortTag() != "!!null" {
+		err = decoder.Decode(&next)
+		if err == nil && next.Content[0].ShortTag() != "!!null" {
 			return fmt.Errorf("%s: line %d: --- starts a second document; remove that line", path, next.Line)
 		}
 	}

@@ -18,7 +18,8 @@ const (
 type headers map[string]string
 
 func ask(method, url string, sent headers) *httptest.ResponseRecorder {
-	request, response := httptest.NewRequest(method, url, nil), httptest.NewRecorder()
+	request := httptest.NewRequest(method, url, nil)
+	response := httptest.NewRecorder()
 	for name, value := range sent {
 		request.Header.Set(name, value)
 	}
@@ -38,7 +39,8 @@ func signIn(t *testing.T) (cookie, key string) {
 	if err := json.Unmarshal(data, &user); err != nil {
 		t.Fatal(err)
 	}
-	cookie, key = cookies[0].Name+"="+cookies[0].Value, "Bearer "+user.AccessToken
+	cookie = cookies[0].Name + "=" + cookies[0].Value
+	key = "Bearer " + user.AccessToken
 	if strings.Contains(cookie+key, secret) {
 		t.Fatal("the browser was given the secret")
 	}

@@ -47,7 +47,8 @@ func inParallel(ctx context.Context, count int, do func(i int) error) error {
 // putAll syncs each folder once, and empties the drive's cache twice in all: on macOS
 // File.Sync does that every time, at many milliseconds a file.
 func (f Folder) putAll(ctx context.Context, objects []object) error {
-	paths, drafts := make([]string, len(objects)), make([]string, len(objects))
+	paths := make([]string, len(objects))
+	drafts := make([]string, len(objects))
 	defer func() {
 		for _, draft := range drafts {
 			if draft != "" {

@@ -25,8 +25,13 @@ func keyedVault(t *testing.T, location string, keys ...string) KeyedVault {
 
 // testRotation needs a location with no blobs. It returns the key that it has retired.
 func testRotation(t *testing.T, location string) encryption.KeyID {
-	ctx, older, newer := t.Context(), encryption.NewKey(), encryption.NewKey()
-	plain, first, both, last := keyedVault(t, location), keyedVault(t, location, older), keyedVault(t, location, newer, older), keyedVault(t, location, newer)
+	ctx := t.Context()
+	older := encryption.NewKey()
+	newer := encryption.NewKey()
+	plain := keyedVault(t, location)
+	first := keyedVault(t, location, older)
+	both := keyedVault(t, location, newer, older)
+	last := keyedVault(t, location, newer)
 	blobs := [][]byte{[]byte("plain"), bytes.Repeat([]byte("older"), leastPooled), {}}
 	var hashes []string
 	for i, vault := range []KeyedVault{plain, first, both} {
@@ -82,7 +87,8 @@ func TestRotationInAFolder(t *testing.T) {
 
 func TestADamagedEncryptedBlobIsLostUntilItIsPutAgain(t *testing.T) {
 	dir := t.TempDir()
-	store, data := keyedVault(t, dir, encryption.NewKey()).For("run"), []byte("whole")
+	store := keyedVault(t, dir, encryption.NewKey()).For("run")
+	data := []byte("whole")
 	hash := mustPut(t, store, data)
 	paths, _ := filepath.Glob(filepath.Join(dir, layoutVersion, "runs", "*", "*"))
 	if len(paths) != 1 || strings.Contains(paths[0], hash[:16]) {

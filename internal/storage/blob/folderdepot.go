@@ -66,7 +66,8 @@ func (d folderDepot) walk(ctx context.Context, visit func(scope, name string) er
 			continue
 		}
 		names, err := d.folder(scope.Name()).list(ctx)
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		err = errors.Join(err, ctx.Err())
+		if err != nil {
 			return err
 		}
 		for _, name := range names {

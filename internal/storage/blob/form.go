@@ -61,7 +61,8 @@ func parseName(name string) (key encryption.KeyID, named encryption.Digest, ok b
 		if _, err := hex.DecodeString(id); err != nil || id == "" {
 			return "", named, false
 		}
-		key, name = encryption.KeyID(id), rest
+		key = encryption.KeyID(id)
+		name = rest
 	}
 	named, ok = parseHash(name)
 	return key, named, ok

@@ -51,7 +51,8 @@ func (s store) Get(ctx context.Context, hash string) ([]byte, error) {
 		return nil, err
 	}
 	// Reencrypt may have moved it past the first look.
-	if data, err = s.find(ctx, hash, digest); errors.Is(err, errAbsent) {
+	data, err = s.find(ctx, hash, digest)
+	if errors.Is(err, errAbsent) {
 		return nil, fmt.Errorf("%w: %s is missing", ErrLost, s.locate(s.forms[0].name(digest)))
 	}
 	return data, err
@@ -73,7 +74,8 @@ func (s store) read(ctx context.Context, f form, name, hash string) ([]byte, err
 	}
 	if f.key != nil {
 		// The name has told the key, so an envelope that names another is damaged too.
-		if data, err = encryption.Open(s.keys, encryption.Blob, data); errors.Is(err, encryption.ErrNewerFormat) {
+		data, err = encryption.Open(s.keys, encryption.Blob, data)
+		if errors.Is(err, encryption.ErrNewerFormat) {
 			return nil, fmt.Errorf("%s: %w", s.locate(name), err)
 		}
 	}
@@ -99,7 +101,8 @@ func (s store) hashes(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	for i, name := range names {
-		if _, names[i], err = s.identify(name); err != nil {
+		_, names[i], err = s.identify(name)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -90,7 +90,9 @@ func testStore(t *testing.T, location string, overwrite func(hash, data string) 
 		}
 	})
 	t.Run("deleting a run takes nothing from another", func(t *testing.T) {
-		vault, small, large := mustOpenVault(t, location), []byte("small"), bytes.Repeat([]byte("shared"), leastPooled)
+		vault := mustOpenVault(t, location)
+		small := []byte("small")
+		large := bytes.Repeat([]byte("shared"), leastPooled)
 		mustPut(t, vault.For("first"), small)
 		mustPut(t, vault.For("first"), large)
 		mustPut(t, vault.For("alike"), large)

@@ -73,7 +73,8 @@ type doorman struct {
 // admit returns who the caller is.
 func (d *doorman) admit(r *http.Request) (string, *refusal) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
+	token = strings.TrimSpace(token)
+	if !strings.EqualFold(scheme, "Bearer") || token == "" {
 		return "", &refusal{http.StatusUnauthorized, "this needs the header Authorization: Bearer TOKEN"}
 	}
 	if shown, right := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(d.Token)); subtle.ConstantTimeCompare(shown[:], right[:]) == 1 {

@@ -84,7 +84,8 @@ func plain() []*commonpb.Payload {
 
 // call returns the response, and the data of the payload in it, if it has one.
 func (f *fixture) call(method, path string, sent []*commonpb.Payload, headers ...string) (*httptest.ResponseRecorder, string) {
-	request, response := httptest.NewRequest(method, path, bytes.NewReader(must(protojson.Marshal(&commonpb.Payloads{Payloads: sent})))), httptest.NewRecorder()
+	request := httptest.NewRequest(method, path, bytes.NewReader(must(protojson.Marshal(&commonpb.Payloads{Payloads: sent}))))
+	response := httptest.NewRecorder()
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}

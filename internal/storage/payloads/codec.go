@@ -45,12 +45,15 @@ func (c Codec) Encode(payloads []*commonpb.Payload) ([]*commonpb.Payload, error)
 func (c Codec) Decode(payloads []*commonpb.Payload) ([]*commonpb.Payload, error) {
 	opened := make([]*commonpb.Payload, len(payloads))
 	for i, payload := range payloads {
-		if opened[i] = payload; !isEncrypted(payload) {
+		opened[i] = payload
+		if !isEncrypted(payload) {
 			continue
 		}
 		var err error
-		if opened[i], err = blob.OpenPayload(c.Keys, payload.GetData()); err != nil {
-			if opened[i], err = blob.Unopened(payload.GetData()); err != nil {
+		opened[i], err = blob.OpenPayload(c.Keys, payload.GetData())
+		if err != nil {
+			opened[i], err = blob.Unopened(payload.GetData())
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -34,13 +34,15 @@ func handBack(ctx context.Context, service workflowservice.WorkflowServiceClient
 	case *workflowservice.RespondWorkflowTaskFailedRequest:
 		if failure := missingKeyIn(report.GetFailure()); failure != nil {
 			report = proto.CloneOf(report)
-			report.Failure, report.Messages = failure, nil
+			report.Failure = failure
+			report.Messages = nil
 			return report, true
 		}
 	case *workflowservice.RespondActivityTaskFailedRequest:
 		if failure := missingKeyIn(report.GetFailure()); failure != nil {
 			report = proto.CloneOf(report)
-			report.Failure, report.LastHeartbeatDetails = failure, nil
+			report.Failure = failure
+			report.LastHeartbeatDetails = nil
 			if a, isKnown := taken.find(report.GetTaskToken()); isKnown {
 				failure.GetApplicationFailureInfo().NextRetryDelay = durationpb.New(min(time.Duration(a.number)*delayStep, longestDelay))
 				if err := a.refund(ctx, service, report); err != nil {

@@ -81,7 +81,8 @@ func (c Codec) open(ctx context.Context, message proto.Message) error {
 		if len(failure.GetEncodedAttributes().GetExternalPayloads()) > 0 {
 			return nil
 		}
-		if converter.DecodeCommonFailureAttributes(converter.GetDefaultDataConverter(), failure); failure.GetMessage() != encodedMessage {
+		converter.DecodeCommonFailureAttributes(converter.GetDefaultDataConverter(), failure)
+		if failure.GetMessage() != encodedMessage {
 			failure.EncodedAttributes = nil
 		}
 		return nil
@@ -101,7 +102,8 @@ func visitPayloads(ctx context.Context, message proto.Message, visit func([]*com
 // dropEarlierFiring removes what a schedule hands on from its past, and Fire does not read. That would keep an old key in use.
 func dropEarlierFiring(ctx context.Context, message proto.Message) (context.Context, error) {
 	if start, ok := message.(*historypb.WorkflowExecutionStartedEventAttributes); ok && start.GetWorkflowType().GetName() == workflows.FireName {
-		start.ContinuedFailure, start.LastCompletionResult = nil, nil
+		start.ContinuedFailure = nil
+		start.LastCompletionResult = nil
 	}
 	return ctx, nil
 }

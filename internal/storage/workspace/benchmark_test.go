@@ -33,8 +33,11 @@ func BenchmarkStep(b *testing.B) {
 
 func benchmarkStep(b *testing.B, store blob.Store, pathOf func(i int) string) {
 	const count, size = 10_000, 20_000
-	ctx, source, workDir := b.Context(), b.TempDir(), b.TempDir()
-	random, data := rand.NewChaCha8([32]byte{}), make([]byte, size)
+	ctx := b.Context()
+	source := b.TempDir()
+	workDir := b.TempDir()
+	random := rand.NewChaCha8([32]byte{})
+	data := make([]byte, size)
 	write := func(dir string, i int) {
 		must(random.Read(data))
 		path := filepath.Join(dir, pathOf(i))

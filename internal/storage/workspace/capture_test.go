@@ -49,7 +49,8 @@ func TestCaptureNotesWhatItCannotRead(t *testing.T) {
 }
 
 func TestCaptureRefusesBeforeStoring(t *testing.T) {
-	dir, store := files{"a": "a"}.writeTo(t, t.TempDir()), newMemoryStore()
+	dir := files{"a": "a"}.writeTo(t, t.TempDir())
+	store := newMemoryStore()
 	for i := range 6 {
 		sparseFile(t, fmt.Sprint(dir, "/videos/", i), 200<<20)
 	}
@@ -78,10 +79,12 @@ func TestIgnoringAgreesWithGit(t *testing.T) {
 			all[dir+name] = ""
 		}
 	}
-	dir, random := all.writeTo(t, t.TempDir()), rand.New(rand.NewPCG(1, 1))
+	dir := all.writeTo(t, t.TempDir())
+	random := rand.New(rand.NewPCG(1, 1))
 	git := func(args ...string) string {
 		command := exec.Command("git", args...)
-		command.Dir, command.Env = dir, []string{"GIT_CONFIG_NOSYSTEM=1", "HOME=" + dir}
+		command.Dir = dir
+		command.Env = []string{"GIT_CONFIG_NOSYSTEM=1", "HOME=" + dir}
 		return string(must(command.Output()))
 	}
 	git("init")
@@ -104,7 +107,8 @@ func TestIgnoringAgreesWithGit(t *testing.T) {
 }
 
 func TestCaptureRefusesTooManyFilesUnlessTheyAreIgnored(t *testing.T) {
-	dir, store := files{"a": "a", "b": "b", "modules/": ""}.writeTo(t, t.TempDir()), newMemoryStore()
+	dir := files{"a": "a", "b": "b", "modules/": ""}.writeTo(t, t.TempDir())
+	store := newMemoryStore()
 	for i := range MaxFiles {
 		// Hard links are the quickest to make, and ext4 allows a file 65,000.
 		check(t, os.Link(dir+[]string{"/a", "/b"}[i%2], fmt.Sprint(dir, "/modules/", i)))

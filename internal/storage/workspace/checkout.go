@@ -64,7 +64,8 @@ func ensureDir(parent *os.Root, want entry) (*os.Root, error) {
 		if err := errors.Join(parent.RemoveAll(name), parent.Mkdir(name, mode)); err != nil {
 			return nil, err
 		}
-		if info, err = parent.Lstat(name); err != nil {
+		info, err = parent.Lstat(name)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -154,7 +155,8 @@ func (c *checkout) keep(dir *os.Root, path string, want entry, info fs.FileInfo)
 	if info.Mode() != want.workerMode() || c.old.modTime(path, info) != want.modTime {
 		c.reread = true
 		var err error
-		if info, err = setAttributes(dir, want.name, want); err != nil {
+		info, err = setAttributes(dir, want.name, want)
+		if err != nil {
 			return false
 		}
 	}

@@ -109,7 +109,9 @@ func (p piece) joinedFrom(ctx context.Context, blobs blob.Store, offset, end int
 		if err != nil {
 			return piece{}, err
 		}
-		parts, start, p.previous = append(parts, before.data), start-int64(len(before.data)), before.previous
+		parts = append(parts, before.data)
+		start = start - int64(len(before.data))
+		p.previous = before.previous
 	}
 	slices.Reverse(parts)
 	p.data = slices.Concat(parts...)

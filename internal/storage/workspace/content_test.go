@@ -23,8 +23,10 @@ func TestAppendingCostsWhatItAdds(t *testing.T) {
 		"10 KB at a time":  {300, 10_000, 6_200_000, 60},
 		"a line at a time": {3000, 50, 3000 * smallBlock * 2 / 3, 40},
 	} {
-		store, random := newMemoryStore(), rand.NewChaCha8([32]byte{})
-		tree, want := Tree{Blobs: store}, make([]byte, test.appends*test.size)
+		store := newMemoryStore()
+		random := rand.NewChaCha8([32]byte{})
+		tree := Tree{Blobs: store}
+		want := make([]byte, test.appends*test.size)
 		must(random.Read(want))
 		for i := range test.appends {
 			tree = appendAll(t, tree, "log", string(want[i*test.size:][:test.size]))
@@ -47,7 +49,8 @@ func TestAppendsOfAnySizeKeepBytesAndHash(t *testing.T) {
 		tree, want := Tree{Blobs: newMemoryStore()}, ""
 		for i := range 12 {
 			text := strings.Repeat(string(rune('a'+i)), sizes[random.IntN(len(sizes))])
-			tree, want = appendAll(t, tree, "log", text), want+text
+			tree = appendAll(t, tree, "log", text)
+			want = want + text
 			if string(must(tree.ReadFile(ctx, "log"))) != want || must(tree.file(ctx, "log")).hash != blob.Hash([]byte(want)) {
 				t.Fatalf("wrong after append %d, at %d bytes", i, len(want))
 			}
@@ -56,7 +59,9 @@ func TestAppendsOfAnySizeKeepBytesAndHash(t *testing.T) {
 }
 
 func TestAnAppendedFileSurvivesCommands(t *testing.T) {
-	ctx, store, dir := t.Context(), newMemoryStore(), t.TempDir()
+	ctx := t.Context()
+	store := newMemoryStore()
+	dir := t.TempDir()
 	tree := appendAll(t, appendAll(t, Tree{Blobs: store}, "log", "a", "b", "c"), "same", "ab", "c")
 	step := func(command func(dir string)) Tree {
 		folder := must(OpenFolder(ctx, dir))

@@ -188,7 +188,8 @@ func (d *delivery) descend(dirPath string, create bool) (*os.Root, error) {
 func (d *delivery) openChild(parent *os.Root, name string, create bool) (*os.Root, error) {
 	info, err := parent.Lstat(name)
 	if isGone(err) && create {
-		if err = parent.Mkdir(name, 0o777); err == nil {
+		err = parent.Mkdir(name, 0o777)
+		if err == nil {
 			info, err = parent.Lstat(name)
 		}
 	}
@@ -291,7 +292,8 @@ func (d *delivery) write(ctx context.Context, c change) error {
 	if err != nil {
 		return err
 	}
-	isNew, mode := info == nil && c.before == nil, modeFor(c, info)
+	isNew := info == nil && c.before == nil
+	mode := modeFor(c, info)
 	switch {
 	case holds(dir, want.name, info, &want):
 		if want.kind == symlink || mode == info.Mode().Perm() {

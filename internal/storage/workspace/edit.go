@@ -24,11 +24,13 @@ func (t Tree) edit(ctx context.Context, op, path string, plan func(*nodeStore, r
 		if len(at.names) == 0 {
 			return t, pathError(op, path, errTop)
 		}
-		if top, err = nodes.setPath(ctx, top.hash, at.names, at.entry); err != nil {
+		top, err = nodes.setPath(ctx, top.hash, at.names, at.entry)
+		if err != nil {
 			return t, pathError(op, path, err)
 		}
 	}
-	if err = top.usage.check(); err == nil {
+	err = top.usage.check()
+	if err == nil {
 		err = nodes.flush(ctx)
 	}
 	if err != nil {
@@ -106,7 +108,8 @@ func (t Tree) CopyFile(ctx context.Context, path string, source Tree, sourcePath
 		return t, err
 	}
 	return t.editFile(ctx, path, now, func(_ *nodeStore, file *entry) error {
-		file.content, file.private = original.content, file.private || original.private
+		file.content = original.content
+		file.private = file.private || original.private
 		file.appendedBytes = 0
 		return nil
 	})
@@ -115,7 +118,8 @@ func (t Tree) CopyFile(ctx context.Context, path string, source Tree, sourcePath
 // Mkdir makes a folder. With parents it makes those too, and accepts a folder that is there.
 func (t Tree) Mkdir(ctx context.Context, path string, parents bool) (Tree, error) {
 	return t.edit(ctx, "mkdir", path, func(_ *nodeStore, r resolver) ([]place, error) {
-		r.followLast, r.missingParents = parents, parents
+		r.followLast = parents
+		r.missingParents = parents
 		at, err := r.resolve(path)
 		switch {
 		case err != nil:

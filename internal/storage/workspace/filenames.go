@@ -88,7 +88,10 @@ type variableValues map[string]string
 func findValues(text string) variableValues {
 	values := variableValues{}
 	for _, match := range assignmentPattern.FindAllStringSubmatch(text, -1) {
-		name, word, call, expression := match[1], match[2], match[3], match[4]
+		name := match[1]
+		word := match[2]
+		call := match[3]
+		expression := match[4]
 		if expression != "" {
 			word = wordFor(expression)
 		}

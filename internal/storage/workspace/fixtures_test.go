@@ -37,7 +37,8 @@ func (s *memoryStore) Put(_ context.Context, data []byte) (string, error) {
 	if s.failure != nil {
 		return "", s.failure
 	}
-	s.puts, s.putBytes = s.puts+1, s.putBytes+len(data)
+	s.puts++
+	s.putBytes = s.putBytes + len(data)
 	s.blobs[blob.Hash(data)] = slices.Clone(data)
 	return blob.Hash(data), nil
 }
@@ -53,7 +54,11 @@ func (s *memoryStore) Get(_ context.Context, hash string) ([]byte, error) {
 	return data, s.failure
 }
 
-func (s *memoryStore) resetCounts() { s.puts, s.putBytes, s.gets = 0, 0, 0 }
+func (s *memoryStore) resetCounts() {
+	s.puts = 0
+	s.putBytes = 0
+	s.gets = 0
+}
 
 func check(t testing.TB, errs ...error) {
 	t.Helper()

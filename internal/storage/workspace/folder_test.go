@@ -18,7 +18,9 @@ import (
 
 func TestCheckoutUndoesWhateverACommandDid(t *testing.T) {
 	want := files{"a": "same", "b": "same", "d/e/f": "f", "run": "#!run", "link": "-> a", "empty/": "", "g/h": "h", "secret": "s"}
-	tree, folder, outside := want.tree(t, newMemoryStore()), openFolder(t), files{"h": "theirs"}.writeTo(t, t.TempDir())
+	tree := want.tree(t, newMemoryStore())
+	folder := openFolder(t)
+	outside := files{"h": "theirs"}.writeTo(t, t.TempDir())
 	check(t, folder.Checkout(t.Context(), tree))
 	t.Chdir(folder.Path())
 	files{"junk/locked/x": "x", "empty/x": "x"}.writeTo(t, ".")
@@ -41,14 +43,16 @@ func TestCheckoutUndoesWhateverACommandDid(t *testing.T) {
 }
 
 func TestCheckoutDoesNotFollowALinkPutInPlaceOfTheCopy(t *testing.T) {
-	folder, outside := openFolder(t), files{"theirs": "x"}.writeTo(t, t.TempDir())
+	folder := openFolder(t)
+	outside := files{"theirs": "x"}.writeTo(t, t.TempDir())
 	check(t, os.Remove(folder.Path()), os.Symlink(outside, folder.Path()), folder.Checkout(t.Context(), files{"a": "a"}.tree(t, newMemoryStore())))
 	wantFiles(t, filesOnDisk(t, folder.Path()), files{"a": "a"})
 	wantFiles(t, filesOnDisk(t, outside), files{"theirs": "x"})
 }
 
 func TestSaveTakesEverythingButFollowsNothing(t *testing.T) {
-	folder, outside := openFolder(t), files{"theirs": "x"}.writeTo(t, t.TempDir())
+	folder := openFolder(t)
+	outside := files{"theirs": "x"}.writeTo(t, t.TempDir())
 	want := files{".gitignore": "*", ".git/HEAD": "ref", "locked/secret": "s", "out": "-> " + outside}
 	t.Chdir(want.writeTo(t, folder.Path()))
 	check(t, syscall.Mkfifo("pipe", 0o600), os.Chmod("locked/secret", 0), os.Chmod("locked", 0))
@@ -57,7 +61,8 @@ func TestSaveTakesEverythingButFollowsNothing(t *testing.T) {
 
 func TestSaveSeesAChangeThatKeepsSizeAndTime(t *testing.T) {
 	ctx, folder := t.Context(), openFolder(t)
-	tree, path := Tree{Blobs: newMemoryStore()}, filepath.Join(folder.Path(), "a")
+	tree := Tree{Blobs: newMemoryStore()}
+	path := filepath.Join(folder.Path(), "a")
 	for i := range 200 {
 		contents := fmt.Sprintf("%03d", i)
 		check(t, folder.Checkout(ctx, tree), os.WriteFile(path, []byte(contents), 0o644), os.Chtimes(path, noon, noon))
@@ -74,12 +79,16 @@ func TestAFileFromTheIndexsOwnTickIsReadAgain(t *testing.T) {
 	files{"a": "new"}.writeTo(t, folder.Path())
 	stale := folder.index.files["a"]
 	stale.fingerprint = fingerprintOf(must(os.Lstat(folder.Path() + "/a")))
-	folder.index.files["a"], folder.index.clock = stale, stale.fingerprint.changeTime
+	folder.index.files["a"] = stale
+	folder.index.clock = stale.fingerprint.changeTime
 	wantFiles(t, filesInTree(t, must(folder.Save(t.Context(), store))), files{"a": "new"})
 }
 
 func TestAStepCostsWhatItChanges(t *testing.T) {
-	ctx, store, dir, many := t.Context(), newMemoryStore(), t.TempDir(), files{}
+	ctx := t.Context()
+	store := newMemoryStore()
+	dir := t.TempDir()
+	many := files{}
 	for i := range 2000 {
 		many[fmt.Sprint("d/", i)] = fmt.Sprint(i)
 	}
@@ -93,23 +102,29 @@ func TestAStepCostsWhatItChanges(t *testing.T) {
 		check(t, folder.Close())
 	}
 	before := tree
-	if step(func(string) {}); tree != before || store.puts > 0 {
+	step(func(string) {})
+	if tree != before || store.puts > 0 {
 		t.Errorf("doing nothing stored %d blobs", store.puts)
 	}
-	if step(func(dir string) { files{"d/7": "changed"}.writeTo(t, dir) }); store.puts != 5 || store.putBytes > 4000 || store.gets > 1 {
+	step(func(dir string) { files{"d/7": "changed"}.writeTo(t, dir) })
+	if store.puts != 5 || store.putBytes > 4000 || store.gets > 1 {
 		t.Errorf("one change took %d puts of %d bytes, and %d gets", store.puts, store.putBytes, store.gets)
 	}
-	if step(func(dir string) { check(t, os.Rename(dir+"/d", dir+"/e")) }); store.puts != 1 {
+	step(func(dir string) { check(t, os.Rename(dir+"/d", dir+"/e")) })
+	if store.puts != 1 {
 		t.Errorf("moving a folder took %d puts", store.puts)
 	}
 	tree = must(tree.WriteFile(ctx, "e/8", []byte("from another worker"), noon))
-	if step(func(string) {}); store.gets > 6 {
+	step(func(string) {})
+	if store.gets > 6 {
 		t.Errorf("catching up with one change took %d gets", store.gets)
 	}
 }
 
 func TestSaveNeverNamesWhatIsNotStored(t *testing.T) {
-	folder, store, want := openFolder(t), newMemoryStore(), files{"d/a": "a"}
+	folder := openFolder(t)
+	store := newMemoryStore()
+	want := files{"d/a": "a"}
 	want.writeTo(t, folder.Path())
 	store.failure = errors.New("away")
 	if _, err := folder.Save(t.Context(), store); !errors.Is(err, store.failure) {
@@ -121,7 +136,8 @@ func TestSaveNeverNamesWhatIsNotStored(t *testing.T) {
 }
 
 func TestADamagedIndexIsDropped(t *testing.T) {
-	dir, tree := t.TempDir(), files{"a": "a"}.tree(t, newMemoryStore())
+	dir := t.TempDir()
+	tree := files{"a": "a"}.tree(t, newMemoryStore())
 	folder := must(OpenFolder(t.Context(), dir))
 	check(t, folder.Checkout(t.Context(), tree), folder.Close())
 	data := must(os.ReadFile(filepath.Join(dir, indexName)))
@@ -184,7 +200,8 @@ func TestOpenFolderWaitsUntilTheContextEnds(t *testing.T) {
 }
 
 func TestSweepRemovesOnlyOldUnlockedCopies(t *testing.T) {
-	parent, longAgo := files{"other/file": "x"}.writeTo(t, t.TempDir()), time.Now().Add(-2*time.Hour)
+	parent := files{"other/file": "x"}.writeTo(t, t.TempDir())
+	longAgo := time.Now().Add(-2 * time.Hour)
 	held := must(OpenFolder(t.Context(), parent+"/held"))
 	defer held.Close()
 	check(t, must(OpenFolder(t.Context(), parent+"/recent")).Close(), must(OpenFolder(t.Context(), parent+"/old")).Close())
@@ -200,8 +217,11 @@ func TestSweepRemovesOnlyOldUnlockedCopies(t *testing.T) {
 }
 
 func TestCheckoutRecoversFromOneThatFailed(t *testing.T) {
-	folder, store, before := openFolder(t), newMemoryStore(), files{"a": "1", "b": "1"}
-	first, second := before.tree(t, store), files{"a": "2", "b": "3"}.tree(t, store)
+	folder := openFolder(t)
+	store := newMemoryStore()
+	before := files{"a": "1", "b": "1"}
+	first := before.tree(t, store)
+	second := files{"a": "2", "b": "3"}.tree(t, store)
 	check(t, folder.Checkout(t.Context(), first))
 	delete(store.blobs, blob.Hash([]byte("3")))
 	if err := folder.Checkout(t.Context(), second); !errors.Is(err, blob.ErrLost) {

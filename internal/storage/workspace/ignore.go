@@ -85,12 +85,15 @@ func matchGlobs(globs, names []string) bool {
 		switch {
 		case len(globs) > 0 && globs[0] == anyFolders:
 			globs = globs[1:]
-			retryGlobs, retryNames = globs, names
+			retryGlobs = globs
+			retryNames = names
 		case len(globs) > 0 && matchName(globs[0], names[0]):
-			globs, names = globs[1:], names[1:]
+			globs = globs[1:]
+			names = names[1:]
 		case len(retryNames) > 0:
 			retryNames = retryNames[1:]
-			globs, names = retryGlobs, retryNames
+			globs = retryGlobs
+			names = retryNames
 		default:
 			return false
 		}

@@ -25,7 +25,8 @@ func leadsOut(top *os.Root, link, target string) bool {
 		found := entry{kind: kindOf(info)}
 		if found.kind == symlink {
 			// On a person's machine, MountPoint is as far outside as any other absolute path.
-			if found.target, err = top.Readlink(name); path.IsAbs(found.target) {
+			found.target, err = top.Readlink(name)
+			if path.IsAbs(found.target) {
 				return nil, ErrOutside
 			}
 		}

@@ -18,7 +18,8 @@ func (c *Clash) Error() string { return c.Path + " was changed in two ways" }
 // Merge returns t with the changes of all these versions of it, which are roots in the same store.
 // Versions that leave a file the same, apart from its time, agree. What it reads grows with the changes, not with t.
 func (t Tree) Merge(ctx context.Context, roots []string) (Tree, error) {
-	nodes, versions := newNodeStore(t.Blobs), make([]version, len(roots))
+	nodes := newNodeStore(t.Blobs)
+	versions := make([]version, len(roots))
 	for i, root := range roots {
 		versions[i] = version{i, &entry{kind: directory, contents: summary{hash: root}}}
 	}
@@ -68,7 +69,8 @@ func (s *nodeStore) mergeFolder(ctx context.Context, path, base string, versions
 
 func (s *nodeStore) mergeEntry(ctx context.Context, path string, base *entry, versions []version) (*entry, error) {
 	last := versions[len(versions)-1].entry
-	if versions = slices.DeleteFunc(versions, func(v version) bool { return alike(v.entry, base) }); len(versions) == 0 {
+	versions = slices.DeleteFunc(versions, func(v version) bool { return alike(v.entry, base) })
+	if len(versions) == 0 {
 		return last, nil
 	}
 	first := versions[0]

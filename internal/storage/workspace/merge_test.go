@@ -52,7 +52,8 @@ func TestMergeEqualsTheChangesInTurnAndStoresOnlyTheResult(t *testing.T) {
 	touched := must(base.WriteFile(ctx, "old0", []byte("old"), noon.Add(time.Hour)))
 	want, roots := base, []string{touched.Root}
 	for i := range 200 {
-		want, roots = change(want, i), append(roots, change(base, i).Root)
+		want = change(want, i)
+		roots = append(roots, change(base, i).Root)
 	}
 	blobs.resetCounts()
 	if merged := must(base.Merge(ctx, roots)); merged.Root != want.Root || blobs.puts > 1+splitParts {

@@ -58,7 +58,9 @@ func TestWhatIsPrivateComesBackPrivate(t *testing.T) {
 }
 
 func TestACopyOfAPrivateFileIsPrivate(t *testing.T) {
-	ctx, folder, store := t.Context(), openFolder(t), newMemoryStore()
+	ctx := t.Context()
+	folder := openFolder(t)
+	store := newMemoryStore()
 	modes{"key": 0o600, "own": 0o600}.setIn(t, files{"key": "k", "own": "o", "plain": "p", "run": "#!"}.writeTo(t, folder.Path()))
 	source := must(folder.Save(ctx, store))
 	tree := source

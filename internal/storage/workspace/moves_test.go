@@ -84,7 +84,8 @@ func TestReturnLosesNoMovedFile(t *testing.T) {
 
 func TestAMoveWhoseWriteFailsDeletesNothing(t *testing.T) {
 	store, before := newMemoryStore(), files{"a": "old"}
-	base, final := before.tree(t, store), files{"b": "old, edited"}.tree(t, store)
+	base := before.tree(t, store)
+	final := files{"b": "old, edited"}.tree(t, store)
 	delete(store.blobs, contentOf([]byte("old, edited")).hash)
 	source := Source{Dir: before.writeTo(t, t.TempDir())}
 	if _, err := source.Return(t.Context(), base, final, nil); err == nil {

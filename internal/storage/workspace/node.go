@@ -218,7 +218,9 @@ func (in *decoder) entry() entry {
 		e.contents = in.summary()
 	default:
 		in.require(e.kind.isFile())
-		e.size, e.modTime, e.hash = in.number(), in.number(), in.hash()
+		e.size = in.number()
+		e.modTime = in.number()
+		e.hash = in.hash()
 		if tag&piecesFlag != 0 {
 			e.lastPiece = in.hash()
 		}

@@ -38,7 +38,8 @@ func (s *nodeStore) isFull() bool { return s.queuedBytes >= batchBytes || len(s.
 
 func (s *nodeStore) flush(ctx context.Context) error {
 	queue := s.queue
-	s.queue, s.queuedBytes = nil, 0
+	s.queue = nil
+	s.queuedBytes = 0
 	return blob.PutAll(ctx, s.blobs, queue)
 }
 
@@ -49,7 +50,8 @@ func (s *nodeStore) read(ctx context.Context, hash string) (node, error) {
 	data, ok := s.known[hash]
 	if !ok {
 		var err error
-		if data, err = s.blobs.Get(ctx, hash); err != nil {
+		data, err = s.blobs.Get(ctx, hash)
+		if err != nil {
 			return node{}, err
 		}
 		s.known[hash] = data
@@ -128,7 +130,8 @@ func (s *nodeStore) gather(ctx context.Context, n node, entries []entry) ([]entr
 		if err != nil {
 			return nil, err
 		}
-		if entries, err = s.gather(ctx, child, entries); err != nil {
+		entries, err = s.gather(ctx, child, entries)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -189,7 +192,8 @@ func (s *nodeStore) set(ctx context.Context, folder string, level int, name stri
 		return s.build(entries, level), nil
 	}
 	part := &n.parts[partFor(name, level)]
-	if *part, err = s.set(ctx, part.hash, level+1, name, e); err != nil {
+	*part, err = s.set(ctx, part.hash, level+1, name, e)
+	if err != nil {
 		return summary{}, err
 	}
 	if n.totals().names > leafEntries {
@@ -209,7 +213,8 @@ func (s *nodeStore) setPath(ctx context.Context, folder string, names []string, 
 		if parent == nil {
 			parent = &entry{kind: directory}
 		}
-		if parent.contents, err = s.setPath(ctx, parent.contents.hash, names[1:], e); err != nil {
+		parent.contents, err = s.setPath(ctx, parent.contents.hash, names[1:], e)
+		if err != nil {
 			return summary{}, err
 		}
 		e = parent

@@ -21,7 +21,9 @@ func randomPath(random *rand.Rand) string {
 
 // randomEdit makes one change both to a folder, through the kernel, and to a tree.
 func randomEdit(t *testing.T, random *rand.Rand, dir string, tree Tree) Tree {
-	ctx, name, other := t.Context(), randomPath(random), randomPath(random)
+	ctx := t.Context()
+	name := randomPath(random)
+	other := randomPath(random)
 	var diskErr, treeErr error
 	op := random.IntN(8)
 	switch onDisk := dir + "/" + name; op {
@@ -57,8 +59,12 @@ func randomEdit(t *testing.T, random *rand.Rand, dir string, tree Tree) Tree {
 func TestRandomChanges(t *testing.T) {
 	for seed := range uint64(12) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			ctx, random, store := t.Context(), rand.New(rand.NewPCG(seed, 0)), newMemoryStore()
-			here, there, persons := openFolder(t), openFolder(t), t.TempDir()
+			ctx := t.Context()
+			random := rand.New(rand.NewPCG(seed, 0))
+			store := newMemoryStore()
+			here := openFolder(t)
+			there := openFolder(t)
+			persons := t.TempDir()
 			history := []Tree{{Blobs: store}}
 			for range 30 {
 				base := history[len(history)-1]
@@ -71,7 +77,8 @@ func TestRandomChanges(t *testing.T) {
 				// Either may fail, as a command's would.
 				_ = os.Symlink(path.Base(randomPath(random)), here.Path()+"/"+randomPath(random))
 				_ = os.RemoveAll(here.Path() + "/" + randomPath(random))
-				want, saved := filesOnDisk(t, here.Path()), must(here.Save(ctx, store))
+				want := filesOnDisk(t, here.Path())
+				saved := must(here.Save(ctx, store))
 				history = append(history, saved)
 
 				check(t, there.Checkout(ctx, history[random.IntN(len(history))]), there.Checkout(ctx, saved))

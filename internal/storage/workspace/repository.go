@@ -46,11 +46,13 @@ func (s Source) inheritedRules() (ignoreRules, error) {
 
 // findRepository returns the nearest folder from dir upwards that holds a .git, or "", and the names from there to dir.
 func findRepository(dir string) (root string, names []string, err error) {
-	if root, err = filepath.Abs(dir); err == nil {
+	root, err = filepath.Abs(dir)
+	if err == nil {
 		root, err = filepath.EvalSymlinks(root)
 	}
 	for ; err == nil; root = filepath.Dir(root) {
-		if _, err = os.Stat(filepath.Join(root, ".git")); err == nil {
+		_, err = os.Stat(filepath.Join(root, ".git"))
+		if err == nil {
 			return root, names, nil
 		}
 		if isGone(err) {
@@ -74,7 +76,8 @@ func readExclude(root string) ([]byte, error) {
 	if target, ok := strings.CutPrefix(string(pointer), "gitdir: "); ok {
 		gitDir = pointedTo(root, target)
 	}
-	if pointer, err = readIfRegular(gitDir+"/commondir", os.Stat); err != nil {
+	pointer, err = readIfRegular(gitDir+"/commondir", os.Stat)
+	if err != nil {
 		return nil, err
 	}
 	if len(pointer) > 0 {

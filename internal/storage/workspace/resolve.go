@@ -50,10 +50,12 @@ func (r resolver) resolve(name string) (place, error) {
 	enter := func(target string) error {
 		if path.IsAbs(target) {
 			var inside bool
-			if target, inside = belowMountPoint(target); !inside {
+			target, inside = belowMountPoint(target)
+			if !inside {
 				return ErrOutside
 			}
-			names, trail = nil, trail[:1]
+			names = nil
+			trail = trail[:1]
 		}
 		pending = slices.Concat(strings.FieldsFunc(target, func(c rune) bool { return c == '/' }), pending)
 		return nil
@@ -74,7 +76,8 @@ func (r resolver) resolve(name string) (place, error) {
 		case next == ".." && len(names) == 0:
 			return place{}, ErrOutside
 		case next == "..":
-			names, trail = names[:len(names)-1], trail[:len(trail)-1]
+			names = names[:len(names)-1]
+			trail = trail[:len(trail)-1]
 			continue
 		case !isName(next):
 			return place{}, fmt.Errorf("%w: a name cannot hold a zero byte", fs.ErrInvalid)
@@ -84,7 +87,8 @@ func (r resolver) resolve(name string) (place, error) {
 		var found *entry
 		if parent != nil {
 			var err error
-			if found, err = r.find(parent, append(names, next)); err != nil {
+			found, err = r.find(parent, append(names, next))
+			if err != nil {
 				return place{}, err
 			}
 		}
@@ -92,10 +96,12 @@ func (r resolver) resolve(name string) (place, error) {
 			return place{}, fmt.Errorf("%w: a name may have %d bytes", fs.ErrInvalid, maxNameBytes)
 		}
 		if found == nil || found.kind != symlink || len(pending) == 0 && !r.followLast {
-			names, trail = append(names, next), append(trail, found)
+			names = append(names, next)
+			trail = append(trail, found)
 			continue
 		}
-		if followed++; followed > maxLinksFollowed {
+		followed++
+		if followed > maxLinksFollowed {
 			return place{}, errLinkLoop
 		}
 		if err := enter(found.target); err != nil {

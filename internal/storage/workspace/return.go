@@ -57,7 +57,8 @@ func Extract(ctx context.Context, tree Tree, dir string, paths ...string) (Repor
 		case slices.ContainsFunc(at.names, isGit):
 			p.skipped = append(p.skipped, change{path: at.path(), after: at.entry})
 		default:
-			if err = p.addPrivateParents(ctx, tree.Root, at.names); err == nil {
+			err = p.addPrivateParents(ctx, tree.Root, at.names)
+			if err == nil {
 				err = p.compare(ctx, change{path: at.path(), after: at.entry}, nil)
 			}
 		}
@@ -98,7 +99,8 @@ func (p *plan) addPrivateParents(ctx context.Context, folder string, names []str
 		if parent == nil {
 			return err
 		}
-		dir, folder = join(dir, name), parent.contents.hash
+		dir = join(dir, name)
+		folder = parent.contents.hash
 		if parent.private {
 			p.writes = append(p.writes, change{path: dir, after: parent})
 		}
@@ -151,12 +153,15 @@ func (p *plan) compare(ctx context.Context, c change, rules ignoreRules) error {
 		after = *c.after
 	}
 	// A new time, other pieces for the same bytes, and wider access are no changes to bring back.
-	before.modTime, before.lastPiece, before.private = after.modTime, after.lastPiece, before.private && after.private
+	before.modTime = after.modTime
+	before.lastPiece = after.lastPiece
+	before.private = before.private && after.private
 	before.appendedBytes = after.appendedBytes
 	if before == after {
 		return nil
 	}
-	wasDir, isDir := before.kind == directory, after.kind == directory
+	wasDir := before.kind == directory
+	isDir := after.kind == directory
 	if isGit(before.name) || isGit(after.name) || c.before == nil && rules.ignore(c.path, isDir) {
 		p.skipped = append(p.skipped, c)
 		return nil

@@ -65,8 +65,10 @@ func TestReturn(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			store, dir := newMemoryStore(), test.folder.writeTo(t, t.TempDir())
-			base, final := test.base.tree(t, store), test.final.tree(t, store)
+			store := newMemoryStore()
+			dir := test.folder.writeTo(t, t.TempDir())
+			base := test.base.tree(t, store)
+			final := test.final.tree(t, store)
 			wantReport(t, must(Source{Dir: dir, Skip: []string{dir + "/home"}}.Return(t.Context(), base, final, nil)), test.report)
 			wantFiles(t, filesOnDisk(t, dir), test.want)
 			wantReport(t, must(Source{Dir: dir, Skip: []string{dir + "/home"}}.Return(t.Context(), base, final, nil)), Report{Conflicts: test.report.Conflicts, Skipped: test.report.Skipped, Preserved: test.report.Preserved})
@@ -76,7 +78,8 @@ func TestReturn(t *testing.T) {
 }
 
 func TestReturnKeepsThePersonsPermissions(t *testing.T) {
-	ctx, dir := t.Context(), files{"private": "1", "shared": "1", "script": "1"}.writeTo(t, t.TempDir())
+	ctx := t.Context()
+	dir := files{"private": "1", "shared": "1", "script": "1"}.writeTo(t, t.TempDir())
 	check(t, os.Chmod(dir+"/private", 0o600), os.Chmod(dir+"/shared", 0o666), os.Chmod(dir+"/script", 0o640))
 	base, _, err := Source{Dir: dir}.Capture(ctx, newMemoryStore())
 	check(t, err)
@@ -90,8 +93,11 @@ func TestReturnKeepsThePersonsPermissions(t *testing.T) {
 }
 
 func TestReturnGoesOnPastALostFile(t *testing.T) {
-	store, before := newMemoryStore(), files{"a": "old", "b": "old"}
-	dir, base, final := before.writeTo(t, t.TempDir()), before.tree(t, store), files{"a": "lost", "b": "new"}.tree(t, store)
+	store := newMemoryStore()
+	before := files{"a": "old", "b": "old"}
+	dir := before.writeTo(t, t.TempDir())
+	base := before.tree(t, store)
+	final := files{"a": "lost", "b": "new"}.tree(t, store)
 	for hash, data := range store.blobs {
 		if string(data) == "lost" {
 			delete(store.blobs, hash)

@@ -68,13 +68,15 @@ type save struct {
 
 func (s *save) load(file *item) (bool, error) {
 	known, trusted := s.old.trusted(file.path, file.info)
-	if file.content = known.content; !trusted {
+	file.content = known.content
+	if !trusted {
 		data, err := readFile(s.top, file.path, file.info)
 		if err != nil {
 			return false, err
 		}
 		// An unchanged file keeps its own pieces, so that the root stays the same.
-		if file.content = s.storeOnce(data); file.hash == known.hash {
+		file.content = s.storeOnce(data)
+		if file.hash == known.hash {
 			file.content = known.content
 		}
 	}

@@ -62,7 +62,8 @@ func (s *surveyor) list(ctx context.Context, dir *os.Root, path string, policy s
 	if len(names) > 0 && strings.Count(join(path, names[0]), "/") >= MaxDepth {
 		return nil, errTooDeep
 	}
-	if policy, err = policy.enter(dir, path); err != nil {
+	policy, err = policy.enter(dir, path)
+	if err != nil {
 		return nil, err
 	}
 	items := make([]item, 0, min(len(names), surveyedFiles))
@@ -73,7 +74,8 @@ func (s *surveyor) list(ctx context.Context, dir *os.Root, path string, policy s
 		found := item{entry: entry{name: name}, path: join(path, name)}
 		admitted, err := s.examine(ctx, dir, &found, policy)
 		if errors.Is(err, fs.ErrPermission) {
-			admitted, err = false, policy.unreadable(found.path, err)
+			admitted = false
+			err = policy.unreadable(found.path, err)
 		}
 		if err != nil {
 			return nil, err
@@ -87,19 +89,23 @@ func (s *surveyor) list(ctx context.Context, dir *os.Root, path string, policy s
 }
 
 func (s *surveyor) examine(ctx context.Context, dir *os.Root, found *item, policy surveyPolicy) (admitted bool, err error) {
-	if found.info, err = lstat(dir, found.name); found.info == nil {
+	found.info, err = lstat(dir, found.name)
+	if found.info == nil {
 		return false, err
 	}
 	found.private = isPrivate(found.info)
-	switch found.kind = kindOf(found.info); found.kind {
+	found.kind = kindOf(found.info)
+	switch found.kind {
 	case 0:
 		return false, nil
 	case symlink:
-		if found.target, err = dir.Readlink(found.name); err != nil {
+		found.target, err = dir.Readlink(found.name)
+		if err != nil {
 			return false, err
 		}
 	case plainFile, executableFile:
-		found.size, found.modTime = found.info.Size(), nanoseconds(found.info.ModTime())
+		found.size = found.info.Size()
+		found.modTime = nanoseconds(found.info.ModTime())
 	}
 	if admitted, err := policy.admit(dir, found); !admitted || err != nil {
 		return false, err

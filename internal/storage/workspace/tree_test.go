@@ -70,7 +70,8 @@ func TestALargeFolderHasOneShapeAndSmallEdits(t *testing.T) {
 	tree := Tree{Blobs: store}
 	var roots, names []string
 	for i := range 1500 {
-		roots, names = append(roots, tree.Root), append(names, fmt.Sprint("file", i))
+		roots = append(roots, tree.Root)
+		names = append(names, fmt.Sprint("file", i))
 		store.resetCounts()
 		tree = must(tree.WriteFile(ctx, names[i], nil, noon))
 		if store.putBytes > 6000 || store.gets > 3 {
@@ -81,7 +82,8 @@ func TestALargeFolderHasOneShapeAndSmallEdits(t *testing.T) {
 		t.Errorf("listed %q", got)
 	}
 	for i, name := range slices.Backward(names) {
-		if tree = must(tree.Remove(ctx, name)); tree.Root != roots[i] {
+		tree = must(tree.Remove(ctx, name))
+		if tree.Root != roots[i] {
 			t.Fatalf("with %d files, shrinking gave another root than growing", i)
 		}
 	}

@@ -57,7 +57,9 @@ func (s *Server) Close() {
 func (s *Server) Use(script Script) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.script, s.requests, s.peak = script, nil, 0
+	s.script = script
+	s.requests = nil
+	s.peak = 0
 }
 
 // Peak returns the most calls that have been in flight at once.
@@ -100,7 +102,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	for _, message := range chat.Messages {
 		switch message.Role {
 		case openai.ChatMessageRoleUser:
-			request.Task, request.Results = message.Content, nil
+			request.Task = message.Content
+			request.Results = nil
 		case openai.ChatMessageRoleTool:
 			request.Results = append(request.Results, message.Content)
 		}
@@ -162,7 +165,8 @@ func Ending(reason string) []string {
 
 // Say replies with text and then calls, given as pairs of a name and its arguments.
 func Say(text string, calls ...string) http.HandlerFunc {
-	frames, reason := []string{Delta(`{"content":` + Quote(text) + `}`)}, "stop"
+	frames := []string{Delta(`{"content":` + Quote(text) + `}`)}
+	reason := "stop"
 	for i := 0; i < len(calls); i += 2 {
 		reason = "tool_calls"
 		frames = append(frames, Delta(fmt.Sprintf(`{"tool_calls":[{"index":%d,"id":"call_%[1]d","type":"function","function":{"name":%q,"arguments":%s}}]}`,

@@ -36,7 +36,8 @@ func Start(t testing.TB) (location string, env []string) {
 	defer log.Close()
 
 	command := server.Command()
-	command.Stdout, command.Stderr = log, log
+	command.Stdout = log
+	command.Stderr = log
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}

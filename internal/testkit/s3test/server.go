@@ -56,7 +56,8 @@ func (s Server) Command() *exec.Cmd {
 	for i, flag := range portFlags {
 		command.Args = append(command.Args, fmt.Sprint("-", flag, "=", s.ports[i]))
 	}
-	command.Dir, command.Env = s.dir, []string{"HOME=" + s.dir, "AWS_EC2_METADATA_DISABLED=true"}
+	command.Dir = s.dir
+	command.Env = []string{"HOME=" + s.dir, "AWS_EC2_METADATA_DISABLED=true"}
 	return command
 }
 

@@ -19,7 +19,8 @@ const (
 
 // startPostgres returns the port of a server that has Temporal's databases.
 func (c *Cluster) startPostgres(ctx context.Context) (port int, err error) {
-	if port, err = c.ports.one(); err != nil {
+	port, err = c.ports.one()
+	if err != nil {
 		return 0, err
 	}
 	command, err := c.postgresCommands()
@@ -62,7 +63,8 @@ func (c *Cluster) postgresCommands() (func(program string, args ...string) *exec
 	if err != nil {
 		return nil, err
 	}
-	if server, err = filepath.EvalSymlinks(server); err != nil {
+	server, err = filepath.EvalSymlinks(server)
+	if err != nil {
 		return nil, err
 	}
 	dir, err := c.folder("postgres")
@@ -72,13 +74,16 @@ func (c *Cluster) postgresCommands() (func(program string, args ...string) *exec
 	var user *syscall.Credential
 	if os.Geteuid() == 0 {
 		user = &syscall.Credential{Uid: nobody, Gid: nobody}
-		if err = os.Chmod(c.dir, 0o711); err == nil {
+		err = os.Chmod(c.dir, 0o711)
+		if err == nil {
 			err = os.Chown(dir, nobody, nobody)
 		}
 	}
 	return func(program string, args ...string) *exec.Cmd {
 		command := exec.Command(filepath.Join(filepath.Dir(server), program), args...)
-		command.Dir, command.Env, command.SysProcAttr = dir, []string{"PGDATA=" + dir}, &syscall.SysProcAttr{Credential: user}
+		command.Dir = dir
+		command.Env = []string{"PGDATA=" + dir}
+		command.SysProcAttr = &syscall.SysProcAttr{Credential: user}
 		return command
 	}, err
 }

@@ -74,7 +74,8 @@ func untilItWorks(ctx context.Context, try func(context.Context) error) error {
 	for {
 		attempt, cancel := context.WithTimeout(ctx, probeTimeout)
 		err := try(attempt)
-		if cancel(); err == nil || ctx.Err() != nil {
+		cancel()
+		if err == nil || ctx.Err() != nil {
 			return err
 		}
 		time.Sleep(probeEvery)
@@ -92,14 +93,17 @@ func (p *Process) runOnce() bool {
 	if command.SysProcAttr == nil {
 		command.SysProcAttr = &syscall.SysProcAttr{}
 	}
-	command.Stdout, command.Stderr, command.SysProcAttr.Setpgid = log, log, true
+	command.Stdout = log
+	command.Stderr = log
+	command.SysProcAttr.Setpgid = true
 
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	if !p.isWanted {
 		return false
 	}
-	if err = command.Start(); err == nil {
+	err = command.Start()
+	if err == nil {
 		p.pid = command.Process.Pid
 		p.mutex.Unlock()
 		err = waitTethered(command)
@@ -157,7 +161,8 @@ func (p *Process) Terminate(ctx context.Context) {
 func (p *Process) dismiss(stop func(pid int)) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.isWanted = false; p.pid != 0 {
+	p.isWanted = false
+	if p.pid != 0 {
 		stop(p.pid)
 	}
 }
@@ -176,7 +181,8 @@ func (p *Process) Pause() (resume func()) {
 // freeze stops all that the process consists of, and returns their ids. PostgreSQL's children are not in its process group.
 func (p *Process) freeze(pid int) []int {
 	family := []int{pid}
-	if signalAll(family, syscall.SIGSTOP); !p.isFamily {
+	signalAll(family, syscall.SIGSTOP)
+	if !p.isFamily {
 		return family
 	}
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))

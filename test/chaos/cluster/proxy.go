@@ -37,7 +37,8 @@ func startProxy(endpoint string) (*Proxy, error) {
 		return nil, err
 	}
 	p := &Proxy{store: httputil.NewSingleHostReverseProxy(target)}
-	p.store.Transport, p.store.ErrorLog = &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true}, log.New(io.Discard, "", 0)
+	p.store.Transport = &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true}
+	p.store.ErrorLog = log.New(io.Discard, "", 0)
 	// A store that is down shows as a broken connection, as it would with no proxy.
 	p.store.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
 	p.server = httptest.NewServer(http.HandlerFunc(p.serve))

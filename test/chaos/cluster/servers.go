@@ -25,7 +25,8 @@ func (c *Cluster) server(name string, ports ...int) *exec.Cmd {
 	for _, port := range ports {
 		command.Args = append(command.Args, strconv.Itoa(port))
 	}
-	command.Dir, command.Env = c.dir, []string{}
+	command.Dir = c.dir
+	command.Env = []string{}
 	return command
 }
 
@@ -77,14 +78,16 @@ func (c *Cluster) EmptyNATS() error { return os.RemoveAll(filepath.Join(c.dir, "
 func (c *Cluster) startSeaweedFS(ctx context.Context) error {
 	var ports s3test.Ports
 	dir, err := c.folder("seaweedfs")
-	if err = errors.Join(err, c.ports.fill(ports[:])); err != nil {
+	err = errors.Join(err, c.ports.fill(ports[:]))
+	if err != nil {
 		return err
 	}
 	server, err := s3test.NewServer(dir, ports)
 	if err != nil {
 		return err
 	}
-	if c.Blobs, err = startProxy(server.Endpoint()); err != nil {
+	c.Blobs, err = startProxy(server.Endpoint())
+	if err != nil {
 		return err
 	}
 	c.Env = append(append(c.Env, "DCCTL_BLOBS="+s3test.Location), server.Env(c.Blobs.server.URL)...)

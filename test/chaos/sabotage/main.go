@@ -20,7 +20,8 @@ import (
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := tryAll(ctx, os.Args[1:])
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "sabotage:", err)
 		os.Exit(1)
 	}
@@ -63,7 +64,8 @@ func (s sabotage) try(ctx context.Context, dir string) error {
 		return err
 	}
 	suite := exec.CommandContext(ctx, filepath.Join(dir, "chaos"), "-servers", filepath.Join(dir, "servers"), "-dcctl", filepath.Join(dir, "dcctl-slim"))
-	suite.Args, suite.Env = append(suite.Args, s.suite...), append(os.Environ(), "TMPDIR="+dir)
+	suite.Args = append(suite.Args, s.suite...)
+	suite.Env = append(os.Environ(), "TMPDIR="+dir)
 	suite.Cancel = func() error { return suite.Process.Signal(syscall.SIGTERM) }
 	output, err := suite.CombinedOutput()
 	_, breaches, isCaught := strings.Cut(string(output), string(s.breaks)+" (")
@@ -91,7 +93,8 @@ func (s sabotage) writeOverlay(dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	standIn, overlay := filepath.Join(dir, s.name+".go"), filepath.Join(dir, s.name+".json")
+	standIn := filepath.Join(dir, s.name+".go")
+	overlay := filepath.Join(dir, s.name+".json")
 	encoded, err := json.Marshal(struct{ Replace map[string]string }{map[string]string{s.file: standIn}})
 	return overlay, errors.Join(err, os.WriteFile(standIn, source, 0o600), os.WriteFile(overlay, encoded, 0o600))
 }

@@ -16,7 +16,8 @@ func serveNATS(ctx context.Context, port int) error {
 		return err
 	}
 	server.ConfigureLogger()
-	if server.Start(); server.Addr() == nil {
+	server.Start()
+	if server.Addr() == nil {
 		return errors.New("NATS could not listen on " + address(port))
 	}
 	<-ctx.Done()

@@ -27,7 +27,8 @@ var settings = dynamicconfig.StaticClient{
 // serveTemporal listens on the port ready once all services have started. Until then, it exits if its database is away.
 func serveTemporal(ctx context.Context, postgres int, ports []int, ready int) error {
 	var names []string
-	services, hosts := map[string]config.Service{}, map[primitives.ServiceName]static.Hosts{}
+	services := map[string]config.Service{}
+	hosts := map[primitives.ServiceName]static.Hosts{}
 	for i, name := range []primitives.ServiceName{primitives.FrontendService, primitives.HistoryService, primitives.MatchingService, primitives.WorkerService} {
 		names = append(names, string(name))
 		services[string(name)] = config.Service{RPC: config.RPC{GRPCPort: ports[i], BindOnIP: loopback}}

@@ -17,7 +17,8 @@ func (v Verdict) checkApprovals(e Evidence) {
 					requests[approval.Request] = true
 				}
 			}
-			if starts[call.Step]++; starts[call.Step] > len(requests) {
+			starts[call.Step]++
+			if starts[call.Step] > len(requests) {
 				v.breach(Approvals, "%s had start %d after %d approvals", call.Step, starts[call.Step], len(requests))
 			}
 		default:

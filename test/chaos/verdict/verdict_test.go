@@ -93,12 +93,22 @@ func TestEachBreachFailsItsOwnCheck(t *testing.T) {
 			"called 25s after": freezeAndAskAgain(1, 30, 35),
 			"called 21s after": freezeAndAskAgain(1, 30, 30.5, 31),
 			"two results": func(_ *Evidence, run *Run, _ *Watcher) {
-				run.History, run.Journal = append(run.History, Record{"n2", at(0), at(10)}), append(run.Journal, "n2")
+				run.History = append(run.History, Record{"n2", at(0), at(10)})
+				run.Journal = append(run.Journal, "n2")
 			},
-			"in its journal":       func(_ *Evidence, run *Run, _ *Watcher) { run.Journal[0] = "n2" },
-			"n1, which no call":    func(_ *Evidence, run *Run, _ *Watcher) { run.Journal[0], run.History[0].Nonce = "n1", "n1" },
-			"other, which no call": func(_ *Evidence, run *Run, _ *Watcher) { run.Journal[0], run.History[0].Nonce = "other", "other" },
-			"of 0 calls, not 2":    func(_ *Evidence, run *Run, _ *Watcher) { run.Journal, run.History = nil, nil },
+			"in its journal": func(_ *Evidence, run *Run, _ *Watcher) { run.Journal[0] = "n2" },
+			"n1, which no call": func(_ *Evidence, run *Run, _ *Watcher) {
+				run.Journal[0] = "n1"
+				run.History[0].Nonce = "n1"
+			},
+			"other, which no call": func(_ *Evidence, run *Run, _ *Watcher) {
+				run.Journal[0] = "other"
+				run.History[0].Nonce = "other"
+			},
+			"of 0 calls, not 2": func(_ *Evidence, run *Run, _ *Watcher) {
+				run.Journal = nil
+				run.History = nil
+			},
 		},
 		Repeats: {
 			"r/ask was called by a": func(e *Evidence, _ *Run, _ *Watcher) { e.Absences[0].Worker = "e" },
@@ -122,7 +132,10 @@ func TestEachBreachFailsItsOwnCheck(t *testing.T) {
 			"saw 2 events":       func(_ *Evidence, _ *Run, w *Watcher) { w.Events = w.Events[:3] },
 			"finished last":      func(_ *Evidence, _ *Run, w *Watcher) { w.Events = append(w.Events, w.Events[1]) },
 			"the journal has {":  func(_ *Evidence, _ *Run, w *Watcher) { w.Events[0].Branch = "1.1" },
-			"saw the outputs":    func(_ *Evidence, run *Run, w *Watcher) { run.Story[1].Content, w.Events[2].Content = "one", "one" },
+			"saw the outputs": func(_ *Evidence, run *Run, w *Watcher) {
+				run.Story[1].Content = "one"
+				w.Events[2].Content = "one"
+			},
 		},
 	} {
 		for words, spoil := range breaches {

@@ -107,7 +107,8 @@ func (c Container) Command(t testing.TB) Process {
 	if err != nil {
 		t.Fatal(err)
 	}
-	command, info := exec.CommandContext(t.Context(), "bwrap", slices.Concat(options, []string{"--"}, c.Argv)...), fileOf(t, nil)
+	command := exec.CommandContext(t.Context(), "bwrap", slices.Concat(options, []string{"--"}, c.Argv)...)
+	info := fileOf(t, nil)
 	command.Env, command.ExtraFiles = []string{}, []*os.File{info, fileOf(t, program)}
 	return Process{command, t, info}
 }
