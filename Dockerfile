@@ -1,5 +1,6 @@
 # docker build -t dcctl .                 workers and the codec, for a Temporal of your own
 # docker build -t dcctl --target full .   also the embedded servers, for the chart's one-pod mode
+# With --build-arg VERSION=NAME, dcctl --version prints that name.
 
 FROM --platform=$BUILDPLATFORM golang:1.26.8-bookworm AS source
 WORKDIR /src
@@ -8,12 +9,12 @@ RUN go mod download
 COPY . .
 
 FROM source AS build-slim
-ARG TARGETARCH
-RUN GOARCH=$TARGETARCH go build -ldflags='-s -w' -o bin/dcctl ./cmd/dcctl-slim
+ARG TARGETARCH VERSION
+RUN GOARCH=$TARGETARCH go build -ldflags="-s -w -X github.com/durableclause/durableclause/internal/version.release=$VERSION" -o bin/dcctl ./cmd/dcctl-slim
 
 FROM source AS build-full
-ARG TARGETARCH
-RUN GOARCH=$TARGETARCH go build -ldflags='-s -w' -o bin/dcctl ./cmd/dcctl
+ARG TARGETARCH VERSION
+RUN GOARCH=$TARGETARCH go build -ldflags="-s -w -X github.com/durableclause/durableclause/internal/version.release=$VERSION" -o bin/dcctl ./cmd/dcctl
 
 # Commands can use only the programs that are here. Build on the image to give them more.
 FROM debian:bookworm-slim AS runtime

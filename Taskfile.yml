@@ -30,7 +30,8 @@ tasks:
         for platform in ${platforms:-$(go env GOOS)/$(go env GOARCH)}; do
           name="dcctl_${version}_${platform%/*}_${platform#*/}"
           mkdir -p "$dist/$name"
-          GOOS=${platform%/*} GOARCH=${platform#*/} go build -ldflags='-s -w' -o "$dist/$name/dcctl" ./cmd/dcctl
+          GOOS=${platform%/*} GOARCH=${platform#*/} go build -ldflags="-s -w -X $(go list ./internal/version).release=$version" \
+            -o "$dist/$name/dcctl" ./cmd/dcctl
           cp -R LICENSE README.md CHANGELOG.md docs examples "$dist/$name"
           tar -C "$dist" -czf "$dist/$name.tar.gz" "$name"
           rm -r "$dist/$name"

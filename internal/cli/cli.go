@@ -21,6 +21,7 @@ import (
 	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/settings"
+	"github.com/durableclause/durableclause/internal/version"
 )
 
 // The exit codes.
@@ -135,6 +136,7 @@ Exit codes: 0 completed, 1 failed, 2 bad usage, input or skill, 3 cancelled, 4 c
 		Example: `  dcctl submit examples/river_crossing.dml
   OPENAI_API_KEY=... DCCTL_MODEL=gpt-4o dcctl submit examples/research.dml "Is tidal power viable?"
   dcctl inbox`,
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
@@ -144,6 +146,8 @@ Exit codes: 0 completed, 1 failed, 2 bad usage, input or skill, 3 cancelled, 4 c
 			return err
 		},
 	}
+	// Cobra's own flag would take -v too.
+	root.Flags().Bool("version", false, "print the version, the commit and the Go version")
 	root.SetOut(a.out)
 	root.SetErr(terminal.SafeWriter{To: a.Stderr})
 	for _, group := range []struct {

@@ -14,7 +14,7 @@ import (
 func TestGeneratedReference(t *testing.T) {
 	root := (&app{}).rootCommand()
 	var page strings.Builder
-	fmt.Fprintf(&page, "# dcctl\n\nGenerated from the code by `task docs`.\n\n%s\n\nShell completion: `source <(dcctl completion bash)`, and likewise for zsh and fish.\n", root.Long)
+	fmt.Fprintf(&page, "# dcctl\n\nGenerated from the code by `task docs`.\n\n%s\n\nShell completion: `source <(dcctl completion bash)`, and likewise for zsh and fish.\n\n`dcctl --version` prints the version, the commit and the Go version.\n", root.Long)
 	for _, group := range root.Groups() {
 		fmt.Fprintf(&page, "\n## %s\n", strings.TrimSuffix(group.Title, ":"))
 		for _, command := range root.Commands() {

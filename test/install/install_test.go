@@ -117,6 +117,9 @@ func TestWhatPeopleInstall(t *testing.T) {
 		archive := strings.Fields(builder.in(dist).run("cat", "SHA256SUMS"))[1]
 		builder.in(dist).run("tar", "-xzf", archive)
 		unpacked := filepath.Join(dist, strings.TrimSuffix(archive, ".tar.gz"))
+		if version := builder.run(filepath.Join(unpacked, "dcctl"), "--version"); !strings.HasPrefix(version, "dcctl version test (commit ") {
+			t.Errorf("the release calls itself %q", version)
+		}
 		research(t, filepath.Join(unpacked, "dcctl"), filepath.Join(unpacked, "examples"))
 	})
 
