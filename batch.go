@@ -40,7 +40,7 @@ func Bind(settings *BatchSettings, rows Rows) (notes []string, err error) {
 	program, err := engine.Load(settings.Run.Skill)
 	if err == nil {
 		settings.Binding, notes, err = jobs.Bind(program, settings.Run.Params, rows, settings.Binding.Chosen)
-		err = errors.Join(err, program.Admits(settings.Run.Inputs))
+		err = errors.Join(err, program.CheckContext(settings.Run.Inputs))
 	}
 	err = errors.Join(err, settings.Check())
 	if err != nil {

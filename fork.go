@@ -83,7 +83,7 @@ func (s *succession) scriptsDiffer() bool {
 // engineInputs are the new run's, with the settings that the source's steps were made under.
 func (s *succession) engineInputs() engine.Inputs {
 	inputs := s.input.ForEngine()
-	inputs.Earlier = s.sourceInput.ForEngine().Eras()
+	inputs.ReusedSettings = s.sourceInput.ForEngine().AllSettings()
 	return inputs
 }
 
@@ -180,7 +180,7 @@ func (s *succession) copyJournal(ctx context.Context, to *Run, at *workflows.Che
 			break
 		}
 	}
-	at.Earlier = s.engineInputs().EarlierUpTo(at.Steps)
+	at.ReusedSettings = s.engineInputs().ReusedSettingsUpTo(at.Steps)
 	return copied, ctx.Err()
 }
 

@@ -45,7 +45,7 @@ func (r *Run) storedInput(ctx context.Context) (input Input, err error) {
 	}
 	err = decode(ctx, r.client, start.GetInput().GetPayloads()[0], &input)
 	first := start.GetFirstExecutionRunId()
-	input.Seed, input.Checkpoint = input.SeedFor(first), &workflows.Checkpoint{Lineage: input.LineageFor(first), Earlier: input.ForEngine().Earlier}
+	input.Seed, input.Checkpoint = input.SeedFor(first), &workflows.Checkpoint{Lineage: input.LineageFor(first), ReusedSettings: input.ForEngine().ReusedSettings}
 	input.Job = workflows.Job{Labels: input.Job.Labels, Notify: input.Job.Notify}
 	return input, err
 }

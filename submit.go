@@ -36,7 +36,7 @@ const (
 func Validate(id string, input Input) error {
 	program, err := engine.Load(input.Skill)
 	if err == nil {
-		err = errors.Join(program.Accepts(len(input.Args)), program.Admits(input.Inputs), input.Check(), CheckNewID(id))
+		err = errors.Join(program.Accepts(len(input.Args)), program.CheckContext(input.Inputs), input.Check(), CheckNewID(id))
 	}
 	if err != nil {
 		return refusal{err}

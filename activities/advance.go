@@ -184,7 +184,7 @@ func (a *Activities) advance(ctx context.Context, m *machines.Machine, in Advanc
 		}
 		var request *effect.Request
 		if !hasEnded {
-			if m.Reach(entry.Branch) {
+			if m.StartEarly(entry.Branch) {
 				continue
 			}
 			request = m.RequestOf(entry.Branch)

@@ -29,10 +29,10 @@ type Turn struct {
 	// WithoutSystem keeps the conversation's system messages from the model.
 	WithoutSystem bool `json:"withoutSystem,omitempty"`
 	MaxTokens     int  `json:"maxTokens,omitempty"`
-	// Choice, UsualReasoning and Phase are those of the effect.ModelCall, for the workflow.
-	Choice         effect.Choice `json:"choice,omitzero"`
-	UsualReasoning string        `json:"usualReasoning,omitempty"`
-	Phase          string        `json:"phase,omitempty"`
+	// Choice, DefaultReasoning and Phase are those of the effect.ModelCall, for the workflow.
+	Choice           effect.Choice `json:"choice,omitzero"`
+	DefaultReasoning string        `json:"usualReasoning,omitempty"`
+	Phase            string        `json:"phase,omitempty"`
 
 	// Tokens is about the size of the whole conversation, for the workflow's budget.
 	Tokens int64 `json:"tokens,omitempty"`
@@ -78,7 +78,7 @@ func (k Kept) Note(call *effect.ModelCall, stored map[string]string) {
 // newTurn takes a machine's Stored.
 func newTurn(call *effect.ModelCall, stored map[string]string) *Turn {
 	turn := &Turn{
-		WithoutSystem: call.WithoutSystem, MaxTokens: call.MaxTokens, Choice: call.Choice, UsualReasoning: call.UsualReasoning, Phase: call.Phase,
+		WithoutSystem: call.WithoutSystem, MaxTokens: call.MaxTokens, Choice: call.Choice, DefaultReasoning: call.DefaultReasoning, Phase: call.Phase,
 		Tokens: call.Conversation.Tokens(),
 	}
 	rest := call.Conversation
@@ -91,10 +91,10 @@ func newTurn(call *effect.ModelCall, stored map[string]string) *Turn {
 	for ; rest != nil && stored[rest.ID()] == ""; rest = rest.Before {
 		turn.New = append(turn.New, rest.Last)
 		switch {
-		case rest.Gist != "":
-			turn.SkillBytes += len(rest.Gist)
+		case rest.Canonical != "":
+			turn.SkillBytes += len(rest.Canonical)
 			turn.WordedErrors++
-			turn.WordingBytes += len(rest.Last.Content) - len(rest.Gist)
+			turn.WordingBytes += len(rest.Last.Content) - len(rest.Canonical)
 		case !rest.EndsInNotice():
 			turn.SkillBytes += textBytes(rest.Last)
 		}

@@ -12,7 +12,7 @@ func TestSkillBytesLeaveOutTheEnginesWording(t *testing.T) {
 	for _, words := range []string{"No.", strings.Repeat("It went wrong. ", 100)} {
 		conversation := (*effect.Conversation)(nil).
 			Add(effect.Message{Role: effect.User, Content: task}).
-			AddWorded(effect.Message{Role: effect.ToolOutput, Content: gist}, words).
+			AddShownAs(effect.Message{Role: effect.ToolOutput, Content: gist}, words).
 			AddNotice(effect.Message{Role: effect.User, Content: words})
 		turn := newTurn(&effect.ModelCall{Conversation: conversation}, nil)
 		if want := len(task) + len(gist); turn.SkillBytes != want {

@@ -150,7 +150,7 @@ func look(ctx context.Context, tree workspace.Tree, name string, op effect.FileO
 			return nil, errNotText
 		}
 		return jsonterm.Quote(string(data)), nil
-	case effect.KeepImage:
+	case effect.StoreImage:
 		data, err := readAtMost(ctx, tree, name, maxImageBytes)
 		if err != nil {
 			return nil, err

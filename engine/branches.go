@@ -10,15 +10,15 @@ import (
 
 // This file decides which branch works when. That follows from the order of the results alone.
 
-// MostRequests is how many effects a run has in progress at once, over all its fan-outs.
-const MostRequests = 200
+// MaxRequests is how many effects a run has in progress at once, over all its fan-outs.
+const MaxRequests = 200
 
 // branch is the run's main line, or one item of a fan-out.
 type branch struct {
 	*dml.Session
 	parent *branch
 	index  int
-	// hasPlace says that it counts towards its fan-out's width. Only a branch that Reach started may lack one.
+	// hasPlace says that it counts towards its fan-out's width. Only a branch that StartEarly started may lack one.
 	hasPlace bool
 
 	// While it fans out, started holds by index its items that have not ended, and placed those that have a place.
@@ -32,11 +32,11 @@ func (b *branch) isDue() bool { return b == nil || b.hasPlace && b.parent.isDue(
 
 // Requests returns the effects that the run waits for, oldest first. No two are of one branch.
 func (r *Run) Requests() []*effect.Request {
-	return slices.Clone(r.requests[:min(len(r.requests), MostRequests)])
+	return slices.Clone(r.requests[:min(len(r.requests), MaxRequests)])
 }
 
 // Queued returns how many more effects wait their turn. They come into Requests before any that is asked for later.
-func (r *Run) Queued() int { return max(len(r.requests)-MostRequests, 0) }
+func (r *Run) Queued() int { return max(len(r.requests)-MaxRequests, 0) }
 
 // Waits reports whether the run can do nothing more until it is given a result.
 func (r *Run) Waits() bool { return len(r.ready) == 0 }
@@ -60,16 +60,16 @@ func (r *Run) Resume(name string, result effect.Result) {
 	r.ready = append(r.ready, b)
 }
 
-// Reach starts a branch, or one that it lies in, ahead of its turn, and reports whether it did. The run must be one
+// StartEarly starts a branch, or one that it lies in, ahead of its turn, and reports whether it did. The run must be one
 // that Waits. That lets a retry or fork reuse an item's steps while those before it, which are done anew, hold every place.
-func (r *Run) Reach(name string) bool {
+func (r *Run) StartEarly(name string) bool {
 	if name == "" {
 		return false
 	}
 	parentName, fanOut, item := effect.SplitBranch(name)
 	parent := r.find(parentName)
 	if parent == nil {
-		return r.Reach(parentName)
+		return r.StartEarly(parentName)
 	}
 	if fan := parent.FanOut(); fan == nil || fan.Number() != fanOut || !fan.CanStart(item-1) {
 		return false

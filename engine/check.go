@@ -35,7 +35,7 @@ func Check(name string, open func(name string) (string, error), inputs Inputs, o
 
 // tryDirectives returns what goes wrong in running the directives, on lines that have no problem yet.
 func (p *Program) tryDirectives(inputs Inputs, known Problems) Problems {
-	run := p.start(Inputs{Params: inputs.Params}, term.True, []dml.Era{{}})
+	run := p.start(Inputs{Params: inputs.Params}, term.True, []dml.StepSettings{{}})
 	step := run.Advance(directiveGas)
 	problems := slices.DeleteFunc(run.session.Warnings(), func(found Problem) bool {
 		return slices.ContainsFunc(known, func(k Problem) bool { return k.File == found.File && k.Line == found.Line })

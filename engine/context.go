@@ -25,24 +25,24 @@ type Compactor struct {
 	Skill Skill `json:"skill"`
 }
 
-// Era holds the settings under which a run's first steps were made, by the run that it has them from.
-type Era struct {
+// StepSettings holds the settings under which a run's first steps were made, by the run that it has them from.
+type StepSettings struct {
 	// Until is the number of the last such step.
 	Until      int         `json:"until"`
 	Context    Context     `json:"context,omitzero"`
 	Compactors []Compactor `json:"compactors,omitempty"`
 }
 
-// Eras returns the settings for all of a run's steps. The last has no end.
-func (in Inputs) Eras() []Era {
+// AllSettings returns the settings for all of a run's steps. The last has no end.
+func (in Inputs) AllSettings() []StepSettings {
 	in.Context.Messages = nil
-	return append(slices.Clip(in.Earlier), Era{math.MaxInt32, in.Context, in.Compactors})
+	return append(slices.Clip(in.ReusedSettings), StepSettings{math.MaxInt32, in.Context, in.Compactors})
 }
 
-// EarlierUpTo returns as much of Earlier as a run needs that has only so many steps from another.
-func (in Inputs) EarlierUpTo(steps int) (earlier []Era) {
-	for i, era := range in.Earlier {
-		if steps > 0 && (i == 0 || in.Earlier[i-1].Until < steps) {
+// ReusedSettingsUpTo returns as much of ReusedSettings as a run needs that has only so many steps from another.
+func (in Inputs) ReusedSettingsUpTo(steps int) (earlier []StepSettings) {
+	for i, era := range in.ReusedSettings {
+		if steps > 0 && (i == 0 || in.ReusedSettings[i-1].Until < steps) {
 			earlier = append(earlier, era)
 		}
 	}
@@ -50,7 +50,7 @@ func (in Inputs) EarlierUpTo(steps int) (earlier []Era) {
 		return nil
 	}
 	last := &earlier[len(earlier)-1]
-	own := in.Eras()[len(in.Earlier)]
+	own := in.AllSettings()[len(in.ReusedSettings)]
 	last.Until = steps
 	own.Until = steps
 	if reflect.DeepEqual(*last, own) {
@@ -59,15 +59,15 @@ func (in Inputs) EarlierUpTo(steps int) (earlier []Era) {
 	return earlier
 }
 
-// Admits returns an error if the skill cannot run with the inputs' context and compactors.
-func (p *Program) Admits(inputs Inputs) error {
+// CheckContext returns an error if the skill cannot run with the inputs' context and compactors.
+func (p *Program) CheckContext(inputs Inputs) error {
 	_, err := p.admit(inputs)
 	return err
 }
 
-func (p *Program) admit(inputs Inputs) (eras []dml.Era, err error) {
-	for _, era := range inputs.Eras() {
-		loaded := dml.Era{Until: era.Until, Context: era.Context}
+func (p *Program) admit(inputs Inputs) (eras []dml.StepSettings, err error) {
+	for _, era := range inputs.AllSettings() {
+		loaded := dml.StepSettings{Until: era.Until, Context: era.Context}
 		for _, compactor := range era.Compactors {
 			program, err := compactor.load()
 			if err != nil {

@@ -72,7 +72,7 @@ func TestBranchesOverlapUpToTheLimits(t *testing.T) {
 		"pmap(nap, Ns, _)":                                          4,
 		"swarm(nap, Ns, _, 7)":                                      7,
 		"pmap([_, Y]>>pmap(nap, [1, 2, 3], Y), Ns, _)":              12,
-		"swarm([_, Y]>>swarm(nap, Ns, Y, 30), Ns, _, 30)":           engine.MostRequests,
+		"swarm([_, Y]>>swarm(nap, Ns, Y, 30), Ns, _, 30)":           engine.MaxRequests,
 		"pmap([N, _]>>(N mod 10 =:= 0 -> nap(N, _) ; true), Ns, _)": 3,
 	} {
 		most := 0
@@ -188,7 +188,7 @@ func TestAnItemReachedEarlyWaitsForItsTurn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for run.Advance(engine.DefaultGas); run.Reach("1.2/1.1"); {
+	for run.Advance(engine.DefaultGas); run.StartEarly("1.2/1.1"); {
 		run.Advance(engine.DefaultGas)
 	}
 	run.Resume("1.2/1.1", effect.Result{})

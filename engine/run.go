@@ -36,8 +36,8 @@ type Inputs struct {
 	Seed       uint32      `json:"seed,omitempty"`
 	Context    Context     `json:"context,omitzero"`
 	Compactors []Compactor `json:"compactors,omitempty"`
-	// Earlier is set for a run that has its first steps from one with another context or other compactors.
-	Earlier []Era `json:"earlier,omitempty"`
+	// ReusedSettings is set for a run that has its first steps from one with another context or other compactors.
+	ReusedSettings []StepSettings `json:"earlier,omitempty"`
 }
 
 // Event is something that a run says on its way.
@@ -79,13 +79,13 @@ func (p *Program) Start(inputs Inputs) (*Run, error) {
 	return p.start(inputs, entryName, eras), nil
 }
 
-func (p *Program) start(inputs Inputs, entry term.Atom, eras []dml.Era) *Run {
+func (p *Program) start(inputs Inputs, entry term.Atom, eras []dml.StepSettings) *Run {
 	m := machine.New(p.unit.Program, term.Limits{Gas: cmp.Or(inputs.Gas, DefaultGas), Memory: cmp.Or(inputs.Memory, DefaultMemory)})
 	m.Seed(uint64(inputs.Seed))
 	session := dml.Attach(m, p.unit, dml.Settings{
 		Entry: entry, Args: inputs.Args, Params: inputs.Params,
 		Gas: inputs.Gas, MaxTurns: cmp.Or(inputs.MaxTurns, DefaultMaxTurns), Trace: inputs.Trace,
-		Messages: inputs.Context.Messages, Eras: eras,
+		Messages: inputs.Context.Messages, Timeline: eras,
 	})
 	main := &branch{Session: session, hasPlace: true}
 	return &Run{machine: m, session: session, main: main, last: m, ready: []*branch{main}}

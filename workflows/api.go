@@ -77,9 +77,9 @@ type Workspace struct {
 // ForEngine returns the inputs of the run's machine.
 func (in Input) ForEngine() engine.Inputs {
 	in.Context.Model = in.Model.Name
-	in.Earlier = nil
+	in.ReusedSettings = nil
 	if in.Checkpoint != nil {
-		in.Earlier = in.Checkpoint.Earlier
+		in.ReusedSettings = in.Checkpoint.ReusedSettings
 	}
 	return in.Inputs
 }

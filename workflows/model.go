@@ -129,7 +129,7 @@ func (in Input) modelFor(turn *activities.Turn) provider.Settings {
 	}
 	model.Temperature = cmp.Or(choice.Temperature, model.Temperature)
 	model.MaxTokens = cmp.Or(choice.MaxTokens, model.MaxTokens)
-	model.Reasoning = cmp.Or(choice.Reasoning, model.Reasoning, turn.UsualReasoning)
+	model.Reasoning = cmp.Or(choice.Reasoning, model.Reasoning, turn.DefaultReasoning)
 	return model
 }
 

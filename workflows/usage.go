@@ -51,7 +51,7 @@ func (u *Usage) countResult(step journal.Entry) {
 	switch result := step.Result; {
 	case result.Reply != nil:
 		u.add(step, Spending{Usage: result.Reply.Usage, Calls: 1, Cost: step.Cost})
-	case result.Fault != nil && effect.IsOfAccount(result.Fault.Kind):
+	case result.Fault != nil && effect.IsAccountFault(result.Fault.Kind):
 		u.TurnedAway++
 	case step.Unanswered.Count == 0:
 		u.add(step, Spending{Calls: 1})

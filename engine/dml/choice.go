@@ -78,9 +78,9 @@ func (s *Session) chooseModel(m *modelScope, spec term.Term) {
 		case "temperature":
 			m.Temperature = new(s.numberWithin("temperature", value, 0, 2))
 		case "maxtokens":
-			m.MaxTokens = int(s.numberWithin("max_tokens", value, 1, MostWindow))
+			m.MaxTokens = int(s.numberWithin("max_tokens", value, 1, MaxWindow))
 		case "contextwindow":
-			m.window = int64(s.numberWithin("context_window", value, LeastWindow, MostWindow))
+			m.window = int64(s.numberWithin("context_window", value, MinWindow, MaxWindow))
 		case "reasoning":
 			m.Reasoning = s.reasoningLevel(s.text(value))
 		default:

@@ -27,12 +27,12 @@ func share(tokens, percent int64) int64 { return tokens * percent / 100 }
 // makeRoom shortens a conversation that is near its window, has been refused, or is to roll over.
 func (s *Session) makeRoom(t *task, wasRefused bool, then func() bool) bool {
 	isAsked := t.archive != nil && t.archive.wantsNewWindow
-	if !isAsked && (s.era().Context.Strategy == NoRoom || t.window == 0 || t.size() < t.window/2) {
+	if !isAsked && (s.era().Context.Strategy == NoCompaction || t.window == 0 || t.size() < t.window/2) {
 		return then()
 	}
 	l := s.takeApart(t.conversation, t.heading)
 	// From here on, tokens are as estimated, so the window shrinks by as much as the provider counts more.
-	window := cmp.Or(t.window, MostWindow) * t.estimate() / t.size()
+	window := cmp.Or(t.window, MaxWindow) * t.estimate() / t.size()
 	fixed := t.overhead + l.fixedTokens()
 	room, used := window-fixed, t.estimate()-fixed
 	if isDue := wasRefused || used > share(room, actPercent) && t.estimate() >= t.tryAgainAt; !isAsked && (!isDue || room < leastRoom) {
@@ -139,11 +139,11 @@ func (s *Session) summarise(work *summarising, then func(failure string) bool) b
 	}
 	return s.await(effect.Request{Kind: effect.ModelKind, Model: call}, func(result effect.Result) bool {
 		switch fault := result.Fault; {
-		case fault != nil && fault.Kind == effect.ContextTooLong && work.window >= LeastWindow:
+		case fault != nil && fault.Kind == effect.ContextTooLong && work.window >= MinWindow:
 			work.window = min(work.window, int64(len(text))/effect.BytesPerToken) * 2 / 3
 			work.most = min(work.most, share(work.window, summaryPercent))
 			work.summary = clipMiddle(work.summary, work.most)
-		case fault != nil && effect.IsOfAccount(fault.Kind):
+		case fault != nil && effect.IsAccountFault(fault.Kind):
 			panic(s.modelError(fault))
 		case fault != nil:
 			return then(fault.Message)

@@ -21,7 +21,7 @@ type guest struct {
 func (s *Session) runCompactor(compactor *Compactor, messages []effect.Message, params map[string]json.RawMessage, then func(answer, failure string) bool) bool {
 	settings := Settings{
 		Entry: s.settings.Entry, Params: params, Gas: cmp.Or(compactor.Gas, DefaultCompactorGas), MaxTurns: s.settings.MaxTurns,
-		Messages: messages, Eras: []Era{{Context: Context{Model: s.era().Context.Model, Strategy: NoRoom}}}, binding: &compactor.Binding,
+		Messages: messages, Timeline: []StepSettings{{Context: Context{Model: s.era().Context.Model, Strategy: NoCompaction}}}, binding: &compactor.Binding,
 	}
 	s.fanOuts++
 	// The seed is not drawn, so that compaction leaves the skill's random numbers as they are.

@@ -25,7 +25,7 @@ func (s *Session) askModel(call *effect.ModelCall, onReply func(*effect.Reply) b
 // askOrShorten is askModel for a caller that has chosen the model, and can do something about a conversation that is too long.
 func (s *Session) askOrShorten(call *effect.ModelCall, onReply func(*effect.Reply) bool, onTooLong func(*effect.Fault) bool) bool {
 	if profile := s.profileFor(cmp.Or(call.Choice.Name, s.era().Context.Model)); profile != nil {
-		call.UsualReasoning = profile.Reasoning
+		call.DefaultReasoning = profile.Reasoning
 	}
 	return s.await(effect.Request{Kind: effect.ModelKind, Model: call}, func(result effect.Result) bool {
 		switch fault := result.Fault; {

@@ -16,15 +16,15 @@ type Strategy string
 
 // The strategies. The empty one is Summarise.
 const (
-	Summarise Strategy = "summary"
-	RollOver  Strategy = "rollover"
-	NoRoom    Strategy = "off"
+	Summarise    Strategy = "summary"
+	RollOver     Strategy = "rollover"
+	NoCompaction Strategy = "off"
 )
 
 // The bounds of a window, in tokens. The least has room for the engine's own instructions.
 const (
-	LeastWindow = 2_000
-	MostWindow  = 100_000_000
+	MinWindow = 2_000
+	MaxWindow = 100_000_000
 )
 
 // Context says what a run's models see, and what is done when that grows too long.
@@ -40,11 +40,11 @@ type Context struct {
 
 // Check returns an error for a context that a skill cannot run in.
 func (c Context) Check(unit *loader.Unit) error {
-	if c.Window != 0 && (c.Window < LeastWindow || c.Window > MostWindow) {
-		return fmt.Errorf("a context window is from %d to %d tokens", LeastWindow, MostWindow)
+	if c.Window != 0 && (c.Window < MinWindow || c.Window > MaxWindow) {
+		return fmt.Errorf("a context window is from %d to %d tokens", MinWindow, MaxWindow)
 	}
-	if !slices.Contains([]Strategy{"", Summarise, RollOver, NoRoom}, c.Strategy) {
-		return fmt.Errorf("compaction is %s, %s or %s, not %q", Summarise, RollOver, NoRoom, c.Strategy)
+	if !slices.Contains([]Strategy{"", Summarise, RollOver, NoCompaction}, c.Strategy) {
+		return fmt.Errorf("compaction is %s, %s or %s, not %q", Summarise, RollOver, NoCompaction, c.Strategy)
 	}
 	for i, message := range c.Messages {
 		if !isSpoken(message.Role) || message.Calls != nil || message.Images != nil || message.Echo != nil {

@@ -1,8 +1,8 @@
 package dml
 
-// Era is a stretch of a run's steps with one set of settings. A retry or fork that changes them
+// StepSettings is a stretch of a run's steps with one set of settings. A retry or fork that changes them
 // has several, so that the steps which it reuses are asked for, and understood, as they were.
-type Era struct {
+type StepSettings struct {
 	// Until is how many steps the run has had when the era ends. The last has no end.
 	Until      int
 	Context    Context
@@ -11,11 +11,11 @@ type Era struct {
 
 // calendar is shared by a run's branches.
 type calendar struct {
-	eras  []Era
+	eras  []StepSettings
 	steps int
 }
 
-func (s *Session) era() *Era { return &s.calendar.eras[0] }
+func (s *Session) era() *StepSettings { return &s.calendar.eras[0] }
 
 // CountStep notes that one of the run's branches has been given a result.
 func (s *Session) CountStep() {

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// MostWidth is how many items of one fan-out may be worked on at once.
-	MostWidth = 100
-	// MostDepth is how deep fan-outs nest.
-	MostDepth = 16
+	// MaxWidth is how many items of one fan-out may be worked on at once.
+	MaxWidth = 100
+	// MaxDepth is how deep fan-outs nest.
+	MaxDepth = 16
 
 	itemBytes = 160
 )
@@ -81,11 +81,11 @@ func defineFanOut(l *machine.Library) {
 // fanOut is '$fan_out'(+Kind, +Worker, +Items, -Results, +Width).
 func (s *Session) fanOut(args []term.Term) bool {
 	width, ok := args[4].(term.Integer)
-	if !ok || width < 1 || width > MostWidth {
-		panic(s.Explain(s.DomainError("width", args[4]), fmt.Sprintf("from 1 to %d items can be worked on at once", MostWidth)))
+	if !ok || width < 1 || width > MaxWidth {
+		panic(s.Explain(s.DomainError("width", args[4]), fmt.Sprintf("from 1 to %d items can be worked on at once", MaxWidth)))
 	}
-	if s.depth >= MostDepth {
-		panic(s.Explain(s.ResourceError("fan_out_depth"), fmt.Sprintf("pmap and swarm nest at most %d deep", MostDepth)))
+	if s.depth >= MaxDepth {
+		panic(s.Explain(s.ResourceError("fan_out_depth"), fmt.Sprintf("pmap and swarm nest at most %d deep", MaxDepth)))
 	}
 	s.allParams() // Read here once, and not in each branch.
 	inputs := s.Items(args[2])
@@ -182,7 +182,7 @@ func (f *FanOut) stopsAt(exception *machine.Uncaught) bool {
 		return false
 	}
 	kind, _ := term.Text(details[0])
-	return effect.IsOfAccount(kind)
+	return effect.IsAccountFault(kind)
 }
 
 // Join lets the fan-out's session go on, once the Wanted items are settled. How far any

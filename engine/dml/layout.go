@@ -33,9 +33,9 @@ type line struct {
 
 func lastLine(c *effect.Conversation) line {
 	last := line{Message: c.Last, isNotice: c.EndsInNotice()}
-	if c.Gist != "" {
+	if c.Canonical != "" {
 		last.words = c.Last.Content
-		last.Content = c.Gist
+		last.Content = c.Canonical
 	}
 	return last
 }

@@ -104,7 +104,7 @@ func (s *Session) attachMedia(args []term.Term) bool {
 	if !strings.HasPrefix(image.mime, "image/") || strings.ContainsAny(image.mime, ",; \r\n") {
 		panic(s.DomainError("image", args[0]))
 	}
-	return s.onFile(effect.FileCall{Op: effect.KeepImage}, image.file, "source_sink", func(hash json.RawMessage) bool {
+	return s.onFile(effect.FileCall{Op: effect.StoreImage}, image.file, "source_sink", func(hash json.RawMessage) bool {
 		kept := effect.Image{Path: s.text(image.file), Mime: image.mime, Blob: s.text(s.fromJSON(hash))}
 		s.images[kept.Path] = kept
 		return attach(effect.Message{Role: effect.User, Content: "Attached image: " + kept.Path, Images: []effect.Image{kept}})

@@ -44,7 +44,7 @@ func countConversation(c *term.Census, conversation *effect.Conversation) {
 func (cc *countedConversation) Count(c *term.Census) {
 	c.AddBytes(messageBytes + len(cc.Last.Echo))
 	c.AddText(cc.Last.Content)
-	c.AddText(cc.Gist)
+	c.AddText(cc.Canonical)
 	for _, call := range cc.Last.Calls {
 		c.AddText(call.Arguments)
 	}
@@ -103,7 +103,7 @@ func (s *Session) add(conversation *effect.Conversation, message effect.Message)
 func (s *Session) addWorded(conversation *effect.Conversation, message effect.Message, words string) *effect.Conversation {
 	s.Charge(messageBytes + len(message.Content) + len(message.Echo) + len(words))
 	s.Spend(16*term.WorkPerGas + len(message.Content))
-	return conversation.AddWorded(message, words)
+	return conversation.AddShownAs(message, words)
 }
 
 func (s *Session) remember(m *memory, message effect.Message) *memory {

@@ -40,7 +40,7 @@ p: anchored page finish 0 true
 p: anchored page finish 0 true
 p: promoted other page finish 1 false
 p: promoted other page finish 1 false`)
-	is(t, "effort", did.Requests[0].Model.UsualReasoning, "max")
+	is(t, "effort", did.Requests[0].Model.DefaultReasoning, "max")
 
 	other := script.Drive(t, twoTools, profiled("notdeep-v4"), engine.DefaultGas, script.InTurn(t, turns...))
 	plain := script.Drive(t, twoTools, engine.Inputs{}, engine.DefaultGas, script.InTurn(t, turns...))

@@ -59,7 +59,7 @@ func (a *archive) notesShelf() shelf {
 
 func (s *Session) recall(t *task, argument func(string) string) (result json.RawMessage, mistake string) {
 	const windowPercent = 10
-	most := int(min(share(cmp.Or(t.window, MostWindow), windowPercent)*effect.BytesPerToken, longestRecall))
+	most := int(min(share(cmp.Or(t.window, MaxWindow), windowPercent)*effect.BytesPerToken, longestRecall))
 	offset, err := strconv.Atoi(cmp.Or(argument("offset"), "0"))
 	if err != nil || offset < 0 {
 		return nil, "the offset is a whole number from 0"

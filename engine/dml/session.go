@@ -26,7 +26,7 @@ type Settings struct {
 	Trace    bool
 	// Messages are in memory when Entry is called. There is at least one era.
 	Messages []effect.Message
-	Eras     []Era
+	Timeline []StepSettings
 
 	// binding is set in a compactor and its branches.
 	binding *Binding
@@ -95,7 +95,7 @@ func Attach(m *machine.Machine, unit *loader.Unit, settings Settings) *Session {
 		Machine: m, unit: unit, settings: settings, consulted: map[*loader.File]bool{},
 		memory: &memory{}, savedMemories: term.Nil, toolScopes: term.Nil, activeTools: term.Nil, directive: term.Nil,
 		within: term.Nil, lackedCapability: term.Nil, judged: map[string]*verdict{}, images: map[string]effect.Image{}, outbox: &outbox{},
-		model: &modelScope{}, usedBindings: term.Nil, windows: map[string]int64{}, calendar: &calendar{eras: settings.Eras},
+		model: &modelScope{}, usedBindings: term.Nil, windows: map[string]int64{}, calendar: &calendar{eras: settings.Timeline},
 	}
 	s.install(unit.Syntax)
 	m.Start(mainName)

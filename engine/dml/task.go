@@ -40,7 +40,7 @@ type task struct {
 	// heading is the text of the message that sets the task.
 	heading string
 	model   *modelScope
-	era     *Era
+	era     *StepSettings
 	// isMemory says that the conversation is still that of start, apart from notices.
 	isMemory bool
 	gauge

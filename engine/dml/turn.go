@@ -81,14 +81,14 @@ func (s *Session) ask(t *task, refusals int, onReply func(*effect.Reply) bool) b
 	t.followProfile(call)
 	call.Conversation = t.conversation
 	return s.askOrShorten(call, func(reply *effect.Reply) bool {
-		t.isMemory, t.excess = false, min(max(reply.Usage.InputTokens-t.estimate(), 0), MostWindow)
+		t.isMemory, t.excess = false, min(max(reply.Usage.InputTokens-t.estimate(), 0), MaxWindow)
 		return onReply(reply)
 	}, func(fault *effect.Fault) bool {
 		s.learnWindow(t, fault)
 		if s.followEra(t) {
 			return s.makeRoom(t, false, func() bool { return s.ask(t, refusals, onReply) })
 		}
-		if refusals == mostRefusals || t.era.Context.Strategy == NoRoom {
+		if refusals == mostRefusals || t.era.Context.Strategy == NoCompaction {
 			panic(s.modelError(fault))
 		}
 		// The provider may count more than the estimate, or keep part of the window for the reply.
@@ -105,7 +105,7 @@ func (s *Session) ask(t *task, refusals int, onReply func(*effect.Reply) bool) b
 
 // learnWindow keeps the size that a provider has named, also for the branch's later tasks.
 func (s *Session) learnWindow(t *task, fault *effect.Fault) {
-	if fault.Window >= LeastWindow && fault.Window <= MostWindow {
+	if fault.Window >= MinWindow && fault.Window <= MaxWindow {
 		s.windows[cmp.Or(t.model.Name, t.era.Context.Model)] = fault.Window
 		t.window = narrower(t.window, fault.Window)
 	}

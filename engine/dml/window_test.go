@@ -195,7 +195,7 @@ func TestWhatCannotBeShortenedIsThrown(t *testing.T) {
 		is(t, "refusals", m.refusals, 1)
 	}
 	m := &model{T: t, window: 8000, next: reader(t, 200, 500)}
-	is(t, "with compaction off", strings.Contains(m.run(readPages, windowed(dml.NoRoom, 8000)).Error, "too long"), true)
+	is(t, "with compaction off", strings.Contains(m.run(readPages, windowed(dml.NoCompaction, 8000)).Error, "too long"), true)
 }
 
 func TestAFailedSummaryChangesNothing(t *testing.T) {
@@ -272,8 +272,8 @@ func TestTheContextToolsComeTogetherOrNotAtAll(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	is(t, "without rollover", program.Admits(engine.Inputs{}), nil)
-	is(t, "a clash", fmt.Sprint(program.Admits(windowed(dml.RollOver, 0))), "s.dml:2: the skill's tool "+recall+" has the name of one of rollover's own; rename it")
+	is(t, "without rollover", program.CheckContext(engine.Inputs{}), nil)
+	is(t, "a clash", fmt.Sprint(program.CheckContext(windowed(dml.RollOver, 0))), "s.dml:2: the skill's tool "+recall+" has the name of one of rollover's own; rename it")
 }
 
 func TestAToolsErrorsAreClippedSummarisedAndRecalled(t *testing.T) {

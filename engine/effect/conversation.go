@@ -54,8 +54,8 @@ func (l Link) Encode() []byte { return marshal(l) }
 type Conversation struct {
 	Before *Conversation
 	Last   Message
-	// Gist is what Last says apart from the engine's wording, if it was added by AddWorded.
-	Gist string
+	// Canonical is what Last says apart from the engine's wording, if it was added by AddShownAs.
+	Canonical string
 
 	id, asked [sha256.Size]byte
 	tokens    int64
@@ -63,16 +63,16 @@ type Conversation struct {
 
 // Add returns the conversation with a message from the skill, a model or a tool at its end.
 func (c *Conversation) Add(message Message) *Conversation {
-	return c.AddWorded(message, "")
+	return c.AddShownAs(message, "")
 }
 
-// AddWorded is Add for a message that a model is shown in the engine's words, unless those are empty. Only the message counts.
-func (c *Conversation) AddWorded(message Message, words string) *Conversation {
+// AddShownAs is Add for a message that a model is shown in the engine's words, unless those are empty. Only the message counts.
+func (c *Conversation) AddShownAs(message Message, words string) *Conversation {
 	shown := message
 	shown.Content = cmp.Or(words, message.Content)
 	longer := c.AddNotice(shown)
 	if words != "" {
-		longer.Gist = message.Content
+		longer.Canonical = message.Content
 	}
 	parts := []string{c.skillDigest(), string(message.Role), message.Content}
 	for _, call := range message.Calls {

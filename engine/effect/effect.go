@@ -24,6 +24,9 @@ const (
 	SleepKind Kind = "sleep"
 )
 
+// Kinds lists every Kind. Code that answers or shows requests ranges over it in a test, so that a new kind is not missed.
+var Kinds = []Kind{ModelKind, ToolKind, FileKind, ClockKind, SleepKind}
+
 // Request is one thing that the engine needs before it can go on.
 type Request struct {
 	Kind Kind
@@ -84,8 +87,8 @@ type Fault struct {
 	Window int64 `json:"window,omitempty"`
 }
 
-// IsOfAccount reports whether a kind of model's Fault is one that any call would meet, and that costs nothing.
-func IsOfAccount(kind string) bool {
+// IsAccountFault reports whether a kind of model's Fault is one that any call would meet, and that costs nothing.
+func IsAccountFault(kind string) bool {
 	return kind == "authentication" || kind == "no_credit" || kind == "not_configured"
 }
 
@@ -106,6 +109,7 @@ func (r *Request) Fingerprint() string {
 		parts = append(parts, string(r.File.Op), r.File.Path, r.File.To, r.File.Text)
 	case SleepKind:
 		parts = append(parts, r.Sleep.String())
+	case ClockKind: // It has no arguments.
 	}
 	sum := digest(parts...)
 	return hex.EncodeToString(sum[:16])
@@ -117,7 +121,7 @@ const AskUser = "ask_user"
 // MayChangeFiles reports whether the files of the request's branch can be others after it.
 func (r *Request) MayChangeFiles() bool {
 	if r.Kind == FileKind {
-		return !slices.Contains([]FileOp{ReadFile, StatFile, ListFolder, KeepImage}, r.File.Op)
+		return !slices.Contains([]FileOp{ReadFile, StatFile, ListFolder, StoreImage}, r.File.Op)
 	}
 	return r.Kind == ToolKind && r.Tool.Name != AskUser
 }
@@ -142,8 +146,10 @@ func (r *Request) Summary() string {
 		return Headline(string(r.File.Op) + " " + r.File.Path)
 	case SleepKind:
 		return "sleep " + r.Sleep.String()
+	case ClockKind:
+		return "clock"
 	}
-	return string(r.Kind)
+	return fmt.Sprintf("a request of the unknown kind %q", r.Kind)
 }
 
 // Headline returns the start of a text as one short line.

@@ -22,8 +22,8 @@ const (
 	DeleteFolder FileOp = "rmdir"
 	RenameFile   FileOp = "rename"
 	CopyFile     FileOp = "copy"
-	// KeepImage gives the hash under which the blob store has the file's bytes.
-	KeepImage FileOp = "attach"
+	// StoreImage gives the hash under which the blob store has the file's bytes.
+	StoreImage FileOp = "attach"
 	// MergeFiles brings the changes of a fan-out's branches into the files that they started from.
 	MergeFiles FileOp = "merge"
 )

@@ -23,10 +23,10 @@ type ModelCall struct {
 	Choice    Choice
 
 	// These come from the model's profile. WithoutSystem hides the conversation's system messages, and
-	// UsualReasoning is the effort unless the run or the skill names one.
-	Phase          string
-	WithoutSystem  bool
-	UsualReasoning string
+	// DefaultReasoning is the effort unless the run or the skill names one.
+	Phase            string
+	WithoutSystem    bool
+	DefaultReasoning string
 }
 
 func (c *ModelCall) asked() []string {

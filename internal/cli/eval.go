@@ -161,7 +161,7 @@ func (p *playback) resume(_ context.Context, run *engine.Run) error {
 	if p.next == nil {
 		return fmt.Errorf("%s: the skill asks for %q, and %s has no more steps", oldest.Place, oldest.Summary(), p.file)
 	}
-	if run.Reach(p.next.Branch) {
+	if run.StartEarly(p.next.Branch) {
 		return nil
 	}
 	request := run.RequestOf(p.next.Branch)

@@ -135,5 +135,5 @@ func (f *runFlags) complete(s settings.Settings, program *engine.Program, input 
 		input.Budget.Prices = map[string]workflows.Price{}
 	}
 	maps.Copy(input.Budget.Prices, s.Prices)
-	return input, errors.Join(program.Admits(input.Inputs), input.Check())
+	return input, errors.Join(program.CheckContext(input.Inputs), input.Check())
 }

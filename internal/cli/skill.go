@@ -136,7 +136,7 @@ func (f *inputFlags) parse(args []string) (engine.Inputs, error) {
 	inputs.Memory = f.earlier.Memory
 	inputs.Context = f.earlier.Context
 	inputs.Compactors = f.earlier.Compactors
-	inputs.Earlier = f.earlier.Earlier
+	inputs.ReusedSettings = f.earlier.ReusedSettings
 	if !f.set.Changed("gas") {
 		inputs.Gas = cmp.Or(f.earlier.Gas, inputs.Gas)
 	}

@@ -62,7 +62,7 @@ func (m *Machine) Work() engine.Step {
 // That is nil if the branch asks for nothing, or if the skill or ctx ends first.
 func (m *Machine) NextRequest(ctx context.Context, branch string) *effect.Request {
 	for m.Outcome == nil && ctx.Err() == nil {
-		if m.Waits() && !m.Reach(branch) {
+		if m.Waits() && !m.StartEarly(branch) {
 			return m.RequestOf(branch)
 		}
 		m.Work()
