@@ -13,6 +13,7 @@ import (
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/process"
+	"github.com/durableclause/durableclause/internal/storage/disk"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
 
@@ -69,7 +70,9 @@ func (r *toolRun) runShell(ctx context.Context) (json.RawMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	if ended.ExitCode != 0 && isDiskFull(folder.Path()) {
+	// With less free space than this, a full disk may be why the command failed.
+	const leastRoom = 1 << 20
+	if ended.ExitCode != 0 && !disk.HasRoom(folder.Path(), leastRoom) {
 		return nil, fmt.Errorf("the command exited with %d while the worker's disk was full", ended.ExitCode)
 	}
 	// What a finished command did is kept even if the run is being cancelled.

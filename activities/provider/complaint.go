@@ -83,7 +83,7 @@ func readComplaint(status int, body []byte) *complaint {
 	}
 	for _, detail := range form.Details {
 		if delay, err := time.ParseDuration(detail.RetryDelay); err == nil {
-			c.retryAfter = waitOf(delay.Seconds())
+			c.retryAfter = min(max(delay, 0), longestWait)
 		}
 	}
 	return c

@@ -8,8 +8,9 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"strconv"
 	"time"
+
+	"github.com/durableclause/durableclause/internal/retryafter"
 )
 
 // maxResponseBytes bounds one streamed reply, framing included.
@@ -71,22 +72,11 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// retryAfter returns how long the provider asks to be left alone, up to an hour.
-func retryAfter(header http.Header) time.Duration {
-	var seconds float64
-	if milliseconds, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil {
-		seconds = milliseconds / 1000
-	} else if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		seconds = time.Until(date).Seconds()
-	} else {
-		seconds, _ = strconv.ParseFloat(header.Get("Retry-After"), 64)
-	}
-	return waitOf(seconds)
-}
+// longestWait limits how long a provider can put off the next attempt.
+const longestWait = time.Hour
 
-func waitOf(seconds float64) time.Duration {
-	if !(seconds > 0) {
-		return 0
-	}
-	return time.Duration(min(seconds, time.Hour.Seconds()) * float64(time.Second))
+// retryAfter returns how long the provider asks the client to wait, or zero.
+func retryAfter(header http.Header) time.Duration {
+	precise := retryafter.Seconds(header.Get("Retry-After-Ms")) / 1000
+	return min(cmp.Or(precise, retryafter.Parse(header.Get("Retry-After"))), longestWait)
 }

@@ -13,6 +13,8 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
+
+	"github.com/durableclause/durableclause/internal/sleep"
 )
 
 // ErrLost says that Temporal no longer counts on the attempt. Another may have begun.
@@ -101,7 +103,7 @@ func (a *Attempt) Confirm(ctx context.Context) error {
 		}
 		isAnswered := a.send(ctx)
 		if !isAnswered {
-			sleep(ctx, a.timeout/retriesPerTimeout)
+			sleep.For(ctx, a.timeout/retriesPerTimeout)
 		}
 	}
 }
@@ -154,13 +156,5 @@ func (a *Attempt) confirm(sent time.Time) {
 	defer a.mutex.Unlock()
 	if sent.After(a.confirmed) {
 		a.confirmed = sent
-	}
-}
-
-// sleep ends early with ctx.
-func sleep(ctx context.Context, length time.Duration) {
-	select {
-	case <-time.After(length):
-	case <-ctx.Done():
 	}
 }

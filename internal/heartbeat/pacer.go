@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/durableclause/durableclause/internal/sleep"
 )
 
 const (
@@ -24,9 +26,9 @@ type Pacer struct {
 // await waits for an attempt's turn, but no longer than it can afford.
 func (p *Pacer) await(ctx context.Context, longest time.Duration) {
 	deadline := time.Now().Add(longest)
-	sleep(ctx, min(usualInterval, longest))
+	sleep.For(ctx, min(usualInterval, longest))
 	if ctx.Err() == nil {
-		sleep(ctx, time.Until(p.reserve(deadline)))
+		sleep.For(ctx, time.Until(p.reserve(deadline)))
 	}
 }
 

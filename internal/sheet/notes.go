@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/durableclause/durableclause/internal/clip"
 )
 
 // notes gathers remarks, each once however many places it applies to.
@@ -47,9 +49,5 @@ func (n *notes) list() (list []string) {
 
 // excerpt quotes the start of a text, so that it is safe to print.
 func excerpt(text string) string {
-	start := fmt.Sprintf("%.40s", text)
-	if len(start) < len(text) {
-		start += "…"
-	}
-	return strconv.Quote(start)
+	return strconv.Quote(clip.Text(text, 40))
 }

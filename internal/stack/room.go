@@ -2,7 +2,8 @@ package stack
 
 import (
 	"fmt"
-	"syscall"
+
+	"github.com/durableclause/durableclause/internal/storage/disk"
 )
 
 // leastRoom is the free space below which a disk counts as full. It lets what is under way be recorded.
@@ -10,7 +11,7 @@ const leastRoom = 32 << 20
 
 // CheckRoom returns an error if the folder's disk is full.
 func (f Folder) CheckRoom() error {
-	if f.hasRoomFor(0) {
+	if disk.HasRoom(string(f), leastRoom) {
 		return nil
 	}
 	return fmt.Errorf("the disk of %s is full; open runs wait, and go on once it has %d MiB free", f, leastRoom>>20)
@@ -18,14 +19,8 @@ func (f Folder) CheckRoom() error {
 
 // CheckRoomFor returns an error if so many more bytes would make the folder's disk full.
 func (f Folder) CheckRoomFor(bytes int64) error {
-	if f.hasRoomFor(bytes) {
+	if disk.HasRoom(string(f), leastRoom+bytes) {
 		return nil
 	}
 	return fmt.Errorf("the disk of %s needs %d MiB free for that", f, (leastRoom+bytes)>>20+1)
-}
-
-func (f Folder) hasRoomFor(bytes int64) bool {
-	var disk syscall.Statfs_t
-	// A file system that does not know its size has no blocks.
-	return syscall.Statfs(string(f), &disk) != nil || disk.Blocks == 0 || disk.Bavail*uint64(disk.Bsize) >= uint64(leastRoom+bytes)
 }

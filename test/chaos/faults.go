@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/durableclause/durableclause/internal/sleep"
 	"github.com/durableclause/durableclause/internal/testkit/cpuload"
 	"github.com/durableclause/durableclause/test/chaos/cluster"
 	"github.com/durableclause/durableclause/test/chaos/verdict"
@@ -104,9 +105,9 @@ func (s *suite) inflict(ctx context.Context, f fault) error {
 func lastUntilFelt(ctx context.Context, length time.Duration, failures func() int) {
 	const longestWait = 20 * time.Second
 	before := failures()
-	pause(ctx, length)
+	sleep.For(ctx, length)
 	for started := time.Now(); failures() == before && time.Since(started) < longestWait && ctx.Err() == nil; {
-		pause(ctx, callTime)
+		sleep.For(ctx, callTime)
 	}
 }
 
@@ -147,7 +148,7 @@ func (s *suite) harmWorker(ctx context.Context, f fault) error {
 	s.tell(f, worker.ID())
 	if f.harm == cutOff {
 		worker.Link.Cut(f.length)
-		pause(ctx, f.length)
+		sleep.For(ctx, f.length)
 		return nil
 	}
 	absence := verdict.Absence{Worker: worker.ID()}
@@ -172,7 +173,7 @@ func (s *suite) harmWorker(ctx context.Context, f fault) error {
 	if absence.Cause == verdict.OutOfReach {
 		return nil
 	}
-	pause(ctx, f.length)
+	sleep.For(ctx, f.length)
 	return worker.Start(ctx)
 }
 
@@ -222,7 +223,7 @@ func (s *suite) harmBlobStore(ctx context.Context, f fault) {
 	proxy := s.cluster.Blobs
 	if f.harm == slow {
 		defer proxy.Slow(blobDelay)()
-		pause(ctx, f.length)
+		sleep.For(ctx, f.length)
 		return
 	}
 	defer proxy.Fail()()
@@ -233,7 +234,7 @@ func slowLinks(ctx context.Context, workers []*cluster.Worker, length time.Durat
 	for _, worker := range workers {
 		defer worker.Link.Slow(linkDelay)()
 	}
-	pause(ctx, length)
+	sleep.For(ctx, length)
 }
 
 func (s *suite) keepCoresBusy(ctx context.Context, length time.Duration) error {
@@ -242,7 +243,7 @@ func (s *suite) keepCoresBusy(ctx context.Context, length time.Duration) error {
 	if err != nil {
 		return err
 	}
-	pause(ctx, length)
+	sleep.For(ctx, length)
 	stop()
 	s.noteStoreDelay(from, time.Now())
 	return nil
@@ -260,7 +261,7 @@ func harmProcess(ctx context.Context, victim *cluster.Process, f fault) error {
 func freezeFor(ctx context.Context, victim *cluster.Process, length time.Duration) {
 	resume := victim.Pause()
 	defer resume()
-	pause(ctx, length)
+	sleep.For(ctx, length)
 }
 
 // stopFor ends a process, and returns when it is due to start again.
@@ -270,5 +271,5 @@ func stopFor(ctx context.Context, victim *cluster.Process, f fault) {
 	} else {
 		victim.Kill()
 	}
-	pause(ctx, f.length)
+	sleep.For(ctx, f.length)
 }

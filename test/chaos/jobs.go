@@ -11,6 +11,7 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/sleep"
 	"github.com/durableclause/durableclause/test/chaos/verdict"
 	"github.com/durableclause/durableclause/workflows"
 )
@@ -88,7 +89,7 @@ func persist(ctx context.Context, try func() error) error {
 		if err := try(); err == nil || ctx.Err() != nil || errors.Is(err, durableclause.ErrRefused) {
 			return err
 		}
-		pause(ctx, 500*time.Millisecond)
+		sleep.For(ctx, 500*time.Millisecond)
 	}
 }
 

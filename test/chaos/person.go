@@ -9,6 +9,7 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/sleep"
 	"github.com/durableclause/durableclause/test/chaos/verdict"
 )
 
@@ -86,7 +87,7 @@ var commandPattern = regexp.MustCompile(`/command/(\w+)/(\S+)`)
 
 // answer settles a request by what its event shows, as a person at 'dcctl watch' and 'dcctl approve' would.
 func (s *suite) answer(ctx context.Context, run *durableclause.Run, asked event.Event) {
-	pause(ctx, thinkingTime)
+	sleep.For(ctx, thinkingTime)
 	send := func() (durableclause.Request, error) { return run.Deny(ctx, asked.Request, "suite", "") }
 	switch command := commandPattern.FindStringSubmatch(asked.ToolSummary); {
 	case asked.Type == event.InputRequired:

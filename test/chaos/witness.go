@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/durableclause/durableclause/internal/sleep"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 	"github.com/durableclause/durableclause/test/chaos/cluster"
 	"github.com/durableclause/durableclause/test/chaos/verdict"
@@ -111,7 +112,7 @@ func (w *witness) attend(request *http.Request, call verdict.Call) (nonce string
 		case <-w.faultsOver:
 		case <-request.Context().Done():
 		}
-		pause(request.Context(), callTime)
+		sleep.For(request.Context(), callTime)
 	}
 
 	w.mutex.Lock()
@@ -143,7 +144,7 @@ func (w *witness) gather(ctx context.Context, length time.Duration, worker strin
 	w.mutex.Lock()
 	w.gatherings = append(w.gatherings, &gathering{worker: worker, faultFrom: faultFrom, faultTo: faultTo})
 	w.mutex.Unlock()
-	pause(ctx, gatheringTime)
+	sleep.For(ctx, gatheringTime)
 }
 
 // gatherAtWorker goes on a few times if the worker gets no call, as when another fault has stalled every run.
@@ -184,11 +185,4 @@ func (w *witness) testimony() []verdict.Call {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	return slices.Clone(w.calls)
-}
-
-func pause(ctx context.Context, length time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
 }

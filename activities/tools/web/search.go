@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/durableclause/durableclause/internal/retryafter"
 )
 
 const (
@@ -185,10 +187,7 @@ func (s service) ask(ctx context.Context, path string, parameters url.Values) (a
 }
 
 func retryAfter(headers map[string]string) time.Duration {
-	if when, err := http.ParseTime(headers["retry-after"]); err == nil {
-		return max(time.Until(when).Round(time.Second), 0)
-	}
-	wait := seconds(headers["retry-after"])
+	wait := retryafter.Parse(headers["retry-after"])
 	// Brave lists its windows, a second and a month, with what is left of each and when it starts again.
 	remaining := strings.Split(headers["x-ratelimit-remaining"], ",")
 	resets := strings.Split(headers["x-ratelimit-reset"], ",")
@@ -196,13 +195,8 @@ func retryAfter(headers map[string]string) time.Duration {
 	for i := range min(len(remaining), len(resets)) {
 		unlimited := i < len(limits) && strings.TrimSpace(limits[i]) == "0"
 		if strings.TrimSpace(remaining[i]) == "0" && !unlimited {
-			wait = max(wait, seconds(resets[i]))
+			wait = max(wait, retryafter.Seconds(resets[i]))
 		}
 	}
 	return wait
-}
-
-func seconds(text string) time.Duration {
-	n, _ := strconv.ParseUint(strings.TrimSpace(text), 10, 32)
-	return time.Duration(n) * time.Second
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/sleep"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
@@ -45,7 +46,7 @@ func hearSignals(folder stack.Folder) (hurried context.Context, stop func()) {
 func (r *Running) reportStopping(ctx context.Context) {
 	for ctx.Err() == nil {
 		_ = r.folder.ReportStopping(r.dispatcher.Calls()) // Without reports, the stack is killed after a while.
-		sleep(ctx, reportEvery)
+		sleep.For(ctx, reportEvery)
 	}
 }
 
@@ -55,7 +56,7 @@ func (r *Running) drain(ctx context.Context) {
 	r.dispatcher.Close()
 	context.AfterFunc(ctx, r.Worker.HandBack)
 	for ctx.Err() == nil && r.dispatcher.Calls().Total() > 0 {
-		sleep(ctx, reportEvery)
+		sleep.For(ctx, reportEvery)
 	}
 	// A workflow task that is on its way to a stopping worker is lost, and would hold its run up at the next start.
 	const quietFor, longestSettling = 250 * time.Millisecond, 2 * time.Second
@@ -72,11 +73,4 @@ func (r *Running) Tidy(ctx context.Context) {
 	collector := workspace.Collector{Parent: r.workDir, HasEnded: jobs.EndChecker(r.Client.Temporal())}
 	_ = collector.Collect(asking, mostOpen) // The next stack goes on with them.
 	r.wiper.wipeOrWarn(ctx)
-}
-
-func sleep(ctx context.Context, length time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(length):
-	}
 }

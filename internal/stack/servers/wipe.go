@@ -17,6 +17,7 @@ import (
 
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/sleep"
 	"github.com/durableclause/durableclause/internal/stack"
 )
 
@@ -68,7 +69,7 @@ func (w *wiper) start() (stop func()) {
 	running.Go(func() {
 		for w.awaitLull(ctx) {
 			if !w.wipeOrWarn(ctx) {
-				sleep(ctx, afterFailure)
+				sleep.For(ctx, afterFailure)
 			}
 		}
 	})
@@ -81,7 +82,7 @@ func (w *wiper) start() (stop func()) {
 // awaitLull returns false if ctx ends first.
 func (w *wiper) awaitLull(ctx context.Context) bool {
 	idleAt := time.Now()
-	for ; ctx.Err() == nil; sleep(ctx, lookForDeletionsEvery) {
+	for ; ctx.Err() == nil; sleep.For(ctx, lookForDeletionsEvery) {
 		last, pending := w.folder.LastDeletion()
 		if !pending {
 			idleAt = time.Now()
@@ -139,7 +140,7 @@ func (w *wiper) wipe(ctx context.Context) error {
 
 // awaitDropped returns the deletions that Temporal has carried out. That is all of them, unless it takes too long.
 func (w *wiper) awaitDropped(ctx context.Context, database *database) ([]stack.Deletion, error) {
-	for began := time.Now(); ctx.Err() == nil; sleep(ctx, lookForDeletionsEvery) {
+	for began := time.Now(); ctx.Err() == nil; sleep.For(ctx, lookForDeletionsEvery) {
 		all, err := w.folder.Deletions()
 		if err != nil {
 			return nil, err
