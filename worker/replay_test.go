@@ -35,7 +35,7 @@ import (
 	"github.com/durableclause/durableclause/workflows"
 )
 
-// The archives in testdata hold what releases have recorded. TestStoreHistories in cmd/dcctl adds one; none is made again.
+// The archives in testdata hold what releases have recorded. TestStoreHistories in test/e2e/compat adds one; none is made again.
 
 // TestReplayHistories fails for a change to a workflow that needs workflow.GetVersion and lacks it.
 // Temporal compares only commands, so the test also compares the result, the events and the other answers to queries.

@@ -15,6 +15,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/durableclause/durableclause/internal/testkit/checkout"
 )
 
 // The release that Render makes, whose objects' names start with Name.
@@ -22,20 +24,6 @@ const (
 	Name      = "dcctl"
 	Namespace = "agents"
 )
-
-// Root returns the repository's folder.
-func Root(t testing.TB) string {
-	t.Helper()
-	folder, err := os.Getwd()
-	must(t, err)
-	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if _, err := os.Stat(filepath.Join(folder, "go.mod")); err == nil {
-			return folder
-		}
-	}
-	t.Fatal("the test is not in the repository")
-	return ""
-}
 
 // Program returns a program's path. Without it, it skips the test, or fails it if CI is set.
 func Program(t testing.TB, name string) string {
@@ -55,7 +43,7 @@ type Values string
 // Example returns one of the chart's examples.
 func Example(t testing.TB, name string) Values {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(Root(t), "deploy", "helm", "examples", name+".yaml"))
+	text, err := os.ReadFile(checkout.Path(t, "deploy", "helm", "examples", name+".yaml"))
 	must(t, err)
 	return Values(text)
 }
@@ -71,7 +59,7 @@ func Helm(t testing.TB, args []string, values ...Values) (string, error) {
 		command.Args = append(command.Args, "--values", path)
 	}
 	var stdout, stderr bytes.Buffer
-	command.Dir = filepath.Join(Root(t), "deploy", "helm")
+	command.Dir = checkout.Path(t, "deploy", "helm")
 	command.Env = []string{"HOME=" + home}
 	command.Stdout = &stdout
 	command.Stderr = &stderr

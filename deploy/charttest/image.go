@@ -11,12 +11,14 @@ import (
 
 	"github.com/moby/patternmatcher"
 	"github.com/moby/patternmatcher/ignorefile"
+
+	"github.com/durableclause/durableclause/internal/testkit/checkout"
 )
 
 // Instruction returns the rest of the last line in a stage of the Dockerfile that starts with a word.
 func Instruction(t testing.TB, stage, word string) (rest string) {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(Root(t), "Dockerfile"))
+	text, err := os.ReadFile(checkout.Path(t, "Dockerfile"))
 	must(t, err)
 	inStage := false
 	for line := range strings.Lines(string(text)) {
@@ -44,7 +46,7 @@ func Entrypoint(t testing.TB) (argv []string) {
 // BuildContext copies what .dockerignore lets through to a new folder.
 func BuildContext(t testing.TB) string {
 	t.Helper()
-	root, context := os.DirFS(Root(t)), t.TempDir()
+	root, context := os.DirFS(checkout.Path(t)), t.TempDir()
 	rules, err := fs.ReadFile(root, ".dockerignore")
 	must(t, err)
 	patterns, err := ignorefile.ReadAll(strings.NewReader(string(rules)))

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/durableclause/durableclause/internal/testkit/checkout"
 	"github.com/durableclause/durableclause/test/chaos/cluster"
 )
 
@@ -19,6 +20,8 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 	} else if err != nil {
 		t.Skip(err)
 	}
+	checkout.TrackSources(t, "./cmd/dcctl-slim")
+	checkout.TrackSources(t, "./test/chaos/servers")
 	// This ends a hang before go test does, which would leave no time to stop the cluster.
 	ctx, cancel := context.WithTimeout(t.Context(), 9*time.Minute)
 	defer cancel()

@@ -1,32 +1,62 @@
 package install
 
 import (
+	"io/fs"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/durableclause/durableclause/internal/testkit/checkout"
 )
 
-const module = "github.com/durableclause/durableclause"
+const (
+	module         = "github.com/durableclause/durableclause"
+	temporalServer = "go.temporal.io/server"
+)
 
-var serverModules = []string{"go.temporal.io/server", "github.com/temporalio/ui-server", "github.com/nats-io/nats-server"}
+var serverModules = []string{temporalServer, "github.com/temporalio/ui-server", "github.com/nats-io/nats-server"}
 
 func mentionsAServer(text string) bool {
 	return slices.ContainsFunc(serverModules, func(server string) bool { return strings.Contains(text, server) })
 }
 
-func TestFewPackagesLinkTheServers(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, module+"/...").Output()
+// linking returns the module's packages, or with -test also its test binaries, whose dependencies match.
+func linking(t *testing.T, matches func(dependencies string) bool, flags ...string) (names []string) {
+	checkout.TrackSources(t, "./...")
+	args := slices.Concat([]string{"list"}, flags, []string{"-f", `{{.ImportPath}}: {{join .Deps " "}}`, module + "/..."})
+	out, err := exec.CommandContext(t.Context(), "go", args...).Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	var linking []string
 	for line := range strings.Lines(string(out)) {
-		if name, imports, _ := strings.Cut(line, " "); mentionsAServer(imports) {
-			linking = append(linking, strings.TrimPrefix(name, module+"/"))
+		if name, dependencies, _ := strings.Cut(line, ": "); matches(dependencies) {
+			names = append(names, strings.TrimPrefix(name, module+"/"))
 		}
 	}
-	if want := []string{"cmd/dcctl", "internal/stack/servers", "localstack", "test/chaos/servers"}; !slices.Equal(linking, want) {
-		t.Errorf("the servers are linked by %q, want %q", linking, want)
+	return names
+}
+
+func TestFewPackagesLinkTheServers(t *testing.T) {
+	got := linking(t, mentionsAServer)
+	if want := []string{"cmd/dcctl", "internal/stack/servers", "localstack", "test/chaos/servers"}; !slices.Equal(got, want) {
+		t.Errorf("the servers are linked by %q, want %q", got, want)
+	}
+}
+
+func TestNoEndToEndTestLinksTemporal(t *testing.T) {
+	// go list reads the tests' files too, which TrackSources leaves out.
+	if err := filepath.WalkDir(checkout.Path(t, "test", "e2e"), func(_ string, _ fs.DirEntry, err error) error { return err }); err != nil {
+		t.Fatal(err)
+	}
+	got := linking(t, func(dependencies string) bool { return strings.Contains(dependencies, temporalServer) }, "-test")
+	if !slices.Contains(got, "localstack.test") {
+		t.Errorf("the list lacks a test that does link it: %q", got)
+	}
+	for _, name := range got {
+		if strings.HasPrefix(name, "test/e2e/") {
+			t.Errorf("%s links the Temporal server", name)
+		}
 	}
 }

@@ -1,0 +1,104 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/workflows"
+)
+
+// Cities returns a table whose rows are the numbers from 1.
+func Cities(count int) string {
+	lines := []string{"City"}
+	for i := range count {
+		lines = append(lines, fmt.Sprint(i+1))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (w *World) Batch(id, source, rows string, flags ...string) Result {
+	return w.Dcctl(append([]string{"batch", "submit", w.Skill(source), "--input", w.WriteFile("rows.csv", rows), "--id", id}, flags...)...)
+}
+
+// Column joins one field of each line of JSON that a command prints.
+func (r Result) Column(field string) string {
+	r.Helper()
+	var values []string
+	for line := range strings.Lines(r.Exits(0).Stdout) {
+		var fields map[string]json.RawMessage
+		r.Must(json.Unmarshal([]byte(line), &fields))
+		text := string(fields[field])
+		_ = json.Unmarshal(fields[field], &text) // Anything but a string stays as JSON.
+		values = append(values, text)
+	}
+	return strings.Join(values, " ")
+}
+
+func (w *World) BatchColumn(id, field string) string {
+	return w.Dcctl("batch", "results", id).Column(field)
+}
+
+func (w *World) UntilBatch(id string, holds func(durableclause.BatchState) bool) (state durableclause.BatchState) {
+	w.Helper()
+	batch := w.Client().Batch(id)
+	w.Until("batch "+id, func() bool {
+		var err error
+		state, err = batch.State(w.Context())
+		w.Must(err)
+		if state.Status.Final() && !holds(state) {
+			w.Fatalf("the batch has ended: %+v", state)
+		}
+		return holds(state)
+	})
+	return state
+}
+
+// Webhook takes the webhooks whose signature is good, but for the first, which it turns away.
+type Webhook struct {
+	*httptest.Server
+	Notices chan workflows.Notice
+}
+
+func (w *World) StartWebhook() Webhook {
+	notices := make(chan workflows.Notice, 10)
+	attempts := new(atomic.Int32)
+	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
+		if attempts.Add(1) == 1 {
+			out.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		secret, _ := os.ReadFile(filepath.Join(w.Home, "webhook.secret"))
+		body, _ := io.ReadAll(in.Body)
+		var notice workflows.Notice
+		if verifier, err := standardwebhooks.NewWebhook(strings.TrimSpace(string(secret))); err != nil || verifier.Verify(body, in.Header) != nil || json.Unmarshal(body, &notice) != nil {
+			w.Errorf("a webhook is not properly signed: %s", body)
+		}
+		notices <- notice
+	}))
+	w.Cleanup(server.Close)
+	return Webhook{server, notices}
+}
+
+// Fire triggers a schedule, in a second of its own, and returns the id of what it starts once the firing has ended.
+func (w *World) Fire(name string) string {
+	w.Helper()
+	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	id := strings.TrimSpace(w.Dcctl("schedule", "trigger", name).Exits(0).Stdout)
+	firing, ok := workflows.FiringOf(id)
+	if !ok {
+		w.Fatalf("the trigger printed %q", id)
+	}
+	_ = w.Client().Temporal().GetWorkflow(w.Context(), firing, "").Get(w.Context(), nil) // Its run says how it went.
+	return id
+}

@@ -1,0 +1,60 @@
+package e2e
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/durableclause/durableclause/internal/testkit/modeltest"
+	"github.com/durableclause/durableclause/tool"
+)
+
+var BracketedText = regexp.MustCompile(`(?s)<(.*)>`)
+
+func AnswerExamples(r modeltest.Request) http.HandlerFunc {
+	switch {
+	case strings.Contains(r.Task, "Options"):
+		return modeltest.Finish(`"Options":["a"]`)
+	case strings.Contains(r.Task, "Verdict"):
+		return modeltest.Finish(`"Score":5,"Verdict":"Fair."`)
+	case strings.Contains(r.Task, "Draft"):
+		return modeltest.Finish(`"Draft":["tides"]`)
+	case strings.Contains(r.Task, "feedback:"):
+		return modeltest.Finish(`"Searches":["tides","costs"]`)
+	case strings.Contains(r.Task, "Report") && r.Results == nil:
+		return modeltest.Say("", "search", `{"Query":"tides"}`, "search", `{"Query":"costs"}`)
+	case strings.Contains(r.Task, "Report"):
+		return modeltest.Finish(`"Report":` + modeltest.Quote(strings.Join(r.Results, " ")))
+	case strings.Contains(r.Task, "Industry"):
+		return modeltest.Finish(`"Industry":"tides","Profile":"It makes waves.","Source":"https://example.com"`)
+	case strings.Contains(r.Task, "Briefing"):
+		return modeltest.Finish(`"Briefing":"Nothing is new."`)
+	case strings.Contains(r.Task, "Sessions"):
+		return modeltest.Finish(`"Sessions":[{"name":"a","hours":2,"after":["b"]},{"name":"b","hours":1}]`)
+	case strings.Contains(r.Task, "too short"):
+		return modeltest.Finish(`"Slogan":"Buy it in a bag"`)
+	case strings.Contains(r.Task, "Slogan"):
+		return modeltest.Finish(`"Slogan":"too short"`)
+	}
+	return modeltest.Finish(`"Answer":"no"`)
+}
+
+const TwoCommands = `
+say(Word, Said) :- ( exec(pi_bash("echo", ["-n", Word]), R) -> Said = R.stdout ; Said = denied ).
+agent_main :- say(one, A), say(two, B), answer("{A} {B}").`
+
+type WeatherArgs struct {
+	City string `json:"city"`
+}
+
+var WeatherTool = tool.New("weather", "Say what the sky does.", func(_ context.Context, args WeatherArgs) (string, error) {
+	return "rain in " + args.City, nil
+}, tool.Options{NeedsApproval: true})
+
+const AsksForWeather = `agent_main :- exec(weather("Bergen"), Sky), answer(Sky).`
+
+const AskOnce = `agent_main :- task("Say it, in R.", string(R)), answer(R).
+agent_main :- answer("fallback").`
+
+const EchoReply = `agent_main :- input("Well?", Reply), answer("[{Reply}]").`
