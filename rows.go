@@ -19,6 +19,8 @@ type (
 	RowFormat = sheet.Format
 	// ReadRowsOptions settle what ReadRows would otherwise work out.
 	ReadRowsOptions = sheet.ReadOptions
+	// ReadRowsOptionError says that one of the ReadRowsOptions is wrong, or is needed for the file.
+	ReadRowsOptionError = sheet.OptionError
 )
 
 // NewRows makes a table of Go values, each of which reaches the skill as its JSON does. Its error is ErrRefused.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/sheet"
 )
 
 // rowFlags say where a batch's rows come from.
@@ -26,6 +27,12 @@ func (f *rowFlags) add(command *cobra.Command) {
 	flags.StringVar(&f.read.Sheet, "sheet", "", "read the sheet `NAME` of a workbook")
 	flags.IntVar(&f.read.HeaderLine, "header-line", 0, "take the names of the columns from `LINE` (default: find it)")
 	flags.IntVar(&f.limit, "limit", 0, "use only the first `N` rows")
+}
+
+var rowOptionFlags = map[sheet.Option]string{
+	sheet.FormatOption:     "--input-format",
+	sheet.SheetOption:      "--sheet",
+	sheet.HeaderLineOption: "--header-line",
 }
 
 // readRows takes the keys of the columns that the skill can use.
@@ -45,6 +52,9 @@ func (a *app) readRows(f *rowFlags, wanted []string) (durableclause.Rows, error)
 	f.read.Format = durableclause.RowFormat(strings.ToLower(f.format))
 	f.read.Wanted = wanted
 	rows, err := durableclause.ReadRows(f.input, in, f.read)
+	if option, ok := errors.AsType[*durableclause.ReadRowsOptionError](err); ok {
+		err = errors.New(option.Naming(rowOptionFlags[option.Option]))
+	}
 	if err != nil {
 		return rows, usageError(err)
 	}

@@ -104,7 +104,8 @@ func alignFields(header record, rows []record, separator string, remarks *notes)
 			rows[i].cells = []string{clean(r.text)}
 			remarks.add(fmt.Sprintf("there is one column, so %q was read as part of the value", separator), r.place())
 		case len(r.cells) > header.fields, r.fields > header.fields && header.fields > 1 && !padded:
-			return fmt.Errorf("%v has %d cells, but the header on %s has %d; put a value that holds %q in double quotes, or if the header is another line, pass --header-line",
+			return needsOption(HeaderLineOption,
+				"%v has %d cells, but the header on %s has %d; put a value that holds %q in double quotes, or if the header is another line, pass",
 				r, r.fields, header.place(), header.fields, separator)
 		case r.fields < len(header.cells):
 			remarks.add("fewer cells than the header, so the last columns were left empty", r.String())

@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func findHeader(records []record, options ReadOptions) (int, error) {
 	if options.HeaderLine > 0 {
 		at := slices.IndexFunc(records, func(r record) bool { return r.line == options.HeaderLine })
 		if at < 0 {
-			return 0, fmt.Errorf("--header-line is %d, but nothing starts there; the first that is filled is %v", options.HeaderLine, records[0])
+			return 0, wrongOption(HeaderLineOption, "is %d, but nothing starts there; the first that is filled is %v", options.HeaderLine, records[0])
 		}
 		return at, nil
 	}
@@ -31,7 +30,7 @@ func findHeader(records []record, options ReadOptions) (int, error) {
 	}
 	at, rival := headerByShape(top)
 	if rival != at {
-		return at, fmt.Errorf("the header could be %v or %v; pass its number with --header-line", top[min(at, rival)], top[max(at, rival)])
+		return at, needsOption(HeaderLineOption, "the header could be %v or %v; pass its number with", top[min(at, rival)], top[max(at, rival)])
 	}
 	return at, nil
 }

@@ -86,14 +86,12 @@ func (n *numberFormats) text(stored string, style int) string {
 
 const secondsInDay = 24 * 60 * 60
 
+// isoDate takes at least one day, or any time from 1904.
 func (n *numberFormats) isoDate(days float64) string {
-	epoch := time.Date(1899, time.December, 30, 0, 0, 0, 0, time.UTC)
-	if n.from1904 {
-		epoch = time.Date(1904, time.January, 1, 0, 0, 0, 0, time.UTC)
-	} else if days < 60 { // Excel counts a 29 February 1900
-		days++
-	}
-	moment := time.UnixMilli(epoch.UnixMilli() + int64(math.Round(days*secondsInDay*1000))).UTC()
+	// excelize gets only whole days, since it would round the time to seconds.
+	midnight, _ := excelize.ExcelDateToTime(math.Floor(days), n.from1904) // It refuses only negative days.
+	milliseconds := int64(math.Round(days*secondsInDay*1000)) - int64(days)*secondsInDay*1000
+	moment := midnight.Add(time.Duration(milliseconds) * time.Millisecond)
 	return strings.TrimSuffix(moment.Format("2006-01-02T15:04:05.999"), "T00:00:00")
 }
 

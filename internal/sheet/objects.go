@@ -23,7 +23,7 @@ type objectReader struct {
 
 func readObjects(text string, options ReadOptions) (Table, error) {
 	if options.HeaderLine != 0 {
-		return Table{}, errors.New("--header-line is not for JSON, where each row names its columns")
+		return Table{}, wrongOption(HeaderLineOption, "is not for JSON, where each row names its columns")
 	}
 	r := objectReader{text: text, decoder: json.NewDecoder(strings.NewReader(text)), byName: map[string]int{}, byKey: map[string]int{}}
 	inArray := strings.HasPrefix(strings.TrimSpace(text), "[")

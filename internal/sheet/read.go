@@ -49,17 +49,17 @@ func Read(name string, in io.Reader, options ReadOptions) (Table, error) {
 		if name == "" || name == "-" {
 			name = "standard input"
 		}
-		return Table{}, fmt.Errorf("%s: %w", name, err)
+		return Table{}, inPlace(name, err)
 	}
 	return table, nil
 }
 
 func read(name string, in io.Reader, options ReadOptions) (Table, error) {
 	if !slices.Contains([]Format{"", CSV, TSV, JSON, JSONL, XLSX}, options.Format) {
-		return Table{}, fmt.Errorf("--input-format is csv, tsv, json, jsonl or xlsx, not %q", options.Format)
+		return Table{}, wrongOption(FormatOption, "is csv, tsv, json, jsonl or xlsx, not %q", options.Format)
 	}
 	if options.HeaderLine < 0 {
-		return Table{}, errors.New("--header-line counts from 1")
+		return Table{}, wrongOption(HeaderLineOption, "counts from 1")
 	}
 	extension := strings.ToLower(filepath.Ext(name))
 	if options.Format == "" && slices.Contains([]string{".xls", ".xlsb", ".ods", ".numbers"}, extension) {
@@ -82,9 +82,9 @@ func read(name string, in io.Reader, options ReadOptions) (Table, error) {
 	case options.Format == XLSX, zipped && options.Format == "":
 		return readWorkbook(data, options)
 	case zipped:
-		return Table{}, fmt.Errorf("this is a workbook or a zip archive, not %s; for a workbook, pass --input-format xlsx", options.Format)
+		return Table{}, needsFormat(XLSX, "this is a workbook or a zip archive, not %s; for a workbook, pass", options.Format)
 	case options.Sheet != "":
-		return Table{}, errors.New("--sheet is only for xlsx")
+		return Table{}, wrongOption(SheetOption, "is only for xlsx")
 	}
 	text, err := decode(data)
 	if err != nil {
@@ -103,7 +103,7 @@ func readText(text string, options ReadOptions) (Table, error) {
 	case options.Format == JSON, options.Format == JSONL, likeJSON && options.Format == "":
 		return readObjects(text, options)
 	case likeJSON:
-		return Table{}, fmt.Errorf("this is JSON, not %s; pass --input-format json", options.Format)
+		return Table{}, needsFormat(JSON, "this is JSON, not %s; pass", options.Format)
 	}
 	return readDelimited(text, options)
 }

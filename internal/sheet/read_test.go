@@ -3,6 +3,7 @@ package sheet
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -40,7 +41,7 @@ func checkReadings(t *testing.T, defaultFile string, readings []reading) {
 		t.Run(r.name, func(t *testing.T) {
 			table, err := Read(cmp.Or(r.file, defaultFile), strings.NewReader(r.data), r.options)
 			if err != nil || r.refusal != "" {
-				if err == nil || r.refusal == "" || !strings.Contains(err.Error(), r.refusal) {
+				if err == nil || r.refusal == "" || !strings.Contains(withFlags(t, err), r.refusal) {
 					t.Fatalf("got %.200q and error %v, want %q and error %q", show(table), err, r.want, r.refusal)
 				}
 				return
@@ -52,6 +53,28 @@ func checkReadings(t *testing.T, defaultFile string, readings []reading) {
 				t.Errorf("got notes %q, want %q", table.Notes, r.notes)
 			}
 		})
+	}
+}
+
+// withFlags returns an error's message as a command line would word it. The error itself must name no flag.
+func withFlags(t *testing.T, err error) string {
+	t.Helper()
+	if strings.Contains(err.Error(), " --") {
+		t.Errorf("the error names a flag: %v", err)
+	}
+	if e, ok := errors.AsType[*OptionError](err); ok {
+		return e.Naming(map[Option]string{FormatOption: "--input-format", SheetOption: "--sheet", HeaderLineOption: "--header-line"}[e.Option])
+	}
+	return err.Error()
+}
+
+func TestAnOptionErrorKeepsItsPlace(t *testing.T) {
+	_, err := Read("a.csv", strings.NewReader("a\nx\n"), ReadOptions{Sheet: "Rows"})
+	if got, want := err.Error(), "a.csv: the option Sheet is only for xlsx"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := withFlags(t, err), "a.csv: --sheet is only for xlsx"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

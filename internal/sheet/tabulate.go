@@ -87,7 +87,8 @@ func nameColumns(header record, rows []record, wanted map[string]bool, remarks *
 		}
 		key := Key(name)
 		if other, taken := byKey[key]; taken {
-			return nil, fmt.Errorf("%s: columns %s (%s) and %s (%s) would both be the parameter %s; rename one, or if this is not the header, pass --header-line",
+			return nil, needsOption(HeaderLineOption,
+				"%s: columns %s (%s) and %s (%s) would both be the parameter %s; rename one, or if this is not the header, pass",
 				header.place(), columnLetters(other.index), excerpt(other.name), columnLetters(index), excerpt(name), excerpt(key))
 		}
 		byKey[key] = column{index: index, name: name, needed: len(wanted) == 0 || wanted[key]}

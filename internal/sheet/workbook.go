@@ -56,7 +56,7 @@ func readWorkbook(data []byte, options ReadOptions) (Table, error) {
 	}
 	table, err := chosen.table(options)
 	if err != nil {
-		return Table{}, fmt.Errorf("sheet %q: %w", chosen.name, err)
+		return Table{}, inPlace(fmt.Sprintf("sheet %q", chosen.name), err)
 	}
 	return table, nil
 }
@@ -157,5 +157,5 @@ func (b *workbook) choose(options ReadOptions) (*worksheet, error) {
 	case 1:
 		return only, nil
 	}
-	return nil, fmt.Errorf("the sheets %s all have rows; name one with --sheet", strings.Join(filled, ", "))
+	return nil, needsOption(SheetOption, "the sheets %s all have rows; name one with", strings.Join(filled, ", "))
 }

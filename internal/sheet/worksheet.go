@@ -33,7 +33,8 @@ func (s *worksheet) table(options ReadOptions) (Table, error) {
 }
 
 // sheetReader walks a sheet's XML. The row iterator of excelize will not do: it tells neither a cell's type
-// nor whether its formula has a value, and takes damaged XML for the end of the rows.
+// nor whether its formula has a value, and takes damaged XML for the end of the rows. Its calls for single
+// cells tell the type, but hold the whole sheet in memory before any limit can be checked.
 type sheetReader struct {
 	book    *workbook
 	decoder *xml.Decoder
@@ -67,7 +68,7 @@ func (b *workbook) readSheet(t tab) (*worksheet, error) {
 			}
 		}
 		if err != nil {
-			return nil, fmt.Errorf("sheet %q: %w", t.name, err)
+			return nil, inPlace(fmt.Sprintf("sheet %q", t.name), err)
 		}
 	}
 }

@@ -30,6 +30,9 @@ var (
 )
 
 // Editor turns keys into a text of any length. A paste is part of the text, with all its lines.
+//
+// The Terminal of golang.org/x/term will not do: it drops what follows 4,096 characters, ends a paste at its first
+// line, and counts a wide character as one column. It also blocks, and a prompt must go when another command answers.
 type Editor struct {
 	text    []rune
 	cursor  int
@@ -43,7 +46,8 @@ func (e *Editor) Text() string { return string(e.text) }
 
 // Type takes bytes that arrived together. Not every terminal marks a paste, so Enter counts only at their end.
 func (e *Editor) Type(burst []byte) Outcome {
-	for e.unread += string(burst); ; {
+	e.unread += string(burst)
+	for {
 		key := firstKey(e.unread)
 		e.unread = e.unread[len(key):]
 		switch isEnter := key == "\r" || key == "\n" || key == "\r\n"; {

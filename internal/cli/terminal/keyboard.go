@@ -31,14 +31,16 @@ func OpenKeyboard(file *os.File) (*Keyboard, error) {
 	mode := *before
 	mode.Lflag &^= unix.ICANON | unix.ECHO | unix.IEXTEN
 	mode.Iflag &^= unix.ICRNL
-	mode.Cc[unix.VMIN], mode.Cc[unix.VTIME] = 0, 0
+	mode.Cc[unix.VMIN] = 0
+	mode.Cc[unix.VTIME] = 0
 	// These two would hand the terminal back to the shell in this mode.
-	mode.Cc[unix.VSUSP], mode.Cc[unix.VQUIT] = noKey, noKey
+	mode.Cc[unix.VSUSP] = noKey
+	mode.Cc[unix.VQUIT] = noKey
 	if err := unix.IoctlSetTermios(fd, setModeAndFlush, &mode); err != nil {
 		return nil, err
 	}
 	bursts := make(chan []byte)
-	k := &Keyboard{bursts, fd, before, make(chan struct{})}
+	k := &Keyboard{Bursts: bursts, fd: fd, before: before, stop: make(chan struct{})}
 	go k.read(bursts)
 	return k, nil
 }
@@ -54,7 +56,8 @@ func (k *Keyboard) Close() {
 func (k *Keyboard) read(bursts chan<- []byte) {
 	defer close(bursts)
 	var burst []byte
-	for buffer := make([]byte, 4096); ; {
+	buffer := make([]byte, 4096)
+	for {
 		select {
 		case <-k.stop:
 			return

@@ -18,9 +18,9 @@ type Size struct{ Columns, Rows int }
 func SizeOf(file *os.File) Size {
 	columns, rows, err := term.GetSize(int(file.Fd()))
 	if err != nil || columns <= 0 || rows <= 0 {
-		return Size{80, 24}
+		return Size{Columns: 80, Rows: 24}
 	}
-	return Size{columns, rows}
+	return Size{Columns: columns, Rows: rows}
 }
 
 // RowsOf returns how many rows text takes once it is Safe and wrapped.
