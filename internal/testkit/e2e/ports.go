@@ -50,12 +50,13 @@ func loopback(port int) string { return net.JoinHostPort("127.0.0.1", strconv.It
 // UnusedAddress returns an address that is reserved for the test, and where nothing listens.
 func (w *World) UnusedAddress() string { return w.reservePorts()[0] }
 
-// AssignPorts makes a stack in this home start on the world's ports, by recording them as those that it had last.
+// AssignPorts makes a stack in this home start on reserved ports, by recording them as those that it had last.
 // On the default ports, stacks would race each other, and one whose port was taken while it was down would
 // come back on another, where its workers and watchers never find it.
 func (w *World) AssignPorts(home string) {
 	w.Helper()
-	addresses, err := json.Marshal(stack.Addresses{Temporal: w.ports[0], UI: "http://" + w.ports[1], NATS: "nats://" + w.ports[2]})
+	ports := w.reservePorts()
+	addresses, err := json.Marshal(stack.Addresses{Temporal: ports[0], UI: "http://" + ports[1], NATS: "nats://" + ports[2]})
 	w.Must(err)
 	folder := string(stack.FolderIn(home))
 	// The folders are open to others, so that it is dcctl that must make them private.

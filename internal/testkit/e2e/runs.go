@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -105,4 +106,19 @@ func (w *World) Published(url, run string) (events []event.Event) {
 		}
 	})
 	return events
+}
+
+// OpenRequests waits until a run has so many open requests.
+func (w *World) OpenRequests(run *durableclause.Run, count int) (requests []durableclause.Request) {
+	w.Helper()
+	w.Until(fmt.Sprint(count, " open requests"), func() bool {
+		state, err := run.State(w.Context())
+		w.Must(err)
+		if state.Status.Final() {
+			w.Fatalf("the run has ended: %+v", state)
+		}
+		requests = state.Pending
+		return len(requests) == count
+	})
+	return requests
 }

@@ -10,7 +10,15 @@ import (
 	"github.com/durableclause/durableclause/tool"
 )
 
-var BracketedText = regexp.MustCompile(`(?s)<(.*)>`)
+var bracketed = regexp.MustCompile(`(?s)<(.*)>`)
+
+// Subject returns what a request's task has between angle brackets, or "" if it has none.
+func Subject(r modeltest.Request) string {
+	if found := bracketed.FindStringSubmatch(r.Task); found != nil {
+		return found[1]
+	}
+	return ""
+}
 
 func AnswerExamples(r modeltest.Request) http.HandlerFunc {
 	switch {
@@ -40,10 +48,6 @@ func AnswerExamples(r modeltest.Request) http.HandlerFunc {
 	return modeltest.Finish(`"Answer":"no"`)
 }
 
-const TwoCommands = `
-say(Word, Said) :- ( exec(pi_bash("echo", ["-n", Word]), R) -> Said = R.stdout ; Said = denied ).
-agent_main :- say(one, A), say(two, B), answer("{A} {B}").`
-
 type WeatherArgs struct {
 	City string `json:"city"`
 }
@@ -56,5 +60,3 @@ const AsksForWeather = `agent_main :- exec(weather("Bergen"), Sky), answer(Sky).
 
 const AskOnce = `agent_main :- task("Say it, in R.", string(R)), answer(R).
 agent_main :- answer("fallback").`
-
-const EchoReply = `agent_main :- input("Well?", Reply), answer("[{Reply}]").`

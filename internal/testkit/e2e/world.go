@@ -40,8 +40,6 @@ type World struct {
 	Model     *modeltest.Server
 	// Program is the path of dcctl. A test may put another build in place of this checkout's.
 	Program string
-
-	ports []string
 }
 
 // NewWorld makes the test parallel. The world's stack starts with the first command that needs it, and stops with the test.
@@ -56,7 +54,6 @@ func NewWorldWithoutHome(t *testing.T) *World {
 	t.Parallel()
 	program := builtDcctl(t)
 	w := &World{T: t, Home: filepath.Join(t.TempDir(), "home #1?"), Dir: t.TempDir(), Program: program}
-	w.ports = w.reservePorts()
 	w.Model = modeltest.Start(modeltest.Always(modeltest.Fail(400, "", "no model call was expected")))
 	w.Env = []string{
 		"PATH=" + os.Getenv("PATH"),

@@ -34,11 +34,10 @@ sh(Line, Out) :- exec(bash(Line), R), Out = R.stdout.
 func recordedModel() modeltest.Script {
 	var asked sync.Map
 	return func(r modeltest.Request) http.HandlerFunc {
-		found := e2e.BracketedText.FindStringSubmatch(r.Task)
-		if found == nil {
+		word := e2e.Subject(r)
+		if word == "" {
 			return modeltest.Finish(`"R":"reminded"`)
 		}
-		word := found[1]
 		kind, _, _ := strings.Cut(word, " ")
 		_, isRepeat := asked.LoadOrStore(word, true)
 		switch {

@@ -18,7 +18,7 @@ import (
 const studySkill = `agent_main(City) :- prompt("Study <{City}> in R", string(R)), answer(R).`
 
 func echoCity(r modeltest.Request) http.HandlerFunc {
-	return modeltest.Finish(`"R":` + modeltest.Quote(e2e.BracketedText.FindStringSubmatch(r.Task)[1]))
+	return modeltest.Finish(`"R":` + modeltest.Quote(e2e.Subject(r)))
 }
 
 func TestBatches(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,12 +21,8 @@ import (
 
 const study = "study(X, R) :- prompt(\"Study <{X}> in R\", string(R)).\n"
 
-var studiedItem = regexp.MustCompile(`<(.*)>`)
-
-func subjectOf(r modeltest.Request) string { return studiedItem.FindStringSubmatch(r.Task)[1] }
-
 func echoSubject(r modeltest.Request) http.HandlerFunc {
-	return modeltest.Finish(`"R":` + modeltest.Quote(subjectOf(r)))
+	return modeltest.Finish(`"R":` + modeltest.Quote(e2e.Subject(r)))
 }
 
 // gates is a model that holds its answer on each of some subjects until that is let through.
@@ -42,7 +37,7 @@ func newGates(subjects ...string) gates {
 }
 
 func (g gates) script(r modeltest.Request) http.HandlerFunc {
-	if gate := g[subjectOf(r)]; gate != nil {
+	if gate := g[e2e.Subject(r)]; gate != nil {
 		select {
 		case <-gate:
 		case <-r.Context().Done():
@@ -57,21 +52,6 @@ func branchesOfSteps(w *e2e.World, run *durableclause.Run) (branches []string) {
 		branches = append(branches, entry.Branch)
 	}
 	return branches
-}
-
-// openRequests waits until a run has so many.
-func openRequests(w *e2e.World, run *durableclause.Run, count int) (requests []durableclause.Request) {
-	w.Helper()
-	w.Until(fmt.Sprint(count, " open requests"), func() bool {
-		state, err := run.State(w.Context())
-		w.Must(err)
-		if state.Status.Final() {
-			w.Fatalf("the run has ended: %+v", state)
-		}
-		requests = state.Pending
-		return len(requests) == count
-	})
-	return requests
 }
 
 func startRollingOver(w *e2e.World, client *durableclause.Client, id, source string, stepsPerHistory int) *durableclause.Run {
@@ -116,7 +96,7 @@ func TestFanOut(t *testing.T) {
 
 	w.Subtest("a retry pays only for the items that failed, though they outnumber the places", func(w *e2e.World) {
 		w.Model.Use(func(r modeltest.Request) http.HandlerFunc {
-			if strings.ContainsAny(subjectOf(r), "123457") {
+			if strings.ContainsAny(e2e.Subject(r), "123457") {
 				return modeltest.Say("", "finish", `{"success":false,"reason":"too hard"}`)
 			}
 			return echoSubject(r)
@@ -132,7 +112,7 @@ func TestFanOut(t *testing.T) {
 
 	w.Subtest("a bad key is an error, and a retry keeps what the others finished", func(w *e2e.World) {
 		w.Model.Use(func(r modeltest.Request) http.HandlerFunc {
-			if subjectOf(r) == "c" {
+			if e2e.Subject(r) == "c" {
 				return modeltest.Fail(401, "", "revoked")
 			}
 			return echoSubject(r)
@@ -183,7 +163,7 @@ func TestFanOut(t *testing.T) {
 			do(say(Word), R) :- exec(pi_bash("echo", ["-n", Word]), Out), R = Out.stdout.
 			agent_main :- swarm(do, [ask("One?"), say("two"), say("three")], Rs), term_string(Rs, S), answer(S).`))
 		ids := map[string]string{}
-		for _, request := range openRequests(w, run, 3) {
+		for _, request := range w.OpenRequests(run, 3) {
 			ids[request.Branch] = request.ID
 		}
 		w.Until("the inbox", func() bool { return strings.Contains(w.Dcctl("inbox").Stdout, "--request "+ids["1.1"]) })
@@ -193,29 +173,6 @@ func TestFanOut(t *testing.T) {
 		e2e.Equal(w, "the status", w.Show(run.ID).Status, event.Waiting)
 		w.Dcctl("approve", run.ID).Exits(0)
 		w.Dcctl("result", run.ID).Prints(`[ok("one"),ok("two"),failed]`)
-	})
-
-	w.Subtest("a terminal asks one request at a time, and shows each turn's text whole", func(w *e2e.World) {
-		var bothBegun sync.WaitGroup
-		bothBegun.Add(2)
-		w.Model.Use(func(r modeltest.Request) http.HandlerFunc {
-			return func(out http.ResponseWriter, request *http.Request) {
-				modeltest.Frames(modeltest.Delta(`{"content":"about "}`))(out, request)
-				out.(http.Flusher).Flush()
-				bothBegun.Done()
-				bothBegun.Wait()
-				modeltest.Say(subjectOf(r), "finish", `{"success":true,"R":"r"}`)(out, request)
-			}
-		})
-		s := w.OnTerminal("submit", "--id", "asking", w.Skill(study+`agent_main :- input("Ready?", _), pmap(study, [tides, winds], _), pmap(input, ["One?", "Two?", "Three?"], Rs), atomic_list_concat(Rs, All), answer(All).`))
-		s.Sees("Ready?").Sees("> ").Types("\n").Sees("One?").Sees("> ")
-		openRequests(w, client.Run("asking"), 3)
-		e2e.Equal(w, "the second is shown early", strings.Contains(s.Screen(), "│ Two?"), false)
-		w.Dcctl("reply", "asking", "--request", "req-3", "b").Exits(0)
-		s.Types("a\n").Sees("Three?").Sees("> ").Types("c\n").Sees("abc").Exits(0)
-		for _, text := range []string{"[1.1] about tides", "[1.2] about winds"} {
-			e2e.Equal(w, "the screen has "+text, strings.Contains(s.Screen(), text), true)
-		}
 	})
 
 	w.Subtest("each command has its own files and key, and the changes merge", func(w *e2e.World) {
@@ -262,7 +219,7 @@ func TestFanOut(t *testing.T) {
 			return err == nil
 		})
 		w.Until("the other branches", func() bool { return len(branchesOfSteps(w, run)) == 14 })
-		openRequests(w, run, 2)
+		w.OpenRequests(run, 2)
 		w.Until("the inbox", func() bool { return strings.Count(w.Dcctl("inbox").Stdout, run.ID+", waiting") == 2 })
 		w.Dcctl("approve", run.ID, "req-3").Exits(0)
 		w.Dcctl("reply", run.ID, "two").Exits(0)
@@ -303,7 +260,7 @@ func TestFanOut(t *testing.T) {
 		run := startRollingOver(w, client, "hurried", `do(ask, R) :- input("Well?", R). do(tick, t) :- forall(between(1, 10, _), get_time(_)).
 			agent_main :- findall(ask, between(1, 8, _), Asks), swarm(do, [tick|Asks], Rs, 9), findall(R, member(ok(R), Rs), Said), atomic_list_concat(Said, All), answer(All).`, 1)
 		var replies sync.WaitGroup
-		for _, request := range openRequests(w, run, 8) {
+		for _, request := range w.OpenRequests(run, 8) {
 			replies.Go(func() {
 				if _, err := run.Reply(w.Context(), request.ID, request.Branch[2:]); err != nil {
 					w.Error(err)

@@ -11,11 +11,15 @@ import (
 	"github.com/durableclause/durableclause/workflows"
 )
 
+const twoCommands = `
+say(Word, Said) :- ( exec(pi_bash("echo", ["-n", Word]), R) -> Said = R.stdout ; Said = denied ).
+agent_main :- say(one, A), say(two, B), answer("{A} {B}").`
+
 func TestRequests(t *testing.T) {
 	w := e2e.NewWorld(t)
 
 	w.Subtest("an answer settles only its own request, once", func(w *e2e.World) {
-		id := w.Start(e2e.TwoCommands)
+		id := w.Start(twoCommands)
 		e2e.Equal(w, "the command", w.Pending(id, "req-1").Command, "echo -n one")
 		w.Until("the inbox to show it", func() bool { return strings.Contains(w.Dcctl("inbox").Stdout, "$ echo -n one") })
 		w.Dcctl("reply", id, "yes").Exits(2, "approved or denied")
@@ -44,8 +48,8 @@ func TestRequests(t *testing.T) {
 	})
 
 	w.Subtest("rules spare the question", func(w *e2e.World) {
-		w.Dcctl("submit", w.Skill(e2e.TwoCommands), "--allow", "bash:echo").Prints("one two")
-		w.Dcctl("submit", w.Skill(e2e.TwoCommands), "--allow", "bash", "--deny", "pi_*").Prints("denied denied")
+		w.Dcctl("submit", w.Skill(twoCommands), "--allow", "bash:echo").Prints("one two")
+		w.Dcctl("submit", w.Skill(twoCommands), "--allow", "bash", "--deny", "pi_*").Prints("denied denied")
 	})
 
 	w.Subtest("a question can be declined", func(w *e2e.World) {

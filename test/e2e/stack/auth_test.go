@@ -264,7 +264,7 @@ func openedBy(w *e2e.World, args ...string) (path string) {
 		path = strings.TrimSpace(string(line))
 		return path != ""
 	})
-	w.Must(desktop.Process.Wait())
+	desktop.Exits(0)
 	stat, err := os.Stat(path)
 	w.Must(err)
 	e2e.Equal(w, "the mode of the opened file", stat.Mode().Perm(), 0o600)

@@ -24,6 +24,8 @@ import (
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
+const echoReply = `agent_main :- input("Well?", Reply), answer("[{Reply}]").`
+
 func TestLocalStack(t *testing.T) {
 	w := e2e.NewWorld(t)
 
@@ -107,7 +109,7 @@ func TestLocalStack(t *testing.T) {
 	})
 
 	w.Subtest("it takes another queue or memory limit", func(w *e2e.World) {
-		open := w.Start(e2e.EchoReply)
+		open := w.Start(echoReply)
 		other := w.With("DCCTL_TASK_QUEUE=other")
 		skill := w.Skill(`agent_main :- answer("done").`)
 		other.Dcctl("submit", skill).Exits(2, "DCCTL_TASK_QUEUE=dml")

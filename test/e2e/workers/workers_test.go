@@ -190,7 +190,9 @@ func TestStoppingWorker(t *testing.T) {
 		impatient.Stop()
 
 		// A new stack that starts meanwhile must leave the first one its port.
-		neighbour := w.With("DCCTL_HOME=" + w.TempDir())
+		otherHome := w.TempDir()
+		w.AssignPorts(otherHome)
+		neighbour := w.With("DCCTL_HOME=" + otherHome)
 		neighbour.Dcctl("up").Exits(0)
 		defer neighbour.Dcctl("down", "--now")
 		w.Dcctl("up").Exits(0)
