@@ -8,7 +8,8 @@ import (
 	"github.com/durableclause/durableclause/engine/machine"
 )
 
-// This file decides which branch works when. That follows from the order of the results alone.
+// This file schedules the branches of a run. The schedule depends only on the order of the results, so a journal
+// replays it.
 
 // MaxRequests is how many effects a run has in progress at once, over all its fan-outs.
 const MaxRequests = 200
@@ -18,24 +19,25 @@ type branch struct {
 	*dml.Session
 	parent *branch
 	index  int
-	// hasPlace says that it counts towards its fan-out's width. Only a branch that StartEarly started may lack one.
-	hasPlace bool
+	// hasSlot says that it holds one of its fan-out's Width slots. Only a branch that StartEarly started may lack one.
+	hasSlot bool
 
-	// While it fans out, started holds by index its items that have not ended, and placed those that have a place.
+	// While it fans out, started holds its unfinished items by index, active those that hold a slot, and next the
+	// index of the item that gets the next free slot.
 	started map[int]*branch
-	placed  []*branch
+	active  []*branch
 	next    int
 }
 
-// isDue reports whether the branch's requests are for the world to answer now.
-func (b *branch) isDue() bool { return b == nil || b.hasPlace && b.parent.isDue() }
+// mayRequest reports whether the branch and all its ancestors hold slots. Until then its request is held back.
+func (b *branch) mayRequest() bool { return b == nil || b.hasSlot && b.parent.mayRequest() }
 
 // Requests returns the effects that the run waits for, oldest first. No two are of one branch.
 func (r *Run) Requests() []*effect.Request {
 	return slices.Clone(r.requests[:min(len(r.requests), MaxRequests)])
 }
 
-// Queued returns how many more effects wait their turn. They come into Requests before any that is asked for later.
+// Queued returns how many effects wait beyond MaxRequests. They enter Requests before any later one.
 func (r *Run) Queued() int { return max(len(r.requests)-MaxRequests, 0) }
 
 // Waits reports whether the run can do nothing more until it is given a result.
@@ -60,8 +62,9 @@ func (r *Run) Resume(name string, result effect.Result) {
 	r.ready = append(r.ready, b)
 }
 
-// StartEarly starts a branch, or one that it lies in, ahead of its turn, and reports whether it did. The run must be one
-// that Waits. That lets a retry or fork reuse an item's steps while those before it, which are done anew, hold every place.
+// StartEarly starts a branch, or an ancestor of it, before it has a slot, and reports whether it did. Call it only
+// while the run Waits. A retry or fork can so reuse an item's steps while earlier items, which run again, hold
+// every slot.
 func (r *Run) StartEarly(name string) bool {
 	if name == "" {
 		return false
@@ -95,47 +98,47 @@ func (r *Run) startItem(parent *branch, index int) {
 	r.ready = append(r.ready, b)
 }
 
-// fill gives a free place in a fan-out to its next item, or joins it once none is left. Items
-// start one at a time, so that those without effects run in order and only one of them takes memory.
-func (r *Run) fill(b *branch) {
+// fillSlot gives a free slot of a fan-out to its next item, or joins the fan-out once all have ended. Items start
+// one at a time, so those without effects run in order and only one of them takes memory.
+func (r *Run) fillSlot(b *branch) {
 	switch fan := b.FanOut(); {
-	case len(b.placed) < fan.Width && b.next < fan.Wanted:
+	case len(b.active) < fan.Width && b.next < fan.Needed:
 		if fan.CanStart(b.next) {
 			r.startItem(b, b.next)
 		}
 		if item := b.started[b.next]; item != nil {
-			b.placed = append(b.placed, item)
-			item.hasPlace = true
-			r.offer(item)
+			b.active = append(b.active, item)
+			item.hasSlot = true
+			r.listRequests(item)
 		}
 		b.next++
-	case len(b.placed) == 0:
+	case len(b.active) == 0:
 		b.started = nil
 		fan.Join()
 	default:
-		r.rest()
+		r.popReady()
 	}
 }
 
-// rest takes the branch that has been working off the stack.
-func (r *Run) rest() { r.ready = slices.Delete(r.ready, len(r.ready)-1, len(r.ready)) }
+// popReady takes the branch that has been working off the stack.
+func (r *Run) popReady() { r.ready = slices.Delete(r.ready, len(r.ready)-1, len(r.ready)) }
 
-// offer lists the requests of a branch and of its items, if they are due.
-func (r *Run) offer(b *branch) {
-	if request := b.Request(); request != nil && b.isDue() {
+// listRequests adds to Requests those of a branch and of its items, if they hold slots.
+func (r *Run) listRequests(b *branch) {
+	if request := b.Request(); request != nil && b.mayRequest() {
 		r.requests = append(r.requests, request)
 	}
-	for _, item := range b.placed {
-		r.offer(item)
+	for _, item := range b.active {
+		r.listRequests(item)
 	}
 }
 
-// endItem takes the end of a branch other than the main line, and reports whether it succeeded.
+// endItem records the end of a branch other than the main line, and reports whether it succeeded.
 func (r *Run) endItem(b *branch, exception *machine.Uncaught) bool {
 	parent := b.parent
-	succeeded := parent.FanOut().Settle(b.index, exception)
+	succeeded := parent.FanOut().EndItem(b.index, exception)
 	delete(parent.started, b.index)
-	parent.placed = slices.DeleteFunc(parent.placed, func(item *branch) bool { return item == b })
+	parent.active = slices.DeleteFunc(parent.active, func(item *branch) bool { return item == b })
 	if r.Waits() || r.ready[len(r.ready)-1] != parent {
 		r.ready = append(r.ready, parent)
 	}

@@ -18,7 +18,7 @@ const directiveGas = 1_000_000
 // folder, and reports at once all that can be found wrong without calling agent_main. It
 // runs the directives, with the inputs' parameters. The program is nil if the report has errors.
 func Check(name string, open func(name string) (string, error), inputs Inputs, options check.Options) (*Program, check.Report) {
-	p := capture(name, open)
+	p := loadAndKeepFiles(name, open)
 	for _, param := range ordered.Keys(inputs.Params) {
 		options.Params = append(options.Params, strings.ToLower(param))
 	}
@@ -73,13 +73,9 @@ func (p *Program) CallsTools() bool {
 	return p.calls(func(name term.Atom) bool { return name.String() == "exec" || name.String() == "run_script" })
 }
 
-// HostTools returns the names of the host tools that the skill's clauses call, in order. Input is ask_user.
-func (p *Program) HostTools() (names []string) {
-	for _, capability := range check.Run(p.unit, check.Options{MayHaveMoreTools: true}).Capabilities {
-		if name, ok := strings.CutPrefix(capability, "tool_use("); ok {
-			names = append(names, strings.TrimSuffix(name, ")"))
-		}
-	}
+// HostTools returns the names of the host tools that the skill's clauses call, sorted. input/2 counts as ask_user.
+func (p *Program) HostTools() []string {
+	names := check.CalledTools(p.unit)
 	for _, through := range []struct{ goal, tool string }{{"input", "ask_user"}, {"run_script", "bash"}} {
 		if p.calls(func(name term.Atom) bool { return name.String() == through.goal }) {
 			names = append(names, through.tool)

@@ -25,59 +25,64 @@ type Compactor struct {
 	Skill Skill `json:"skill"`
 }
 
-// StepSettings holds the settings under which a run's first steps were made, by the run that it has them from.
+// StepSettings holds the context and compactors that are in force up to some step of a run.
 type StepSettings struct {
-	// Until is the number of the last such step.
+	// Until is the number of the last step that they apply to.
 	Until      int         `json:"until"`
 	Context    Context     `json:"context,omitzero"`
 	Compactors []Compactor `json:"compactors,omitempty"`
 }
 
-// AllSettings returns the settings for all of a run's steps. The last has no end.
+// AllSettings returns ReusedSettings followed by the run's own settings, which apply to all later steps.
 func (in Inputs) AllSettings() []StepSettings {
 	in.Context.Messages = nil
-	return append(slices.Clip(in.ReusedSettings), StepSettings{math.MaxInt32, in.Context, in.Compactors})
+	return append(slices.Clip(in.ReusedSettings), StepSettings{
+		Until:      math.MaxInt32,
+		Context:    in.Context,
+		Compactors: in.Compactors,
+	})
 }
 
-// ReusedSettingsUpTo returns as much of ReusedSettings as a run needs that has only so many steps from another.
-func (in Inputs) ReusedSettingsUpTo(steps int) (earlier []StepSettings) {
-	for i, era := range in.ReusedSettings {
+// ReusedSettingsUpTo trims ReusedSettings for a run that reuses only so many steps. It leaves out a last entry
+// that equals the run's own settings.
+func (in Inputs) ReusedSettingsUpTo(steps int) (reused []StepSettings) {
+	for i, settings := range in.ReusedSettings {
 		if steps > 0 && (i == 0 || in.ReusedSettings[i-1].Until < steps) {
-			earlier = append(earlier, era)
+			reused = append(reused, settings)
 		}
 	}
-	if earlier == nil {
+	if reused == nil {
 		return nil
 	}
-	last := &earlier[len(earlier)-1]
+	last := &reused[len(reused)-1]
 	own := in.AllSettings()[len(in.ReusedSettings)]
 	last.Until = steps
 	own.Until = steps
 	if reflect.DeepEqual(*last, own) {
-		return earlier[:len(earlier)-1]
+		return reused[:len(reused)-1]
 	}
-	return earlier
+	return reused
 }
 
 // CheckContext returns an error if the skill cannot run with the inputs' context and compactors.
 func (p *Program) CheckContext(inputs Inputs) error {
-	_, err := p.admit(inputs)
+	_, err := p.loadSettings(inputs)
 	return err
 }
 
-func (p *Program) admit(inputs Inputs) (eras []dml.StepSettings, err error) {
-	for _, era := range inputs.AllSettings() {
-		loaded := dml.StepSettings{Until: era.Until, Context: era.Context}
-		for _, compactor := range era.Compactors {
+func (p *Program) loadSettings(inputs Inputs) (timeline []dml.StepSettings, err error) {
+	for _, settings := range inputs.AllSettings() {
+		loaded := dml.StepSettings{Until: settings.Until, Context: settings.Context}
+		for _, compactor := range settings.Compactors {
 			program, err := compactor.load()
 			if err != nil {
 				return nil, fmt.Errorf("compactor %s: %w", compactor.Name, err)
 			}
 			loaded.Compactors = append(loaded.Compactors, dml.Compactor{Binding: compactor.Binding, Unit: program.unit})
 		}
-		eras = append(eras, loaded)
+		timeline = append(timeline, loaded)
 	}
-	return eras, inputs.Context.Check(p.unit)
+	return timeline, inputs.Context.Check(p.unit)
 }
 
 func (c Compactor) load() (*Program, error) {

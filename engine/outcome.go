@@ -28,7 +28,7 @@ func (r *Run) outcome(status machine.Status, err error) *Outcome {
 	}
 	switch {
 	case err != nil:
-		return &Outcome{Error: withStack(err.Error(), r.last.Stack()), OverLimit: true}
+		return &Outcome{Error: withStack(err.Error(), r.lastActive.Stack()), OverLimit: true}
 	case status == machine.Failed:
 		return &Outcome{Error: r.explainFailure(), NoSolution: true}
 	}

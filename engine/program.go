@@ -76,15 +76,15 @@ func Load(skill Skill) (*Program, error) { return Read(skill.Name, skill.Open) }
 
 // Read is Load for a skill whose files open gives, by their paths from the skill's folder.
 func Read(name string, open func(name string) (string, error)) (*Program, error) {
-	p := capture(name, open)
+	p := loadAndKeepFiles(name, open)
 	if p.unit.Problems.HasErrors() {
 		return nil, p.unit.Problems
 	}
 	return p, nil
 }
 
-// capture loads a skill, and keeps each file that open gives it.
-func capture(name string, open loader.Opener) *Program {
+// loadAndKeepFiles loads a skill, and keeps each file that open gives it.
+func loadAndKeepFiles(name string, open loader.Opener) *Program {
 	skill := Skill{Name: name, Files: map[string]string{}}
 	unit := loader.Load(standardLibrary(), name, func(name string) (string, error) {
 		text, err := open(name)
@@ -93,7 +93,7 @@ func capture(name string, open loader.Opener) *Program {
 		}
 		return text, err
 	})
-	return &Program{skill, unit}
+	return &Program{skill: skill, unit: unit}
 }
 
 // Skill returns the program's source.
@@ -115,12 +115,12 @@ func (p *Program) RequiresSandbox() bool { return p.unit.RequiresSandbox }
 
 var entryName = term.Intern("agent_main")
 
-const mostArguments = 3
+const maxArguments = 3
 
 // Accepts returns an error unless the skill has an agent_main of this many arguments.
 func (p *Program) Accepts(arguments int) error {
 	var counts []string
-	for arity := range mostArguments + 1 {
+	for arity := range maxArguments + 1 {
 		if p.unit.Defined[machine.Key{Name: entryName, Arity: arity}] {
 			if arity == arguments {
 				return nil

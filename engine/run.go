@@ -36,11 +36,12 @@ type Inputs struct {
 	Seed       uint32      `json:"seed,omitempty"`
 	Context    Context     `json:"context,omitzero"`
 	Compactors []Compactor `json:"compactors,omitempty"`
-	// ReusedSettings is set for a run that has its first steps from one with another context or other compactors.
+	// ReusedSettings are the settings under which a retry's or fork's reused steps were made, if they differ from its
+	// own. A replay needs them to make the same requests again.
 	ReusedSettings []StepSettings `json:"earlier,omitempty"`
 }
 
-// Event is something that a run says on its way.
+// Event is something that a run reports while it works.
 type Event = dml.Event
 
 // Step is what a run did in one Advance. Without an Outcome, the run either Waits or only paused.
@@ -57,8 +58,8 @@ type Run struct {
 	machine *machine.Machine
 	session *dml.Session
 	main    *branch
-	// last is the machine that worked last, and so has the run's meters.
-	last *machine.Machine
+	// lastActive is the machine that worked last, and so has the run's meters.
+	lastActive *machine.Machine
 	// ready is a stack of the branches that can work, and requests is what others wait for.
 	ready    []*branch
 	requests []*effect.Request
@@ -72,26 +73,31 @@ func (p *Program) Start(inputs Inputs) (*Run, error) {
 	if inputs.Gas < 0 || inputs.Memory < 0 || inputs.MaxTurns < 0 {
 		return nil, errors.New("the limits on gas, memory and turns must be positive")
 	}
-	eras, err := p.admit(inputs)
+	timeline, err := p.loadSettings(inputs)
 	if err != nil {
 		return nil, err
 	}
-	return p.start(inputs, entryName, eras), nil
+	return p.start(inputs, entryName, timeline), nil
 }
 
-func (p *Program) start(inputs Inputs, entry term.Atom, eras []dml.StepSettings) *Run {
+func (p *Program) start(inputs Inputs, entry term.Atom, timeline []dml.StepSettings) *Run {
 	m := machine.New(p.unit.Program, term.Limits{Gas: cmp.Or(inputs.Gas, DefaultGas), Memory: cmp.Or(inputs.Memory, DefaultMemory)})
 	m.Seed(uint64(inputs.Seed))
 	session := dml.Attach(m, p.unit, dml.Settings{
-		Entry: entry, Args: inputs.Args, Params: inputs.Params,
-		Gas: inputs.Gas, MaxTurns: cmp.Or(inputs.MaxTurns, DefaultMaxTurns), Trace: inputs.Trace,
-		Messages: inputs.Context.Messages, Timeline: eras,
+		Entry:    entry,
+		Args:     inputs.Args,
+		Params:   inputs.Params,
+		Gas:      inputs.Gas,
+		MaxTurns: cmp.Or(inputs.MaxTurns, DefaultMaxTurns),
+		Trace:    inputs.Trace,
+		Messages: inputs.Context.Messages,
+		Timeline: timeline,
 	})
-	main := &branch{Session: session, hasPlace: true}
-	return &Run{machine: m, session: session, main: main, last: m, ready: []*branch{main}}
+	main := &branch{Session: session, hasSlot: true}
+	return &Run{machine: m, session: session, main: main, lastActive: m, ready: []*branch{main}}
 }
 
-// Advance runs until the skill Waits for the world, ends, or has spent about this much gas.
+// Advance runs until the skill Waits for a result, ends, or has spent about this much gas.
 func (r *Run) Advance(gas int64) (step Step) {
 	defer func() {
 		// A fault in the engine ends this run, and not the process with all the others.
@@ -100,7 +106,7 @@ func (r *Run) Advance(gas int64) (step Step) {
 			if !ok {
 				panic(cause)
 			}
-			step = Step{Outcome: &Outcome{Error: withStack(fmt.Sprint("internal error of the engine: ", fault), r.last.Stack())}}
+			step = Step{Outcome: &Outcome{Error: withStack(fmt.Sprint("internal error of the engine: ", fault), r.lastActive.Stack())}}
 		}
 	}()
 	for until := r.GasUsed() + min(gas, term.Unlimited.Gas); step.Outcome == nil && !r.Waits() && r.GasUsed() < until; {
@@ -114,21 +120,21 @@ func (r *Run) Advance(gas int64) (step Step) {
 func (r *Run) work(gas int64, step *Step) {
 	b := r.ready[len(r.ready)-1]
 	if b.FanOut() != nil {
-		r.fill(b)
+		r.fillSlot(b)
 		return
 	}
-	b.TakeOver(r.last)
-	r.last = b.Machine
-	status, err := b.Run(b.Allowance(gas))
-	if err == nil && status == machine.Paused && !b.IsSpent() {
+	b.SwitchFrom(r.lastActive)
+	r.lastActive = b.Machine
+	status, err := b.Run(b.CapGas(gas))
+	if err == nil && status == machine.Paused && !b.IsOutOfGas() {
 		return
 	}
 	b.FlushPrinted()
-	r.rest()
+	r.popReady()
 	exception, threw := errors.AsType[*machine.Uncaught](err)
 	switch {
 	case err == nil && b.Request() != nil:
-		r.offer(b)
+		r.listRequests(b)
 	case err == nil && b.FanOut() != nil:
 		b.started = map[int]*branch{}
 		b.next = 0
@@ -144,10 +150,10 @@ func (r *Run) work(gas int64, step *Step) {
 func (r *Run) Memory() []effect.Message { return r.session.Remembered().Messages() }
 
 // Footprint returns a bound on the bytes that the run holds.
-func (r *Run) Footprint() int64 { return r.last.Footprint() }
+func (r *Run) Footprint() int64 { return r.lastActive.Footprint() }
 
 // OnLarge has the run call notify, once, before it next works with much memory. Nothing that the run computes depends on it.
-func (r *Run) OnLarge(notify func()) { r.last.OnLarge = notify }
+func (r *Run) OnLarge(notify func()) { r.lastActive.OnLarge = notify }
 
 // GasUsed returns the gas spent so far.
-func (r *Run) GasUsed() int64 { return r.last.GasUsed() }
+func (r *Run) GasUsed() int64 { return r.lastActive.GasUsed() }

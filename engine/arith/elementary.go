@@ -7,8 +7,8 @@ import "math"
 
 var (
 	one  = widen(1)
-	ln2  = wide{math.Ln2, 2.3190468138462996e-17}
-	ln10 = wide{math.Ln10, -2.1707562233822494e-16}
+	ln2  = wide{high: math.Ln2, low: 2.3190468138462996e-17}
+	ln10 = wide{high: math.Ln10, low: -2.1707562233822494e-16}
 	// halfPi has a third part for the digits that cancel near its multiples.
 	halfPi = [...]float64{math.Pi / 2, 6.123233995736766e-17, -1.4973849048591698e-33}
 
@@ -51,7 +51,7 @@ func exp(x float64) float64 { return roundedExp(widen(x)) }
 func wideLog(x float64) wide {
 	fraction, twos := math.Frexp(x)
 	if fraction < math.Sqrt2/2 {
-		fraction = fraction + fraction
+		fraction += fraction
 		twos--
 	}
 	ratio := widen(fraction - 1).over(exactSum(fraction, 1))
@@ -87,7 +87,7 @@ func reduced(x float64) turn {
 	for _, part := range halfPi {
 		rest = rest.minus(exactProduct(quarters, part))
 	}
-	return turn{int64(quarters), rest}
+	return turn{quarters: int64(quarters), rest: rest}
 }
 
 func (a turn) sin() (sin wide) {
@@ -102,7 +102,7 @@ func (a turn) sin() (sin wide) {
 	return sin
 }
 
-func (a turn) cos() wide { return turn{a.quarters + 1, a.rest}.sin() }
+func (a turn) cos() wide { return turn{quarters: a.quarters + 1, rest: a.rest}.sin() }
 
 func sinAndCos(x float64) (sin, cos wide) {
 	a := reduced(x)

@@ -37,9 +37,24 @@ type operation struct {
 }
 
 var (
-	addition       = operation{AddSmall, (*big.Int).Add, addRationals, func(x, y float64) float64 { return x + y }}
-	subtraction    = operation{SubtractSmall, (*big.Int).Sub, subtractRationals, func(x, y float64) float64 { return x - y }}
-	multiplication = operation{MultiplySmall, (*big.Int).Mul, multiplyRationals, func(x, y float64) float64 { return x * y }}
+	addition = operation{
+		small:    AddSmall,
+		big:      (*big.Int).Add,
+		rational: addRationals,
+		float:    func(x, y float64) float64 { return x + y },
+	}
+	subtraction = operation{
+		small:    SubtractSmall,
+		big:      (*big.Int).Sub,
+		rational: subtractRationals,
+		float:    func(x, y float64) float64 { return x - y },
+	}
+	multiplication = operation{
+		small:    MultiplySmall,
+		big:      (*big.Int).Mul,
+		rational: multiplyRationals,
+		float:    func(x, y float64) float64 { return x * y },
+	}
 )
 
 func (op *operation) apply(s *term.Store, x, y term.Term) term.Term {

@@ -120,7 +120,8 @@ func bigFloorDiv(z, x, y *big.Int) *big.Int {
 
 func smallGCD(x, y term.Integer) term.Integer {
 	for y != 0 {
-		x, y = y, x%y
+		x %= y
+		x, y = y, x
 	}
 	return max(x, -x)
 }

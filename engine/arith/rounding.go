@@ -71,8 +71,11 @@ func Rationalize(s *term.Store, x term.Term) term.Term {
 	for {
 		s.Spend(16 * term.WorkPerGas)
 		whole := bigFloorDiv(new(big.Int), rest.Num(), rest.Denom())
-		num, lastNum = lastNum.Add(lastNum, new(big.Int).Mul(whole, num)), num
-		denom, lastDenom = lastDenom.Add(lastDenom, new(big.Int).Mul(whole, denom)), denom
+		// The convergent before last becomes the next one.
+		lastNum.Add(lastNum, new(big.Int).Mul(whole, num))
+		lastDenom.Add(lastDenom, new(big.Int).Mul(whole, denom))
+		num, lastNum = lastNum, num
+		denom, lastDenom = lastDenom, denom
 		guess := new(big.Rat).SetFrac(num, denom)
 		if nearest, _ := guess.Float64(); nearest == float64(f) {
 			return term.FromRat(guess)

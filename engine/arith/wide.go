@@ -2,7 +2,7 @@ package arith
 
 import "math"
 
-// wide is the exact sum of two floats, good for about 32 digits. Each product is
+// wide is a double-double: the exact sum of two floats, good for about 32 digits. Each product is
 // converted or fused by name, so that no compiler's choice changes a result.
 type wide struct{ high, low float64 }
 
@@ -11,15 +11,15 @@ func widen(x float64) wide { return wide{high: x} }
 func exactSum(a, b float64) wide {
 	sum := a + b
 	fromB := sum - a
-	return wide{sum, (a - (sum - fromB)) + (b - fromB)}
+	return wide{high: sum, low: (a - (sum - fromB)) + (b - fromB)}
 }
 
 func exactProduct(a, b float64) wide {
 	product := float64(a * b)
-	return wide{product, math.FMA(a, b, -product)}
+	return wide{high: product, low: math.FMA(a, b, -product)}
 }
 
-func (a wide) negated() wide { return wide{-a.high, -a.low} }
+func (a wide) negated() wide { return wide{high: -a.high, low: -a.low} }
 
 func (a wide) plus(b wide) wide {
 	high := exactSum(a.high, b.high)
@@ -40,7 +40,9 @@ func (a wide) over(b wide) wide {
 	return exactSum(quotient, a.minus(b.times(widen(quotient))).high/b.high)
 }
 
-func (a wide) scaled(twos int) wide { return wide{math.Ldexp(a.high, twos), math.Ldexp(a.low, twos)} }
+func (a wide) scaled(twos int) wide {
+	return wide{high: math.Ldexp(a.high, twos), low: math.Ldexp(a.low, twos)}
+}
 
 // series sums coefficients[first + i*step] * x^i.
 func series(x wide, coefficients []wide, first, step int) (sum wide) {

@@ -33,21 +33,29 @@ var insteadOf = map[string]string{
 
 // unsupported names what upstream DML has and this engine lacks.
 var unsupported = []struct{ names, what, fix string }{
-	{"spawn spawn_opt wait send receive receive_match serve service_call service_cast self register whereis exit", "mailboxes and services are", "call the goal directly, or use pmap/3 to work on a list side by side"},
-	{"form chat", "forms and chat are", "ask with input/2"},
-	{"shell process_create", "starting a program this way is", "use exec(pi_bash(Program, Arguments), Result)"},
+	{
+		names: "spawn spawn_opt wait send receive receive_match serve service_call service_cast self register whereis exit",
+		what:  "mailboxes and services are",
+		fix:   "call the goal directly, or use pmap/3 to work on a list side by side",
+	},
+	{names: "form chat", what: "forms and chat are", fix: "ask with input/2"},
+	{
+		names: "shell process_create",
+		what:  "starting a program this way is",
+		fix:   "use exec(pi_bash(Program, Arguments), Result)",
+	},
 }
 
 func (c *checker) checkCall(goal loader.Goal) {
 	key, ok := goal.Key()
 	if !ok {
-		if _, isLoose := goal.Term.(term.LooseAtom); !isLoose && !term.IsVar(goal.Term) {
+		if _, isUninterned := goal.Term.(term.UninternedAtom); !isUninterned && !term.IsVar(goal.Term) {
 			c.warnOfThrow(goal.Site, library.Brief(c.store, goal.Term)+" is not a goal", "remove it, or pass it to a goal such as output/1")
 		}
 		return
 	}
 	isQualified := key.Name == term.Colon && len(goal.Args()) == 2
-	if c.unit.Defined[key] || c.unit.Library().Has(key) || c.survey.dynamic[key] || isQualified {
+	if c.unit.Defined[key] || c.unit.Library().Has(key) || c.summary.dynamic[key] || isQualified {
 		return
 	}
 	// A clause that could not be read may be the missing one.
@@ -55,7 +63,7 @@ func (c *checker) checkCall(goal loader.Goal) {
 		return
 	}
 	warn := c.warnOfThrow
-	if c.survey.assertsAnything {
+	if c.summary.assertsAnything {
 		warn = c.warn
 	}
 	message, fix := c.explainUnknown(key)

@@ -59,7 +59,9 @@ type checker struct {
 	clauses []*loader.Clause
 	rules   map[machine.Key][]*loader.Clause
 	tools   []string
-	survey  survey
+	summary summary
+	// calledTools names the host tool of each exec/2 checked so far.
+	calledTools []string
 	// throws maps each goal that is sure to throw to its problem.
 	throws map[*machine.Site]int
 }
@@ -73,11 +75,21 @@ func Run(unit *loader.Unit, options Options) Report {
 	return c.Report
 }
 
+// CalledTools returns the names of the host tools that a skill's exec/2 goals call, with repeats.
+func CalledTools(unit *loader.Unit) []string {
+	c := newChecker(unit, Options{MayHaveMoreTools: true})
+	_ = term.Try(c.checkAll)
+	return c.calledTools
+}
+
 func newChecker(unit *loader.Unit, options Options) *checker {
 	c := &checker{
-		Report: Report{Problems: loader.Problems{}, Risks: []Risk{}, Capabilities: []string{}},
-		unit:   unit, options: options, store: term.NewStore(limits),
-		rules: map[machine.Key][]*loader.Clause{}, throws: map[*machine.Site]int{},
+		Report:  Report{Problems: loader.Problems{}, Risks: []Risk{}, Capabilities: []string{}},
+		unit:    unit,
+		options: options,
+		store:   term.NewStore(limits),
+		rules:   map[machine.Key][]*loader.Clause{},
+		throws:  map[*machine.Site]int{},
 	}
 	for _, clause := range unit.Clauses() {
 		if clause.Code == nil {
@@ -94,7 +106,7 @@ func newChecker(unit *loader.Unit, options Options) *checker {
 }
 
 func (c *checker) checkAll() {
-	c.takeSurvey()
+	c.summarise()
 	for _, clause := range c.clauses {
 		c.checkVariables(clause)
 		for goal := range c.unit.Goals(clause) {

@@ -54,10 +54,11 @@ func (c *checker) readToolCall(written term.Term) (call toolCall, ok bool) {
 			name(named[0], named[1])
 		} else if _, isEquation := term.Match(arg, term.Equals, 2); isEquation {
 			call.mistakes = append(call.mistakes, "a named argument is written name: Value, not with =")
-		} else if position++; position > len(call.tool.Parameters) {
+		} else if position >= len(call.tool.Parameters) {
 			call.mistakes = append(call.mistakes, "too many arguments for "+call.name)
 		} else {
-			call.arguments[call.tool.Parameters[position-1]] = arg
+			call.arguments[call.tool.Parameters[position]] = arg
+			position++
 		}
 	}
 	// A lone variable may be a dict of all the arguments.
@@ -85,6 +86,7 @@ func (c *checker) checkExec(clause *loader.Clause, goal loader.Goal) {
 	if !ok {
 		return
 	}
+	c.calledTools = append(c.calledTools, call.name)
 	c.Capabilities = append(c.Capabilities, "tool_use("+call.name+")")
 	if call.tool == nil {
 		if slices.ContainsFunc(c.options.MCPServers, func(server string) bool { return strings.HasPrefix(call.name, server+"_") }) {
@@ -152,7 +154,8 @@ func (c *checker) checkFields(clause *loader.Clause, result term.Term, tool *Hos
 			dict, key = key, dict
 		}
 		if field, ok := term.AtomText(key); ok && dict == result && !slices.Contains(tool.Fields, field) {
-			c.warn(goal.Site, fmt.Sprintf("the result of %s has no field %s", tool.Name, field), c.suggest(field, tool.Fields, "its fields are "+strings.Join(tool.Fields, ", ")))
+			c.warn(goal.Site, fmt.Sprintf("the result of %s has no field %s", tool.Name, field),
+				c.suggest(field, tool.Fields, "its fields are "+strings.Join(tool.Fields, ", ")))
 		}
 	}
 }

@@ -39,23 +39,24 @@ func (c *checker) alwaysAnswers(goal loader.Goal) bool {
 
 func (c *checker) checkProgress() {
 	const manyCalls = 3
-	calls := c.survey.modelCalls
+	calls := c.summary.modelCalls
 	usesTools := c.tools != nil && slices.ContainsFunc(calls, func(goal loader.Goal) bool { return c.builtinName(goal) == "task" })
-	if !c.survey.reportsProgress && (usesTools || len(calls) >= manyCalls) {
-		c.reportAt(calls[0].Site.File, calls[0].Site.Offset, loader.Note, "this skill may work for long without saying what it does", `put output("...") before each slow step`)
+	if !c.summary.reportsProgress && (usesTools || len(calls) >= manyCalls) {
+		c.reportAt(calls[0].Site.File, calls[0].Site.Offset, loader.Note,
+			"this skill may work for long without saying what it does", `put output("...") before each slow step`)
 	}
 }
 
 // promoteSureFailures makes errors of the goals that throw and that a run cannot get past.
 func (c *checker) promoteSureFailures() {
 	var sure []*machine.Site
-	d := &doom{checker: c, known: map[machine.Key][]*machine.Site{}}
+	a := &throwAnalysis{checker: c, known: map[machine.Key][]*machine.Site{}}
 	for arity := range 4 {
 		rules := c.mainClauses(arity)
 		if rules == nil {
 			continue
 		}
-		sites := d.ofClauses(rules, 0)
+		sites := a.ofClauses(rules, 0)
 		if sites == nil {
 			return
 		}
@@ -69,13 +70,13 @@ func (c *checker) promoteSureFailures() {
 // mainClauses leaves out a fallback that only apologises, which is no way past a main clause that cannot work.
 func (c *checker) mainClauses(arity int) []*loader.Clause {
 	rules := c.rules[machine.Key{Name: entryName, Arity: arity}]
-	for len(rules) > 1 && c.onlyTalks(rules[len(rules)-1]) {
+	for len(rules) > 1 && c.onlyPrints(rules[len(rules)-1]) {
 		rules = rules[:len(rules)-1]
 	}
 	return rules
 }
 
-func (c *checker) onlyTalks(clause *loader.Clause) bool {
+func (c *checker) onlyPrints(clause *loader.Clause) bool {
 	for goal := range c.unit.Goals(clause) {
 		if !slices.Contains([]string{",", "!", "answer", "output", "log", "format"}, c.builtinName(goal)) {
 			return false
@@ -84,15 +85,16 @@ func (c *checker) onlyTalks(clause *loader.Clause) bool {
 	return true
 }
 
-// doom finds the throwing goals that stand on every way through a goal. Its methods return nil if there is a way around.
-type doom struct {
+// throwAnalysis finds the throwing goals that lie on every path through a goal. Its methods return nil if some
+// path avoids them.
+type throwAnalysis struct {
 	*checker
 	known map[machine.Key][]*machine.Site
 }
 
-func (d *doom) ofClauses(rules []*loader.Clause, depth int) (sites []*machine.Site) {
+func (a *throwAnalysis) ofClauses(rules []*loader.Clause, depth int) (sites []*machine.Site) {
 	for _, rule := range rules {
-		more := d.ofGoal(loader.NewGoal(rule.Body, 0, rule.Site), depth)
+		more := a.ofGoal(loader.NewGoal(rule.Body, 0, rule.Site), depth)
 		if more == nil {
 			return nil
 		}
@@ -101,48 +103,51 @@ func (d *doom) ofClauses(rules []*loader.Clause, depth int) (sites []*machine.Si
 	return sites
 }
 
-func (d *doom) ofGoal(goal loader.Goal, depth int) []*machine.Site {
-	depth = d.store.Descend(depth)
-	d.store.Spend(term.WorkPerGas)
-	switch d.builtin(goal) {
+func (a *throwAnalysis) ofGoal(goal loader.Goal, depth int) []*machine.Site {
+	depth = a.store.Descend(depth)
+	a.store.Spend(term.WorkPerGas)
+	switch a.builtin(goal) {
 	case ",/2", "->/2", "*->/2":
-		first := d.ofGoal(goal.Inner(0, 0), depth)
-		if d.mayAnswer(goal.Inner(0, 0), map[machine.Key]bool{}, depth) {
+		first := a.ofGoal(goal.Inner(0, 0), depth)
+		if a.mayAnswer(goal.Inner(0, 0), map[machine.Key]bool{}, depth) {
 			return first
 		}
-		return slices.Concat(first, d.ofGoal(goal.Inner(1, 0), depth))
+		return slices.Concat(first, a.ofGoal(goal.Inner(1, 0), depth))
 	case ";/2":
-		if left, right := d.ofGoal(goal.Inner(0, 0), depth), d.ofGoal(goal.Inner(1, 0), depth); left != nil && right != nil {
+		if left, right := a.ofGoal(goal.Inner(0, 0), depth), a.ofGoal(goal.Inner(1, 0), depth); left != nil && right != nil {
 			return slices.Concat(left, right)
 		}
 		return nil
 	case "once/1", "call/1", "with_fresh_memory/1", "with_tools/2", "without_tools/2":
 		if site := goal.Inner(len(goal.Args())-1, 0).Site; site != goal.Site {
-			return d.ofGoal(goal.Inner(len(goal.Args())-1, 0), depth)
+			return a.ofGoal(goal.Inner(len(goal.Args())-1, 0), depth)
 		}
 	}
 	// A closure shares the site of the goal that it is passed to, and may never be called.
-	if _, throws := d.throws[goal.Site]; throws && d.unit.Subgoals(goal) == nil {
+	if _, throws := a.throws[goal.Site]; throws && a.unit.Subgoals(goal) == nil {
 		return []*machine.Site{goal.Site}
 	}
 	key, _ := goal.Key()
-	if _, seen := d.known[key]; !seen && !d.survey.dynamic[key] && !d.survey.assertsAnything {
-		d.known[key] = nil
-		d.known[key] = slices.Compact(d.ofClauses(d.rules[key], depth))
+	if _, seen := a.known[key]; !seen && !a.summary.dynamic[key] && !a.summary.assertsAnything {
+		a.known[key] = nil
+		a.known[key] = slices.Compact(a.ofClauses(a.rules[key], depth))
 	}
-	return d.known[key]
+	return a.known[key]
 }
 
 // mayAnswer reports whether a goal could end the run, so that what follows it need not be reached.
-func (d *doom) mayAnswer(goal loader.Goal, seen map[machine.Key]bool, depth int) bool {
-	d.store.Spend(term.WorkPerGas)
-	inner := d.unit.Subgoals(goal)
+func (a *throwAnalysis) mayAnswer(goal loader.Goal, seen map[machine.Key]bool, depth int) bool {
+	a.store.Spend(term.WorkPerGas)
+	inner := a.unit.Subgoals(goal)
 	key, known := goal.Key()
 	if !seen[key] {
 		seen[key] = true
-		for _, rule := range d.rules[key] {
+		for _, rule := range a.rules[key] {
 			inner = append(inner, loader.NewGoal(rule.Body, 0, rule.Site))
 		}
 	}
-	return !known || key.Name.String() == "answer" || slices.ContainsFunc(inner, func(g loader.Goal) bool { return d.mayAnswer(g, seen, d.store.Descend(depth)) })
+	if !known || key.Name.String() == "answer" {
+		return true
+	}
+	return slices.ContainsFunc(inner, func(g loader.Goal) bool { return a.mayAnswer(g, seen, a.store.Descend(depth)) })
 }

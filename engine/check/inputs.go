@@ -21,8 +21,8 @@ type Entry struct {
 // Entries returns a skill's entries, those with the most arguments first.
 func Entries(unit *loader.Unit) (entries []Entry) {
 	c := newChecker(unit, Options{})
-	n := &needs{doom: doom{checker: c}, known: map[machine.Key][]string{}}
-	_ = term.Try(c.takeSurvey)
+	a := &paramAnalysis{throwAnalysis: throwAnalysis{checker: c}, known: map[machine.Key][]string{}}
+	_ = term.Try(c.summarise)
 	for arity := 3; arity >= 0; arity-- {
 		rules := c.mainClauses(arity)
 		if rules == nil {
@@ -36,66 +36,67 @@ func Entries(unit *loader.Unit) (entries []Entry) {
 				}
 			}
 		}
-		_ = term.Try(func() { entry.Params = slices.DeleteFunc(slices.Clone(n.ofClauses(rules, 0)), c.hasDefault) })
+		_ = term.Try(func() { entry.Params = slices.DeleteFunc(slices.Clone(a.ofClauses(rules, 0)), c.hasDefault) })
 		entries = append(entries, entry)
 	}
 	return entries
 }
 
 func (c *checker) hasDefault(name string) bool {
-	return slices.Contains(dml.ImplicitParams, name) || slices.ContainsFunc(c.unit.Params, func(p loader.Param) bool { return p.Name == name && p.Default != nil })
+	return slices.Contains(dml.ImplicitParams, name) ||
+		slices.ContainsFunc(c.unit.Params, func(p loader.Param) bool { return p.Name == name && p.Default != nil })
 }
 
-// needs finds the parameters without which a goal cannot succeed. Its lists are sorted.
-type needs struct {
-	doom
+// paramAnalysis finds the parameters without which a goal cannot succeed. Its lists are sorted.
+type paramAnalysis struct {
+	throwAnalysis
 	known map[machine.Key][]string
 }
 
-func both(a, b []string) []string {
+func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
-func common(a, b []string) []string {
+func intersection(a, b []string) []string {
 	return slices.DeleteFunc(slices.Clone(a), func(name string) bool { return !slices.Contains(b, name) })
 }
 
-func (n *needs) ofClauses(rules []*loader.Clause, depth int) (names []string) {
+func (a *paramAnalysis) ofClauses(rules []*loader.Clause, depth int) (names []string) {
 	for i, rule := range rules {
-		if own := n.ofGoal(loader.NewGoal(rule.Body, 0, rule.Site), depth); i == 0 {
+		if own := a.ofGoal(loader.NewGoal(rule.Body, 0, rule.Site), depth); i == 0 {
 			names = own
 		} else {
-			names = common(names, own)
+			names = intersection(names, own)
 		}
 	}
 	return names
 }
 
-func (n *needs) ofGoal(goal loader.Goal, depth int) (names []string) {
-	depth = n.store.Descend(depth)
-	n.store.Spend(term.WorkPerGas)
-	switch n.builtin(goal) {
+func (a *paramAnalysis) ofGoal(goal loader.Goal, depth int) (names []string) {
+	depth = a.store.Descend(depth)
+	a.store.Spend(term.WorkPerGas)
+	switch a.builtin(goal) {
 	case ",/2", "->/2", "*->/2":
-		names = n.ofGoal(goal.Inner(0, 0), depth)
-		if n.mayAnswer(goal.Inner(0, 0), map[machine.Key]bool{}, depth) {
+		names = a.ofGoal(goal.Inner(0, 0), depth)
+		if a.mayAnswer(goal.Inner(0, 0), map[machine.Key]bool{}, depth) {
 			return names
 		}
-		return both(names, n.ofGoal(goal.Inner(1, 0), depth))
+		return union(names, a.ofGoal(goal.Inner(1, 0), depth))
 	case ";/2":
-		return common(n.ofGoal(goal.Inner(0, 0), depth), n.ofGoal(goal.Inner(1, 0), depth))
+		return intersection(a.ofGoal(goal.Inner(0, 0), depth), a.ofGoal(goal.Inner(1, 0), depth))
 	case "once/1", "call/1", "with_fresh_memory/1", "with_tools/2", "without_tools/2":
-		return n.ofGoal(goal.Inner(len(goal.Args())-1, 0), depth)
+		return a.ofGoal(goal.Inner(len(goal.Args())-1, 0), depth)
 	case "param/2", "param/3":
 		if name, ok := term.Text(goal.Args()[0]); ok {
 			return []string{strings.ToLower(name)}
 		}
 	}
 	key, _ := goal.Key()
-	if _, seen := n.known[key]; !seen && !n.survey.dynamic[key] && !n.survey.assertsAnything {
-		n.known[key] = nil
-		n.known[key] = n.ofClauses(n.rules[key], depth)
+	if _, seen := a.known[key]; !seen && !a.summary.dynamic[key] && !a.summary.assertsAnything {
+		a.known[key] = nil
+		a.known[key] = a.ofClauses(a.rules[key], depth)
 	}
-	return both(paramsInText(goal), n.known[key])
+	return union(paramsInText(goal), a.known[key])
 }
 
 func paramsInText(goal loader.Goal) (names []string) {

@@ -37,7 +37,7 @@ var (
 	// These bind their last argument to text from outside.
 	sources = []string{"param", "input", "llm", "sample_token", "get_memory", "read_file", "directory_files", "run_script"}
 	// These bind only numbers, or one of the answers that the skill offered.
-	harmless = []string{
+	cleanGoals = []string{
 		"is", "length", "string_length", "atom_length", "between", "succ", "plus", "sum_list", "max_list", "min_list", "get_time",
 		"choose", "rate", "verify", "probability", "judge",
 	}
@@ -50,7 +50,7 @@ var (
 	codeFlags    = []string{"-c", "-lc", "-ec", "-e"}
 )
 
-func (t *tracer) traceBuiltin(vars marks, goal loader.Goal) {
+func (t *tracer) traceBuiltin(vars taints, goal loader.Goal) {
 	name, args := t.builtinName(goal), goal.Args()
 	switch {
 	case name == "task" || name == "prompt":
@@ -66,18 +66,18 @@ func (t *tracer) traceBuiltin(vars marks, goal loader.Goal) {
 		t.bind(vars, args[1], tainted)
 	case name == "open":
 		t.bind(vars, args[2], tainted)
-	case slices.Contains(harmless, name):
+	case slices.Contains(cleanGoals, name):
 		t.bind(vars, goal.Term, clean)
 	case name == "number_string" || name == "number_codes":
 		t.bind(vars, args[0], clean)
 	case name == "atom_number":
 		t.bind(vars, args[1], clean)
 	case name == "integer" || name == "number":
-		t.vouchFor(vars, args[0])
-	case (name == "memberchk" || name == "member" || name == "==") && t.markOf(vars, args[1]) == clean:
-		t.vouchFor(vars, args[0])
+		t.sanitise(vars, args[0])
+	case (name == "memberchk" || name == "member" || name == "==") && t.taintOf(vars, args[1]) == clean:
+		t.sanitise(vars, args[0])
 	case name == "assert" || name == "asserta" || name == "assertz" || strings.HasSuffix(name, "_setval"):
-		if t.markOf(vars, goal.Term) == tainted {
+		if t.taintOf(vars, goal.Term) == tainted {
 			t.stored[storageOf(goal)] = true
 		}
 	case (name == "retract" || strings.HasSuffix(name, "_getval")) && t.stored[storageOf(goal)]:
@@ -85,26 +85,26 @@ func (t *tracer) traceBuiltin(vars marks, goal loader.Goal) {
 	default:
 		t.traceInner(vars, goal)
 		if key, _ := goal.Key(); !machine.IsControl(key) && name != "var" && name != "nonvar" && name != "catch" {
-			t.bind(vars, goal.Term, t.resultMark(vars, goal, name))
+			t.bind(vars, goal.Term, t.resultTaint(vars, goal, name))
 		}
 	}
 }
 
-// resultMark is that of what a library goal binds: the worst of what it is given.
-func (t *tracer) resultMark(vars marks, goal loader.Goal, name string) mark {
+// resultTaint is that of what a library goal binds: the worst of what it is given.
+func (t *tracer) resultTaint(vars taints, goal loader.Goal, name string) taint {
 	switch {
 	case slices.Contains([]string{"findall", "bagof", "setof", "aggregate_all"}, name):
-		return max(t.markOf(vars, goal.Args()[0]), clean)
+		return max(t.taintOf(vars, goal.Args()[0]), clean)
 	case name == "=":
-		return t.markOf(vars, goal.Term)
+		return t.taintOf(vars, goal.Term)
 	case name == "with_output_to":
-		return t.markOf(vars, goal.Args()[1])
+		return t.taintOf(vars, goal.Args()[1])
 	}
-	return max(t.markOf(vars, goal.Term), clean)
+	return max(t.taintOf(vars, goal.Term), clean)
 }
 
-// vouchFor notes that a variable has passed a test that leaves only values the skill chose.
-func (t *tracer) vouchFor(vars marks, in term.Term) {
+// sanitise notes that a variable has passed a test that leaves only values the skill chose.
+func (t *tracer) sanitise(vars taints, in term.Term) {
 	for _, v := range t.store.Variables(in) {
 		vars[v] = clean
 	}
@@ -120,7 +120,7 @@ func storageOf(goal loader.Goal) string {
 	return key.String()
 }
 
-func (t *tracer) traceTask(vars marks, goal loader.Goal, name string) {
+func (t *tracer) traceTask(vars taints, goal loader.Goal, name string) {
 	if name == "task" && t.memoryTaint != nil {
 		t.risk(t.memoryTaint, Medium, untrusted+" is in memory for a later task", "")
 	}
@@ -135,32 +135,38 @@ func (t *tracer) traceTask(vars marks, goal loader.Goal, name string) {
 	}
 }
 
-func (t *tracer) traceMemory(vars marks, goal loader.Goal, role string) {
+func (t *tracer) traceMemory(vars taints, goal loader.Goal, role string) {
 	if !t.isTainted(vars, goal.Args()[0]) {
 		return
 	}
 	t.memoryTaint = goal.Site
 	if role == "system" {
-		t.risk(goal.Site, High, untrusted+" becomes a system instruction", "keep system/1 fixed, and pass the text with user/1 or in the task's description")
+		t.risk(goal.Site, High, untrusted+" becomes a system instruction",
+			"keep system/1 fixed, and pass the text with user/1 or in the task's description")
 	}
 }
 
 // isTainted also counts a {name} that stands for a parameter.
-func (t *tracer) isTainted(vars marks, value term.Term) bool {
+func (t *tracer) isTainted(vars taints, value term.Term) bool {
 	if template := templateOf(value); template != nil && slices.ContainsFunc(template.Holes, func(hole loader.Hole) bool { return !hole.IsVariable }) {
 		return true
 	}
-	return value != nil && t.markOf(vars, value) == tainted
+	return value != nil && t.taintOf(vars, value) == tainted
 }
 
-func (t *tracer) traceExec(vars marks, goal loader.Goal) {
+func (t *tracer) traceExec(vars taints, goal loader.Goal) {
 	const fix = "pass it as an argument that no shell reads, as in pi_bash(Program, [Argument])"
 	call, known := t.readToolCall(goal.Args()[0])
 	if !known && t.isTainted(vars, goal.Args()[0]) {
 		t.risk(goal.Site, Critical, untrusted+" is in a tool call that is built while running", "write the call out in exec/2")
 	}
 	if slices.Contains([]string{"vm_exec", "shell_exec", "eval"}, call.name) {
-		t.Risks = appendNew(t.Risks, Risk{goal.Site.File, goal.Site.Line, High, call.name + " runs any code that it is given"})
+		t.Risks = appendNew(t.Risks, Risk{
+			File:    goal.Site.File,
+			Line:    goal.Site.Line,
+			Level:   High,
+			Message: call.name + " runs any code that it is given",
+		})
 	}
 	if call.tool == nil || call.tool.Capability != "shell" {
 		return
@@ -190,7 +196,7 @@ func (t *tracer) traceExec(vars marks, goal loader.Goal) {
 func (t *tracer) risk(site *machine.Site, level Level, message, fix string) {
 	before := len(t.Risks)
 	t.store.Spend(before)
-	t.Risks = appendNew(t.Risks, Risk{site.File, site.Line, level, message})
+	t.Risks = appendNew(t.Risks, Risk{File: site.File, Line: site.Line, Level: level, Message: message})
 	if len(t.Risks) == before {
 		return
 	}

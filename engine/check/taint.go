@@ -10,26 +10,26 @@ import (
 	"github.com/durableclause/durableclause/engine/term"
 )
 
-// Taint is followed by running the skill on marks instead of values: through
-// its own predicates, once for each pattern of arguments, and through the database.
+// The taint analysis interprets the skill abstractly, on taints instead of values: through its own predicates,
+// once for each pattern of arguments, and through the database.
 
-// mark is what is known of a value. Where two ways meet, the higher wins.
-type mark byte
+// taint is what is known of a value. Where two paths meet, the higher wins.
+type taint byte
 
 const (
-	unbound mark = iota
+	unbound taint = iota
 	clean
 	// tainted is text from a person, a model or a tool.
 	tainted
 )
 
-// marks are those of one clause's variables.
-type marks map[*term.Var]mark
+// taints are those of one clause's variables.
+type taints map[*term.Var]taint
 
 type tracer struct {
 	*checker
-	// exits holds the marks that a predicate leaves on its arguments, by the call's key and marks.
-	exits map[string][]mark
+	// exits holds the taints that a predicate leaves on its arguments, by the call's key and taints.
+	exits map[string][]taint
 	// stored holds the dynamic predicates and global variables that have been given tainted text.
 	stored map[string]bool
 	// memoryTaint is the goal that last put tainted text in the model's memory.
@@ -41,21 +41,21 @@ func (c *checker) traceTaint() {
 	t := &tracer{checker: c, stored: map[string]bool{}}
 	for known := -1; known < len(t.stored); {
 		known = len(t.stored)
-		t.exits = map[string][]mark{}
+		t.exits = map[string][]taint{}
 		for _, clause := range c.clauses {
 			t.memoryTaint = nil
 			switch head := loader.NewGoal(clause.Head, 0, nil); {
 			case clause.Tool != nil:
 				t.traceTool(clause, loader.NewGoal(head.Args()[0], 0, nil).Args())
 			case clause.Code.Key.Name == entryName:
-				t.traceClause(clause, head.Args(), slices.Repeat([]mark{tainted}, len(head.Args())))
+				t.traceClause(clause, head.Args(), slices.Repeat([]taint{tainted}, len(head.Args())))
 			}
 		}
 	}
 }
 
 func (t *tracer) traceTool(clause *loader.Clause, args []term.Term) {
-	given := make([]mark, len(args))
+	given := make([]taint, len(args))
 	for i, input := range clause.Tool.Inputs {
 		given[i] = tainted
 		if slices.Contains([]string{"integer", "number", "boolean"}, input.Type) {
@@ -65,17 +65,17 @@ func (t *tracer) traceTool(clause *loader.Clause, args []term.Term) {
 	t.traceClause(clause, args, given)
 }
 
-func (t *tracer) traceClause(clause *loader.Clause, head []term.Term, given []mark) []mark {
-	vars := marks{}
+func (t *tracer) traceClause(clause *loader.Clause, head []term.Term, given []taint) []taint {
+	vars := taints{}
 	for i, arg := range head {
 		t.raise(vars, arg, given[i])
 	}
 	t.trace(vars, loader.NewGoal(clause.Body, 0, clause.Site), nil)
-	return t.marksOf(vars, head)
+	return t.taintsOf(vars, head)
 }
 
-// markOf returns the highest mark in a term. One without variables is clean.
-func (t *tracer) markOf(vars marks, in term.Term) mark {
+// taintOf returns the highest taint in a term. One without variables is clean.
+func (t *tracer) taintOf(vars taints, in term.Term) taint {
 	highest, hasVars := unbound, false
 	t.store.Walk(in, func(sub term.Term) bool {
 		if v, ok := sub.(*term.Var); ok {
@@ -90,23 +90,23 @@ func (t *tracer) markOf(vars marks, in term.Term) mark {
 	return highest
 }
 
-func (t *tracer) marksOf(vars marks, terms []term.Term) []mark {
-	found := make([]mark, len(terms))
+func (t *tracer) taintsOf(vars taints, terms []term.Term) []taint {
+	found := make([]taint, len(terms))
 	for i, one := range terms {
-		found[i] = t.markOf(vars, one)
+		found[i] = t.taintOf(vars, one)
 	}
 	return found
 }
 
-// raise gives each variable of a term at least this mark.
-func (t *tracer) raise(vars marks, in term.Term, to mark) {
+// raise gives each variable of a term at least this taint.
+func (t *tracer) raise(vars taints, in term.Term, to taint) {
 	for _, v := range t.store.Variables(in) {
 		vars[v] = max(vars[v], to)
 	}
 }
 
-// bind gives this mark to the variables of a term that have no value yet.
-func (t *tracer) bind(vars marks, in term.Term, to mark) {
+// bind gives this taint to the variables of a term that have no value yet.
+func (t *tracer) bind(vars taints, in term.Term, to taint) {
 	for _, v := range t.store.Variables(in) {
 		if vars[v] == unbound {
 			vars[v] = to
@@ -115,7 +115,7 @@ func (t *tracer) bind(vars marks, in term.Term, to mark) {
 }
 
 // trace follows a goal that is called with these extra arguments.
-func (t *tracer) trace(vars marks, goal loader.Goal, extra []term.Term) {
+func (t *tracer) trace(vars taints, goal loader.Goal, extra []term.Term) {
 	t.store.Spend(term.WorkPerGas)
 	t.depth = t.store.Descend(t.depth)
 	defer func() { t.depth-- }()
@@ -149,8 +149,8 @@ func (t *tracer) trace(vars marks, goal loader.Goal, extra []term.Term) {
 	}
 }
 
-// merge joins the marks of a disjunction's branches. One that never comes back, as in ( valid(X) -> true ; fail ), adds nothing.
-func (t *tracer) merge(left, right marks, disjunction loader.Goal) {
+// merge joins the taints of a disjunction's branches. One that never comes back, as in ( valid(X) -> true ; fail ), adds nothing.
+func (t *tracer) merge(left, right taints, disjunction loader.Goal) {
 	last := disjunction.Inner(1, 0)
 	for t.builtin(last) == ",/2" {
 		last = last.Inner(1, 0)
@@ -163,7 +163,7 @@ func (t *tracer) merge(left, right marks, disjunction loader.Goal) {
 	}
 }
 
-func (t *tracer) traceLambda(vars marks, params term.Term, body loader.Goal, extra []term.Term) {
+func (t *tracer) traceLambda(vars taints, params term.Term, body loader.Goal, extra []term.Term) {
 	if free, ok := term.Match(params, term.Slash, 2); ok {
 		params = free[1]
 	}
@@ -171,16 +171,16 @@ func (t *tracer) traceLambda(vars marks, params term.Term, body loader.Goal, ext
 	formals = formals[:min(len(formals), len(extra))]
 	inner := maps.Clone(vars)
 	for i, formal := range formals {
-		t.raise(inner, formal, t.markOf(vars, extra[i]))
+		t.raise(inner, formal, t.taintOf(vars, extra[i]))
 	}
 	t.trace(inner, body, extra[len(formals):])
 	for i, formal := range formals {
-		t.bind(vars, extra[i], t.markOf(inner, formal))
+		t.bind(vars, extra[i], t.taintOf(inner, formal))
 	}
 }
 
 // traceInner follows a goal's goal arguments. A closure gets the goal's last arguments, which stand for their items.
-func (t *tracer) traceInner(vars marks, goal loader.Goal) {
+func (t *tracer) traceInner(vars taints, goal loader.Goal) {
 	for _, inner := range t.unit.Subgoals(goal) {
 		data := goal.Args()[1:]
 		extra := slices.Clone(data[:min(inner.Extra, len(data))])
@@ -191,14 +191,14 @@ func (t *tracer) traceInner(vars marks, goal loader.Goal) {
 	}
 }
 
-func (t *tracer) traceOwn(vars marks, key machine.Key, args []term.Term) {
-	given := t.marksOf(vars, args)
+func (t *tracer) traceOwn(vars taints, key machine.Key, args []term.Term) {
+	given := t.taintsOf(vars, args)
 	call := fmt.Sprintf("%s %v", key, given)
 	exit, known := t.exits[call]
 	if !known {
 		// A recursive call is taken to pass on the worst that it is given.
-		t.exits[call] = slices.Repeat([]mark{slices.Max(append(given, clean))}, len(args))
-		exit = make([]mark, len(args))
+		t.exits[call] = slices.Repeat([]taint{slices.Max(append(given, clean))}, len(args))
+		exit = make([]taint, len(args))
 		for _, rule := range t.rules[key] {
 			for i, m := range t.traceClause(rule, loader.NewGoal(rule.Head, 0, nil).Args(), given) {
 				exit[i] = max(exit[i], m)

@@ -71,10 +71,11 @@ func (c *checker) checkHoles(clause *loader.Clause, goal loader.Goal, template *
 					fmt.Sprintf("bind %s in an earlier goal; to name an output, write %[1]s without braces", hole.Name))
 			}
 		}
-		if !hole.IsVariable && !slices.Contains(c.survey.params, strings.ToLower(hole.Name)) {
-			otherwise := fmt.Sprintf(`declare it with :- param(%s, "What it is"). or, if the braces are just text, write <%s>`, strings.ToLower(hole.Name), hole.Name)
+		if !hole.IsVariable && !slices.Contains(c.summary.params, strings.ToLower(hole.Name)) {
+			otherwise := fmt.Sprintf(`declare it with :- param(%s, "What it is"). or, if the braces are just text, write <%s>`,
+				strings.ToLower(hole.Name), hole.Name)
 			c.warn(goal.Site, fmt.Sprintf("{%s} is neither a variable of this clause nor a declared parameter", hole.Name),
-				c.suggest(hole.Name, slices.Concat(variableNames(clause), c.survey.params), otherwise))
+				c.suggest(hole.Name, slices.Concat(variableNames(clause), c.summary.params), otherwise))
 		}
 	}
 }
@@ -83,9 +84,15 @@ func (c *checker) checkHoles(clause *loader.Clause, goal loader.Goal, template *
 func (c *checker) checkBuiltText(goal loader.Goal, name string, built *term.Compound) {
 	switch {
 	case built.Name.String() == "format":
-		c.warn(goal.Site, "format(...) is not run here; the term itself would be shown", "write format(string(Text), Format, Arguments) first, and pass Text to "+name)
+		c.warn(goal.Site, "format(...) is not run here; the term itself would be shown",
+			"write format(string(Text), Format, Arguments) first, and pass Text to "+name)
 		if name == "answer" {
-			c.Risks = append(c.Risks, Risk{goal.Site.File, goal.Site.Line, Low, "the answer is a format(...) term that is never run"})
+			c.Risks = append(c.Risks, Risk{
+				File:    goal.Site.File,
+				Line:    goal.Site.Line,
+				Level:   Low,
+				Message: "the answer is a format(...) term that is never run",
+			})
 		}
 	case built.Name.String() == "llm":
 		c.warn(goal.Site, name+" takes its description as text, not llm(...)", fmt.Sprintf(`write %s("... Store it in R.", string(R))`, name))
@@ -107,7 +114,8 @@ func (c *checker) checkOutputs(clause *loader.Clause, goal loader.Goal) {
 			c.warnOfThrow(goal.Site, "making images is not supported", "ask for text, such as SVG source, with string(...)")
 		} else if ok && wrapper.Name != term.ConsName && wrapper.Name != term.DictName {
 			types := []string{"string", "integer", "number", "float", "boolean", "object", "dict", "list", "schema"}
-			c.warnOfThrow(goal.Site, wrapper.Name.String()+"(...) is not a type of output", c.suggest(wrapper.Name.String(), types, "use one of "+strings.Join(types, ", ")))
+			c.warnOfThrow(goal.Site, wrapper.Name.String()+"(...) is not a type of output",
+				c.suggest(wrapper.Name.String(), types, "use one of "+strings.Join(types, ", ")))
 		}
 		if description == "" || name == "" || strings.HasPrefix(name, "_") {
 			continue

@@ -10,7 +10,7 @@ import (
 
 // checkVariables reports the variables that a clause uses only once, which are most often misspelt.
 func (c *checker) checkVariables(clause *loader.Clause) {
-	if c.survey.allowsSingletons || len(clause.Written.Vars) == 0 {
+	if c.summary.allowsSingletons || len(clause.Written.Vars) == 0 {
 		return
 	}
 	// A model reads the names of a task's outputs and a tool's inputs, and {Name} is a use that the reader cannot see.

@@ -12,11 +12,11 @@ import (
 
 // This file decides when the compactors of a run's bindings are called.
 
-// occasion is a moment at which compactors may rewrite a conversation.
-type occasion struct {
+// triggerPoint is a moment at which compactors may rewrite a conversation.
+type triggerPoint struct {
 	triggers   []Trigger
 	compactors []Compactor
-	// task is the one whose own conversation it is. For memory, it is a stand-in without a heading.
+	// task owns the conversation. For memory, it is a dummy task without a prompt.
 	task     *task
 	isMemory bool
 }
@@ -26,38 +26,43 @@ func (s *Session) compactLoop(t *task, triggers []Trigger, then func() bool) boo
 	if t.cacheKey != "" {
 		return then()
 	}
-	return s.compactFrom(0, occasion{triggers: triggers, compactors: s.era().Compactors, task: t}, then)
+	return s.compactFrom(0, triggerPoint{triggers: triggers, compactors: s.stepSettings().Compactors, task: t}, then)
 }
 
 // compactMemory gives memory to the compactors that are due.
 func (s *Session) compactMemory(then func() bool, triggers ...Trigger) bool {
 	before := s.currentMemory()
-	if len(s.era().Compactors) == 0 || !before.hasDialogue || term.Deref(s.directive) != term.Nil {
+	if len(s.stepSettings().Compactors) == 0 || !before.hasDialogue || term.Deref(s.directive) != term.Nil {
 		return then()
 	}
-	standIn := &task{conversation: before.conversation, gauge: gauge{window: s.windowOf(s.currentModel())}}
-	return s.compactFrom(0, occasion{triggers: triggers, compactors: s.era().Compactors, task: standIn, isMemory: true}, func() bool {
-		if standIn.epoch > 0 {
-			s.setMemory(before.holding(standIn.conversation))
+	memoryTask := &task{conversation: before.conversation, windowUsage: windowUsage{window: s.windowOf(s.currentModel())}}
+	point := triggerPoint{triggers: triggers, compactors: s.stepSettings().Compactors, task: memoryTask, isMemory: true}
+	return s.compactFrom(0, point, func() bool {
+		if memoryTask.compactions > 0 {
+			s.setMemory(before.withConversation(memoryTask.conversation))
 		}
 		return then()
 	})
 }
 
-func (s *Session) compactFrom(next int, o occasion, then func() bool) bool {
-	for next < len(o.compactors) && !s.claim(next, o) {
+func (s *Session) compactFrom(next int, point triggerPoint, then func() bool) bool {
+	for next < len(point.compactors) && !s.takeIfDue(next, point) {
 		next++
 	}
-	if next == len(o.compactors) {
+	if next == len(point.compactors) {
 		return then()
 	}
-	compactor, t := &o.compactors[next], o.task
-	l := s.takeApart(t.conversation, t.heading)
-	messages := slices.Concat(l.system, l.spoken(0, len(l.exchanges)))
+	compactor, t := &point.compactors[next], point.task
+	l := s.layoutOf(t.conversation, t.prompt)
+	messages := slices.Concat(l.system, l.plainMessages(0, len(l.exchanges)))
 	s.Scan(int(t.conversation.Tokens()) * effect.BytesPerToken)
 	return s.runCompactor(compactor, messages, compactorParams(compactor.Binding, t, messages), func(answer, failure string) bool {
 		report := effect.Compaction{
-			Name: compactor.Name, Scope: string(compactor.Scope), Trigger: string(compactor.Trigger), Action: effect.CompactionSkipped, Before: t.size(),
+			Name:    compactor.Name,
+			Scope:   string(compactor.Scope),
+			Trigger: string(compactor.Trigger),
+			Action:  effect.CompactionSkipped,
+			Before:  t.size(),
 		}
 		var rewritten *effect.Conversation
 		if failure == "" {
@@ -73,22 +78,23 @@ func (s *Session) compactFrom(next int, o occasion, then func() bool) bool {
 		}
 		report.After = t.size()
 		s.emit(Event{Type: Compaction, Compaction: report})
-		return s.compactFrom(next+1, o, then)
+		return s.compactFrom(next+1, point, then)
 	})
 }
 
-// claim reports whether a binding is due. One of the session's is then used up, until the skill backtracks past this.
-func (s *Session) claim(index int, o occasion) bool {
-	binding := o.compactors[index].Binding
+// takeIfDue reports whether a binding's trigger and scope match. One of SessionScope is then used up, until the
+// skill backtracks past this.
+func (s *Session) takeIfDue(index int, point triggerPoint) bool {
+	binding := point.compactors[index].Binding
 	used := term.Deref(s.usedBindings)
-	if !slices.Contains(o.triggers, binding.Trigger) || o.isMemory == (binding.Scope == LoopScope) {
+	if !slices.Contains(point.triggers, binding.Trigger) || point.isMemory == (binding.Scope == LoopScope) {
 		return false
 	}
 	if binding.Scope != SessionScope {
 		return true
 	}
 	key := term.String(fmt.Sprint(index, " ", binding.Name))
-	if s.origin != nil || term.Deref(s.activeTools) != term.Nil || slices.Contains(s.Items(used), term.Term(key)) {
+	if s.parentFanOut != nil || term.Deref(s.activeTools) != term.Nil || slices.Contains(s.Items(used), term.Term(key)) {
 		return false
 	}
 	s.Assign(&s.usedBindings, s.Cons(key, used))
@@ -121,13 +127,13 @@ func SampleCompactorParams() map[string]json.RawMessage {
 
 // afterTask adds a task's results to memory. If a compactor shortens the task's own conversation, memory gets that too.
 func (s *Session) afterTask(t *task, results string) bool {
-	epoch := t.epoch
+	compactions := t.compactions
 	return s.compactLoop(t, []Trigger{AfterTask}, func() bool {
-		remembered := t.start
-		if t.epoch > epoch {
-			l := s.takeApart(t.conversation, "")
-			remembered = remembered.holding(nil)
-			for _, message := range slices.Concat(l.system, l.spoken(0, len(l.exchanges))) {
+		remembered := t.startMemory
+		if t.compactions > compactions {
+			l := s.layoutOf(t.conversation, "")
+			remembered = remembered.withConversation(nil)
+			for _, message := range slices.Concat(l.system, l.plainMessages(0, len(l.exchanges))) {
 				remembered = s.remember(remembered, message)
 			}
 		}

@@ -15,25 +15,29 @@ import (
 
 // This file handles the tool calls that a model makes in a task.
 
-func offer(tool *loader.Tool) effect.Tool {
+func toolDefinition(tool *loader.Tool) effect.Tool {
 	parameters := shape{kind: "object", fields: []field{}}
 	for _, input := range tool.Inputs {
-		parameters.fields = append(parameters.fields, field{name: input.Name, shape: &shape{kind: input.Type}, required: true})
+		parameters.fields = append(parameters.fields, field{
+			name:     input.Name,
+			shape:    &shape{kind: input.Type},
+			required: true,
+		})
 	}
 	return effect.Tool{Name: tool.Name, Description: tool.Description, Parameters: parameters.jsonSchema("")}
 }
 
 // startCall returns call(Name, Body, Output) for a tool whose body must run.
-// It settles any other call by itself, and returns nil.
+// It answers any other call by itself, and returns nil.
 func (s *Session) startCall(t *task, call effect.Call) term.Term {
 	arguments, ok := s.parseArguments(call.Arguments)
 	if !ok {
-		return s.reject(t, "the arguments were cut off or are not a JSON object, so nothing was done; call it again")
+		return s.rejectCall(t, "the arguments were cut off or are not a JSON object, so nothing was done; call it again")
 	}
 	switch {
 	case call.Name == loader.FinishTool && t.hidesSystemText():
 		t.hasCalled = true
-		return s.reject(t, "you now have this step's full instructions and tools; hold your result against them, and call finish again")
+		return s.rejectCall(t, "you now have this step's full instructions and tools; hold your result against them, and call finish again")
 	case call.Name == loader.FinishTool:
 		return s.finish(t, arguments)
 	case t.archive != nil && isContextTool(call.Name):
@@ -42,7 +46,7 @@ func (s *Session) startCall(t *task, call effect.Call) term.Term {
 	}
 	at := slices.IndexFunc(t.tools, func(tool *loader.Tool) bool { return tool.Name == call.Name })
 	if at < 0 {
-		return s.reject(t, fmt.Sprintf("no tool named %q is on offer here", call.Name))
+		return s.rejectCall(t, fmt.Sprintf("no tool named %q is on offer here", call.Name))
 	}
 	t.hasCalled = true
 	var (
@@ -58,14 +62,14 @@ func (s *Session) startCall(t *task, call effect.Call) term.Term {
 			mistakes = append(mistakes, input.Name+" is missing")
 			continue
 		}
-		value, mistake := s.conform(value, &shape{kind: input.Type}, input.Name, 0)
+		value, mistake := s.coerce(value, &shape{kind: input.Type}, input.Name, 0)
 		inputs = append(inputs, value)
 		if mistake != "" {
 			mistakes = append(mistakes, mistake)
 		}
 	}
 	if mistakes != nil {
-		return s.reject(t, strings.Join(mistakes, "; "))
+		return s.rejectCall(t, strings.Join(mistakes, "; "))
 	}
 	s.emit(Event{Type: ToolStarted, Tool: call.Name, Value: jsonterm.Encode(s.Store, arguments.Compound)})
 	name, output := term.String(call.Name), s.NewVar()
@@ -95,42 +99,42 @@ func (s *Session) safeToSendBack(calls []effect.Call) []effect.Call {
 	return calls
 }
 
-// reject tells the model what is wrong with its next call.
-func (s *Session) reject(t *task, mistake string) term.Term {
+// rejectCall tells the model what is wrong with its next call.
+func (s *Session) rejectCall(t *task, mistake string) term.Term {
 	if t.calls[0].Name == loader.FinishTool {
-		t.complaint = mistake
+		t.turnError = mistake
 	}
-	s.settleCall(t, jsonObject("error", mistake))
+	s.answerCall(t, jsonObject("error", mistake))
 	return nil
 }
 
-// settleCall gives the task's next call a result of the engine's own.
-func (s *Session) settleCall(t *task, result json.RawMessage) {
-	t.conversation = t.conversation.AddNotice(s.takeCall(t, result))
+// answerCall answers the task's next call with a result that the engine made itself.
+func (s *Session) answerCall(t *task, result json.RawMessage) {
+	t.conversation = t.conversation.AddNotice(s.popCall(t, result))
 }
 
-// takeCall returns the message that answers the task's next call.
-func (s *Session) takeCall(t *task, result json.RawMessage) effect.Message {
+// popCall removes the task's next call, and returns the message that answers it.
+func (s *Session) popCall(t *task, result json.RawMessage) effect.Message {
 	call := t.calls[0]
 	t.calls = t.calls[1:]
-	t.step += call.Name + call.Arguments + string(result)
-	s.Scan(len(t.step))
+	t.turnLog += call.Name + call.Arguments + string(result)
+	s.Scan(len(t.turnLog))
 	return effect.Message{Role: effect.ToolOutput, Content: string(result), CallID: call.ID}
 }
 
-// toolEnded gives the model words in place of the result, if there are any.
-func (s *Session) toolEnded(t *task, result, words json.RawMessage, failure string) bool {
+// toolEnded answers the task's next call with result. The model sees shownAs in its place, unless that is nil.
+func (s *Session) toolEnded(t *task, result, shownAs json.RawMessage, failure string) bool {
 	shown := result
-	if words != nil {
-		shown = words
+	if shownAs != nil {
+		shown = shownAs
 	}
 	s.emit(Event{Type: ToolFinished, Tool: t.calls[0].Name, Value: shown, Content: failure})
-	t.conversation = s.addWorded(t.conversation, s.takeCall(t, result), string(words))
+	t.conversation = s.addShownAs(t.conversation, s.popCall(t, result), string(shownAs))
 	t.record()
 	return true
 }
 
-func (s *Session) toolGave(t *task, args []term.Term) bool {
+func (s *Session) toolSucceeded(t *task, args []term.Term) bool {
 	if term.IsVar(args[0]) {
 		const mistake = "the tool left its output unbound"
 		return s.toolEnded(t, json.RawMessage("null"), jsonObject("error", mistake), mistake)
@@ -151,26 +155,27 @@ func (s *Session) toolThrew(t *task, args []term.Term) bool {
 		return s.toolEnded(t, jsonObject("message", message), nil, message)
 	}
 	message := library.Describe(s.Store, args[0])
-	return s.toolEnded(t, jsonObject("message", s.gistOf(args[0])), jsonObject("message", message), message)
+	return s.toolEnded(t, jsonObject("message", s.canonicalError(args[0])), jsonObject("message", message), message)
 }
 
-// gistOf returns an exception without the engine's wording, and with any long text that it carries.
-func (s *Session) gistOf(ball term.Term) string {
+// canonicalError describes an exception without the engine's wording, for fingerprints. It keeps any long text
+// that the exception carries.
+func (s *Session) canonicalError(ball term.Term) string {
 	const briefText = 200
 	parts, isError := term.Match(ball, term.ErrorName, 2)
 	if !isError {
 		return library.Brief(s.Store, ball)
 	}
-	gist, texts := library.Brief(s.Store, parts[0]), parts[1:]
+	canonical, texts := library.Brief(s.Store, parts[0]), parts[1:]
 	if formal, ok := term.Deref(parts[0]).(*term.Compound); ok {
 		texts = slices.Concat(formal.Args, texts)
 	}
 	for _, part := range texts {
 		if text, _ := term.Text(part); len(text) > briefText {
-			gist += "\n" + text
+			canonical += "\n" + text
 		}
 	}
-	return gist
+	return canonical
 }
 
 func jsonObject(key, text string) json.RawMessage {

@@ -46,16 +46,16 @@ func (s *Session) currentModel() *modelScope { return term.Deref(s.model).(*mode
 // windowOf returns the size of a model in tokens, or zero if that is not known.
 func (s *Session) windowOf(m *modelScope) int64 {
 	name, given := s.nameOf(m), m.window
-	if given == 0 && name == s.era().Context.Model {
-		given = s.era().Context.Window
+	if given == 0 && name == s.stepSettings().Context.Model {
+		given = s.stepSettings().Context.Window
 	}
-	return narrower(given, s.windows[name])
+	return minWindow(given, s.windows[name])
 }
 
-func (s *Session) nameOf(m *modelScope) string { return cmp.Or(m.Name, s.era().Context.Model) }
+func (s *Session) nameOf(m *modelScope) string { return cmp.Or(m.Name, s.stepSettings().Context.Model) }
 
-// narrower returns the lesser of two windows, of which zero is one that is not known.
-func narrower(a, b int64) int64 { return min(cmp.Or(a, b), cmp.Or(b, a)) }
+// minWindow returns the lesser of two window sizes, ignoring one that is zero, which means unknown.
+func minWindow(a, b int64) int64 { return min(cmp.Or(a, b), cmp.Or(b, a)) }
 
 func (s *Session) chooseModel(m *modelScope, spec term.Term) {
 	dict, isDict := term.AsDict(spec)
@@ -90,14 +90,14 @@ func (s *Session) chooseModel(m *modelScope, spec term.Term) {
 }
 
 func (s *Session) nameModel(m *modelScope, provider string, spec term.Term) {
-	const longestName = 200
+	const maxNameBytes = 200
 	spec = term.Deref(spec)
 	if term.IsVar(spec) {
 		panic(s.InstantiationError())
 	}
 	text, _ := term.Text(spec)
 	name, level, hasLevel := strings.Cut(strings.TrimSpace(text), "#")
-	if name == "" || len(provider+name) > longestName {
+	if name == "" || len(provider+name) > maxNameBytes {
 		panic(s.Explain(s.DomainError("model", spec), `a model is written as text, such as "openai:gpt-4o" or "o3#high", or as a dict`))
 	}
 	m.Name = provider + name

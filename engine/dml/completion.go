@@ -16,7 +16,7 @@ func defineCompletions(l *machine.Library) {
 	define(l, "sample_token", 3, (*Session).sampleToken)
 }
 
-// askModel suspends the run for one turn of the model. A lasting fault is thrown, so that no fallback clause hides it.
+// askModel suspends the run for one turn of the model. A permanent fault is thrown, so that no fallback clause hides it.
 func (s *Session) askModel(call *effect.ModelCall, onReply func(*effect.Reply) bool) bool {
 	call.Choice = s.currentModel().Choice
 	return s.askOrShorten(call, onReply, func(fault *effect.Fault) bool { panic(s.modelError(fault)) })
@@ -24,7 +24,7 @@ func (s *Session) askModel(call *effect.ModelCall, onReply func(*effect.Reply) b
 
 // askOrShorten is askModel for a caller that has chosen the model, and can do something about a conversation that is too long.
 func (s *Session) askOrShorten(call *effect.ModelCall, onReply func(*effect.Reply) bool, onTooLong func(*effect.Fault) bool) bool {
-	if profile := s.profileFor(cmp.Or(call.Choice.Name, s.era().Context.Model)); profile != nil {
+	if profile := s.profileFor(cmp.Or(call.Choice.Name, s.stepSettings().Context.Model)); profile != nil {
 		call.DefaultReasoning = profile.Reasoning
 	}
 	return s.await(effect.Request{Kind: effect.ModelKind, Model: call}, func(result effect.Result) bool {
@@ -77,7 +77,10 @@ func (s *Session) llm(args []term.Term) bool {
 func (s *Session) sampleToken(args []term.Term) bool {
 	prompt := s.text(args[0])
 	call := &effect.ModelCall{
-		Goal: "sample_token", Description: prompt, Turn: 1, MaxTokens: 1,
+		Goal:         "sample_token",
+		Description:  prompt,
+		Turn:         1,
+		MaxTokens:    1,
 		Conversation: s.add(nil, effect.Message{Role: effect.User, Content: prompt}),
 	}
 	var allowed []string
@@ -87,8 +90,8 @@ func (s *Session) sampleToken(args []term.Term) bool {
 		}
 	}
 	if allowed != nil {
-		call.Shape = strings.Join(allowed, ", ")
-		call.Conversation = call.Conversation.AddNotice(effect.Message{Role: effect.System, Content: "Reply with exactly one of: " + call.Shape})
+		call.Signature = strings.Join(allowed, ", ")
+		call.Conversation = call.Conversation.AddNotice(effect.Message{Role: effect.System, Content: "Reply with exactly one of: " + call.Signature})
 	}
 	return s.askModel(call, func(reply *effect.Reply) bool {
 		words := strings.Fields(reply.Content)

@@ -14,10 +14,11 @@ import (
 // Strategy says what a task does when its conversation nears the model's window.
 type Strategy string
 
-// The strategies. The empty one is Summarise.
+// The strategies. The empty one is Summarise. FreshWindow hides the older messages and lets the model look them up;
+// despite its value, it has nothing to do with the rollover of a workflow.
 const (
 	Summarise    Strategy = "summary"
-	RollOver     Strategy = "rollover"
+	FreshWindow  Strategy = "rollover"
 	NoCompaction Strategy = "off"
 )
 
@@ -43,11 +44,11 @@ func (c Context) Check(unit *loader.Unit) error {
 	if c.Window != 0 && (c.Window < MinWindow || c.Window > MaxWindow) {
 		return fmt.Errorf("a context window is from %d to %d tokens", MinWindow, MaxWindow)
 	}
-	if !slices.Contains([]Strategy{"", Summarise, RollOver, NoCompaction}, c.Strategy) {
-		return fmt.Errorf("compaction is %s, %s or %s, not %q", Summarise, RollOver, NoCompaction, c.Strategy)
+	if !slices.Contains([]Strategy{"", Summarise, FreshWindow, NoCompaction}, c.Strategy) {
+		return fmt.Errorf("compaction is %s, %s or %s, not %q", Summarise, FreshWindow, NoCompaction, c.Strategy)
 	}
 	for i, message := range c.Messages {
-		if !isSpoken(message.Role) || message.Calls != nil || message.Images != nil || message.Echo != nil {
+		if !isPlainRole(message.Role) || message.Calls != nil || message.Images != nil || message.Echo != nil {
 			return fmt.Errorf("seeded message %d is not plain text from system, user or assistant", i+1)
 		}
 	}
@@ -57,14 +58,14 @@ func (c Context) Check(unit *loader.Unit) error {
 		}
 	}
 	for _, clause := range unit.Clauses() {
-		if tool := clause.Tool; c.Strategy == RollOver && tool != nil && isContextTool(tool.Name) {
+		if tool := clause.Tool; c.Strategy == FreshWindow && tool != nil && isContextTool(tool.Name) {
 			return fmt.Errorf("%s: the skill's tool %s has the name of one of rollover's own; rename it", clause.Site.Place(), tool.Name)
 		}
 	}
 	return nil
 }
 
-func isSpoken(role effect.Role) bool {
+func isPlainRole(role effect.Role) bool {
 	return role == effect.System || role == effect.User || role == effect.Assistant
 }
 

@@ -1,5 +1,5 @@
 // Package dml holds the predicates that make Prolog into DML: those that talk
-// to models, tools and people. Each reaches the world by suspending the machine
+// to models, tools and people. Each reaches the host by suspending the machine
 // on an effect.Request.
 package dml
 
@@ -35,7 +35,7 @@ var Part = library.Part{Title: "DML", Prolog: prolog, Define: func(l *machine.Li
 	defineMedia(l)
 	defineFanOut(l)
 
-	for arity := 1; arity <= 1+mostOutputs; arity++ {
+	for arity := 1; arity <= 1+maxOutputs; arity++ {
 		l.Reserve(machine.Key{Name: term.Intern("task"), Arity: arity})
 	}
 	l.Reserve(machine.Key{Name: term.Intern("exec"), Arity: 2})
@@ -49,5 +49,6 @@ func define(l *machine.Library, name string, arity int, builtin func(s *Session,
 
 // AsksModel reports whether DML's predicates of this name call a model.
 func AsksModel(name term.Atom) bool {
-	return slices.Contains([]string{"task", "prompt", "llm", "sample_token", "choose", "rate", "verify", "probability", "holds", "judge"}, name.String())
+	names := []string{"task", "prompt", "llm", "sample_token", "choose", "rate", "verify", "probability", "holds", "judge"}
+	return slices.Contains(names, name.String())
 }

@@ -25,7 +25,7 @@ const (
 	ToolFinished EventType = "tool_finished"
 )
 
-// Event is something that a run says on its way.
+// Event is something that a run reports while it works.
 type Event struct {
 	Type    EventType `json:"type"`
 	Content string    `json:"content,omitempty"`
@@ -36,7 +36,7 @@ type Event struct {
 	Path       string            `json:"path,omitempty"`
 	Mime       string            `json:"mime,omitempty"`
 	Compaction effect.Compaction `json:"compaction,omitzero"`
-	// Branch is the one that said it.
+	// Branch is the one that emitted it.
 	Branch string `json:"branch,omitempty"`
 }
 
@@ -58,17 +58,17 @@ type outbox struct {
 }
 
 func defineEvents(l *machine.Library) {
-	say := func(kind EventType) func(*Session, []term.Term) bool {
+	emitting := func(kind EventType) func(*Session, []term.Term) bool {
 		return func(s *Session, args []term.Term) bool {
 			if kind == Log || !s.showMedia(args[0]) {
-				s.say(kind, s.text(args[0]))
+				s.emitText(kind, s.text(args[0]))
 			}
 			return true
 		}
 	}
-	define(l, "output", 1, say(Output))
-	define(l, "yield", 1, say(Output))
-	define(l, "log", 1, say(Log))
+	define(l, "output", 1, emitting(Output))
+	define(l, "yield", 1, emitting(Output))
+	define(l, "log", 1, emitting(Log))
 	define(l, "answer", 1, (*Session).giveAnswer)
 }
 
@@ -76,8 +76,9 @@ func (s *Session) giveAnswer(args []term.Term) bool {
 	if term.Deref(s.activeTools) != term.Nil {
 		panic(s.Explain(s.PermissionError("call", "predicate", s.Indicator(answerName, 1)), "a tool returns its result in its last argument"))
 	}
-	if s.origin != nil && !s.isCompactor() {
-		panic(s.Explain(s.PermissionError("call", "predicate", s.Indicator(answerName, 1)), "a worker of pmap or swarm returns its result in its last argument"))
+	if s.parentFanOut != nil && !s.isCompactor() {
+		panic(s.Explain(s.PermissionError("call", "predicate", s.Indicator(answerName, 1)),
+			"a worker of pmap or swarm returns its result in its last argument"))
 	}
 	if term.Deref(s.directive) != term.Nil {
 		panic(&term.LimitError{Resource: "effects", Message: "a directive cannot answer; a run starts at agent_main by itself"})
@@ -91,7 +92,7 @@ func (s *Session) giveAnswer(args []term.Term) bool {
 
 var answerName = term.Intern("answer")
 
-func (s *Session) say(kind EventType, text string) {
+func (s *Session) emitText(kind EventType, text string) {
 	if text != "" {
 		s.emit(Event{Type: kind, Content: text})
 	}
@@ -162,8 +163,8 @@ func (s *Session) trace(site *machine.Site, depth int, key machine.Key, args []t
 	if len(args) > 0 && s.unit.Meta(key) == nil && !s.holdsTemplate(args) {
 		call = effect.Headline(library.Brief(s.Store, s.New(key.Name, args...)))
 	}
-	const ownFrames, deepestIndent = 2, 20
-	s.emit(Event{Type: Trace, Content: fmt.Sprintf("%s%s  (%s)", strings.Repeat("  ", min(max(depth-ownFrames, 0), deepestIndent)), call, site.Place())})
+	const ownFrames, maxIndent = 2, 20
+	s.emit(Event{Type: Trace, Content: fmt.Sprintf("%s%s  (%s)", strings.Repeat("  ", min(max(depth-ownFrames, 0), maxIndent)), call, site.Place())})
 }
 
 func (s *Session) holdsTemplate(args []term.Term) bool {

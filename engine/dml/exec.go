@@ -21,7 +21,8 @@ func defineExec(l *machine.Library) {
 
 func (s *Session) callTool(call *effect.ToolCall, onValue func(term.Term) bool) bool {
 	if binding := s.settings.binding; binding != nil && !binding.allows(call.Name) {
-		panic(s.Explain(s.PermissionError("call", "tool", s.Atom(call.Name)), "a compactor may call only the tools that its binding names, and cannot ask a person"))
+		panic(s.Explain(s.PermissionError("call", "tool", s.Atom(call.Name)),
+			"a compactor may call only the tools that its binding names, and cannot ask a person"))
 	}
 	return s.awaitWithFilesSaved(effect.Request{Kind: effect.ToolKind, Tool: call}, func(result effect.Result) bool {
 		if result.Fault != nil {

@@ -19,12 +19,13 @@ const (
 	itemBytes = 160
 )
 
-// FanOut is a pmap/3 or swarm/3,4 in progress. Its session waits, while whoever drives the run starts and settles its items.
+// FanOut is a pmap/3 or swarm/3,4 in progress. Its session waits, while the scheduler starts and ends its items.
 type FanOut struct {
 	// Width is how many items may be worked on at once.
 	Width int
-	// Wanted is how many items, from the first, must be settled. An error that is thrown on lowers it.
-	Wanted int
+	// Needed is how many items, from the first, must end before Join. An exception that the fan-out rethrows lowers
+	// it.
+	Needed int
 
 	parent  *Session
 	number  int
@@ -33,22 +34,22 @@ type FanOut struct {
 	items   []item
 	results term.Term
 	seed    uint64
-	// guest is set if the one item is a call of a compactor.
-	guest *guest
+	// compactor is set if the one item is a call of a compactor.
+	compactor *compactorCall
 }
 
 type item struct {
 	input term.Term
 	// session is set while the item is worked on.
 	session *Session
-	settled bool
+	ended   bool
 
-	// An item that is settled has a value, an exception, or else a failure in words.
-	value     term.Term
-	exception *machine.Uncaught
-	failure   string
-	work      int64
-	fileTrail fileTrail
+	// An item that has ended has a value, an exception, or else a failure in words.
+	value      term.Term
+	exception  *machine.Uncaught
+	failure    string
+	work       int64
+	fileDigest fileDigest
 }
 
 var (
@@ -62,18 +63,18 @@ var (
 func defineFanOut(l *machine.Library) {
 	define(l, "$fan_out", 5, (*Session).fanOut)
 	define(l, "$enter_branch", 2, func(s *Session, args []term.Term) bool {
-		if s.origin == nil {
+		if s.parentFanOut == nil {
 			return false
 		}
 		s.ChargeForBranch()
-		task, _ := term.Match(s.CopyWithAttributes(s.Cons(s.origin.worker, s.item.input)), term.ConsName, 2)
+		task, _ := term.Match(s.CopyWithAttributes(s.Cons(s.parentFanOut.worker, s.item.input)), term.ConsName, 2)
 		return s.Unify(args[0], task[0]) && s.Unify(args[1], task[1])
 	})
 	define(l, "$leave_branch", 1, func(s *Session, args []term.Term) bool {
-		if s.origin != nil {
+		if s.parentFanOut != nil {
 			s.item.value = s.CopyWithAttributes(args[0])
 		}
-		return s.origin != nil
+		return s.parentFanOut != nil
 	})
 	define(l, "$branch_name", 1, func(s *Session, args []term.Term) bool { return s.Unify(args[0], s.Atom(s.branch)) })
 }
@@ -92,14 +93,21 @@ func (s *Session) fanOut(args []term.Term) bool {
 	s.Charge(len(inputs) * itemBytes)
 	s.fanOuts++
 	f := &FanOut{
-		Width: int(width), Wanted: len(inputs), parent: s, number: s.fanOuts, isPmap: args[0] == pmapName,
-		worker: args[1], items: make([]item, len(inputs)), results: args[3], seed: s.DrawSeed(),
+		Width:   int(width),
+		Needed:  len(inputs),
+		parent:  s,
+		number:  s.fanOuts,
+		isPmap:  args[0] == pmapName,
+		worker:  args[1],
+		items:   make([]item, len(inputs)),
+		results: args[3],
+		seed:    s.NextSeed(),
 	}
 	for i, input := range inputs {
 		f.items[i].input = input
 	}
 	return s.saveOpenFiles(func() bool {
-		s.fan = f
+		s.openFanOut = f
 		return s.Suspend()
 	})
 }
@@ -126,39 +134,39 @@ func (f *FanOut) Number() int { return f.number }
 
 // CanStart reports whether there is such an item, counted from 0, and it has not been started.
 func (f *FanOut) CanStart(index int) bool {
-	return index >= 0 && index < len(f.items) && f.items[index].session == nil && !f.items[index].settled
+	return index >= 0 && index < len(f.items) && f.items[index].session == nil && !f.items[index].ended
 }
 
 // Start returns the session of an item's branch, which has done nothing yet.
 func (f *FanOut) Start(index int) *Session {
 	it := &f.items[index]
-	if f.guest != nil {
-		it.session = f.guest.start(f)
+	if f.compactor != nil {
+		it.session = f.compactor.start(f)
 	} else {
 		it.session = f.parent.newBranch(f.parent.Branch(f.seed, index), effect.BranchName(f.parent.branch, f.number, index+1))
 		it.session.Start(branchName)
 	}
 	it.session.item = it
-	it.session.origin = f
+	it.session.parentFanOut = f
 	it.work = it.session.OwnWorkLeft()
 	return it.session
 }
 
-// Settle takes the end of an item's branch, and reports whether it succeeded.
-func (f *FanOut) Settle(index int, exception *machine.Uncaught) bool {
+// EndItem records the end of an item's branch, and reports whether it succeeded.
+func (f *FanOut) EndItem(index int, exception *machine.Uncaught) bool {
 	it := &f.items[index]
 	branch := it.session
-	if f.guest != nil {
-		f.guest.settle(branch, exception)
+	if f.compactor != nil {
+		f.compactor.recordEnd(branch, exception)
 	}
 	it.session = nil
-	it.settled = true
+	it.ended = true
 	it.exception = exception
-	it.work = it.work - branch.OwnWorkLeft()
-	it.fileTrail = branch.fileTrail
+	it.work -= branch.OwnWorkLeft()
+	it.fileDigest = branch.fileDigest
 	switch {
 	case f.stopsAt(exception):
-		f.Wanted = min(f.Wanted, index+1)
+		f.Needed = min(f.Needed, index+1)
 	case it.value == nil && f.isPmap:
 		it.failure = fmt.Sprintf("item %d failed", index+1)
 		if site := branch.Site(); site != nil && (site != f.parent.Site() || site == branch.reasonSite) {
@@ -185,37 +193,37 @@ func (f *FanOut) stopsAt(exception *machine.Uncaught) bool {
 	return effect.IsAccountFault(kind)
 }
 
-// Join lets the fan-out's session go on, once the Wanted items are settled. How far any
+// Join lets the fan-out's session go on, once the Needed items have ended. How far any
 // others came depends on the order of results, so nothing that they did counts.
 func (f *FanOut) Join() {
 	s := f.parent
-	s.fan = nil
-	s.joined = f
-	f.items = f.items[:f.Wanted]
+	s.openFanOut = nil
+	s.joinedFanOut = f
+	f.items = f.items[:f.Needed]
 	s.Machine.Resume(func() bool {
 		merge := effect.Request{Kind: effect.FileKind}
-		trails := sha256.New()
+		digests := sha256.New()
 		for i := range f.items {
 			it := &f.items[i]
-			s.Adopt(it.work)
-			if it.fileTrail != (fileTrail{}) {
+			s.AddBranchWork(it.work)
+			if it.fileDigest != (fileDigest{}) {
 				merge.Merged = append(merge.Merged, effect.BranchName(s.branch, f.number, i+1))
-				trails.Write(it.fileTrail[:])
+				digests.Write(it.fileDigest[:])
 			}
 		}
 		if merge.Merged == nil {
-			return f.conclude(nil)
+			return f.resumeParent(nil)
 		}
-		merge.File = &effect.FileCall{Op: effect.MergeFiles, Text: hex.EncodeToString(trails.Sum(nil))}
-		return s.await(merge, func(result effect.Result) bool { return f.conclude(result.Fault) })
+		merge.File = &effect.FileCall{Op: effect.MergeFiles, Text: hex.EncodeToString(digests.Sum(nil))}
+		return s.await(merge, func(result effect.Result) bool { return f.resumeParent(result.Fault) })
 	})
 }
 
-func (f *FanOut) conclude(fault *effect.Fault) bool {
+func (f *FanOut) resumeParent(fault *effect.Fault) bool {
 	s := f.parent
-	s.joined = nil
-	if f.guest != nil {
-		return f.guest.conclude(s, f.items[0], fault)
+	s.joinedFanOut = nil
+	if f.compactor != nil {
+		return f.compactor.resumeParent(s, f.items[0], fault)
 	}
 	if last := len(f.items) - 1; last >= 0 && f.stopsAt(f.items[last].exception) {
 		s.Rethrow(f.items[last].exception)
@@ -244,10 +252,10 @@ func (f *FanOut) conclude(fault *effect.Fault) bool {
 	return s.Unify(f.results, s.List(results...))
 }
 
-// fileTrail is a digest of a branch's requests that may have changed its files, or zero if it made none.
+// fileDigest is a digest of a branch's requests that may have changed its files, or zero if it made none.
 // A merge's fingerprint covers it, so that a fork reuses only a merge of the same changes.
-type fileTrail [sha256.Size]byte
+type fileDigest [sha256.Size]byte
 
-func (t *fileTrail) add(request *effect.Request) {
-	*t = sha256.Sum256(append(t[:], request.Fingerprint()...))
+func (d *fileDigest) add(request *effect.Request) {
+	*d = sha256.Sum256(append(d[:], request.Fingerprint()...))
 }

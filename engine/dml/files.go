@@ -19,7 +19,7 @@ type openStream struct {
 	op     effect.FileOp // that opened it
 }
 
-const mostOpenFiles = 256
+const maxOpenFiles = 256
 
 var saveFilesName = term.Intern("$save_files")
 
@@ -31,10 +31,50 @@ func defineFiles(l *machine.Library) {
 		op      effect.FileOp
 		subject string
 	}{
-		{"write_file", 2, effect.WriteFile, "source_sink"}, {"append_file", 2, effect.AppendFile, "source_sink"},
-		{"make_directory", 1, effect.MakeFolder, "directory"}, {"make_directory_path", 1, effect.MakeFolders, "directory"},
-		{"delete_file", 1, effect.DeleteFile, "file"}, {"delete_directory", 1, effect.DeleteFolder, "directory"},
-		{"rename_file", 2, effect.RenameFile, "file"}, {"copy_file", 2, effect.CopyFile, "source_sink"},
+		{
+			name:    "write_file",
+			arity:   2,
+			op:      effect.WriteFile,
+			subject: "source_sink",
+		}, {
+			name:    "append_file",
+			arity:   2,
+			op:      effect.AppendFile,
+			subject: "source_sink",
+		},
+		{
+			name:    "make_directory",
+			arity:   1,
+			op:      effect.MakeFolder,
+			subject: "directory",
+		}, {
+			name:    "make_directory_path",
+			arity:   1,
+			op:      effect.MakeFolders,
+			subject: "directory",
+		},
+		{
+			name:    "delete_file",
+			arity:   1,
+			op:      effect.DeleteFile,
+			subject: "file",
+		}, {
+			name:    "delete_directory",
+			arity:   1,
+			op:      effect.DeleteFolder,
+			subject: "directory",
+		},
+		{
+			name:    "rename_file",
+			arity:   2,
+			op:      effect.RenameFile,
+			subject: "file",
+		}, {
+			name:    "copy_file",
+			arity:   2,
+			op:      effect.CopyFile,
+			subject: "source_sink",
+		},
 	} {
 		define(l, simple.name, simple.arity, func(s *Session, args []term.Term) bool {
 			call := effect.FileCall{Op: simple.op}
@@ -108,7 +148,8 @@ func (s *Session) open(args []term.Term) bool {
 	if !term.IsVar(args[2]) {
 		panic(s.Error("uninstantiation_error", args[2]))
 	}
-	op, known := map[string]effect.FileOp{"read": effect.ReadFile, "write": effect.WriteFile, "append": effect.AppendFile}[library.AtomName(s.Machine, args[1])]
+	modes := map[string]effect.FileOp{"read": effect.ReadFile, "write": effect.WriteFile, "append": effect.AppendFile}
+	op, known := modes[library.AtomName(s.Machine, args[1])]
 	if !known {
 		panic(s.DomainError("io_mode", args[1]))
 	}
@@ -116,11 +157,12 @@ func (s *Session) open(args []term.Term) bool {
 		if op == effect.ReadFile {
 			return s.Unify(args[2], streams.NewInput(s.Machine, s.text(s.fromJSON(value))))
 		}
-		if len(s.openFiles) >= mostOpenFiles {
+		if len(s.openFiles) >= maxOpenFiles {
 			panic(s.Explain(s.ResourceError("open_files"), "close each stream when done with it"))
 		}
 		stream := streams.NewOutput(s.Machine)
-		stream.OnClose, s.openFiles = saveFilesName, append(s.openFiles, openStream{stream, s.absolutePath(args[0]), op})
+		s.openFiles = append(s.openFiles, openStream{stream: stream, path: s.absolutePath(args[0]), op: op})
+		stream.OnClose = saveFilesName
 		return s.Unify(args[2], stream)
 	})
 }

@@ -73,7 +73,7 @@ func (s *Session) outputShape(t term.Term, depth int) (*shape, term.Term) {
 	}
 }
 
-func (s *Session) offerFinish(outputs []output) effect.Tool {
+func (s *Session) finishDefinition(outputs []output) effect.Tool {
 	parameters := shape{kind: "object", fields: []field{
 		{name: "success", shape: &shape{kind: "boolean"}, required: true, doc: "Whether the step was done."},
 	}}
@@ -84,20 +84,28 @@ func (s *Session) offerFinish(outputs []output) effect.Tool {
 		}
 		parameters.fields = append(parameters.fields, field{name: o.name, shape: o.shape, doc: doc})
 	}
-	parameters.fields = append(parameters.fields, field{name: "reason", shape: &shape{kind: "string"}, doc: "Why not, when success is false."})
+	parameters.fields = append(parameters.fields, field{
+		name:  "reason",
+		shape: &shape{kind: "string"},
+		doc:   "Why not, when success is false.",
+	})
 	schema := parameters.jsonSchema("")
 	s.Charge(len(schema))
-	return effect.Tool{Name: loader.FinishTool, Description: "End this step and hand its results to the program.", Parameters: schema}
+	return effect.Tool{
+		Name:        loader.FinishTool,
+		Description: "End this step and hand its results to the program.",
+		Parameters:  schema,
+	}
 }
 
-// finish settles a call of the finish tool, and gives the task its verdict if the call is proper.
+// finish answers a call of the finish tool, and gives the task its result if the call is valid.
 func (s *Session) finish(t *task, arguments term.Dict) term.Term {
-	v := &verdict{success: true}
+	v := &finishResult{success: true}
 	var mistakes []string
 	if success, ok := s.Lookup(arguments, successKey); ok {
-		success, mistake := s.conform(success, &shape{kind: "boolean"}, "success", 0)
+		success, mistake := s.coerce(success, &shape{kind: "boolean"}, "success", 0)
 		if mistake != "" {
-			return s.reject(t, mistake)
+			return s.rejectCall(t, mistake)
 		}
 		v.success = success == term.True
 	}
@@ -112,12 +120,12 @@ func (s *Session) finish(t *task, arguments term.Dict) term.Term {
 		}
 	}
 	if v.success && mistakes != nil {
-		return s.reject(t, strings.Join(mistakes, "; ")+"; call finish again with every value")
+		return s.rejectCall(t, strings.Join(mistakes, "; ")+"; call finish again with every value")
 	}
-	if t.verdict == nil {
-		t.verdict = v
+	if t.result == nil {
+		t.result = v
 	}
-	s.settleCall(t, json.RawMessage("true"))
+	s.answerCall(t, json.RawMessage("true"))
 	return nil
 }
 
@@ -128,7 +136,7 @@ func (s *Session) outputValue(arguments term.Dict, o output) (value term.Term, m
 		value, ok = s.looseField(arguments, o.name)
 	}
 	if ok && value != jsonterm.Null {
-		value, mistake = s.conform(value, o.shape, o.name, 0)
+		value, mistake = s.coerce(value, o.shape, o.name, 0)
 	} else {
 		value = nil
 		mistake = o.name + " is missing"

@@ -9,46 +9,50 @@ import (
 	"github.com/durableclause/durableclause/engine/effect"
 )
 
-// layout is a conversation taken apart, so that a shorter one can be made of it.
+// layout is a conversation split into parts, from which a shorter one can be built.
 type layout struct {
 	system    []effect.Message
 	exchanges []exchange
 	// task is the index of the exchange that sets the current task, or -1.
 	task int
-	// attached holds those with images that the skill has added for it, or for the next. No summary can stand for them.
+	// attached holds the indices of the exchanges with images for the current or next task. No summary can replace
+	// them.
 	attached []int
 }
 
-func (l layout) stays(index int) bool { return index == l.task || slices.Contains(l.attached, index) }
-
-// exchange is a message with the results of its calls, which are never parted from it.
-type exchange []line
-
-type line struct {
-	effect.Message
-	isNotice bool
-	// words are the engine's for the message, if it has any.
-	words string
+// isPinned reports whether an exchange survives every compaction.
+func (l layout) isPinned(index int) bool {
+	return index == l.task || slices.Contains(l.attached, index)
 }
 
-func lastLine(c *effect.Conversation) line {
-	last := line{Message: c.Last, isNotice: c.EndsInNotice()}
+// exchange is a message with the results of its tool calls, which must stay together.
+type exchange []layoutMessage
+
+type layoutMessage struct {
+	effect.Message
+	isNotice bool
+	// shownAs is the text that the model sees in place of Content, if any.
+	shownAs string
+}
+
+func lastMessage(c *effect.Conversation) layoutMessage {
+	last := layoutMessage{Message: c.Last, isNotice: c.EndsInNotice()}
 	if c.Canonical != "" {
-		last.words = c.Last.Content
+		last.shownAs = c.Last.Content
 		last.Content = c.Canonical
 	}
 	return last
 }
 
-// takeApart leaves out the engine's reminders. Task is the text of the message that sets the current one, or empty.
-func (s *Session) takeApart(c *effect.Conversation, task string) layout {
-	var lines []line
+// layoutOf splits a conversation, leaving out the engine's reminders. Task is the current task's prompt, or empty.
+func (s *Session) layoutOf(c *effect.Conversation, task string) layout {
+	var messages []layoutMessage
 	for ; c != nil; c = c.Before {
 		s.Spend(4)
-		lines = append(lines, lastLine(c))
+		messages = append(messages, lastMessage(c))
 	}
 	l := layout{task: -1}
-	for _, next := range slices.Backward(lines) {
+	for _, next := range slices.Backward(messages) {
 		switch last := len(l.exchanges) - 1; {
 		case next.Role == effect.System:
 			l.system = append(l.system, next.Message)
@@ -85,23 +89,24 @@ func (e exchange) tokens() (sum int64) {
 	return sum
 }
 
-// fixedTokens is the size of what always stays.
+// fixedTokens is the size of the system text and the pinned exchanges.
 func (l layout) fixedTokens() (sum int64) {
 	for _, message := range l.system {
 		sum += message.Tokens()
 	}
 	for i, e := range l.exchanges {
-		if l.stays(i) {
+		if l.isPinned(i) {
 			sum += e.tokens()
 		}
 	}
 	return sum
 }
 
-// startWithin returns the first of the newest exchanges before end that together have at most so many tokens, those that stay aside.
+// startWithin returns the earliest index from which the exchanges up to end have at most so many tokens. Pinned
+// ones do not count.
 func (l layout) startWithin(end int, tokens int64) int {
 	for ; end > 0; end-- {
-		if !l.stays(end - 1) {
+		if !l.isPinned(end - 1) {
 			tokens -= l.exchanges[end-1].tokens()
 			if tokens < 0 {
 				break
@@ -120,31 +125,32 @@ func (l layout) startOfLast(messages int) int {
 	return start
 }
 
-// rebuild returns the system text, the task, what stands for the exchanges before from, and the others.
-func (s *Session) rebuild(l layout, from int, standIn ...line) (c *effect.Conversation) {
+// rebuild returns a conversation in which replacement stands for the exchanges before from. The system text and
+// the pinned exchanges stay.
+func (s *Session) rebuild(l layout, from int, replacement ...layoutMessage) (c *effect.Conversation) {
 	for _, message := range l.system {
 		c = s.add(c, message)
 	}
 	var task string
 	// Models take two turns of their own in a row, or one at the end, for a reply to be continued.
-	giveTurn := func() {
+	addUserTurn := func() {
 		if task != "" && c.Last.Role == effect.Assistant {
-			c = c.AddNotice(effect.Message{Role: effect.User, Content: goOnWith(task)})
+			c = c.AddNotice(effect.Message{Role: effect.User, Content: continuePrompt(task)})
 		}
 	}
-	add := func(lines exchange, isTask bool) {
-		for _, next := range lines {
+	add := func(messages exchange, isTask bool) {
+		for _, next := range messages {
 			if next.Role == effect.Assistant {
-				giveTurn()
+				addUserTurn()
 			}
 			if next.isNotice {
 				c = c.AddNotice(next.Message)
 			} else {
-				c = s.addWorded(c, next.Message, next.words)
+				c = s.addShownAs(c, next.Message, next.shownAs)
 			}
 		}
 		if isTask {
-			task = lines[0].Content
+			task = messages[0].Content
 		}
 	}
 	// A task that has not begun stays last.
@@ -153,29 +159,29 @@ func (s *Session) rebuild(l layout, from int, standIn ...line) (c *effect.Conver
 	}
 	hasBegun := l.task >= 0 && l.task < from
 	if !hasBegun {
-		add(standIn, false)
+		add(replacement, false)
 	}
 	for i := range from {
-		if l.stays(i) {
+		if l.isPinned(i) {
 			add(l.exchanges[i], i == l.task)
 		}
 	}
 	if hasBegun {
-		add(standIn, false)
+		add(replacement, false)
 	}
 	for i := from; i < len(l.exchanges); i++ {
 		add(l.exchanges[i], i == l.task)
 	}
-	giveTurn()
+	addUserTurn()
 	return c
 }
 
-func goOnWith(task string) string {
+func continuePrompt(task string) string {
 	return "Go on from where the work stands, and do not redo what is done. The step is still the one that begins: " + effect.Headline(task)
 }
 
-// spoken returns the exchanges from start up to end as plain messages, which any model takes without being offered their tools.
-func (l layout) spoken(start, end int) (messages []effect.Message) {
+// plainMessages returns the exchanges from start up to end as plain messages, which any model takes without being offered their tools.
+func (l layout) plainMessages(start, end int) (messages []effect.Message) {
 	for _, e := range l.exchanges[start:end] {
 		messages = append(messages, effect.Message{Role: e[0].Role, Content: withCalls(e[0].Message), Images: e[0].Images})
 		for i, result := range e[1:] {
@@ -199,17 +205,17 @@ func withCalls(message effect.Message) string {
 
 // clipResults cuts the longest results until the exchange has about so many tokens, and reports whether it then has.
 func (e exchange) clipResults(tokens int64) bool {
-	const leastTokens = 64
-	results := make([]*line, 0, len(e))
+	const minTokens = 64
+	results := make([]*layoutMessage, 0, len(e))
 	for i := 1; i < len(e); i++ {
 		results = append(results, &e[i])
 	}
-	slices.SortStableFunc(results, func(a, b *line) int { return len(a.Content) - len(b.Content) })
+	slices.SortStableFunc(results, func(a, b *layoutMessage) int { return len(a.Content) - len(b.Content) })
 	tokens -= e[:1].tokens()
 	for i, result := range results {
-		if clipped := clipMiddle(result.Content, max(tokens/int64(len(results)-i), leastTokens)-effect.MessageTokens); clipped != result.Content {
+		if clipped := clipMiddle(result.Content, max(tokens/int64(len(results)-i), minTokens)-effect.MessageTokens); clipped != result.Content {
 			result.Content = clipped
-			result.words = ""
+			result.shownAs = ""
 		}
 		tokens -= exchange{*result}.tokens()
 	}
@@ -219,18 +225,19 @@ func (e exchange) clipResults(tokens int64) bool {
 // clipMiddle keeps the start and the end of a text that has more than so many tokens, and says what it left out.
 func clipMiddle(text string, tokens int64) string {
 	const markBytes = 100
-	most := int(tokens * effect.BytesPerToken)
-	if len(text) <= most {
+	maxBytes := int(tokens * effect.BytesPerToken)
+	if len(text) <= maxBytes {
 		return text
 	}
-	kept := max(most-markBytes, 0)
-	head := startOf(text, kept*3/4)
-	tail := text[len(startOf(text, len(text)-kept/4)):]
-	return fmt.Sprintf("%s\n[clipped to fit the context window: %d of %d bytes are left out here]\n%s", head, len(text)-len(head)-len(tail), len(text), tail)
+	kept := max(maxBytes-markBytes, 0)
+	head := prefixOf(text, kept*3/4)
+	tail := text[len(prefixOf(text, len(text)-kept/4)):]
+	return fmt.Sprintf("%s\n[clipped to fit the context window: %d of %d bytes are left out here]\n%s",
+		head, len(text)-len(head)-len(tail), len(text), tail)
 }
 
-// startOf returns at most so many bytes from the start of a text, in whole characters.
-func startOf(text string, bytes int) string {
+// prefixOf returns at most so many bytes from the start of a text, in whole characters.
+func prefixOf(text string, bytes int) string {
 	for bytes < len(text) && bytes > 0 && !utf8.RuneStart(text[bytes]) {
 		bytes--
 	}

@@ -94,7 +94,7 @@ func (s *Session) enterSkill([]term.Term) bool {
 	for i, arg := range s.settings.Args {
 		args[i] = s.fromJSON(arg)
 	}
-	s.ReturnTo(nil)
+	s.SetSite(nil)
 	seeded := &memory{}
 	for _, message := range s.settings.Messages {
 		seeded = s.remember(seeded, message)

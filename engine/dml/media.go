@@ -107,7 +107,11 @@ func (s *Session) attachMedia(args []term.Term) bool {
 	return s.onFile(effect.FileCall{Op: effect.StoreImage}, image.file, "source_sink", func(hash json.RawMessage) bool {
 		kept := effect.Image{Path: s.text(image.file), Mime: image.mime, Blob: s.text(s.fromJSON(hash))}
 		s.images[kept.Path] = kept
-		return attach(effect.Message{Role: effect.User, Content: "Attached image: " + kept.Path, Images: []effect.Image{kept}})
+		return attach(effect.Message{
+			Role:    effect.User,
+			Content: "Attached image: " + kept.Path,
+			Images:  []effect.Image{kept},
+		})
 	})
 }
 

@@ -16,7 +16,7 @@ type memory struct {
 	conversation *effect.Conversation
 	// hasDialogue says that it has a message other than a system one, and misplacedSystem that a system one follows that.
 	hasDialogue, hasSystem, misplacedSystem bool
-	// notes are those that the model has written under rollover.
+	// notes are those that the model has written under the FreshWindow strategy.
 	notes []note
 }
 
@@ -25,11 +25,13 @@ func (m *memory) Count(c *term.Census) {
 	countNotes(c, m.notes)
 }
 
-// holding returns the memory with another conversation, whose system messages come first.
-func (m *memory) holding(conversation *effect.Conversation) *memory {
+// withConversation returns the memory with another conversation, whose system messages come first.
+func (m *memory) withConversation(conversation *effect.Conversation) *memory {
 	return &memory{
-		conversation: conversation, notes: m.notes,
-		hasDialogue: conversation != nil && conversation.Last.Role != effect.System, hasSystem: conversation != nil && m.hasSystem,
+		conversation: conversation,
+		notes:        m.notes,
+		hasDialogue:  conversation != nil && conversation.Last.Role != effect.System,
+		hasSystem:    conversation != nil && m.hasSystem,
 	}
 }
 
@@ -96,14 +98,14 @@ func (s *Session) setMemory(m *memory) bool {
 }
 
 func (s *Session) add(conversation *effect.Conversation, message effect.Message) *effect.Conversation {
-	return s.addWorded(conversation, message, "")
+	return s.addShownAs(conversation, message, "")
 }
 
-// addWorded meters the hashing that a longer conversation costs.
-func (s *Session) addWorded(conversation *effect.Conversation, message effect.Message, words string) *effect.Conversation {
-	s.Charge(messageBytes + len(message.Content) + len(message.Echo) + len(words))
+// addShownAs meters the hashing that a longer conversation costs.
+func (s *Session) addShownAs(conversation *effect.Conversation, message effect.Message, shownAs string) *effect.Conversation {
+	s.Charge(messageBytes + len(message.Content) + len(message.Echo) + len(shownAs))
 	s.Spend(16*term.WorkPerGas + len(message.Content))
-	return conversation.AddShownAs(message, words)
+	return conversation.AddShownAs(message, shownAs)
 }
 
 func (s *Session) remember(m *memory, message effect.Message) *memory {
@@ -122,7 +124,7 @@ func (s *Session) systemFirst(m *memory) *memory {
 	if !m.misplacedSystem {
 		return m
 	}
-	ordered := m.holding(nil)
+	ordered := m.withConversation(nil)
 	messages := m.conversation.Messages()
 	for _, system := range []bool{true, false} {
 		for _, message := range messages {

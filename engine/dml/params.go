@@ -31,8 +31,8 @@ func (s *Session) allParams() []param {
 	if s.params != nil {
 		return s.params
 	}
-	if s.origin != nil && !s.isCompactor() {
-		s.params = slices.Clone(s.origin.parent.params)
+	if s.parentFanOut != nil && !s.isCompactor() {
+		s.params = slices.Clone(s.parentFanOut.parent.params)
 		for i := range s.params {
 			s.Spend(1)
 			s.params[i].isInherited = true

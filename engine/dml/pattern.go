@@ -47,7 +47,7 @@ func (s *Session) readTemplate(template term.Term) (slots []slot, rest string) {
 		case rest == "" && slots != nil:
 			panic(s.Explain(s.DomainError("pattern", template), "two slots need some text between them"))
 		default:
-			slots = append(slots, slot{rest, match[1], match[2]})
+			slots = append(slots, slot{before: rest, name: match[1], kind: match[2]})
 			rest = ""
 		}
 	}

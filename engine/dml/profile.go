@@ -41,28 +41,30 @@ func (p Profile) Check() error {
 // Matches reports whether the profile is for a model.
 func (p Profile) Matches(model string) bool {
 	return slices.ContainsFunc(p.Models, func(pattern string) bool {
-		matches, _ := regexp.MatchString(`(?i)(^|[:/])`+strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")+`$`, model) // Text that is not UTF-8 matches none.
+		expression := `(?i)(^|[:/])` + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + `$`
+		matches, _ := regexp.MatchString(expression, model) // Text that is not UTF-8 matches none.
 		return matches
 	})
 }
 
 // profileFor returns the first that matches, or nil.
 func (s *Session) profileFor(model string) *Profile {
-	profiles := s.era().Context.Profiles
+	profiles := s.stepSettings().Context.Profiles
 	if at := slices.IndexFunc(profiles, func(p Profile) bool { return p.Matches(model) }); at >= 0 {
 		return &profiles[at]
 	}
 	return nil
 }
 
-// phase is where a task stands with its model's profile.
+// phase tracks a task under its model's profile. While anchored, the model sees only the profile's System and
+// Tools.
 type phase struct {
 	profile    *Profile
 	isAnchored bool
 	// hasCalled says that the model has made a call that ends the anchoring.
 	hasCalled bool
-	// epoch counts the task's compactions, and steered the epochs up to the last that had its steering.
-	epoch, steered int
+	// compactions counts the task's compactions. The steering is sent whenever that count has reached nextSteering.
+	compactions, nextSteering int
 }
 
 func (s *Session) applyProfile(t *task) {
@@ -77,8 +79,8 @@ func (s *Session) applyProfile(t *task) {
 	})
 }
 
-// followProfile fits a turn to the task's phase. It adds only notices, so that a run can be retried with a model that has no profile.
-func (t *task) followProfile(call *effect.ModelCall) {
+// applyPhase fits a turn to the task's phase. It adds only notices, so that a run can be retried with a model that has no profile.
+func (t *task) applyPhase(call *effect.ModelCall) {
 	p := t.profile
 	if p == nil {
 		return
@@ -88,28 +90,28 @@ func (t *task) followProfile(call *effect.ModelCall) {
 		call.Phase = p.Name + ": anchored"
 		call.Instructions = p.System
 		call.WithoutSystem = true
-		call.Tools = slices.DeleteFunc(slices.Clone(t.offered), func(tool effect.Tool) bool {
+		call.Tools = slices.DeleteFunc(slices.Clone(t.definitions), func(tool effect.Tool) bool {
 			// A model that has answered in words may need no tool, and must be able to end.
 			return !slices.Contains(p.Tools, tool.Name) && (tool.Name != loader.FinishTool || t.turns == 1)
 		})
 		return
 	}
 	call.Phase = p.Name + ": promoted"
-	if t.epoch > 0 {
-		call.Phase = fmt.Sprintf("%s: resumed after compaction %d", p.Name, t.epoch)
+	if t.compactions > 0 {
+		call.Phase = fmt.Sprintf("%s: resumed after compaction %d", p.Name, t.compactions)
 	}
-	if p.Steering == "" || t.steered > t.epoch {
+	if p.Steering == "" || t.nextSteering > t.compactions {
 		return
 	}
 	text := p.Steering + "\n\n"
-	t.steered = t.epoch + 1
-	if t.epoch > 0 {
+	t.nextSteering = t.compactions + 1
+	if t.compactions > 0 {
 		text += "You are resuming: the conversation has been shortened. First work out from what is left where the step stands. "
 	}
-	t.conversation = t.conversation.AddNotice(effect.Message{Role: effect.User, Content: text + goOnWith(t.heading)})
+	t.conversation = t.conversation.AddNotice(effect.Message{Role: effect.User, Content: text + continuePrompt(t.prompt)})
 }
 
 // hidesSystemText reports whether the turn was made without instructions that the skill gave.
 func (t *task) hidesSystemText() bool {
-	return t.isAnchored && t.start.hasSystem
+	return t.isAnchored && t.startMemory.hasSystem
 }

@@ -12,12 +12,12 @@ import (
 )
 
 const (
-	rewriteHeading = "DC_COMPACTOR_REWRITE_V1"
-	mostKept       = 8
+	rewriteHeading  = "DC_COMPACTOR_REWRITE_V1"
+	maxKeptMessages = 8
 )
 
-// rewriting is a compactor's answer.
-type rewriting struct {
+// compactorAnswer is a compactor's answer.
+type compactorAnswer struct {
 	Apply    *bool `json:"apply"`
 	Messages []struct {
 		Role    effect.Role `json:"role"`
@@ -27,20 +27,20 @@ type rewriting struct {
 	Keep    int    `json:"keep_last_messages"`
 }
 
-func (r rewriting) skips() bool { return r.Apply != nil && !*r.Apply }
+func (r compactorAnswer) skips() bool { return r.Apply != nil && !*r.Apply }
 
-func readRewriting(answer string) (r rewriting, err error) {
+func parseCompactorAnswer(answer string) (r compactorAnswer, err error) {
 	answer = strings.TrimSpace(answer)
 	switch {
 	case answer == "skip" || answer == "no_op":
 		r.Apply = new(false)
 	case strings.HasPrefix(answer, rewriteHeading):
-		r, err = readRewritingLines(answer[len(rewriteHeading):])
+		r, err = parseCompactorLines(answer[len(rewriteHeading):])
 	case json.Unmarshal([]byte(answer), &r) != nil:
 		err = errors.New(`it is not skip, {"summary": Text, "keep_last_messages": Number} or {"messages": List}`)
 	}
 	r.Summary = strings.TrimSpace(r.Summary)
-	r.Keep = min(max(r.Keep, 0), mostKept)
+	r.Keep = min(max(r.Keep, 0), maxKeptMessages)
 	if err != nil || r.skips() {
 		return r, err
 	}
@@ -48,14 +48,14 @@ func readRewriting(answer string) (r rewriting, err error) {
 		return r, errors.New("it has neither a summary nor messages")
 	}
 	for i, message := range r.Messages {
-		if !isSpoken(message.Role) {
+		if !isPlainRole(message.Role) {
 			return r, fmt.Errorf("the role of message %d is not system, user or assistant", i+1)
 		}
 	}
 	return r, nil
 }
 
-func readRewritingLines(text string) (r rewriting, err error) {
+func parseCompactorLines(text string) (r compactorAnswer, err error) {
 	settings, summary, _ := strings.Cut(text, "\nsummary:")
 	r.Summary = summary
 	for setting := range strings.FieldsSeq(settings) {
@@ -77,14 +77,14 @@ func readRewritingLines(text string) (r rewriting, err error) {
 // rewrite returns the conversation that a compactor's answer asks for, or nil for none. The system text and the task stay, whatever it says.
 func (s *Session) rewrite(l layout, answer string) (_ *effect.Conversation, failure string) {
 	s.Scan(len(answer))
-	r, err := readRewriting(answer)
+	r, err := parseCompactorAnswer(answer)
 	switch {
 	case err != nil:
 		return nil, fmt.Sprintf("its answer %q cannot be used: %v", effect.Headline(answer), err)
 	case r.skips():
 		return nil, ""
 	case len(r.Messages) == 0:
-		return s.rebuild(l, l.startOfLast(r.Keep), line{Message: effect.Message{Role: effect.Assistant, Content: r.Summary}}), ""
+		return s.rebuild(l, l.startOfLast(r.Keep), layoutMessage{Message: effect.Message{Role: effect.Assistant, Content: r.Summary}}), ""
 	}
 	replaced := layout{system: l.system, task: -1}
 	for _, given := range r.Messages {

@@ -7,8 +7,8 @@ func FuzzReadRewriting(f *testing.F) {
 		f.Add(answer)
 	}
 	f.Fuzz(func(t *testing.T, answer string) {
-		r, err := readRewriting(answer)
-		if err == nil && (r.Keep < 0 || r.Keep > mostKept || !r.skips() && r.Summary == "" && len(r.Messages) == 0) {
+		r, err := parseCompactorAnswer(answer)
+		if err == nil && (r.Keep < 0 || r.Keep > maxKeptMessages || !r.skips() && r.Summary == "" && len(r.Messages) == 0) {
 			t.Fatalf("%q would erase a conversation: %+v", answer, r)
 		}
 	})

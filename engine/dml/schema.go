@@ -112,7 +112,7 @@ func (s *Session) fillFields(dict term.Dict, sh *shape, path string, depth int) 
 		case absent && f.required:
 			return nil, fmt.Sprintf("%s lacks the required field %s", path, f.name)
 		case !absent:
-			value, mistake = s.conform(value, f.shape, path+"."+f.name, depth)
+			value, mistake = s.coerce(value, f.shape, path+"."+f.name, depth)
 			if mistake != "" {
 				return nil, mistake
 			}

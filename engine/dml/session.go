@@ -24,8 +24,9 @@ type Settings struct {
 	Gas      int64
 	MaxTurns int
 	Trace    bool
-	// Messages are in memory when Entry is called. There is at least one era.
+	// Messages are in memory when Entry is called.
 	Messages []effect.Message
+	// Timeline has at least one entry.
 	Timeline []StepSettings
 
 	// binding is set in a compactor and its branches.
@@ -47,34 +48,34 @@ type Session struct {
 	memory, savedMemories term.Term
 	// toolScopes lists allow(Names) and deny(Names); activeTools the names of the tools on the call chain.
 	toolScopes, activeTools term.Term
-	// within is the *taskMark of the innermost task, or [].
-	within term.Term
+	// taskScope is the *taskScope of the innermost task, or [].
+	taskScope term.Term
 	// directive is the site of the directive being run, or [].
 	directive term.Term
-	// lackedCapability is what require_judgment/2 has asked for in vain, or [].
-	lackedCapability term.Term
-	// model is a *modelScope, and usedBindings names those of the session's scope that have had their turn.
+	// missingCapability is what require_judgment/2 has asked for and the model lacks, or [].
+	missingCapability term.Term
+	// model is a *modelScope, and usedBindings lists the compactors of SessionScope that have run.
 	model, usedBindings term.Term
 
 	// windows holds the sizes that providers have named, by model.
-	windows map[string]int64
-	judged  map[string]*verdict
+	windows       map[string]int64
+	judgmentCache map[string]*finishResult
 	// openFiles are being written, and images holds the last attachment of each path.
 	openFiles []openStream
 	images    map[string]effect.Image
 
-	// branch is its name. Unless that is the main line's, it works on an item of origin, inside depth fan-outs.
-	branch    string
-	origin    *FanOut
-	item      *item
-	depth     int
-	fileTrail fileTrail
-	// fan is the fan-out whose items it waits for, and joined one whose files are being merged.
-	fan, joined *FanOut
+	// branch is its name. Unless it is the main line, it works on an item of parentFanOut, inside depth fan-outs.
+	branch       string
+	parentFanOut *FanOut
+	item         *item
+	depth        int
+	fileDigest   fileDigest
+	// openFanOut is the one whose items it waits for, and joinedFanOut one whose files are being merged.
+	openFanOut, joinedFanOut *FanOut
 	// fanOuts, tasks and requests count those that it has made.
 	fanOuts, tasks, requests int
 
-	calendar *calendar
+	timeline *timeline
 	*outbox
 	request  *effect.Request
 	onResult func(effect.Result) bool
@@ -92,10 +93,24 @@ var (
 // Attach makes a new machine run a skill.
 func Attach(m *machine.Machine, unit *loader.Unit, settings Settings) *Session {
 	s := &Session{
-		Machine: m, unit: unit, settings: settings, consulted: map[*loader.File]bool{},
-		memory: &memory{}, savedMemories: term.Nil, toolScopes: term.Nil, activeTools: term.Nil, directive: term.Nil,
-		within: term.Nil, lackedCapability: term.Nil, judged: map[string]*verdict{}, images: map[string]effect.Image{}, outbox: &outbox{},
-		model: &modelScope{}, usedBindings: term.Nil, windows: map[string]int64{}, calendar: &calendar{eras: settings.Timeline},
+		Machine:           m,
+		unit:              unit,
+		settings:          settings,
+		consulted:         map[*loader.File]bool{},
+		memory:            &memory{},
+		savedMemories:     term.Nil,
+		toolScopes:        term.Nil,
+		activeTools:       term.Nil,
+		directive:         term.Nil,
+		taskScope:         term.Nil,
+		missingCapability: term.Nil,
+		judgmentCache:     map[string]*finishResult{},
+		images:            map[string]effect.Image{},
+		outbox:            &outbox{},
+		model:             &modelScope{},
+		usedBindings:      term.Nil,
+		windows:           map[string]int64{},
+		timeline:          &timeline{remaining: settings.Timeline},
 	}
 	s.install(unit.Syntax)
 	m.Start(mainName)
@@ -105,11 +120,27 @@ func Attach(m *machine.Machine, unit *loader.Unit, settings Settings) *Session {
 // newBranch returns a session that starts with s's memory, tools and scopes.
 func (s *Session) newBranch(m *machine.Machine, name string) *Session {
 	b := &Session{
-		Machine: m, unit: s.unit, settings: s.settings, tools: slices.Clip(s.tools), consulted: maps.Clone(s.consulted),
-		memory: term.Deref(s.memory), savedMemories: term.Deref(s.savedMemories), toolScopes: term.Deref(s.toolScopes),
-		activeTools: term.Deref(s.activeTools), directive: term.Deref(s.directive), lackedCapability: term.Deref(s.lackedCapability),
-		judged: map[string]*verdict{}, images: maps.Clone(s.images), outbox: s.outbox, branch: name, depth: s.depth + 1,
-		model: term.Deref(s.model), usedBindings: term.Nil, windows: maps.Clone(s.windows), calendar: s.calendar, within: term.Deref(s.within),
+		Machine:           m,
+		unit:              s.unit,
+		settings:          s.settings,
+		tools:             slices.Clip(s.tools),
+		consulted:         maps.Clone(s.consulted),
+		memory:            term.Deref(s.memory),
+		savedMemories:     term.Deref(s.savedMemories),
+		toolScopes:        term.Deref(s.toolScopes),
+		activeTools:       term.Deref(s.activeTools),
+		directive:         term.Deref(s.directive),
+		missingCapability: term.Deref(s.missingCapability),
+		judgmentCache:     map[string]*finishResult{},
+		images:            maps.Clone(s.images),
+		outbox:            s.outbox,
+		branch:            name,
+		depth:             s.depth + 1,
+		model:             term.Deref(s.model),
+		usedBindings:      term.Nil,
+		windows:           maps.Clone(s.windows),
+		timeline:          s.timeline,
+		taskScope:         term.Deref(s.taskScope),
 	}
 	b.install(library.Env.Of(s.Machine).Syntax)
 	return b
@@ -126,14 +157,14 @@ func (s *Session) install(options syntax.Options) {
 // Count implements term.Holder.
 func (s *Session) Count(c *term.Census) {
 	c.Add(s.memory, s.savedMemories, s.toolScopes, s.activeTools, s.model, s.usedBindings)
-	c.AddBytes(len(s.judged) * messageBytes)
+	c.AddBytes(len(s.judgmentCache) * messageBytes)
 	for _, open := range s.openFiles {
 		c.Add(open.stream)
 	}
 	for _, p := range s.params {
 		c.Add(p.value)
 	}
-	if fan := cmp.Or(s.fan, s.joined); fan != nil {
+	if fan := cmp.Or(s.openFanOut, s.joinedFanOut); fan != nil {
 		c.AddHolder(fan)
 	}
 }
@@ -142,7 +173,7 @@ func (s *Session) Count(c *term.Census) {
 func (s *Session) Name() string { return s.branch }
 
 // FanOut returns the one that the suspended session waits for, or nil.
-func (s *Session) FanOut() *FanOut { return s.fan }
+func (s *Session) FanOut() *FanOut { return s.openFanOut }
 
 // Request returns the effect that the suspended session waits for, or nil.
 func (s *Session) Request() *effect.Request { return s.request }
@@ -166,7 +197,10 @@ const effectGas = 100
 // await suspends the session on a request. The builtin's result is that of onResult.
 func (s *Session) await(request effect.Request, onResult func(effect.Result) bool) bool {
 	if term.Deref(s.directive) != term.Nil {
-		panic(&term.LimitError{Resource: "effects", Message: "a directive cannot call a model, a tool or the clock, nor use a file; move this into agent_main"})
+		panic(&term.LimitError{
+			Resource: "effects",
+			Message:  "a directive cannot call a model, a tool or the clock, nor use a file; move this into agent_main",
+		})
 	}
 	s.Spend(effectGas * term.WorkPerGas)
 	if site := s.Site(); site != nil {
@@ -176,8 +210,8 @@ func (s *Session) await(request effect.Request, onResult func(effect.Result) boo
 	request.Index = s.requests
 	request.Task = s.innermostTask()
 	s.requests++
-	if s.origin != nil && request.MayChangeFiles() {
-		s.fileTrail.add(&request)
+	if s.parentFanOut != nil && request.MayChangeFiles() {
+		s.fileDigest.add(&request)
 	}
 	s.request = &request
 	s.onResult = onResult
@@ -187,7 +221,8 @@ func (s *Session) await(request effect.Request, onResult func(effect.Result) boo
 
 // failBecause fails the current goal, and keeps the reason in case it is the last to fail.
 func (s *Session) failBecause(reason string) bool {
-	s.reason, s.reasonSite = reason, s.Site()
+	s.reason = reason
+	s.reasonSite = s.Site()
 	return false
 }
 

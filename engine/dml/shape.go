@@ -78,8 +78,8 @@ func (sh *shape) jsonSchema(doc string) json.RawMessage {
 	return append(out, '}')
 }
 
-// conform returns value as the shape wants it, converting where nothing is lost, or says what is wrong at path.
-func (s *Session) conform(value term.Term, sh *shape, path string, depth int) (_ term.Term, mistake string) {
+// coerce returns value as the shape wants it, converting where nothing is lost, or says what is wrong at path.
+func (s *Session) coerce(value term.Term, sh *shape, path string, depth int) (_ term.Term, mistake string) {
 	s.Spend(term.WorkPerGas)
 	value = term.Deref(value)
 	candidate := value
@@ -96,10 +96,10 @@ func (s *Session) conform(value term.Term, sh *shape, path string, depth int) (_
 		}
 	case "array":
 		if items, ok := s.AsList(candidate); ok {
-			return s.conformItems(items, sh.items, path, s.Descend(depth))
+			return s.coerceItems(items, sh.items, path, s.Descend(depth))
 		}
 	default:
-		if scalar := s.conformScalar(candidate, sh.kind); scalar != nil {
+		if scalar := s.coerceScalar(candidate, sh.kind); scalar != nil {
 			return s.withinBounds(scalar, sh, path)
 		}
 	}
@@ -110,7 +110,7 @@ func (s *Session) conform(value term.Term, sh *shape, path string, depth int) (_
 	return nil, fmt.Sprintf("%s must be %s %s, not %s", path, article, sh.kind, effect.Headline(string(jsonterm.Encode(s.Store, value))))
 }
 
-func (s *Session) conformScalar(value term.Term, kind string) term.Term {
+func (s *Session) coerceScalar(value term.Term, kind string) term.Term {
 	text, isText := term.Text(value)
 	switch kind {
 	case "string":
@@ -139,9 +139,9 @@ func (s *Session) conformScalar(value term.Term, kind string) term.Term {
 	return nil
 }
 
-func (s *Session) conformItems(items []term.Term, sh *shape, path string, depth int) (_ term.Term, mistake string) {
+func (s *Session) coerceItems(items []term.Term, sh *shape, path string, depth int) (_ term.Term, mistake string) {
 	for i := 0; i < len(items) && sh != nil; i++ {
-		items[i], mistake = s.conform(items[i], sh, fmt.Sprintf("%s[%d]", path, i), depth)
+		items[i], mistake = s.coerce(items[i], sh, fmt.Sprintf("%s[%d]", path, i), depth)
 		if mistake != "" {
 			return nil, mistake
 		}
@@ -159,7 +159,7 @@ func looseKey(name string) string {
 	}, name)
 }
 
-// looseIndex returns the place of the key that is name exactly, or else of the first that is name loosely, or -1.
+// looseIndex returns the index of the key that is name exactly, or else of the first that is name loosely, or -1.
 func (s *Session) looseIndex(dict term.Dict, name string) int {
 	if at, ok := s.FindKey(dict, s.Atom(name)); ok {
 		return at

@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	mostOutputs = 4
-	// mostCorrections is how many turns in a row the model is told that it did not finish properly.
-	mostCorrections = 5
-	// mostRepeats is how many times a turn may repeat the one before, results included.
-	mostRepeats = 3
+	maxOutputs = 4
+	// maxCorrections is how many turns in a row the model is told that it did not finish properly.
+	maxCorrections = 5
+	// maxRepeats is how many times a turn may repeat the one before, results included.
+	maxRepeats = 3
 )
 
 // instructions are the same for every task, so that providers can cache the start of the conversation.
@@ -29,39 +29,39 @@ type task struct {
 	term.Handle
 	goal, description string
 	site              *machine.Site
-	// mark is set at its first turn.
-	mark    *taskMark
-	outputs []output
-	tools   []*loader.Tool
-	offered []effect.Tool
-	// start is the memory with the description added, for a task that writes memory.
-	start        *memory
+	// scope is set at its first turn.
+	scope       *taskScope
+	outputs     []output
+	tools       []*loader.Tool
+	definitions []effect.Tool
+	// startMemory is the memory with the description added, for a task that writes memory.
+	startMemory  *memory
 	conversation *effect.Conversation
-	// heading is the text of the message that sets the task.
-	heading string
-	model   *modelScope
-	era     *StepSettings
-	// isMemory says that the conversation is still that of start, apart from notices.
+	// prompt is the text of the message that sets the task.
+	prompt       string
+	model        *modelScope
+	stepSettings *StepSettings
+	// isMemory says that the conversation is still that of startMemory, apart from notices.
 	isMemory bool
-	gauge
+	windowUsage
 	phase
-	// archive is set under rollover.
+	// archive is set under the FreshWindow strategy.
 	archive *archive
 
 	turns, corrections, repeats int
 	// calls are those of the last turn that have no result yet.
 	calls []effect.Call
-	// step and lastStep are the calls and results of this turn and of the one before.
-	step, lastStep string
-	// complaint is what was wrong with this turn, if anything.
-	complaint string
-	verdict   *verdict
-	// cacheKey is set for a judgment, whose verdict the run keeps.
+	// turnLog and lastTurnLog are the calls and results of this turn and of the one before.
+	turnLog, lastTurnLog string
+	// turnError is what was wrong with this turn, if anything.
+	turnError string
+	result    *finishResult
+	// cacheKey is set for a judgment, whose result the run keeps.
 	cacheKey string
 }
 
-// verdict is a proper call of finish.
-type verdict struct {
+// finishResult is a valid call of finish.
+type finishResult struct {
 	success bool
 	reason  string
 	values  []term.Term
@@ -95,7 +95,7 @@ func defineTasks(l *machine.Library) {
 	define(l, "$begin_task", 4, (*Session).beginTask)
 	onTask("$next_call", 2, func(s *Session, t *task, args []term.Term) bool { return s.nextCall(t, args[0]) })
 	onTask("$end_task", 1, (*Session).endTask)
-	onTask("$tool_gave", 2, (*Session).toolGave)
+	onTask("$tool_gave", 2, (*Session).toolSucceeded)
 	onTask("$tool_failed", 1, (*Session).toolFailed)
 	onTask("$tool_threw", 2, (*Session).toolThrew)
 }
@@ -104,19 +104,19 @@ func (s *Session) beginTask(args []term.Term) bool {
 	t := &task{Handle: term.Handle{Kind: "task"}, goal: s.text(args[0]), description: s.text(args[1]), site: s.Site()}
 	t.outputs = s.readOutputs(s.Items(args[2]))
 	handle := args[3]
-	begin := func() bool { return s.Unify(handle, s.setOut(t)) }
+	begin := func() bool { return s.Unify(handle, s.initTask(t)) }
 	if t.goal != "task" {
 		return begin()
 	}
 	return s.compactMemory(begin, BeforeUserMessage, BeforeTask, BeforeModelCall)
 }
 
-// setOut gives a task its first conversation, its tools and its model.
-func (s *Session) setOut(t *task) *task {
+// initTask gives a task its first conversation, its tools and its model.
+func (s *Session) initTask(t *task) *task {
 	if t.goal == "task" {
 		t.tools = s.toolsInScope()
-		t.start = s.remember(s.systemFirst(s.currentMemory()), effect.Message{Role: effect.User, Content: "Subtask: " + t.description})
-		t.conversation = t.start.conversation
+		t.startMemory = s.remember(s.systemFirst(s.currentMemory()), effect.Message{Role: effect.User, Content: "Subtask: " + t.description})
+		t.conversation = t.startMemory.conversation
 	} else {
 		t.conversation = s.add(nil, effect.Message{Role: effect.User, Content: t.description})
 	}
@@ -124,60 +124,60 @@ func (s *Session) setOut(t *task) *task {
 		t.outputs = []output{{name: "Summary", shape: &shape{kind: "string"}, target: s.NewVar(), optional: true}}
 	}
 	for _, tool := range t.tools {
-		t.offered = append(t.offered, offer(tool))
+		t.definitions = append(t.definitions, toolDefinition(tool))
 	}
-	t.offered = append(t.offered, s.offerFinish(t.outputs))
-	s.equip(t, s.currentModel())
+	t.definitions = append(t.definitions, s.finishDefinition(t.outputs))
+	s.setModel(t, s.currentModel())
 	return t
 }
 
 // nextCall binds step to the next tool to run, or to done. It asks the model whenever it has no call left.
 func (s *Session) nextCall(t *task, step term.Term) bool {
-	s.ReturnTo(t.site)
+	s.SetSite(t.site)
 	for len(t.calls) > 0 {
 		if body := s.startCall(t, t.calls[0]); body != nil {
 			return s.Unify(step, body)
 		}
 	}
-	if t.verdict != nil && t.verdict.success {
+	if t.result != nil && t.result.success {
 		return s.Unify(step, doneName)
 	}
-	if reason := t.closeTurn(s.settings.MaxTurns); reason != "" {
-		s.say(Output, fmt.Sprintf("Warning: the %s failed because %s", t.goal, reason))
+	if reason := t.endTurn(s.settings.MaxTurns); reason != "" {
+		s.emitText(Output, fmt.Sprintf("Warning: the %s failed because %s", t.goal, reason))
 		return s.failBecause(reason)
 	}
 	t.turns++
-	if t.mark == nil {
+	if t.scope == nil {
 		s.enterTask(t)
 	}
 	return s.takeTurn(t, func(reply *effect.Reply) bool {
-		s.hear(t, reply)
+		s.addReply(t, reply)
 		return s.nextCall(t, step)
 	})
 }
 
-// closeTurn returns why the task must stop, or "" if it may have another turn.
-func (t *task) closeTurn(maxTurns int) string {
+// endTurn returns why the task must stop, or "" if it may have another turn.
+func (t *task) endTurn(maxTurns int) string {
 	t.corrections++
-	if t.complaint == "" {
+	if t.turnError == "" {
 		t.corrections = 0
 	}
 	t.repeats++
-	if t.step != t.lastStep || t.turns == 0 || t.complaint != "" {
+	if t.turnLog != t.lastTurnLog || t.turns == 0 || t.turnError != "" {
 		t.repeats = 0
 	}
-	complaint := t.complaint
-	t.lastStep = t.step
-	t.step = ""
-	t.complaint = ""
+	turnError := t.turnError
+	t.lastTurnLog = t.turnLog
+	t.turnLog = ""
+	t.turnError = ""
 	switch {
-	case t.verdict != nil && t.verdict.reason == "":
+	case t.result != nil && t.result.reason == "":
 		return "the model gave up"
-	case t.verdict != nil:
-		return "the model gave up: " + t.verdict.reason
-	case t.corrections > mostCorrections:
-		return fmt.Sprintf("the model gave no proper result in %d tries: %s", t.corrections, complaint)
-	case t.repeats >= mostRepeats:
+	case t.result != nil:
+		return "the model gave up: " + t.result.reason
+	case t.corrections > maxCorrections:
+		return fmt.Sprintf("the model gave no proper result in %d tries: %s", t.corrections, turnError)
+	case t.repeats >= maxRepeats:
 		return fmt.Sprintf("the model made the same calls, with the same results, %d times in a row", t.repeats+1)
 	case t.turns >= maxTurns:
 		return fmt.Sprintf("it reached the limit of %d turns", maxTurns)
@@ -185,7 +185,7 @@ func (t *task) closeTurn(maxTurns int) string {
 	return ""
 }
 
-func (t *task) shape() string {
+func (t *task) signature() string {
 	var parts []string
 	for _, o := range t.outputs {
 		parts = append(parts, o.name+string(o.shape.jsonSchema("")))
@@ -196,18 +196,23 @@ func (t *task) shape() string {
 	return strings.Join(parts, "\n")
 }
 
-func (s *Session) hear(t *task, reply *effect.Reply) {
+func (s *Session) addReply(t *task, reply *effect.Reply) {
 	t.calls = reply.Calls
 	if reply.Content != "" || len(reply.Calls) > 0 {
-		t.conversation = s.add(t.conversation, effect.Message{Role: effect.Assistant, Content: reply.Content, Calls: s.safeToSendBack(reply.Calls), Echo: reply.Echo})
+		t.conversation = s.add(t.conversation, effect.Message{
+			Role:    effect.Assistant,
+			Content: reply.Content,
+			Calls:   s.safeToSendBack(reply.Calls),
+			Echo:    reply.Echo,
+		})
 		t.record()
 	}
 	if len(reply.Calls) > 0 {
 		return
 	}
-	t.complaint = "it did not call finish"
+	t.turnError = "it did not call finish"
 	if reply.CutOff {
-		t.complaint = "its reply was cut off at the limit on output tokens"
+		t.turnError = "its reply was cut off at the limit on output tokens"
 	}
 	t.conversation = t.conversation.AddNotice(effect.Message{
 		Role:    effect.User,
@@ -218,13 +223,13 @@ func (s *Session) hear(t *task, reply *effect.Reply) {
 func (s *Session) endTask(t *task, _ []term.Term) bool {
 	s.leaveTask(t)
 	if t.cacheKey != "" {
-		s.judged[t.cacheKey] = t.verdict
+		s.judgmentCache[t.cacheKey] = t.result
 	}
 	var results []string
 	for i, o := range t.outputs {
-		if value := t.verdict.values[i]; value != nil {
+		if value := t.result.values[i]; value != nil {
 			results = append(results, o.name+": "+s.render(value))
-			if !s.Unify(o.target, value) && !o.shape.names(o.target, value) {
+			if !s.Unify(o.target, value) && !o.shape.matchesOption(o.target, value) {
 				return s.failBecause("the model's " + effect.Headline(results[len(results)-1]) + " is not the value that the output already had")
 			}
 		}
@@ -232,5 +237,5 @@ func (s *Session) endTask(t *task, _ []term.Term) bool {
 	if results == nil {
 		results = []string{"Done."}
 	}
-	return t.start == nil || s.afterTask(t, strings.Join(results, "\n"))
+	return t.startMemory == nil || s.afterTask(t, strings.Join(results, "\n"))
 }

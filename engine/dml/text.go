@@ -41,9 +41,8 @@ func (s *Session) interpolated(t term.Term) term.Term {
 		if hole.IsVariable {
 			value = values[0]
 			values = values[1:]
-		} else if value, ok = s.paramNamed(hole.Name); !ok {
-			panic(s.Explain(s.ExistenceError("placeholder", s.Atom(hole.Name)),
-				fmt.Sprintf("{%s} is neither a variable of this clause nor a parameter of the run", hole.Name)))
+		} else {
+			value = s.placeholderParam(hole.Name)
 		}
 		if term.IsVar(value) {
 			panic(s.Explain(s.InstantiationError(), fmt.Sprintf("{%s} has no value yet", hole.Name)))
@@ -54,6 +53,15 @@ func (s *Session) interpolated(t term.Term) term.Term {
 	}
 	out.WriteString(template.Literals[len(template.Holes)])
 	return term.String(out.String())
+}
+
+func (s *Session) placeholderParam(name string) term.Term {
+	value, ok := s.paramNamed(name)
+	if !ok {
+		panic(s.Explain(s.ExistenceError("placeholder", s.Atom(name)),
+			fmt.Sprintf("{%s} is neither a variable of this clause nor a parameter of the run", name)))
+	}
+	return value
 }
 
 // render returns a value as it stands in a prompt: text and numbers bare, lists and dicts as JSON.

@@ -9,7 +9,7 @@ import (
 	"github.com/durableclause/durableclause/engine/term"
 )
 
-const longestSleep = 10 * 365 * 24 * time.Hour
+const maxSleep = 10 * 365 * 24 * time.Hour
 
 func defineTime(l *machine.Library) {
 	define(l, "get_time", 1, func(s *Session, args []term.Term) bool {
@@ -23,7 +23,7 @@ func defineTime(l *machine.Library) {
 // sleep takes milliseconds, as all of DML's times are, where SWI-Prolog's takes seconds.
 func (s *Session) sleep(args []term.Term) bool {
 	milliseconds := arith.ToFloat(s.Store, arith.Eval(s.Store, args[0]))
-	if !(milliseconds <= float64(longestSleep.Milliseconds())) {
+	if !(milliseconds <= float64(maxSleep.Milliseconds())) {
 		panic(s.DomainError("milliseconds_under_ten_years", args[0]))
 	}
 	duration := time.Duration(max(milliseconds, 0) * float64(time.Millisecond))

@@ -10,42 +10,47 @@ import (
 // This file readies a task's conversation for each turn of the model.
 
 const (
-	// ownTokens stands for the engine's instructions. Counting their words would make a run depend on the wording.
-	ownTokens = 300
-	// mostRefusals is how often one turn is shortened for a provider that finds it too long.
-	mostRefusals = 12
+	// instructionTokens stands for the engine's instructions. Counting their words would make a run depend on the wording.
+	instructionTokens = 300
+	// maxOverflows is how often one turn is shortened for a provider that finds it too long.
+	maxOverflows = 12
 )
 
-// gauge tells how much of its model's window a task has used.
-type gauge struct {
+// windowUsage tells how much of its model's window a task has used.
+type windowUsage struct {
 	// window is zero if it is not known.
 	window int64
-	// overhead is the estimate for tools and instructions, and excess how much more than all estimates the provider last counted.
-	overhead, excess int64
+	// overhead is the estimate for tools and instructions. undercount is how far the whole estimate fell short of the
+	// provider's last count.
+	overhead, undercount int64
 	// tryAgainAt is the estimate from which a compaction that failed is tried again.
 	tryAgainAt int64
 }
 
 func (t *task) estimate() int64 { return t.overhead + t.conversation.Tokens() }
 
-func (t *task) size() int64 { return t.estimate() + t.excess }
+func (t *task) size() int64 { return t.estimate() + t.undercount }
 
-// equip gives a new task its model.
-func (s *Session) equip(t *task, model *modelScope) {
+// setModel gives a new task its model.
+func (s *Session) setModel(t *task, model *modelScope) {
 	t.model = model
-	t.heading = t.conversation.Last.Content
-	t.isMemory = t.start != nil
-	s.followEra(t)
+	t.prompt = t.conversation.Last.Content
+	t.isMemory = t.startMemory != nil
+	s.applyStepSettings(t)
 }
 
-// followEra gives a task all that follows from the run's settings, unless it has that already. It reports whether it had not.
-func (s *Session) followEra(t *task) bool {
-	if t.era == s.era() {
+// applyStepSettings updates a task for the StepSettings in force, and reports whether they were new to it.
+func (s *Session) applyStepSettings(t *task) bool {
+	if t.stepSettings == s.stepSettings() {
 		return false
 	}
-	t.era, t.gauge = s.era(), gauge{window: s.windowOf(t.model), overhead: ownTokens + int64(len(t.shape()))/effect.BytesPerToken}
+	t.stepSettings = s.stepSettings()
+	t.windowUsage = windowUsage{
+		window:   s.windowOf(t.model),
+		overhead: instructionTokens + int64(len(t.signature()))/effect.BytesPerToken,
+	}
 	if t.goal == "task" {
-		s.equipForRollover(t)
+		s.setUpArchive(t)
 		s.applyProfile(t)
 	}
 	return true
@@ -53,52 +58,59 @@ func (s *Session) followEra(t *task) bool {
 
 // shorten gives a task a compacted conversation.
 func (t *task) shorten(conversation *effect.Conversation) {
-	t.excess = t.excess * (t.overhead + conversation.Tokens()) / t.estimate()
+	t.undercount = t.undercount * (t.overhead + conversation.Tokens()) / t.estimate()
 	t.conversation = conversation
-	t.epoch++
+	t.compactions++
 }
 
 // takeTurn compacts the conversation as far as that is due, and asks the model.
 func (s *Session) takeTurn(t *task, onReply func(*effect.Reply) bool) bool {
-	s.followEra(t)
+	s.applyStepSettings(t)
 	triggers := []Trigger{BeforeModelCall}
 	if t.turns == 1 {
 		triggers = append(triggers, BeforeUserMessage, BeforeTask)
 	}
 	return s.compactLoop(t, triggers, func() bool {
-		return s.makeRoom(t, false, func() bool { return s.ask(t, 0, onReply) })
+		return s.compactIfDue(t, false, func() bool { return s.ask(t, 0, onReply) })
 	})
 }
 
-func (s *Session) ask(t *task, refusals int, onReply func(*effect.Reply) bool) bool {
+func (s *Session) ask(t *task, overflows int, onReply func(*effect.Reply) bool) bool {
 	call := &effect.ModelCall{
-		Goal: t.goal, Description: t.description, Turn: t.turns, Choice: t.model.Choice, Instructions: instructions, Tools: t.offered, Shape: t.shape(),
+		Goal:         t.goal,
+		Description:  t.description,
+		Turn:         t.turns,
+		Choice:       t.model.Choice,
+		Instructions: instructions,
+		Tools:        t.definitions,
+		Signature:    t.signature(),
 	}
 	if t.archive != nil {
-		call.Instructions = instructions + "\n" + rolloverInstructions
-		call.Tools = slices.Concat(t.offered, contextTools())
+		call.Instructions = instructions + "\n" + freshWindowInstructions
+		call.Tools = slices.Concat(t.definitions, contextTools())
 	}
-	t.followProfile(call)
+	t.applyPhase(call)
 	call.Conversation = t.conversation
 	return s.askOrShorten(call, func(reply *effect.Reply) bool {
-		t.isMemory, t.excess = false, min(max(reply.Usage.InputTokens-t.estimate(), 0), MaxWindow)
+		t.isMemory = false
+		t.undercount = min(max(reply.Usage.InputTokens-t.estimate(), 0), MaxWindow)
 		return onReply(reply)
 	}, func(fault *effect.Fault) bool {
 		s.learnWindow(t, fault)
-		if s.followEra(t) {
-			return s.makeRoom(t, false, func() bool { return s.ask(t, refusals, onReply) })
+		if s.applyStepSettings(t) {
+			return s.compactIfDue(t, false, func() bool { return s.ask(t, overflows, onReply) })
 		}
-		if refusals == mostRefusals || t.era.Context.Strategy == NoCompaction {
+		if overflows == maxOverflows || t.stepSettings.Context.Strategy == NoCompaction {
 			panic(s.modelError(fault))
 		}
 		// The provider may count more than the estimate, or keep part of the window for the reply.
-		t.window = narrower(t.window, t.size())
-		refused := t.conversation.Tokens()
-		return s.makeRoom(t, true, func() bool {
-			if t.conversation.Tokens() >= refused {
+		t.window = minWindow(t.window, t.size())
+		tooLong := t.conversation.Tokens()
+		return s.compactIfDue(t, true, func() bool {
+			if t.conversation.Tokens() >= tooLong {
 				panic(s.modelError(fault))
 			}
-			return s.ask(t, refusals+1, onReply)
+			return s.ask(t, overflows+1, onReply)
 		})
 	})
 }
@@ -106,7 +118,7 @@ func (s *Session) ask(t *task, refusals int, onReply func(*effect.Reply) bool) b
 // learnWindow keeps the size that a provider has named, also for the branch's later tasks.
 func (s *Session) learnWindow(t *task, fault *effect.Fault) {
 	if fault.Window >= MinWindow && fault.Window <= MaxWindow {
-		s.windows[cmp.Or(t.model.Name, t.era.Context.Model)] = fault.Window
-		t.window = narrower(t.window, fault.Window)
+		s.windows[cmp.Or(t.model.Name, t.stepSettings.Context.Model)] = fault.Window
+		t.window = minWindow(t.window, fault.Window)
 	}
 }

@@ -114,7 +114,7 @@ func windowed(strategy dml.Strategy, window int64) engine.Inputs {
 }
 
 func TestALongTaskFitsItsWindow(t *testing.T) {
-	for _, strategy := range []dml.Strategy{"", dml.RollOver} {
+	for _, strategy := range []dml.Strategy{"", dml.FreshWindow} {
 		for _, c := range []struct {
 			name         string
 			given        int64
@@ -168,7 +168,7 @@ func TestASummaryIsMadeOfAllThatItReplaces(t *testing.T) {
 	for _, request := range did.Requests {
 		if request.Model.Goal == "compact" {
 			is(t, "the summary before is carried on", strings.Contains(seen(request), fmt.Sprint("summary-", summaries)), summaries > 0)
-			told = told + seen(request)
+			told += seen(request)
 			summaries++
 		}
 	}
@@ -219,7 +219,7 @@ const (
 
 // results runs a skill under rollover on these turns, and returns the last message that each later one saw.
 func results(t *testing.T, source string, turns ...effect.Result) (did script.Transcript, last []string) {
-	did = script.Drive(t, source, windowed(dml.RollOver, 8000), engine.DefaultGas, script.InTurn(t, turns...))
+	did = script.Drive(t, source, windowed(dml.FreshWindow, 8000), engine.DefaultGas, script.InTurn(t, turns...))
 	for _, request := range did.Requests[1:] {
 		last = append(last, request.Model.Conversation.Last.Content)
 	}
@@ -273,7 +273,7 @@ func TestTheContextToolsComeTogetherOrNotAtAll(t *testing.T) {
 		t.Fatal(err)
 	}
 	is(t, "without rollover", program.CheckContext(engine.Inputs{}), nil)
-	is(t, "a clash", fmt.Sprint(program.CheckContext(windowed(dml.RollOver, 0))), "s.dml:2: the skill's tool "+recall+" has the name of one of rollover's own; rename it")
+	is(t, "a clash", fmt.Sprint(program.CheckContext(windowed(dml.FreshWindow, 0))), "s.dml:2: the skill's tool "+recall+" has the name of one of rollover's own; rename it")
 }
 
 func TestAToolsErrorsAreClippedSummarisedAndRecalled(t *testing.T) {
@@ -290,14 +290,14 @@ func TestAToolsErrorsAreClippedSummarisedAndRecalled(t *testing.T) {
 	is(t, "refusals", m.refusals, 0)
 
 	m = &model{T: t, window: 8000, next: turns(calls(recall, `{"action":"search","query":"TICKET"}`), finish(`"R":"r"`))}
-	did = m.run(failing, windowed(dml.RollOver, 8000))
+	did = m.run(failing, windowed(dml.FreshWindow, 8000))
 	is(t, "it is recalled", strings.Contains(did.Requests[3].Model.Conversation.Last.Content, "ticket-42"), true)
 }
 
 func TestATasksImagesStay(t *testing.T) {
 	source := pages + `picture(File) :- attach_media(media(File)).
 		agent_main :- system("house-rule"), format(string(Old), "~t~30000|", []), user(Old), picture("a.png"), picture("b.png"), task("Read.").`
-	for _, strategy := range []dml.Strategy{dml.Summarise, dml.RollOver} {
+	for _, strategy := range []dml.Strategy{dml.Summarise, dml.FreshWindow} {
 		m := &model{T: t, window: 8000, next: func(turn int, call *effect.ModelCall) effect.Result {
 			images := 0
 			for _, message := range call.Conversation.Messages() {

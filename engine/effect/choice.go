@@ -5,7 +5,7 @@ import "strconv"
 // ReasoningLevels are the efforts that a model can be asked for, least first.
 var ReasoningLevels = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 
-// Choice is what a skill has said of the model for a call. What it leaves out is the run's.
+// Choice holds the model settings that a skill has chosen for a call. Those left empty are the run's.
 type Choice struct {
 	Name        string   `json:"name,omitempty"`
 	Temperature *float64 `json:"temperature,omitempty"`
@@ -13,7 +13,7 @@ type Choice struct {
 	Reasoning   string   `json:"reasoning,omitempty"`
 }
 
-func (c Choice) asked() []string {
+func (c Choice) fingerprintParts() []string {
 	if c == (Choice{}) {
 		return nil
 	}

@@ -28,7 +28,7 @@ type Message struct {
 	Images  []Image `json:"images,omitempty"`
 	// CallID is the call that a ToolOutput answers.
 	CallID string `json:"callId,omitempty"`
-	// Echo is that of the Reply. No fingerprint depends on it.
+	// Echo is the Reply's Echo, which goes back to the provider. No fingerprint depends on it.
 	Echo json.RawMessage `json:"echo,omitempty"`
 }
 
@@ -54,11 +54,11 @@ func (l Link) Encode() []byte { return marshal(l) }
 type Conversation struct {
 	Before *Conversation
 	Last   Message
-	// Canonical is what Last says apart from the engine's wording, if it was added by AddShownAs.
+	// Canonical is set by AddShownAs. It is the content that fingerprints and estimates use in place of Last's.
 	Canonical string
 
-	id, asked [sha256.Size]byte
-	tokens    int64
+	id, fingerprint [sha256.Size]byte
+	tokens          int64
 }
 
 // Add returns the conversation with a message from the skill, a model or a tool at its end.
@@ -66,22 +66,23 @@ func (c *Conversation) Add(message Message) *Conversation {
 	return c.AddShownAs(message, "")
 }
 
-// AddShownAs is Add for a message that a model is shown in the engine's words, unless those are empty. Only the message counts.
-func (c *Conversation) AddShownAs(message Message, words string) *Conversation {
+// AddShownAs is Add for a message that the model sees as shownText, unless that is empty. The engine's wording may
+// change between releases, so only the message itself counts in fingerprints and estimates.
+func (c *Conversation) AddShownAs(message Message, shownText string) *Conversation {
 	shown := message
-	shown.Content = cmp.Or(words, message.Content)
+	shown.Content = cmp.Or(shownText, message.Content)
 	longer := c.AddNotice(shown)
-	if words != "" {
+	if shownText != "" {
 		longer.Canonical = message.Content
 	}
-	parts := []string{c.skillDigest(), string(message.Role), message.Content}
+	parts := []string{c.fingerprintPart(), string(message.Role), message.Content}
 	for _, call := range message.Calls {
 		parts = append(parts, call.Name, call.CompactArguments())
 	}
 	for _, image := range message.Images {
 		parts = append(parts, image.Blob)
 	}
-	longer.asked = digest(parts...)
+	longer.fingerprint = digest(parts...)
 	longer.tokens = c.Tokens() + message.Tokens()
 	return longer
 }
@@ -97,14 +98,19 @@ func (c Call) CompactArguments() string {
 
 // EndsInNotice reports whether the last message was added by AddNotice.
 func (c *Conversation) EndsInNotice() bool {
-	return c.Before != nil && c.asked == c.Before.asked
+	return c.Before != nil && c.fingerprint == c.Before.fingerprint
 }
 
 // AddNotice is Add for a message in the engine's own words, which no fingerprint depends on.
 func (c *Conversation) AddNotice(message Message) *Conversation {
-	longer := &Conversation{Before: c, Last: message, id: sha256.Sum256(Link{c.ID(), message}.Encode()), tokens: c.Tokens() + NoticeTokens}
+	longer := &Conversation{
+		Before: c,
+		Last:   message,
+		id:     sha256.Sum256(Link{Previous: c.ID(), Message: message}.Encode()),
+		tokens: c.Tokens() + NoticeTokens,
+	}
 	if c != nil {
-		longer.asked = c.asked
+		longer.fingerprint = c.fingerprint
 	}
 	return longer
 }
@@ -117,11 +123,11 @@ func (c *Conversation) ID() string {
 	return hex.EncodeToString(c.id[:])
 }
 
-func (c *Conversation) skillDigest() string {
+func (c *Conversation) fingerprintPart() string {
 	if c == nil {
 		return ""
 	}
-	return string(c.asked[:])
+	return string(c.fingerprint[:])
 }
 
 // Messages returns the messages, oldest first.

@@ -1,4 +1,4 @@
-// Package effect defines what the engine asks of the world and what it is told back.
+// Package effect defines the requests that the engine makes of its host, and their results.
 // Results are stored in journals, so their JSON is a released format.
 package effect
 
@@ -35,7 +35,7 @@ type Request struct {
 	// Branch is the one that asks, and Index counts its requests from 0.
 	Branch string
 	Index  int
-	// Task is the innermost that it is made within, if any.
+	// Task is the innermost task that the request is made in, if any.
 	Task *Task
 	// Merged names the branches whose files a MergeFiles brings together.
 	Merged []string
@@ -73,7 +73,7 @@ type Result struct {
 	Value json.RawMessage `json:"value,omitempty"`
 	// Refusal says why the goal fails.
 	Refusal string `json:"refusal,omitempty"`
-	// Fault is thrown.
+	// Fault is a permanent error of a model, a tool or a file operation.
 	Fault *Fault `json:"fault,omitempty"`
 }
 
@@ -87,7 +87,8 @@ type Fault struct {
 	Window int64 `json:"window,omitempty"`
 }
 
-// IsAccountFault reports whether a kind of model's Fault is one that any call would meet, and that costs nothing.
+// IsAccountFault reports whether a kind of model Fault comes from the account or its settings. Any call would meet
+// it, and it costs nothing.
 func IsAccountFault(kind string) bool {
 	return kind == "authentication" || kind == "no_credit" || kind == "not_configured"
 }
@@ -102,7 +103,7 @@ func (r *Request) Fingerprint() string {
 	parts := []string{string(r.Kind)}
 	switch r.Kind {
 	case ModelKind:
-		parts = append(parts, r.Model.asked()...)
+		parts = append(parts, r.Model.fingerprintParts()...)
 	case ToolKind:
 		parts = append(parts, string(marshal(r.Tool)))
 	case FileKind:
@@ -118,7 +119,7 @@ func (r *Request) Fingerprint() string {
 // AskUser is the tool that puts a question to a person.
 const AskUser = "ask_user"
 
-// MayChangeFiles reports whether the files of the request's branch can be others after it.
+// MayChangeFiles reports whether the request can change the files of its branch.
 func (r *Request) MayChangeFiles() bool {
 	if r.Kind == FileKind {
 		return !slices.Contains([]FileOp{ReadFile, StatFile, ListFolder, StoreImage}, r.File.Op)
@@ -126,7 +127,7 @@ func (r *Request) MayChangeFiles() bool {
 	return r.Kind == ToolKind && r.Tool.Name != AskUser
 }
 
-// MergeSummary is that of every MergeFiles.
+// MergeSummary is the Summary of every MergeFiles request.
 const MergeSummary = "merge the branches' files"
 
 // Summary says in a short line what the request is about.

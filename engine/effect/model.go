@@ -16,8 +16,8 @@ type ModelCall struct {
 	// Instructions follow the conversation's system messages.
 	Instructions string
 	Tools        []Tool
-	// Shape is the part of the request, apart from the conversation, that the skill decided.
-	Shape string
+	// Signature describes the outputs and tools that the skill declared, for the fingerprint.
+	Signature string
 	// MaxTokens, unless zero, overrides the run's limit on output.
 	MaxTokens int
 	Choice    Choice
@@ -29,8 +29,8 @@ type ModelCall struct {
 	DefaultReasoning string
 }
 
-func (c *ModelCall) asked() []string {
-	return append([]string{c.Goal, strconv.Itoa(c.Turn), c.Shape, c.Conversation.skillDigest()}, c.Choice.asked()...)
+func (c *ModelCall) fingerprintParts() []string {
+	return append([]string{c.Goal, strconv.Itoa(c.Turn), c.Signature, c.Conversation.fingerprintPart()}, c.Choice.fingerprintParts()...)
 }
 
 // Tool is a tool as a model sees it.

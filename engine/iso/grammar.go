@@ -41,8 +41,8 @@ func ExpandGrammar(s *term.Store, clause term.Term) term.Term {
 
 func nonterminal(s *term.Store, t term.Term) term.Term {
 	t = term.Deref(t)
-	if loose, ok := t.(term.LooseAtom); ok {
-		return s.Functor(string(loose))
+	if uninterned, ok := t.(term.UninternedAtom); ok {
+		return s.Functor(string(uninterned))
 	}
 	if !term.IsCallable(t) {
 		panic(s.TypeError("callable", t))
@@ -58,7 +58,7 @@ func exportBody(s *term.Store, body term.Term, depth int) term.Term {
 	case *term.Var:
 		return phraseName.Apply(t)
 	case term.EmptyList:
-		return theirNil
+		return stockNil
 	case term.String:
 		var codes []term.Term
 		s.Charge(len(t) * 16)
@@ -81,7 +81,7 @@ func exportBody(s *term.Store, body term.Term, depth int) term.Term {
 		}
 	}
 	if term.Deref(body) == term.Curly {
-		return theirNil
+		return stockNil
 	}
 	return nonterminal(s, body)
 }

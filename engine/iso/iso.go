@@ -12,8 +12,8 @@ import (
 
 // In ichiban's terms a list is made of '.'/2 and the atom [].
 var (
-	theirCons = term.Dot
-	theirNil  = term.Intern("[]")
+	stockCons = term.Dot
+	stockNil  = term.Intern("[]")
 )
 
 // function is a deterministic predicate of ichiban's with one input and one output.
@@ -25,11 +25,15 @@ func apply(s *term.Store, f function, in term.Term) term.Term {
 	var result term.Term
 	out := prolog.NewVariable()
 	_, err := f(&prolog.VM{}, in, out, func(env *prolog.Env) *prolog.Promise {
-		result = (&importer{s, env, map[prolog.Variable]*term.Var{}}).convert(out, 0)
+		result = (&importer{store: s, env: env, vars: map[prolog.Variable]*term.Var{}}).convert(out, 0)
 		return prolog.Bool(true)
 	}, nil).Force(context.Background())
 	if exception, ok := errors.AsType[prolog.Exception](err); ok {
-		panic(&term.Thrown{Ball: (&importer{s, nil, map[prolog.Variable]*term.Var{}}).convert(exception.Term(), 0)})
+		panic(&term.Thrown{Ball: (&importer{
+			store: s,
+			env:   nil,
+			vars:  map[prolog.Variable]*term.Var{},
+		}).convert(exception.Term(), 0)})
 	}
 	return result
 }
@@ -52,10 +56,10 @@ func (im *importer) convert(t prolog.Term, depth int) term.Term {
 		return t
 	case prolog.Compound:
 		name := t.Functor()
-		if name == theirCons && t.Arity() == 2 {
+		if name == stockCons && t.Arity() == 2 {
 			name = term.ConsName
 		}
-		c := im.store.Blank(name, t.Arity())
+		c := im.store.Alloc(name, t.Arity())
 		im.store.Charge(0)
 		for i := range c.Args {
 			c.Args[i] = im.convert(t.Arg(i), im.store.Descend(depth))

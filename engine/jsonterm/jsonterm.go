@@ -86,7 +86,7 @@ func decodeArray(s *term.Store, decoder *json.Decoder, depth int) (term.Term, er
 
 func decodeObject(s *term.Store, decoder *json.Decoder, depth int) (term.Term, error) {
 	var pairs []term.Pair
-	places := map[string]int{}
+	indexByKey := map[string]int{}
 	for decoder.More() {
 		token, err := decoder.Token()
 		if err != nil {
@@ -97,11 +97,11 @@ func decodeObject(s *term.Store, decoder *json.Decoder, depth int) (term.Term, e
 		if err != nil {
 			return nil, err
 		}
-		if at, repeated := places[key]; repeated {
+		if at, repeated := indexByKey[key]; repeated {
 			pairs[at].Value = value
 			continue
 		}
-		places[key] = len(pairs)
+		indexByKey[key] = len(pairs)
 		pairs = append(pairs, term.Pair{Key: s.Atom(key), Value: value})
 	}
 	_, err := decoder.Token()

@@ -25,8 +25,12 @@ func (x *expander) site(span syntax.Span) *machine.Site {
 	at := source.Position(span.Start)
 	return &machine.Site{
 		Handle: term.Handle{Kind: "site"},
-		File:   at.File, Line: at.Line, Column: at.Column, Offset: span.Start,
-		Goal: source.Text[span.Start:span.End], Owner: x.clause.Owner(),
+		File:   at.File,
+		Line:   at.Line,
+		Column: at.Column,
+		Offset: span.Start,
+		Goal:   source.Text[span.Start:span.End],
+		Owner:  x.clause.Owner(),
 	}
 }
 

@@ -34,8 +34,8 @@ type Hole struct {
 	IsVariable bool
 }
 
-// interpolating says how many leading arguments of a DML goal are text to interpolate.
-func interpolating(name string, arity int) int {
+// textArguments says how many leading arguments of a DML goal are text to interpolate.
+func textArguments(name string, arity int) int {
 	switch {
 	case name == "task" && arity <= 5, name == "prompt" && arity <= 4, name == "sample_token" && (arity == 2 || arity == 3):
 		return 1
@@ -77,7 +77,7 @@ func (x *expander) rewriteDML(t term.Term, extra, depth int) {
 // Steps = [task(...), ...]. Plain data, such as task("Write", Hours), has neither
 // a placeholder for a variable nor a typed output.
 func (x *expander) looksLikeGoal(c *term.Compound) bool {
-	if interpolating(c.Name.String(), len(c.Args)) == 0 {
+	if textArguments(c.Name.String(), len(c.Args)) == 0 {
 		return false
 	}
 	if HasOutputs(c.Name) && slices.ContainsFunc(c.Args[1:], isTypedOutput) {
@@ -112,7 +112,7 @@ func Innermost(output term.Term) term.Term {
 
 func (x *expander) rewriteGoal(c *term.Compound, extra int) {
 	key := machine.Key{Name: c.Name, Arity: len(c.Args) + extra}
-	texts := interpolating(c.Name.String(), key.Arity)
+	texts := textArguments(c.Name.String(), key.Arity)
 	if texts == 0 || x.Defined[key] || !x.library.Has(key) {
 		return
 	}

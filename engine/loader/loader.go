@@ -97,7 +97,11 @@ func Load(lib *library.Library, name string, open Opener) *Unit {
 		tools: map[string]*Clause{},
 	}
 	if err := term.Try(func() { l.load(name) }); err != nil {
-		l.Problems = append(l.Problems, Problem{File: name, Severity: Error, Message: "the skill is too large or too deeply nested to load"})
+		l.Problems = append(l.Problems, Problem{
+			File:     name,
+			Severity: Error,
+			Message:  "the skill is too large or too deeply nested to load",
+		})
 	}
 	l.Syntax.Layout = false
 	l.Syntax.ProgramText = false

@@ -94,7 +94,7 @@ func (g Goal) Inner(index, extra int) Goal { return NewGoal(g.Args()[index], ext
 // NewGoal returns t as a goal, at its own site if it has one.
 func NewGoal(t term.Term, extra int, around *machine.Site) Goal {
 	t, site := machine.WithoutSite(t)
-	return Goal{t, extra, cmp.Or(site, around)}
+	return Goal{Term: t, Extra: extra, Site: cmp.Or(site, around)}
 }
 
 // Subgoals returns the arguments of a goal that are goals themselves.
@@ -129,9 +129,9 @@ func (u *Unit) Goals(clause *Clause) iter.Seq[Goal] {
 
 // inferMetaArguments finds the arguments that the skill's own predicates call, as retry(3, task(...)) does.
 func (l *loader) inferMetaArguments() {
-	const mostLevels = 8
+	const maxLevels = 8
 	clauses := l.Clauses()
-	for level, changed := 0, true; changed && level < mostLevels; level++ {
+	for level, changed := 0, true; changed && level < maxLevels; level++ {
 		changed = false
 		for _, clause := range clauses {
 			head, ok := clause.Head.(*term.Compound)
@@ -147,13 +147,13 @@ func (l *loader) inferMetaArguments() {
 	}
 }
 
-func (l *loader) noteMeta(key machine.Key, index int, kind machine.MetaArg) (isNews bool) {
+func (l *loader) noteMeta(key machine.Key, index int, kind machine.MetaArg) (isNew bool) {
 	if l.ownMeta[key] == nil {
 		l.ownMeta[key] = slices.Repeat([]machine.MetaArg{machine.Data}, key.Arity)
 	}
-	isNews = l.ownMeta[key][index] == machine.Data
-	if isNews {
+	isNew = l.ownMeta[key][index] == machine.Data
+	if isNew {
 		l.ownMeta[key][index] = kind
 	}
-	return isNews
+	return isNew
 }

@@ -34,7 +34,15 @@ type Problem struct {
 // NewProblem returns a problem at a byte offset of a source.
 func NewProblem(source *syntax.Source, offset int, severity Severity, message string) Problem {
 	at := source.Position(offset)
-	return Problem{at.File, at.Line, at.Column, severity, message, "", source.Excerpt(offset)}
+	return Problem{
+		File:     at.File,
+		Line:     at.Line,
+		Column:   at.Column,
+		Severity: severity,
+		Message:  message,
+		Fix:      "",
+		Excerpt:  source.Excerpt(offset),
+	}
 }
 
 func (p Problem) String() string {

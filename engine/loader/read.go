@@ -16,10 +16,10 @@ import (
 const maxSyntaxErrors = 20
 
 var (
-	queryName     = term.Intern("?-")
-	commitName    = term.Intern("=>")
-	subsumesName  = term.Intern("subsumes_term")
-	endOfFileName = term.Intern("end_of_file")
+	queryName       = term.Intern("?-")
+	singleSidedName = term.Intern("=>")
+	subsumesName    = term.Intern("subsumes_term")
+	endOfFileName   = term.Intern("end_of_file")
 )
 
 func (l *loader) readText(name string) (string, error) {
@@ -39,7 +39,7 @@ func (l *loader) read(name string) error {
 	file := &File{Source: syntax.NewSource(name, text)}
 	l.Files = append(l.Files, file)
 	reader := syntax.NewReader(l.store, file.Source, &l.Syntax)
-	var committing committingRules
+	var singleSided singleSidedRules
 	for mistakes := 0; mistakes < maxSyntaxErrors; {
 		start := reader.Offset()
 		written, err := reader.Next()
@@ -53,11 +53,11 @@ func (l *loader) read(name string) error {
 			continue
 		}
 		clause := &Clause{Written: written, File: file}
-		if l.attempt(clause, func() { l.classify(clause, &committing) }) {
+		if l.attempt(clause, func() { l.classify(clause, &singleSided) }) {
 			file.Clauses = append(file.Clauses, clause)
 		}
 	}
-	file.Clauses = append(file.Clauses, committing.lastResorts(l.store)...)
+	file.Clauses = append(file.Clauses, singleSided.noMatchClauses(l.store)...)
 	return nil
 }
 
@@ -67,7 +67,15 @@ func (l *loader) reportSyntax(mistake *syntax.Error) {
 	if _, loaded := l.Syntax.Ops.Infix("#="); !loaded && looksLikeConstraint(mistake.SourceLine) {
 		fix = "for constraints, put :- use_module(library(clpfd)). before them"
 	}
-	l.Problems = append(l.Problems, Problem{mistake.File, mistake.Line, mistake.Column, Error, "syntax error: " + mistake.Message, fix, excerpt})
+	l.Problems = append(l.Problems, Problem{
+		File:     mistake.File,
+		Line:     mistake.Line,
+		Column:   mistake.Column,
+		Severity: Error,
+		Message:  "syntax error: " + mistake.Message,
+		Fix:      fix,
+		Excerpt:  excerpt,
+	})
 }
 
 func looksLikeConstraint(line string) bool {
@@ -80,14 +88,14 @@ func looksLikeConstraint(line string) bool {
 }
 
 // classify finds the clause's head and body, and notes what it defines or consults.
-func (l *loader) classify(clause *Clause, committing *committingRules) {
+func (l *loader) classify(clause *Clause, singleSided *singleSidedRules) {
 	t := clause.Written.Term
 	if c, ok := t.(*term.Compound); ok && (c.Is(term.Neck, 1) || c.Is(queryName, 1)) {
 		l.directive(clause, c.Args[0])
 		return
 	}
-	if rule, ok := term.Match(t, commitName, 2); ok {
-		t = committing.translate(l.store, clause, rule[0], rule[1])
+	if rule, ok := term.Match(t, singleSidedName, 2); ok {
+		t = singleSided.translate(l.store, clause, rule[0], rule[1])
 	}
 	clause.Head, clause.Body = machine.SplitClause(iso.ExpandGrammar(l.store, t))
 	clause.Head = machine.WithoutModule(clause.Head)
@@ -109,13 +117,14 @@ func (l *loader) classify(clause *Clause, committing *committingRules) {
 	l.findConsults(clause)
 }
 
-// committingRules translates Head => Body, and remembers the predicates that need a last clause which throws.
-type committingRules struct {
+// singleSidedRules translates Head => Body (single-sided unification), and remembers the predicates that need a
+// last clause which throws.
+type singleSidedRules struct {
 	keys  []machine.Key
 	first map[machine.Key]*Clause
 }
 
-func (r *committingRules) translate(s *term.Store, clause *Clause, head, body term.Term) term.Term {
+func (r *singleSidedRules) translate(s *term.Store, clause *Clause, head, body term.Term) term.Term {
 	body = s.New(term.Comma, term.Atom('!'), body)
 	if guarded, ok := term.Match(head, term.Comma, 2); ok {
 		head = guarded[0]
@@ -136,12 +145,14 @@ func (r *committingRules) translate(s *term.Store, clause *Clause, head, body te
 
 var noMatchingRuleName = term.Intern("$no_matching_rule")
 
-func (r *committingRules) lastResorts(s *term.Store) (clauses []*Clause) {
+func (r *singleSidedRules) noMatchClauses(s *term.Store) (clauses []*Clause) {
 	for _, key := range r.keys {
 		call, first := MostGeneral(s, key), r.first[key]
 		clauses = append(clauses, &Clause{
 			Written: syntax.Clause{Term: call, Span: first.Written.Span, Layout: first.Written.Layout},
-			File:    first.File, Head: call, Body: s.New(noMatchingRuleName, call),
+			File:    first.File,
+			Head:    call,
+			Body:    s.New(noMatchingRuleName, call),
 		})
 	}
 	return clauses
@@ -152,7 +163,7 @@ func MostGeneral(s *term.Store, key machine.Key) term.Term {
 	if key.Arity == 0 {
 		return key.Name
 	}
-	goal := s.Blank(key.Name, key.Arity)
+	goal := s.Alloc(key.Name, key.Arity)
 	for i := range goal.Args {
 		goal.Args[i] = s.NewVar()
 	}

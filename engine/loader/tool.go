@@ -42,15 +42,15 @@ func (l *loader) defineTool(clause *Clause, key machine.Key) bool {
 	if !hasBody && key.Arity == 1 {
 		return false
 	}
-	if complaint := l.describeTool(clause, hasBody); complaint != "" {
-		l.report(clause, clause.Written.Span, Error, complaint)
+	if problem := l.describeTool(clause, hasBody); problem != "" {
+		l.report(clause, clause.Written.Span, Error, problem)
 		clause.Body = nil
 		clause.Tool = nil
 	}
 	return true
 }
 
-func (l *loader) describeTool(clause *Clause, hasBody bool) (complaint string) {
+func (l *loader) describeTool(clause *Clause, hasBody bool) (problem string) {
 	declaration := clause.Head.(*term.Compound).Args
 	if !hasBody || !term.IsCallable(declaration[0]) {
 		return `a tool needs a head and a body: tool(name(Input, Output), "What it does") :- Body.`

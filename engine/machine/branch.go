@@ -9,16 +9,28 @@ const branchBytes = 8 << 10
 // m must not run until all its branches are done with. Seed and number decide the branch's random numbers.
 func (m *Machine) Branch(seed uint64, number int) *Machine {
 	b := &Machine{
-		Store: m.Store.Branch(seed, number), database: m.branchDatabase(), parent: m,
-		tidyAt: leastTrailToTidy, site: m.site, alarm: m.alarm, elsewhere: m.elsewhere,
+		Store:      m.Store.Branch(seed, number),
+		database:   m.branchDatabase(),
+		parent:     m,
+		tidyAt:     minTrailToTidy,
+		site:       m.site,
+		alarm:      m.alarm,
+		othersWork: m.othersWork,
 	}
 	b.scratch.vars = make([]term.Term, 32)
 	return b
 }
 
-// Guest is Branch for another program, which must have been compiled before the run's first machine was made.
-func (m *Machine) Guest(program *Program, seed uint64) *Machine {
-	g := &Machine{Store: m.Store.Branch(seed, 0), database: newDatabase(program), parent: m, isGuest: true, tidyAt: leastTrailToTidy, elsewhere: m.elsewhere}
+// BranchWithProgram is Branch for another program, which must have been compiled before the run's first machine was made.
+func (m *Machine) BranchWithProgram(program *Program, seed uint64) *Machine {
+	g := &Machine{
+		Store:         m.Store.Branch(seed, 0),
+		database:      newDatabase(program),
+		parent:        m,
+		hasOwnProgram: true,
+		tidyAt:        minTrailToTidy,
+		othersWork:    m.othersWork,
+	}
 	g.scratch.vars = make([]term.Term, 32)
 	return g
 }
@@ -29,25 +41,25 @@ func (m *Machine) ChargeForBranch() {
 	m.Spend(32*term.WorkPerGas + len(m.predicates)/16)
 }
 
-// TakeOver gives m the run's meters from the machine that ran last. Only one machine of a run works at a time.
-func (m *Machine) TakeOver(last *Machine) {
-	m.elsewhere += m.WorkLeft() - last.WorkLeft()
+// SwitchFrom gives m the run's meters from the machine that ran last. Only one machine of a run works at a time.
+func (m *Machine) SwitchFrom(last *Machine) {
+	m.othersWork += m.WorkLeft() - last.WorkLeft()
 	m.TakeMeter(last.Store)
 }
 
 // OwnWorkLeft is WorkLeft as if no other branch had run meanwhile, so it does not depend on the order in which they did.
-func (m *Machine) OwnWorkLeft() int64 { return m.WorkLeft() + m.elsewhere }
+func (m *Machine) OwnWorkLeft() int64 { return m.WorkLeft() + m.othersWork }
 
 // OwnGasUsed is GasUsed in the same sense.
-func (m *Machine) OwnGasUsed() int64 { return m.GasUsed() - m.elsewhere/term.WorkPerGas }
+func (m *Machine) OwnGasUsed() int64 { return m.GasUsed() - m.othersWork/term.WorkPerGas }
 
-// Adopt counts the work of m's branches, which have ended, as its own.
-func (m *Machine) Adopt(work int64) {
-	m.elsewhere -= work
+// AddBranchWork counts the work of m's branches, which have ended, as its own.
+func (m *Machine) AddBranchWork(work int64) {
+	m.othersWork -= work
 	m.SetAlarm(m.alarm)
 }
 
 // Rethrow throws what a branch did not catch, with the goals that were in progress there.
 func (m *Machine) Rethrow(e *Uncaught) {
-	panic(&term.Thrown{Ball: &inFlight{term.Handle{Kind: "exception"}, Uncaught{m.CopyWithAttributes(e.Ball), e.Stack}}})
+	panic(&term.Thrown{Ball: newPendingException(m.CopyWithAttributes(e.Ball), e.Stack)})
 }

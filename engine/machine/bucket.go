@@ -38,7 +38,7 @@ type bucket struct {
 func (b *bucket) add(clause *Clause, atFront bool) {
 	b.live++
 	if atFront {
-		b.front = &clauseLink{clause, b.front}
+		b.front = &clauseLink{clause: clause, rest: b.front}
 	} else {
 		b.back = append(b.back, clause)
 	}

@@ -70,8 +70,8 @@ func (m *Machine) Call(goal term.Term, extra ...term.Term) bool {
 
 // WithoutModule returns t, dereferenced, without any Module: in front. DML has one module.
 func WithoutModule(t term.Term) term.Term {
-	const mostQualifiers = 8
-	for range mostQualifiers {
+	const maxQualifiers = 8
+	for range maxQualifiers {
 		args, ok := term.Match(t, term.Colon, 2)
 		if !ok || !term.IsAtom(term.Deref(args[0])) {
 			break
@@ -83,7 +83,7 @@ func WithoutModule(t term.Term) term.Term {
 
 func (m *Machine) callControl(goal term.Term) {
 	// The first slot keeps the goal, whose terms the code uses, counted as live.
-	c := compiler{variables: variables{store: m.Store, live: true, slots: 1}, linker: &m.links, called: goal}
+	c := compiler{variables: variables{store: m.Store, atRunTime: true, slots: 1}, linker: &m.links, called: goal}
 	code := c.procedure(goal, Key{}, scope{})
 	f := m.newFrame(c.slots)
 	f.vars[0] = goal
@@ -104,7 +104,7 @@ func (m *Machine) buildWithClosures(in *instruction) {
 	f.reusable = false
 	for i := range in.args {
 		if code := in.goals[i]; code != nil {
-			m.args[i] = &closure{term.Handle{Kind: "goal"}, code, f}
+			m.args[i] = &closure{Handle: term.Handle{Kind: "goal"}, code: code, frame: f}
 		} else {
 			m.args[i] = m.build(&in.args[i], f.vars)
 		}

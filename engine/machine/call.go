@@ -45,18 +45,18 @@ func (m *Machine) enter(p *Predicate, args []term.Term) bool {
 			first = keyOf(m.Store, args[0])
 		}
 	}
-	clauses = skipMisfits(clauses, first)
+	clauses = skipNonMatching(clauses, first)
 	if len(clauses) == 0 {
 		return false
 	}
-	// A tail recursion finds the frame all but ready.
+	// A tail-recursive call reuses the scratch frame, and needs only a new cut barrier.
 	if m.frame == &m.scratch && m.isLastCall(p.Key) {
 		m.scratch.cut = int32(len(m.choices))
 	} else {
 		m.switchTo(&m.scratch, p.Key)
 	}
 	code := clauses[0].code
-	others := skipMisfits(clauses[1:], first)
+	others := skipNonMatching(clauses[1:], first)
 	if len(others) == 0 {
 		return m.enterClause(code, args)
 	}
@@ -65,12 +65,14 @@ func (m *Machine) enter(p *Predicate, args []term.Term) bool {
 
 // enterOneOf leaves a choice only once it must, since most clauses fail or cut in their guard.
 func (m *Machine) enterOneOf(code *Code, others []*Clause, first indexKey, args []term.Term) bool {
-	for ; len(others) > 0; code, others = others[0].code, skipMisfits(others[1:], first) {
+	for len(others) > 0 {
 		mark := m.Mark()
 		if !m.enterClause(code, args) || !m.passGuard() {
 			m.Undo(mark)
 			m.Release(m.top().mark)
 			m.Spend(failInstruction.work)
+			code = others[0].code
+			others = skipNonMatching(others[1:], first)
 			continue
 		}
 		if m.next.op == opCut && len(m.Woken) == 0 {
@@ -89,7 +91,7 @@ func (m *Machine) enterOneOf(code *Code, others []*Clause, first indexKey, args 
 	return m.enterClause(code, args)
 }
 
-func skipMisfits(clauses []*Clause, first indexKey) []*Clause {
+func skipNonMatching(clauses []*Clause, first indexKey) []*Clause {
 	for i, clause := range clauses {
 		if clause.mayMatch(first) && !clause.erased() {
 			return clauses[i:]
@@ -142,7 +144,8 @@ func (m *Machine) enterClause(code *Code, args []term.Term) bool {
 			first, second := &p.args[0], &p.args[1]
 			arg = term.Deref(arg)
 			if c, ok := arg.(*term.Compound); ok && first.kind == freshSlot && c.Is(p.name, 2) {
-				vars[first.slot], vars[second.slot] = c.Args[0], c.Args[1]
+				vars[first.slot] = c.Args[0]
+				vars[second.slot] = c.Args[1]
 				continue
 			}
 			if v, ok := arg.(*term.Var); ok && first.kind == boundSlot {

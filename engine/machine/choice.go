@@ -3,8 +3,8 @@ package machine
 import "github.com/durableclause/durableclause/engine/term"
 
 const (
-	choiceBytes      = 136
-	leastTrailToTidy = 4096
+	choiceBytes    = 136
+	minTrailToTidy = 4096
 )
 
 type choiceKind uint8
@@ -14,11 +14,11 @@ const (
 	bottomChoice choiceKind = iota
 	// clauseChoice tries a predicate's next clause.
 	clauseChoice
-	// branchChoice runs the other side of a disjunction.
-	branchChoice
+	// disjunctionChoice runs the other side of a disjunction.
+	disjunctionChoice
 	// builtinChoice asks a builtin for its next solution.
 	builtinChoice
-	// inertChoice only holds a place: for catch/3, or a branch that *-> has given up.
+	// inertChoice has no alternative. It marks a catch/3, or the else part that *-> has disabled.
 	inertChoice
 	// cleanupChoice runs its saved argument when it goes away, whichever way it goes.
 	cleanupChoice
@@ -100,7 +100,7 @@ func (m *Machine) cut(height int) {
 func (m *Machine) tidyTrail() {
 	if m.TrailLength() > m.tidyAt {
 		m.TidyTrail(len(m.choices), func(i int) *term.Mark { return &m.choices[i].mark })
-		m.tidyAt = 2*m.TrailLength() + len(m.choices) + leastTrailToTidy
+		m.tidyAt = 2*m.TrailLength() + len(m.choices) + minTrailToTidy
 	}
 }
 
@@ -140,7 +140,7 @@ func (m *Machine) backtrack() bool {
 			m.pop()
 		}
 		return m.enterClause(clause.code, args)
-	case branchChoice:
+	case disjunctionChoice:
 		m.frame = c.parent
 		m.next = c.next
 		m.pop()

@@ -12,9 +12,9 @@ type linker interface {
 type compiler struct {
 	variables
 	linker linker
-	// called is the goal that call/1 compiles, which takes the blame for a part that is not callable.
+	// called is the goal that call/1 compiles. It is the culprit in the error for a part that is not callable.
 	called term.Term
-	// holes are the links that the next instruction fills.
+	// holes are the unfilled links, to be backpatched with the next instruction.
 	holes []**instruction
 }
 
@@ -84,7 +84,7 @@ func (c *compiler) emitWithArgs(op opcode, args []term.Term, work int, within sc
 
 func (c *compiler) call(goal term.Term, key Key, args []term.Term, within scope) {
 	var meta []MetaArg
-	if !c.live {
+	if !c.atRunTime {
 		meta = c.linker.goalArguments(key)
 	}
 	var goals []*instruction
@@ -95,7 +95,7 @@ func (c *compiler) call(goal term.Term, key Key, args []term.Term, within scope)
 		if goals == nil {
 			goals = make([]*instruction, len(args))
 			unset, _ := c.unset(goal)
-			c.freshen(unset)
+			c.initVariables(unset)
 		}
 		set := len(c.set)
 		goals[i] = c.procedure(args[i], Key{}, within)
@@ -119,15 +119,15 @@ func (c *compiler) compilable(goal term.Term) bool {
 		if !term.IsVar(t) && !term.IsCallable(t) {
 			return false
 		}
-		if compound, ok := t.(*term.Compound); ok && IsControl(Key{compound.Name, len(compound.Args)}) {
+		if compound, ok := t.(*term.Compound); ok && IsControl(Key{Name: compound.Name, Arity: len(compound.Args)}) {
 			pending = append(pending, compound.Args...)
 		}
 	}
 	return true
 }
 
-// freshen gives variables their values now, where their first use may not be reached.
-func (c *compiler) freshen(unset []*variable) {
+// initVariables gives variables their values now, where their first use may not be reached.
+func (c *compiler) initVariables(unset []*variable) {
 	for _, v := range unset {
 		if v.uses > 1 {
 			c.markSet(v)
@@ -140,15 +140,15 @@ func (c *compiler) freshen(unset []*variable) {
 func Callable(s *term.Store, goal term.Term) (Key, []term.Term) {
 	switch goal := term.Deref(goal).(type) {
 	case term.Atom:
-		return Key{goal, 0}, nil
-	case term.LooseAtom:
-		return Key{s.Functor(string(goal)), 0}, nil
+		return Key{Name: goal, Arity: 0}, nil
+	case term.UninternedAtom:
+		return Key{Name: s.Functor(string(goal)), Arity: 0}, nil
 	case *term.Compound:
 		if len(goal.Args) > MaxArity {
 			panic(s.RepresentationError("max_procedure_arity"))
 		}
 		if goal.Name != term.DictName {
-			return Key{goal.Name, len(goal.Args)}, goal.Args
+			return Key{Name: goal.Name, Arity: len(goal.Args)}, goal.Args
 		}
 	}
 	panic(s.TypeError("callable", goal))

@@ -8,7 +8,7 @@ var (
 	ifThenName   = term.Intern("->")
 	softIfName   = term.Intern("*->")
 	negationName = term.Intern(`\+`)
-	// passOnName fails without taking the blame from the goal that failed before it.
+	// passOnName fails without a site of its own, so that the goal that failed before it is the one reported.
 	passOnName = term.Intern("$pass_on_failure")
 )
 
@@ -54,7 +54,7 @@ func IsControl(key Key) bool { return constructs[key] != 0 }
 func (c *compiler) control(goal term.Term, key Key, args []term.Term, within scope) bool {
 	kind := constructs[key]
 	if kind != 0 && len(args) > 0 {
-		c.freshenShared(goal)
+		c.initSharedVariables(goal)
 	}
 	switch kind {
 	case disjunction:
@@ -64,14 +64,14 @@ func (c *compiler) control(goal term.Term, key Key, args []term.Term, within sco
 	case softIf:
 		c.conditional(opSoftCommit, args[0], args[1], passOnName, within)
 	case negation:
-		c.conditional(opCommit, c.deferred(args[0]), failName, term.True, within)
+		c.conditional(opCommit, c.wrapIfNotCallable(args[0]), failName, term.True, within)
 	case once:
-		c.conditional(opCommit, c.deferred(args[0]), term.True, passOnName, within)
+		c.conditional(opCommit, c.wrapIfNotCallable(args[0]), term.True, passOnName, within)
 	case ignore:
-		c.conditional(opCommit, c.deferred(args[0]), term.True, term.True, within)
+		c.conditional(opCommit, c.wrapIfNotCallable(args[0]), term.True, term.True, within)
 	case forall:
-		check := c.store.New(term.Semicolon, c.store.New(ifThenName, c.deferred(args[1]), passOnName), term.True)
-		c.conditional(opCommit, c.store.New(term.Comma, c.deferred(args[0]), check), passOnName, term.True, within)
+		check := c.store.New(term.Semicolon, c.store.New(ifThenName, c.wrapIfNotCallable(args[1]), passOnName), term.True)
+		c.conditional(opCommit, c.store.New(term.Comma, c.wrapIfNotCallable(args[0]), check), passOnName, term.True, within)
 	case cut:
 		if within.cutSlot < 0 {
 			c.emit(&instruction{op: opCut, work: 1})
@@ -89,20 +89,20 @@ func (c *compiler) control(goal term.Term, key Key, args []term.Term, within sco
 	return true
 }
 
-// deferred wraps in call/1 a goal that is not callable, so that it throws when reached, as in SWI-Prolog.
-func (c *compiler) deferred(goal term.Term) term.Term {
+// wrapIfNotCallable wraps in call/1 a goal that is not callable, so that it throws when reached, as in SWI-Prolog.
+func (c *compiler) wrapIfNotCallable(goal term.Term) term.Term {
 	if bare, _ := WithoutSite(goal); term.IsCallable(bare) {
 		return goal
 	}
 	return c.store.New(callName, goal)
 }
 
-// freshenShared sets the variables that a construct shares with the rest of the clause, since each branch may skip them.
-func (c *compiler) freshenShared(goal term.Term) {
+// initSharedVariables sets the variables that a construct shares with the rest of the clause, since each branch may skip them.
+func (c *compiler) initSharedVariables(goal term.Term) {
 	unset, uses := c.unset(goal)
 	for _, v := range unset {
 		if uses[v] < v.uses {
-			c.freshen([]*variable{v})
+			c.initVariables([]*variable{v})
 		}
 	}
 }

@@ -9,15 +9,15 @@ import (
 	"github.com/durableclause/durableclause/internal/ordered"
 )
 
-const mostCallArguments = 11
+const maxCallArguments = 11
 
 func defineControl(l *Library) {
 	reserve := func(name string, builtin Builtin, args ...MetaArg) {
 		l.Define(name, len(args), builtin)
 		l.DeclareMeta(term.Intern(name), args...)
-		l.Reserve(Key{term.Intern(name), len(args)})
+		l.Reserve(Key{Name: term.Intern(name), Arity: len(args)})
 	}
-	for extra := range mostCallArguments {
+	for extra := range maxCallArguments {
 		reserve("call", call, append([]MetaArg{MetaArg(extra)}, slices.Repeat([]MetaArg{Data}, extra)...)...)
 	}
 	reserve("catch", catch, CalledGoal, Data, CalledGoal)
@@ -52,14 +52,14 @@ func callInModule(m *Machine, args []term.Term) bool {
 	return m.Call(args[1])
 }
 
-// watchCleanup is '$watch_cleanup'(+Goal, -Place): Goal runs when the choice made here goes away.
+// watchCleanup is '$watch_cleanup'(+Goal, -Choice): Goal runs when the choice made here goes away.
 func watchCleanup(m *Machine, args []term.Term) bool {
 	m.cleanups++
 	m.pushHere(cleanupChoice, m.next, args[0])
 	return m.Unify(args[1], term.Integer(len(m.choices)-1))
 }
 
-// cleanupIfDone is '$cleanup_if_done'(+Place): it runs the cleanup now if no choice was left since.
+// cleanupIfDone is '$cleanup_if_done'(+Choice): it runs the cleanup now if no choice was left since.
 func cleanupIfDone(m *Machine, args []term.Term) bool {
 	if at := len(m.choices) - 1; args[0] == term.Integer(at) && m.top().kind == cleanupChoice {
 		return m.Call(m.takeCleanup(at))

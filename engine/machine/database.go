@@ -46,7 +46,7 @@ type Program struct{ links }
 
 // NewProgram returns an empty program that can call the library.
 func NewProgram(library *Library) *Program {
-	return &Program{links{library: library, slots: map[Key]int{}}}
+	return &Program{links: links{library: library, slots: map[Key]int{}}}
 }
 
 // Compile compiles a clause for Machine.Install. It throws if the clause is malformed.
@@ -129,7 +129,7 @@ func (m *Machine) insert(code *Code, atFront bool) *Clause {
 
 // Has reports whether a clause of the program's own is in this machine's database.
 func (m *Machine) Has(clause *Clause) bool {
-	return !clause.erased() && m.layer.restsOn(clause.owner.layer) && !m.layer.hides(clause, anyErasureAt)
+	return !clause.erased() && m.layer.descendsFrom(clause.owner.layer) && !m.layer.hides(clause, lastGeneration)
 }
 
 // Erase removes a clause of the program's own. Calls already under way still see it.

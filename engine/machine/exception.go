@@ -15,10 +15,14 @@ type Uncaught struct {
 
 func (*Uncaught) Error() string { return "uncaught exception" }
 
-// inFlight is an exception put aside while a cleanup runs.
-type inFlight struct {
+// pendingException is an exception put aside while a cleanup runs.
+type pendingException struct {
 	term.Handle
 	Uncaught
+}
+
+func newPendingException(ball term.Term, stack []*Site) *pendingException {
+	return &pendingException{Handle: term.Handle{Kind: "exception"}, Uncaught: Uncaught{Ball: ball, Stack: stack}}
 }
 
 var throwName = term.Intern("throw")
@@ -61,16 +65,16 @@ func (m *Machine) unwind(ball term.Term) error {
 	}
 }
 
-func (m *Machine) exception(ball term.Term) *inFlight {
-	if resumed, ok := ball.(*inFlight); ok {
+func (m *Machine) exception(ball term.Term) *pendingException {
+	if resumed, ok := ball.(*pendingException); ok {
 		return resumed
 	}
 	// Throwing is slow in Go, and the gas says so.
 	m.Spend(16 * term.WorkPerGas)
-	return &inFlight{term.Handle{Kind: "exception"}, Uncaught{m.CopyWithAttributes(ball), m.Stack()}}
+	return newPendingException(m.CopyWithAttributes(ball), m.Stack())
 }
 
-func (m *Machine) findHandler(e *inFlight) *Uncaught {
+func (m *Machine) findHandler(e *pendingException) *Uncaught {
 	for f := m.frame; ; f = f.parent {
 		m.Spend(1)
 		if f.parent != nil && !f.catches {

@@ -52,8 +52,8 @@ func (m *Machine) keepFrame() *frame {
 	return m.frame
 }
 
-// spareFrames holds frames that are done with, by size, each list linked through parent.
-type spareFrames [4]*frame
+// freeLists holds released frames by size, each list linked through parent.
+type freeLists [4]*frame
 
 const slotsPerSize = 4
 
@@ -61,9 +61,9 @@ func sizeOf(slots int) int { return max(slots-1, 0) / slotsPerSize }
 
 func (m *Machine) newFrame(slots int) *frame {
 	size := sizeOf(slots)
-	if size < len(m.spare) && m.spare[size] != nil {
-		f := m.spare[size]
-		m.spare[size] = f.parent
+	if size < len(m.freeFrames) && m.freeFrames[size] != nil {
+		f := m.freeFrames[size]
+		m.freeFrames[size] = f.parent
 		f.vars = f.vars[:slots]
 		f.reusable = false
 		return f
@@ -88,11 +88,12 @@ func (m *Machine) newFrame(slots int) *frame {
 	return &frame{vars: make([]term.Term, slots, (size+1)*slotsPerSize)}
 }
 
-// leave makes a frame spare, whose clause has come to its end, unless a choice may come back to it.
-func (m *Machine) leave(f *frame) {
-	if size := sizeOf(len(f.vars)); f.reusable && int(f.cut) == len(m.choices) && size < len(m.spare) {
+// releaseFrame puts the frame of a finished clause on a free list, unless a choice point may come back to it.
+func (m *Machine) releaseFrame(f *frame) {
+	if size := sizeOf(len(f.vars)); f.reusable && int(f.cut) == len(m.choices) && size < len(m.freeFrames) {
 		clear(f.vars)
-		f.parent, m.spare[size] = m.spare[size], f
+		f.parent = m.freeFrames[size]
+		m.freeFrames[size] = f
 	}
 }
 
@@ -111,7 +112,7 @@ func (m *Machine) switchTo(f *frame, callee Key) {
 		f.depth = kept.depth + 1
 	} else if current != f {
 		f.caller = current.caller
-		m.leave(current)
+		m.releaseFrame(current)
 	}
 	m.frame = f
 	f.cut = int32(len(m.choices))

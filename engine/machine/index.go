@@ -7,25 +7,25 @@ import (
 )
 
 const (
-	// mostIndexes bounds those of a predicate, since each takes time and memory for every clause.
-	mostIndexes     = 32
+	// maxIndexes bounds those of a predicate, since each takes time and memory for every clause.
+	maxIndexes      = 32
 	indexEntryBytes = 8
 	indexKeyBytes   = 96
 )
 
 // index finds a predicate's clauses by one part of their heads.
 type index struct {
-	at    place
+	path  argumentPath
 	byKey map[indexKey]*bucket
-	// open holds the clauses in which that part is unbound, and which any key may match.
-	open bucket
+	// unbound holds the clauses in which that part is unbound, and which any key may match.
+	unbound bucket
 }
 
-var firstArgument = place{}.into(0)
+var firstArgument = argumentPath{}.child(0)
 
-func newIndex(s *term.Store, at place, clauses *bucket) *index {
+func newIndex(s *term.Store, path argumentPath, clauses *bucket) *index {
 	s.Spend(clauses.live * term.WorkPerGas)
-	x := &index{at: at, byKey: map[indexKey]*bucket{}}
+	x := &index{path: path, byKey: map[indexKey]*bucket{}}
 	for _, clause := range clauses.liveClauses() {
 		x.add(s, clause, false)
 	}
@@ -35,8 +35,8 @@ func newIndex(s *term.Store, at place, clauses *bucket) *index {
 func (x *index) add(s *term.Store, clause *Clause, atFront bool) {
 	s.Spend(term.WorkPerGas / 2)
 	s.Allocated(indexEntryBytes)
-	b := &x.open
-	if key := clause.code.keyAt(s, x.at); key != anyKey {
+	b := &x.unbound
+	if key := clause.code.keyAt(s, x.path); key != anyKey {
 		b = x.byKey[key]
 		if b == nil {
 			s.Allocated(indexKeyBytes)
@@ -49,9 +49,9 @@ func (x *index) add(s *term.Store, clause *Clause, atFront bool) {
 
 func (x *index) noteErased(s *term.Store, clause *Clause) {
 	s.Spend(term.WorkPerGas / 2)
-	key := clause.code.keyAt(s, x.at)
+	key := clause.code.keyAt(s, x.path)
 	if key == anyKey {
-		x.open.noteErased()
+		x.unbound.noteErased()
 		return
 	}
 	b := x.byKey[key]
@@ -62,35 +62,35 @@ func (x *index) noteErased(s *term.Store, clause *Clause) {
 }
 
 // candidates holds all the clauses that may match a call.
-type candidates struct{ keyed, open *bucket }
+type candidates struct{ keyed, unbound *bucket }
 
 var noClauses bucket
 
-func (c candidates) size() int { return c.keyed.live + c.open.live }
+func (c candidates) size() int { return c.keyed.live + c.unbound.live }
 
 func (x *index) find(key indexKey) candidates {
 	if b := x.byKey[key]; b != nil {
-		return candidates{b, &x.open}
+		return candidates{keyed: b, unbound: &x.unbound}
 	}
-	return candidates{&noClauses, &x.open}
+	return candidates{keyed: &noClauses, unbound: &x.unbound}
 }
 
 // indexOn makes an index when a call first needs it. It returns nil if there are too many.
-func (p *Predicate) indexOn(s *term.Store, at place) *index {
+func (p *Predicate) indexOn(s *term.Store, path argumentPath) *index {
 	for _, x := range p.indexes {
-		if x.at == at {
+		if x.path == path {
 			return x
 		}
 	}
-	if len(p.indexes) == mostIndexes {
+	if len(p.indexes) == maxIndexes {
 		return nil
 	}
-	p.indexes = append(p.indexes, newIndex(s, at, &p.all))
+	p.indexes = append(p.indexes, newIndex(s, path, &p.all))
 	return p.indexes[len(p.indexes)-1]
 }
 
-// narrow looks for fewer candidates than best by the parts of a call at one place, and then by what is inside them.
-func (p *Predicate) narrow(s *term.Store, best candidates, within place, parts []term.Term) candidates {
+// narrow looks for fewer candidates than best by the parts of a call at one path, and then by what is inside them.
+func (p *Predicate) narrow(s *term.Store, best candidates, within argumentPath, parts []term.Term) candidates {
 	var room [4]int
 	crowded := room[:0]
 	for i := 0; i < len(parts) && i <= math.MaxUint8 && best.size() > fewClauses; i++ {
@@ -99,7 +99,7 @@ func (p *Predicate) narrow(s *term.Store, best candidates, within place, parts [
 		if key == anyKey {
 			continue
 		}
-		x := p.indexOn(s, within.into(i))
+		x := p.indexOn(s, within.child(i))
 		if x == nil {
 			continue
 		}
@@ -107,13 +107,13 @@ func (p *Predicate) narrow(s *term.Store, best candidates, within place, parts [
 		if found.size() < best.size() {
 			best = found
 		}
-		if found.keyed.live > fewClauses && x.at.depth < deepestPlace {
+		if found.keyed.live > fewClauses && x.path.depth < maxPathDepth {
 			crowded = append(crowded, i)
 		}
 	}
 	for _, i := range crowded {
 		if best.size() > fewClauses {
-			best = p.narrow(s, best, within.into(i), partsOf(s, parts[i]))
+			best = p.narrow(s, best, within.child(i), partsOf(s, parts[i]))
 		}
 	}
 	return best
@@ -123,12 +123,12 @@ func (p *Predicate) narrow(s *term.Store, best candidates, within place, parts [
 func (p *Predicate) indexBytes() (bytes int) {
 	if o := p.overlay; o != nil {
 		bytes = o.ahead.indexBytes() + o.behind.indexBytes()
-		if o.sifted > 0 {
+		if o.copied > 0 {
 			bytes += o.inherited.indexBytes()
 		}
 	}
 	for _, x := range p.indexes {
-		if x.at != firstArgument {
+		if x.path != firstArgument {
 			bytes += p.all.live*indexEntryBytes + len(x.byKey)*indexKeyBytes
 		}
 	}

@@ -23,8 +23,8 @@ const (
 )
 
 var (
-	unifyKey = Key{term.Equals, 2}
-	isKey    = Key{term.Intern("is"), 2}
+	unifyKey = Key{Name: term.Equals, Arity: 2}
+	isKey    = Key{Name: term.Intern("is"), Arity: 2}
 	modName  = term.Intern("mod")
 	quoName  = term.Intern("//")
 )
@@ -75,8 +75,8 @@ func (c *compiler) emitMatch(op opcode, target, source term.Term, within scope) 
 
 // onlyTests splits a condition into its goals if all are tests, which need no choice point.
 func (c *compiler) onlyTests(condition term.Term) (goals []term.Term, ok bool) {
-	const mostTests = 8
-	for range mostTests {
+	const maxTests = 8
+	for range maxTests {
 		first, more := condition, false
 		bare, _ := WithoutSite(condition)
 		if args, ok := term.Match(bare, term.Comma, 2); ok {
@@ -85,7 +85,7 @@ func (c *compiler) onlyTests(condition term.Term) (goals []term.Term, ok bool) {
 			more = true
 		}
 		bare, _ = WithoutSite(first)
-		if test, ok := bare.(*term.Compound); !ok || tests[Key{test.Name, len(test.Args)}] == 0 {
+		if test, ok := bare.(*term.Compound); !ok || tests[Key{Name: test.Name, Arity: len(test.Args)}] == 0 {
 			break
 		}
 		goals = append(goals, first)
@@ -105,8 +105,8 @@ func (c *compiler) compileTest(goal term.Term, within scope) *instruction {
 
 func (m *Machine) test(in *instruction, vars []term.Term) bool {
 	if in.test <= unequal {
-		if x, ok := small(&in.args[0], vars); ok {
-			if y, ok := small(&in.args[1], vars); ok {
+		if x, ok := evalSmall(&in.args[0], vars); ok {
+			if y, ok := evalSmall(&in.args[1], vars); ok {
 				return holdsBetween(in.test, x, y)
 			}
 		}
@@ -150,14 +150,14 @@ func holdsBetween(test testKind, x, y term.Integer) bool {
 }
 
 func (m *Machine) evaluate(p *pattern, vars []term.Term) term.Term {
-	if n, ok := small(p, vars); ok {
+	if n, ok := evalSmall(p, vars); ok {
 		return n
 	}
 	return arith.Eval(m.Store, m.build(p, vars))
 }
 
-// small evaluates the common operations on small integers without building a term. It gives up on anything else.
-func small(p *pattern, vars []term.Term) (n term.Integer, ok bool) {
+// evalSmall evaluates the common operations on small integers without building a term. It gives up on anything else.
+func evalSmall(p *pattern, vars []term.Term) (n term.Integer, ok bool) {
 	switch p.kind {
 	case boundSlot:
 		n, ok = term.Deref(vars[p.slot]).(term.Integer)
@@ -169,11 +169,11 @@ func small(p *pattern, vars []term.Term) (n term.Integer, ok bool) {
 	if len(p.args) != 2 || p.name == term.ConsName {
 		return 0, false
 	}
-	x, ok := small(&p.args[0], vars)
+	x, ok := evalSmall(&p.args[0], vars)
 	if !ok {
 		return 0, false
 	}
-	y, ok := small(&p.args[1], vars)
+	y, ok := evalSmall(&p.args[1], vars)
 	switch {
 	case !ok:
 	case p.name == '+':

@@ -32,7 +32,7 @@ type instruction struct {
 	op   opcode
 	test testKind
 	work int
-	// slot is a variable's place in the frame, or for opCall a predicate's in the database.
+	// slot is a variable's index in the frame, or for opCall a predicate's in the database.
 	slot            int
 	next, otherwise *instruction
 	args            []pattern

@@ -33,7 +33,7 @@ func keyOf(s *term.Store, t term.Term) indexKey {
 		return atomKey | indexKey(t)
 	case term.Integer:
 		return integerKey | indexKey(t)&keyValueMask
-	case term.LooseAtom:
+	case term.UninternedAtom:
 		s.Spend(min(term.LongAtomBytes(t), 2*hashedEnd) / 8)
 		return looseAtomKey | hashText(string(t))
 	case term.String:
@@ -75,15 +75,15 @@ func hashOnto(hash indexKey, text string) indexKey {
 	return hash & keyValueMask
 }
 
-// place leads to a part of a head: an argument, an argument of that, and so on.
-type place struct {
-	steps [deepestPlace]uint8
+// argumentPath leads to a part of a head: an argument, an argument of that, and so on.
+type argumentPath struct {
+	steps [maxPathDepth]uint8
 	depth uint8
 }
 
-const deepestPlace = 7
+const maxPathDepth = 7
 
-func (p place) into(position int) place {
+func (p argumentPath) child(position int) argumentPath {
 	p.steps[p.depth] = uint8(position)
 	p.depth++
 	return p
@@ -102,15 +102,17 @@ func partsOf(s *term.Store, t term.Term) []term.Term {
 }
 
 // keyAt returns the key of a part of the clause's head: anyKey within a variable, and otherKey if there is no such part.
-func (c *Code) keyAt(s *term.Store, at place) indexKey {
-	p, steps := &c.head[at.steps[0]], at.steps[1:at.depth]
-	for ; p.kind == structure; p, steps = &p.args[steps[0]], steps[1:] {
+func (c *Code) keyAt(s *term.Store, path argumentPath) indexKey {
+	p, steps := &c.head[path.steps[0]], path.steps[1:path.depth]
+	for p.kind == structure {
 		if len(steps) == 0 {
 			return functorKey(p.name, len(p.args))
 		}
 		if int(steps[0]) >= len(p.args) {
 			return otherKey
 		}
+		p = &p.args[steps[0]]
+		steps = steps[1:]
 	}
 	if p.kind != constant && p.kind != largeGround {
 		return anyKey

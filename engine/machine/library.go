@@ -48,7 +48,7 @@ func (l *Library) predicate(key Key) *Predicate {
 
 // Define adds a predicate written in Go.
 func (l *Library) Define(name string, arity int, builtin Builtin) {
-	p := l.predicate(Key{term.Intern(name), arity})
+	p := l.predicate(Key{Name: term.Intern(name), Arity: arity})
 	if p.defined {
 		panic("machine: " + p.String() + " is defined twice")
 	}
@@ -58,7 +58,7 @@ func (l *Library) Define(name string, arity int, builtin Builtin) {
 
 // DeclareMeta says which arguments of a predicate are goals. Declare it before compiling its callers.
 func (l *Library) DeclareMeta(name term.Atom, args ...MetaArg) {
-	l.predicate(Key{name, len(args)}).meta = args
+	l.predicate(Key{Name: name, Arity: len(args)}).meta = args
 }
 
 // Reserve forbids programs to define a predicate.

@@ -27,7 +27,7 @@ func (l *Local[T]) Of(m *Machine) T {
 		}
 	}
 	var value T
-	if m.parent != nil && !m.isGuest && l.Inherit != nil {
+	if m.parent != nil && !m.hasOwnProgram && l.Inherit != nil {
 		value = l.Inherit(l.Of(m.parent))
 	} else {
 		value = l.New(m)
@@ -37,4 +37,4 @@ func (l *Local[T]) Of(m *Machine) T {
 }
 
 // Set gives a machine its value, before any use.
-func (l *Local[T]) Set(m *Machine, value T) { m.locals = append(m.locals, local{l, value}) }
+func (l *Local[T]) Set(m *Machine, value T) { m.locals = append(m.locals, local{key: l, value: value}) }

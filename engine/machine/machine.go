@@ -35,8 +35,8 @@ type Machine struct {
 	// callee, if set, is a predicate to enter with args before the continuation.
 	callee *Predicate
 	// scratch is the frame of the clause being run, until something needs it kept.
-	scratch frame
-	spare   spareFrames
+	scratch    frame
+	freeFrames freeLists
 
 	choices   []choice
 	savedArgs []term.Term
@@ -47,13 +47,13 @@ type Machine struct {
 	resume    func() bool
 	suspended bool
 
-	// pauseAt and alarmAt are levels of remaining work; attentionAt is the higher.
-	pauseAt, alarmAt, attentionAt int64
-	// alarm is alarmAt as a level of OwnWorkLeft, and elsewhere the work of other machines that lies between the two.
-	alarm, elsewhere int64
-	parent           *Machine
-	// isGuest says that it runs another program than its parent, and inherits nothing.
-	isGuest bool
+	// pauseAt and alarmAt are levels of remaining work; pollAt is the higher.
+	pauseAt, alarmAt, pollAt int64
+	// alarm is alarmAt as a level of OwnWorkLeft, and othersWork the work of other machines that lies between the two.
+	alarm, othersWork int64
+	parent            *Machine
+	// hasOwnProgram says that it runs another program than its parent, and inherits nothing.
+	hasOwnProgram bool
 
 	site     *Site
 	callSite *Site
@@ -65,7 +65,7 @@ type Machine struct {
 
 // New returns a machine with an empty database, in which program's clauses can be installed.
 func New(program *Program, limits term.Limits) *Machine {
-	m := &Machine{Store: term.NewStore(limits), database: newDatabase(program), tidyAt: leastTrailToTidy}
+	m := &Machine{Store: term.NewStore(limits), database: newDatabase(program), tidyAt: minTrailToTidy}
 	m.scratch.vars = make([]term.Term, 32)
 	return m
 }
@@ -81,7 +81,7 @@ func (m *Machine) Start(goal term.Term) {
 // Resume gives a suspended builtin its result. The next Run calls finish, which may do all that a builtin may.
 func (m *Machine) Resume(finish func() bool) { m.resume = finish }
 
-// Run works until the goal is settled, a builtin suspends, or about this much gas is spent.
+// Run works until the goal succeeds or fails, a builtin suspends, or about this much gas is spent.
 // Its error is an *Uncaught or a *term.LimitError. Where it pauses has no effect on the outcome.
 func (m *Machine) Run(gas int64) (Status, error) {
 	m.pauseAt = m.WorkLeft() - min(gas, term.Unlimited.Gas)*term.WorkPerGas
@@ -106,17 +106,17 @@ var inferenceLimitExceeded = term.Intern("inference_limit_exceeded")
 func (m *Machine) SetAlarm(level int64) int64 {
 	previous := m.alarm
 	m.alarm = level
-	m.alarmAt = level - m.elsewhere
-	m.attentionAt = max(m.pauseAt, m.alarmAt)
+	m.alarmAt = level - m.othersWork
+	m.pollAt = max(m.pauseAt, m.alarmAt)
 	return previous
 }
 
-func (m *Machine) needsAttention() bool { return m.WorkLeft() < m.attentionAt || m.CensusDue() }
+func (m *Machine) needsPoll() bool { return m.WorkLeft() < m.pollAt || m.CensusDue() }
 
-// attend does what must happen between goals, and reports whether to pause.
-func (m *Machine) attend() (pause bool) {
+// poll counts memory and checks the alarm between goals, and reports whether to pause.
+func (m *Machine) poll() (pause bool) {
 	if m.CensusDue() {
-		m.Settle(m.liveBytes())
+		m.SetLiveBytes(m.liveBytes())
 	}
 	// While failing, the frame may belong to a catch/3 that is already gone.
 	if m.WorkLeft() < m.alarmAt && m.next != failInstruction {
@@ -140,7 +140,7 @@ func (m *Machine) Count(census *term.Census) {
 	// What lies beyond the stacks' tops is dead, and must not keep garbage alive uncounted.
 	clear(m.choices[len(m.choices):cap(m.choices)])
 	clear(m.savedArgs[len(m.savedArgs):cap(m.savedArgs)])
-	m.spare = spareFrames{}
+	m.freeFrames = freeLists{}
 
 	census.AddTrail(m.Store)
 	census.AddHolder(m.frame)

@@ -11,10 +11,10 @@ import (
 // starting a branch nor adding to a large predicate copies one.
 
 const (
-	hiddenBytes  = 48
-	siftedBytes  = 96
-	leastToSift  = 8
-	anyErasureAt = math.MaxUint64
+	hiddenBytes       = 48
+	copiedClauseBytes = 96
+	minHiddenToCopy   = 8
+	lastGeneration    = math.MaxUint64
 )
 
 // layer is one branch's changes. That of a run's main line is nil.
@@ -34,7 +34,7 @@ func (l *layer) hides(clause *Clause, generation uint64) bool {
 	return false
 }
 
-func (l *layer) restsOn(other *layer) bool {
+func (l *layer) descendsFrom(other *layer) bool {
 	for l != other && l != nil {
 		l = l.parent
 	}
@@ -43,8 +43,11 @@ func (l *layer) restsOn(other *layer) bool {
 
 func (m *Machine) branchDatabase() database {
 	return database{
-		links: links{library: m.library, outer: &m.links, predicates: slices.Clone(m.predicates)},
-		own:   slices.Clip(m.own), generation: m.generation, added: m.added, layer: &layer{parent: m.layer},
+		links:       links{library: m.library, outer: &m.links, predicates: slices.Clone(m.predicates)},
+		own:         slices.Clip(m.own),
+		generation:  m.generation,
+		added:       m.added,
+		layer:       &layer{parent: m.layer},
 		clauseBytes: branchBytes + len(m.predicates)*slotBytes/2,
 	}
 }
@@ -52,8 +55,8 @@ func (m *Machine) branchDatabase() database {
 // overlay is a predicate that a branch has changed: what it added at either end, around what it inherited.
 type overlay struct {
 	ahead, inherited, behind *Predicate
-	// hidden counts the clauses of inherited that the branch has erased, and sifted those of its own copy, if it is one.
-	hidden, sifted int
+	// hidden counts the clauses of inherited that the branch has erased, and copied those of its own copy, if it is one.
+	hidden, copied int
 }
 
 func (m *Machine) newOverlay(inherited *Predicate) *Predicate {
@@ -76,10 +79,10 @@ func (m *Machine) hide(clause *Clause) {
 
 // part is one of the lists of clauses that a call of an overlay walks in turn.
 type part struct {
-	clauses clauseList
-	mixed   *clauseList
-	next    *part
-	seenBy  *layer
+	clauses     clauseList
+	interleaved *clauseList
+	next        *part
+	seenBy      *layer
 }
 
 // parts puts those of p before next. Each holds the clauses that may match args, or all if there are none.
@@ -91,31 +94,31 @@ func (p *Predicate) parts(m *Machine, args []term.Term, next *part) *part {
 		if found.done() {
 			return next
 		}
-		return &part{found.clauseList, found.mixed, next, m.layer}
+		return &part{clauses: found.clauseList, interleaved: found.interleaved, next: next, seenBy: m.layer}
 	}
 	// Stepping over that many hidden clauses in call after call would soon cost more than a copy without them.
-	if o.hidden > leastToSift && o.hidden*o.hidden > o.inherited.ClauseCount() {
-		p.sift(m)
+	if o.hidden > minHiddenToCopy && o.hidden*o.hidden > o.inherited.ClauseCount() {
+		p.copyVisible(m)
 	}
 	m.Spend(term.WorkPerGas)
 	return o.ahead.parts(m, args, o.inherited.parts(m, args, o.behind.parts(m, args, next)))
 }
 
-func (p *Predicate) sift(m *Machine) {
+func (p *Predicate) copyVisible(m *Machine) {
 	o, kept := p.overlay, &Predicate{Key: p.Key, defined: true}
 	m.Spend(o.inherited.ClauseCount() * term.WorkPerGas)
 	for part := o.inherited.parts(m, nil, nil); part != nil; part = part.next {
 		for rest := part.clauses; !rest.done(); rest.advance() {
-			if clause := rest.first(); !clause.erased() && !p.layer.hides(clause, anyErasureAt) {
+			if clause := rest.first(); !clause.erased() && !p.layer.hides(clause, lastGeneration) {
 				kept.add(m.Store, clause, false)
 			}
 		}
 	}
-	m.Allocated(kept.all.live * siftedBytes)
-	p.layer.bytes += (kept.all.live - o.sifted) * siftedBytes
+	m.Allocated(kept.all.live * copiedClauseBytes)
+	p.layer.bytes += (kept.all.live - o.copied) * copiedClauseBytes
 	o.inherited = kept
 	o.hidden = 0
-	o.sifted = kept.all.live
+	o.copied = kept.all.live
 }
 
 func (p *Predicate) openOverlay(c *cursor, m *Machine, args []term.Term) {
@@ -123,15 +126,15 @@ func (p *Predicate) openOverlay(c *cursor, m *Machine, args []term.Term) {
 	c.generation = m.generation
 	if c.part != nil {
 		c.clauseList = c.part.clauses
-		c.mixed = c.part.mixed
-		c.settleInParts(m.Store)
+		c.interleaved = c.part.interleaved
+		c.skipToMatchInParts(m.Store)
 	}
 }
 
-func (c *cursor) settleInParts(s *term.Store) {
+func (c *cursor) skipToMatchInParts(s *term.Store) {
 	for {
 		switch {
-		case c.findNext() && c.admits(c.first()) && !c.part.seenBy.hides(c.first(), c.generation):
+		case c.findNext() && c.accepts(c.first()) && !c.part.seenBy.hides(c.first(), c.generation):
 			return
 		case !c.done():
 			s.Spend(1)
@@ -141,7 +144,7 @@ func (c *cursor) settleInParts(s *term.Store) {
 		default:
 			c.part = c.part.next
 			c.clauseList = c.part.clauses
-			c.mixed = c.part.mixed
+			c.interleaved = c.part.interleaved
 		}
 	}
 }

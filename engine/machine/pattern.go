@@ -46,7 +46,7 @@ func (m *Machine) build(p *pattern, vars []term.Term) term.Term {
 		vars[p.args[1].slot] = rest
 		return pair
 	}
-	root := m.Blank(p.name, len(p.args))
+	root := m.Alloc(p.name, len(p.args))
 	for c := root; ; {
 		last := len(p.args) - 1
 		for i := range last {
@@ -57,7 +57,7 @@ func (m *Machine) build(p *pattern, vars []term.Term) term.Term {
 			c.Args[last] = m.argument(p, vars)
 			return root
 		}
-		tail := m.Blank(p.name, len(p.args))
+		tail := m.Alloc(p.name, len(p.args))
 		c.Args[last] = tail
 		c = tail
 	}

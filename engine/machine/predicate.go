@@ -52,21 +52,21 @@ func (p *Predicate) open(c *cursor, m *Machine, args []term.Term) {
 		p.openOverlay(c, m, args)
 		return
 	}
-	found := candidates{&p.all, &noClauses}
+	found := candidates{keyed: &p.all, unbound: &noClauses}
 	switch {
 	case p.all.live <= fewClauses:
 	case !p.library:
-		found = p.narrow(m.Store, found, place{}, args)
+		found = p.narrow(m.Store, found, argumentPath{}, args)
 	case c.key != anyKey:
 		// Runs share the library, so a call cannot add an index to it.
 		found = p.indexes[0].find(c.key)
 	}
 	c.clauseList = found.keyed.clauseList
 	c.generation = m.generation
-	if found.open.live > 0 {
-		c.mixed = new(found.open.clauseList)
+	if found.unbound.live > 0 {
+		c.interleaved = new(found.unbound.clauseList)
 	}
-	c.settle(m.Store)
+	c.skipToMatch(m.Store)
 }
 
 func (p *Predicate) add(s *term.Store, clause *Clause, atFront bool) {

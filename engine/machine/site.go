@@ -40,8 +40,8 @@ func WithoutSite(t term.Term) (term.Term, *Site) {
 // Site returns the goal of the program that started last, or nil. Once a run has failed, that is the last goal that failed.
 func (m *Machine) Site() *Site { return m.site }
 
-// ReturnTo makes site the current one again, for a library predicate that has called other goals meanwhile.
-func (m *Machine) ReturnTo(site *Site) { m.site = site }
+// SetSite makes site the current one again, for a library predicate that has called other goals meanwhile.
+func (m *Machine) SetSite(site *Site) { m.site = site }
 
 const (
 	maxStackSites  = 16
@@ -58,8 +58,10 @@ func (m *Machine) Stack() []*Site {
 	}
 	for ; m != nil && len(sites) < maxStackSites; m = m.parent {
 		add(m.site)
-		for f, n := m.frame, 0; f != nil && n < maxStackFrames && len(sites) < maxStackSites; f, n = f.parent, n+1 {
+		f := m.frame
+		for n := 0; f != nil && n < maxStackFrames && len(sites) < maxStackSites; n++ {
 			add(f.site)
+			f = f.parent
 		}
 	}
 	return sites

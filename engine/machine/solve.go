@@ -16,10 +16,10 @@ func (m *Machine) solve() Status {
 			m.next = failInstruction
 		case m.suspended:
 			m.suspended = false
-			m.spare = spareFrames{}
+			m.freeFrames = freeLists{}
 			return Suspended
 		case m.callee != nil:
-			if m.needsAttention() && m.attend() {
+			if m.needsPoll() && m.poll() {
 				return Paused
 			}
 			callee := m.callee
@@ -32,7 +32,7 @@ func (m *Machine) solve() Status {
 			ok = m.Call(m.wakeUps())
 			continue
 		}
-		if m.needsAttention() && m.attend() {
+		if m.needsPoll() && m.poll() {
 			return Paused
 		}
 
@@ -45,7 +45,7 @@ func (m *Machine) solve() Status {
 		case opProceed:
 			m.frame = f.parent
 			m.next = f.next
-			m.leave(f)
+			m.releaseFrame(f)
 		case opUnify:
 			ok = m.match(&in.args[0], m.build(&in.args[1], f.vars), f.vars)
 		case opIs:
@@ -57,14 +57,14 @@ func (m *Machine) solve() Status {
 		case opFresh:
 			f.vars[in.slot] = m.NewVar()
 		case opTry:
-			m.pushHere(branchChoice, in.otherwise)
+			m.pushHere(disjunctionChoice, in.otherwise)
 		case opTryCondition:
 			f.vars[in.slot] = term.Integer(len(m.choices))
-			m.pushHere(branchChoice, in.otherwise)
+			m.pushHere(disjunctionChoice, in.otherwise)
 		case opCommit:
 			m.cut(int(f.vars[in.slot].(term.Integer)))
 		case opSoftCommit:
-			m.giveUpBranch(int(f.vars[in.slot].(term.Integer)))
+			m.disableChoice(int(f.vars[in.slot].(term.Integer)))
 		case opCutInCondition:
 			m.cut(int(f.vars[in.slot].(term.Integer)) + 1)
 		case opCut:
@@ -72,7 +72,7 @@ func (m *Machine) solve() Status {
 		case opFail:
 			ok = m.backtrack()
 		case opLeaveCatch:
-			m.giveUpBranch(int(f.cut))
+			m.disableChoice(int(f.cut))
 			m.frame = f.parent
 			m.next = f.next
 		case opSolved:
@@ -92,8 +92,8 @@ func (m *Machine) begin(in *instruction) int {
 	return in.work
 }
 
-// giveUpBranch disables one choice and leaves the newer ones.
-func (m *Machine) giveUpBranch(at int) {
+// disableChoice disables one choice and leaves the newer ones.
+func (m *Machine) disableChoice(at int) {
 	if at == len(m.choices)-1 {
 		m.pop()
 	} else {

@@ -8,9 +8,9 @@ const largeGroundSize = 64
 // variables gives the variables of one clause their slots, and turns its terms into patterns.
 type variables struct {
 	store *term.Store
-	// live is set for a goal that call/1 compiles: its variables are the caller's, and are used as they are.
-	live bool
-	info map[*term.Var]*variable
+	// atRunTime is set for a goal that call/1 compiles: its variables are the caller's, and are used as they are.
+	atRunTime bool
+	info      map[*term.Var]*variable
 	// set lists the variables that hold a value at the point being compiled.
 	set   []*variable
 	slots int
@@ -39,7 +39,7 @@ func (vs *variables) count(t term.Term) (bytes int) {
 			vs.info[sub].uses++
 		case term.String:
 			bytes += len(sub)
-		case term.LooseAtom:
+		case term.UninternedAtom:
 			bytes += term.LongAtomBytes(sub)
 		case *term.BigInt:
 			bytes += sub.Int.BitLen() / 8
@@ -73,7 +73,7 @@ func (vs *variables) forget(n int) {
 
 // unset returns the variables of t that hold no value yet, and how often t uses each.
 func (vs *variables) unset(t term.Term) (order []*variable, uses map[*variable]int) {
-	if vs.live {
+	if vs.atRunTime {
 		return nil, nil
 	}
 	uses = map[*variable]int{}
@@ -92,7 +92,7 @@ func (vs *variables) unset(t term.Term) (order []*variable, uses map[*variable]i
 // isUnset reports whether t is a variable that holds no value yet.
 func (vs *variables) isUnset(t term.Term) bool {
 	v, ok := term.Deref(t).(*term.Var)
-	return ok && !vs.live && !vs.info[v].set
+	return ok && !vs.atRunTime && !vs.info[v].set
 }
 
 func (vs *variables) patterns(terms []term.Term) []pattern {
@@ -107,7 +107,7 @@ func (vs *variables) patterns(terms []term.Term) []pattern {
 func (vs *variables) fill(p *pattern, t term.Term, mayBeLarge bool) {
 	for {
 		vs.size++
-		if vs.live {
+		if vs.atRunTime {
 			p.value = t
 			return
 		}
@@ -123,14 +123,11 @@ func (vs *variables) fill(p *pattern, t term.Term, mayBeLarge bool) {
 		}
 		// Only whole arguments are looked at, since looking again at each level would be quadratic.
 		if mayBeLarge && vs.isLargeGround(c) {
-			p.kind = largeGround
-			p.value = vs.store.Copy(c)
+			*p = pattern{kind: largeGround, value: vs.store.Copy(c)}
 			return
 		}
 		mayBeLarge = false
-		p.kind = structure
-		p.name = c.Name
-		p.args = make([]pattern, len(c.Args))
+		*p = pattern{kind: structure, name: c.Name, args: make([]pattern, len(c.Args))}
 		last := len(c.Args) - 1
 		for i := range last {
 			vs.fill(&p.args[i], c.Args[i], false)

@@ -31,30 +31,31 @@ func (p *parser) show(span Span) string {
 func (p *parser) textOf(span Span) string { return p.text[span.Start:span.End] }
 
 // unfinished explains why the current token cannot follow the complete term before it.
-func (p *parser) unfinished() *mistake {
+func (p *parser) unfinished() *pendingError {
 	t := &p.token
 	switch {
 	case t.startsTerm():
 		return p.missingOperator()
 	case !t.endsClause() && len(p.brackets) == 0:
-		return newMistake(t.Start, codeCannotStartTerm, fmt.Sprintf("this %s has no opening bracket", t.text))
+		return newPendingError(t.Start, codeCannotStartTerm, fmt.Sprintf("this %s has no opening bracket", t.text))
 	case len(p.brackets) == 0:
-		return newMistake(p.previous.End, "end_of_file", "the last clause has no full stop")
+		return newPendingError(p.previous.End, "end_of_file", "the last clause has no full stop")
 	}
 	opened := p.brackets[len(p.brackets)-1]
 	opener := p.text[opened]
 	closer := ")]}"[strings.IndexByte("([{", opener)]
 	if t.endsClause() {
-		return newMistake(opened, codeOperatorExpected, fmt.Sprintf("this %c is not closed with %c before the clause ends", opener, closer))
+		return newPendingError(opened, codeOperatorExpected, fmt.Sprintf("this %c is not closed with %c before the clause ends", opener, closer))
 	}
-	return newMistake(t.Start, codeCannotStartTerm, fmt.Sprintf("expected %c to close %s, found %s", closer, p.show(Span{opened, t.Start}), t.text))
+	return newPendingError(t.Start, codeCannotStartTerm,
+		fmt.Sprintf("expected %c to close %s, found %s", closer, p.show(Span{Start: opened, End: t.Start}), t.text))
 }
 
-func (p *parser) missingOperator() *mistake {
+func (p *parser) missingOperator() *pendingError {
 	for _, span := range []Span{p.previous, p.token.Span} {
 		text := p.textOf(span)
 		if c, _ := classAt(text, 0); c == classSymbol && strings.ContainsAny(text, curlyQuotes) {
-			return newMistake(span.Start, codeOperatorExpected, `curly “smart” quotes do not quote text: use straight " or '`)
+			return newPendingError(span.Start, codeOperatorExpected, `curly “smart” quotes do not quote text: use straight " or '`)
 		}
 	}
 	if p.onNewLine() {
@@ -62,13 +63,13 @@ func (p *parser) missingOperator() *mistake {
 		if len(p.brackets) == 0 && p.text[p.token.Start-1] == '\n' {
 			missing = "a full stop"
 		}
-		return newMistake(p.previous.End, codeOperatorExpected, fmt.Sprintf("%s seems to be missing here, before %s", missing, p.show(p.token.Span)))
+		return newPendingError(p.previous.End, codeOperatorExpected, fmt.Sprintf("%s seems to be missing here, before %s", missing, p.show(p.token.Span)))
 	}
 	message := fmt.Sprintf("expected an operator or a comma before %s", p.show(p.token.Span))
 	if hint := p.operatorHint(); hint != "" {
 		message += ": " + hint
 	}
-	return newMistake(p.token.Start, codeOperatorExpected, message)
+	return newPendingError(p.token.Start, codeOperatorExpected, message)
 }
 
 func (p *parser) onNewLine() bool {
@@ -104,19 +105,19 @@ func (p *parser) operatorHint() string {
 }
 
 // missingTerm explains why the current token cannot stand where a term is due.
-func (p *parser) missingTerm() *mistake {
+func (p *parser) missingTerm() *pendingError {
 	t, before := &p.token, p.textOf(p.previous)
 	switch {
 	case t.is(',') || t.is('|'):
-		return newMistake(t.Start, "quoted_punctuation", fmt.Sprintf("expected a term before this %q", t.text))
+		return newPendingError(t.Start, "quoted_punctuation", fmt.Sprintf("expected a term before this %q", t.text))
 	case before == "," && t.endsClause():
-		return newMistake(p.previous.Start, "end_of_clause", "the clause ends right after this comma")
+		return newPendingError(p.previous.Start, "end_of_clause", "the clause ends right after this comma")
 	case before == ",":
-		return newMistake(p.previous.Start, codeCannotStartTerm, "expected a term between this comma and "+t.text)
+		return newPendingError(p.previous.Start, codeCannotStartTerm, "expected a term between this comma and "+t.text)
 	case len(p.operators) > 0 && p.operators[len(p.operators)-1].Span == p.previous:
-		return newMistake(p.previous.Start, "operator_balance", "expected a term after "+p.show(p.previous))
+		return newPendingError(p.previous.Start, "operator_balance", "expected a term after "+p.show(p.previous))
 	case t.endsClause() && len(p.brackets) == 0:
-		return newMistake(t.Start, "end_of_clause", "expected a clause before this full stop")
+		return newPendingError(t.Start, "end_of_clause", "expected a clause before this full stop")
 	case t.endsClause():
 		m := p.unfinished()
 		m.code = "end_of_clause"
@@ -124,7 +125,7 @@ func (p *parser) missingTerm() *mistake {
 	case before != "(" && before != "|":
 		return p.unfinished()
 	}
-	return newMistake(t.Start, codeCannotStartTerm, "expected a term before "+t.text)
+	return newPendingError(t.Start, codeCannotStartTerm, "expected a term before "+t.text)
 }
 
 // noteRunOnQuote remembers quoted text that goes past a line which ends as a goal does.
@@ -141,7 +142,7 @@ func (p *parser) noteRunOnQuote() {
 }
 
 // resume moves on to the next clause, and returns the mistake to report for this one.
-func (p *parser) resume(m *mistake) *mistake {
+func (p *parser) resume(m *pendingError) *pendingError {
 	ended := p.token.endsClause()
 	switch quote := p.suspectQuote; {
 	case quote != Span{} && (quote == p.previous || quote == p.token.Span && p.token.kind == tokenMistake && m.code == codeUnclosedQuote):
@@ -152,7 +153,8 @@ func (p *parser) resume(m *mistake) *mistake {
 			p.offset = end
 			ended = strings.HasSuffix(strings.TrimRight(p.text[:end], " \t"), ".")
 		}
-	case p.rereadBudget > 0 && len(p.brackets) == 0 && m.at == p.previous.End && p.token.kind == tokenName && p.onNewLine() && p.text[p.token.Start-1] == '\n':
+	case p.rereadBudget > 0 && len(p.brackets) == 0 && m.at == p.previous.End &&
+		p.token.kind == tokenName && p.onNewLine() && p.text[p.token.Start-1] == '\n':
 		// Only the full stop is missing, and this name starts the next clause.
 		p.offset = p.token.Start
 		ended = true

@@ -63,8 +63,8 @@ func excerpt(line string, at int) string {
 	for range excerptReach {
 		_, behind := utf8.DecodeLastRuneInString(line[:start])
 		_, ahead := utf8.DecodeRuneInString(line[end:])
-		start = start - behind
-		end = end + ahead
+		start -= behind
+		end += ahead
 	}
 	before := strings.Map(visible, line[start:at])
 	after := strings.Map(visible, line[at:end])
@@ -92,24 +92,28 @@ func blankOut(r rune) rune {
 	return ' '
 }
 
-// mistake is an Error that has not been given its line and column yet.
-type mistake struct {
+// pendingError is an Error that has not been given its line and column yet.
+type pendingError struct {
 	at                     int
 	code, culprit, message string
 }
 
-func newMistake(at int, code, message string) *mistake {
-	return &mistake{at: at, code: code, message: message}
+func newPendingError(at int, code, message string) *pendingError {
+	return &pendingError{at: at, code: code, message: message}
 }
 
-func (m *mistake) about(culprit string) *mistake {
+func (m *pendingError) about(culprit string) *pendingError {
 	m.culprit = culprit
 	return m
 }
 
-func (m *mistake) in(src *Source) *Error {
+func (m *pendingError) in(src *Source) *Error {
 	return &Error{
-		Position: src.Position(m.at), Code: m.code, Culprit: m.culprit, Message: m.message,
-		SourceLine: src.LineAt(m.at), byteColumn: src.byteColumn(m.at),
+		Position:   src.Position(m.at),
+		Code:       m.code,
+		Culprit:    m.culprit,
+		Message:    m.message,
+		SourceLine: src.LineAt(m.at),
+		byteColumn: src.byteColumn(m.at),
 	}
 }

@@ -29,7 +29,7 @@ type token struct {
 	// text has its quotes and escapes resolved.
 	text    string
 	number  term.Term
-	mistake *mistake
+	mistake *pendingError
 }
 
 func (t *token) is(punctuation byte) bool {
@@ -63,7 +63,7 @@ func (l *lexer) next() token {
 func (l *lexer) scan() token {
 	start, closed := l.skipLayout()
 	if !closed {
-		return badToken(start, len(l.text), newMistake(start, "end_of_file_in_block_comment", "this comment is never closed with */"))
+		return badToken(start, len(l.text), newPendingError(start, "end_of_file_in_block_comment", "this comment is never closed with */"))
 	}
 	if start == len(l.text) {
 		return l.slice(tokenEndOfText, start, start)
@@ -92,11 +92,11 @@ func (l *lexer) scan() token {
 }
 
 func (l *lexer) slice(kind tokenKind, start, end int) token {
-	return token{kind: kind, Span: Span{start, end}, text: l.text[start:end]}
+	return token{kind: kind, Span: Span{Start: start, End: end}, text: l.text[start:end]}
 }
 
-func badToken(start, end int, m *mistake) token {
-	return token{kind: tokenMistake, Span: Span{start, end}, mistake: m}
+func badToken(start, end int, m *pendingError) token {
+	return token{kind: tokenMistake, Span: Span{Start: start, End: end}, mistake: m}
 }
 
 func (l *lexer) isFullStop(offset int) bool {
@@ -127,10 +127,10 @@ func (l *lexer) skipLayout() (offset int, closed bool) {
 	}
 }
 
-func illegalCharacter(text string, offset int) *mistake {
+func illegalCharacter(text string, offset int) *pendingError {
 	r, size := utf8.DecodeRuneInString(text[offset:])
 	if r == utf8.RuneError && size == 1 {
-		return newMistake(offset, "illegal_multibyte_sequence", fmt.Sprintf("byte 0x%02X is not valid UTF-8: save the file as UTF-8", text[offset]))
+		return newPendingError(offset, "illegal_multibyte_sequence", fmt.Sprintf("byte 0x%02X is not valid UTF-8: save the file as UTF-8", text[offset]))
 	}
-	return newMistake(offset, "illegal_character", fmt.Sprintf("the character %U, which may be invisible, is only allowed inside quotes", r))
+	return newPendingError(offset, "illegal_character", fmt.Sprintf("the character %U, which may be invisible, is only allowed inside quotes", r))
 }

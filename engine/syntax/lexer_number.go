@@ -50,11 +50,11 @@ func negate(number term.Term) term.Term {
 }
 
 func numberToken(start, end int, value term.Term) token {
-	return token{kind: tokenNumber, Span: Span{start, end}, number: value}
+	return token{kind: tokenNumber, Span: Span{Start: start, End: end}, number: value}
 }
 
 func badNumber(start, end int, message string) token {
-	return badToken(start, end, newMistake(start, codeIllegalNumber, message))
+	return badToken(start, end, newPendingError(start, codeIllegalNumber, message))
 }
 
 func numberTooLong(start, end int) token {
@@ -105,7 +105,7 @@ func (l *lexer) integer(start, firstDigit, radix int) token {
 		end = groupsEnd
 		digits = strings.Map(dropSeparator, l.text[firstDigit:end])
 	}
-	return l.integerOf(Span{start, end}, digits, radix)
+	return l.integerOf(Span{Start: start, End: end}, digits, radix)
 }
 
 func (l *lexer) integerOf(span Span, digits string, radix int) token {
@@ -153,7 +153,7 @@ func dropSeparator(r rune) rune {
 
 func (l *lexer) otherScriptInteger(start int) token {
 	end := skipClass(l.text, start, classDigit)
-	return l.integerOf(Span{start, end}, strings.Map(toASCIIDigit, l.text[start:end]), 10)
+	return l.integerOf(Span{Start: start, End: end}, strings.Map(toASCIIDigit, l.text[start:end]), 10)
 }
 
 // toASCIIDigit relies on Unicode keeping the digits of each script together, from 0 to 9.
@@ -206,7 +206,7 @@ func (l *lexer) float(start, end int) token {
 	}
 	value, err := strconv.ParseFloat(l.text[start:end], 64)
 	if err != nil {
-		return badToken(start, end, newMistake(start, "float_overflow", "this number is too large for a float"))
+		return badToken(start, end, newPendingError(start, "float_overflow", "this number is too large for a float"))
 	}
 	switch suffixEnd := min(end+len("Inf"), len(l.text)); l.text[end:suffixEnd] {
 	case "Inf":

@@ -21,7 +21,7 @@ func (l *lexer) quoted(start int) token {
 	var (
 		quote    = l.text[start]
 		resolved []byte
-		first    *mistake
+		first    *pendingError
 		copied   = start + 1
 	)
 	for i := copied; i < len(l.text); {
@@ -38,7 +38,7 @@ func (l *lexer) quoted(start int) token {
 			if len(resolved) > 0 {
 				text = string(append(resolved, text...))
 			}
-			return token{kind: quotedKind(quote), Span: Span{start, i + 1}, text: text}
+			return token{kind: quotedKind(quote), Span: Span{Start: start, End: i + 1}, text: text}
 		case b == '\\' && i+1 < len(l.text):
 			resolved = append(resolved, l.text[copied:i]...)
 			r, end, ok := escape(l.text, i)
@@ -74,9 +74,9 @@ func quotedKind(quote byte) tokenKind {
 
 const codeUnclosedQuote = "end_of_file_in_quoted"
 
-func unclosedQuote(text string, start int) *mistake {
+func unclosedQuote(text string, start int) *pendingError {
 	quote := text[start : start+1]
-	return newMistake(start, codeUnclosedQuote, "the quoted text that starts here has no closing "+quote).about(quote)
+	return newPendingError(start, codeUnclosedQuote, "the quoted text that starts here has no closing "+quote).about(quote)
 }
 
 // escape resolves the sequence whose backslash is at start, and returns where it ends.
@@ -136,14 +136,14 @@ func codePoint(digits string, radix int) (rune, bool) {
 	return rune(code), err == nil && utf8.ValidRune(rune(code))
 }
 
-func badEscape(text string, start, end int) *mistake {
+func badEscape(text string, start, end int) *pendingError {
 	const advice = `for a backslash itself, write \\`
 	letter, _ := utf8.DecodeRuneInString(text[start+1:])
 	switch length := end - start; {
 	case letter == 'u' && length < len(`\uXXXX`), letter == 'U' && length < len(`\UXXXXXXXX`):
-		return newMistake(start, `Illegal \u or \U sequence`, `\u needs 4 hexadecimal digits and \U needs 8; `+advice)
+		return newPendingError(start, `Illegal \u or \U sequence`, `\u needs 4 hexadecimal digits and \U needs 8; `+advice)
 	case length > 1+utf8.RuneLen(letter):
-		return newMistake(start, "Illegal character code", "this escape is not the code of a Unicode character")
+		return newPendingError(start, "Illegal character code", "this escape is not the code of a Unicode character")
 	}
-	return newMistake(start, "undefined_char_escape", fmt.Sprintf(`\%c is not an escape; %s`, visible(letter), advice)).about(string(letter))
+	return newPendingError(start, "undefined_char_escape", fmt.Sprintf(`\%c is not an escape; %s`, visible(letter), advice)).about(string(letter))
 }

@@ -127,7 +127,7 @@ var standardOps = func() *Ops {
 func DefaultOps() *Ops { return standardOps.Clone() }
 
 // Clone returns a copy that can be changed on its own.
-func (o *Ops) Clone() *Ops { return &Ops{maps.Clone(o.table())} }
+func (o *Ops) Clone() *Ops { return &Ops{byName: maps.Clone(o.table())} }
 
 func (o *Ops) table() map[string]bindings {
 	if o == nil {
@@ -141,7 +141,7 @@ func (o *Ops) Define(priority int, kind Kind, name string) {
 	entry := o.byName[name]
 	entry[kind.fixity()] = binding{}
 	if priority > 0 {
-		entry[kind.fixity()] = binding{int16(min(priority, MaxPriority)), kind}
+		entry[kind.fixity()] = binding{priority: int16(min(priority, MaxPriority)), kind: kind}
 	}
 	if entry == (bindings{}) {
 		delete(o.byName, name)
@@ -167,7 +167,7 @@ func (o *Ops) IsOp(name string) bool { return o.table()[name] != bindings{} }
 
 func (o *Ops) find(name string, place fixity) (Op, bool) {
 	b := o.table()[name][place]
-	return Op{int(b.priority), b.kind, name}, b.defined()
+	return Op{Priority: int(b.priority), Kind: b.kind, Name: name}, b.defined()
 }
 
 // All returns every operator, by name and then by kind.
@@ -176,7 +176,7 @@ func (o *Ops) All() []Op {
 	for name, entry := range o.table() {
 		for _, b := range entry {
 			if b.defined() {
-				all = append(all, Op{int(b.priority), b.kind, name})
+				all = append(all, Op{Priority: int(b.priority), Kind: b.kind, Name: name})
 			}
 		}
 	}

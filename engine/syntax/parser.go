@@ -40,12 +40,12 @@ type operand struct {
 }
 
 // read returns a Clause without a Term at the end of the text.
-func (p *parser) read(opts *Options) (clause Clause, m *mistake) {
+func (p *parser) read(opts *Options) (clause Clause, m *pendingError) {
 	p.reset(opts)
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case *mistake:
+		case *pendingError:
 			m = p.resume(cause)
 		default:
 			panic(cause)
@@ -69,7 +69,7 @@ func (p *parser) reset(opts *Options) {
 	if opts != nil {
 		p.opts = *opts
 	}
-	p.token = token{Span: Span{p.offset, p.offset}}
+	p.token = token{Span: Span{Start: p.offset, End: p.offset}}
 	p.suspectQuote = Span{}
 	p.operands = p.operands[:0]
 	p.operators = p.operators[:0]
@@ -107,7 +107,7 @@ func (p *parser) touches(bracket byte) bool {
 func (p *parser) primary() operand {
 	start := p.token.Start
 	value := p.primaryTerm()
-	return operand{term: value, Span: Span{start, p.previous.End}}
+	return operand{term: value, Span: Span{Start: start, End: p.previous.End}}
 }
 
 func (p *parser) primaryTerm() term.Term {
@@ -162,7 +162,7 @@ func (p *parser) atNegativeNumber() bool {
 
 func (p *parser) open() {
 	if len(p.brackets) == MaxNesting {
-		panic(newMistake(p.token.Start, "term_too_deep", fmt.Sprintf("brackets are nested more than %d deep", MaxNesting)))
+		panic(newPendingError(p.token.Start, "term_too_deep", fmt.Sprintf("brackets are nested more than %d deep", MaxNesting)))
 	}
 	p.brackets = append(p.brackets, p.token.Start)
 	p.advance()
@@ -207,7 +207,7 @@ func (p *parser) arguments(name string, start int) term.Term {
 		p.pushSequence(inArguments)
 	}
 	p.close(')')
-	return p.compound(p.functor(name), Span{start, p.previous.End}, p.popFrom(base)...)
+	return p.compound(p.functor(name), Span{Start: start, End: p.previous.End}, p.popFrom(base)...)
 }
 
 func (p *parser) list() term.Term {
@@ -225,12 +225,12 @@ func (p *parser) list() term.Term {
 	if p.accept('|') {
 		rest = p.expression(inList)
 		if p.token.is(',') || p.token.is('|') {
-			panic(newMistake(p.token.Start, "list_rest", "only one term, the rest of the list, may follow |"))
+			panic(newPendingError(p.token.Start, "list_rest", "only one term, the rest of the list, may follow |"))
 		}
 	}
 	p.close(']')
 	for i, item := range slices.Backward(p.popFrom(base)) {
-		span := Span{item.Start, p.previous.End}
+		span := Span{Start: item.Start, End: p.previous.End}
 		if i == 0 {
 			span.Start = start
 		}
@@ -251,20 +251,20 @@ func (p *parser) braces() term.Term {
 	}
 	inner := p.expression(inBrackets)
 	p.close('}')
-	return p.compound(term.Curly, Span{start, p.previous.End}, inner)
+	return p.compound(term.Curly, Span{Start: start, End: p.previous.End}, inner)
 }
 
 func (p *parser) compound(name term.Atom, span Span, args ...operand) *term.Compound {
-	c := p.store.Blank(name, len(args))
+	c := p.store.Alloc(name, len(args))
 	for i := range args {
 		c.Args[i] = args[i].term
 	}
 	p.store.Charge(0)
-	p.place(c, span, args)
+	p.recordLayout(c, span, args)
 	return c
 }
 
-func (p *parser) place(c *term.Compound, span Span, args []operand) {
+func (p *parser) recordLayout(c *term.Compound, span Span, args []operand) {
 	if !p.opts.Layout {
 		return
 	}
@@ -272,7 +272,7 @@ func (p *parser) place(c *term.Compound, span Span, args []operand) {
 	for i := range args {
 		spans[i] = args[i].Span
 	}
-	p.clause.Layout[c] = Layout{span, spans}
+	p.clause.Layout[c] = Layout{Span: span, Args: spans}
 }
 
 // atom copies the name, as functor and quotedText do: a slice of the text would keep all of it alive.

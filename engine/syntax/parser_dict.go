@@ -15,7 +15,7 @@ func (p *parser) dict(tag operand) term.Term {
 	for more := !p.token.is('}'); more; more = p.accept(',') {
 		key := p.dictKey()
 		p.dictColon()
-		entries = append(entries, dictEntry{key, p.expression(inArguments)})
+		entries = append(entries, dictEntry{key: key, value: p.expression(inArguments)})
 		p.store.Reserve(2 * len(entries) * stackEntryBytes)
 	}
 	p.close('}')
@@ -27,13 +27,13 @@ func (p *parser) dict(tag operand) term.Term {
 	for i, entry := range entries {
 		if i > 0 && entry.key.term == entries[i-1].key.term {
 			message := fmt.Sprintf("the key %s is in this dict twice", p.show(entry.key.Span))
-			panic(newMistake(entry.key.Start, "duplicate_key", message).about(Write(p.store, entry.key.term, WriteOptions{})))
+			panic(newPendingError(entry.key.Start, "duplicate_key", message).about(Write(p.store, entry.key.term, WriteOptions{})))
 		}
 		pairs[i] = term.Pair{Key: entry.key.term, Value: entry.value.term}
 		args = append(args, entry.key, entry.value)
 	}
 	dict := p.store.NewDict(tag.term, pairs)
-	p.place(dict, Span{tag.Start, p.previous.End}, args)
+	p.recordLayout(dict, Span{Start: tag.Start, End: p.previous.End}, args)
 	return dict
 }
 
@@ -43,15 +43,15 @@ func (p *parser) dictKey() operand {
 	case first.endsClause():
 		panic(p.unfinished())
 	case first.kind == tokenString:
-		panic(newMistake(first.Start, "key_expected", rule+": write it without quotes or in 'single' ones"))
+		panic(newPendingError(first.Start, "key_expected", rule+": write it without quotes or in 'single' ones"))
 	case first.kind == tokenVariable:
-		panic(newMistake(first.Start, "key_expected", rule+": put one that starts with a capital in 'single' quotes, or use put_dict/4"))
+		panic(newPendingError(first.Start, "key_expected", rule+": put one that starts with a capital in 'single' quotes, or use put_dict/4"))
 	case first.kind == tokenPunctuation && !first.is('[') && !first.is('{'):
-		panic(newMistake(first.Start, "key_expected", "expected a key before "+first.text+": is there a comma too many?"))
+		panic(newPendingError(first.Start, "key_expected", "expected a key before "+first.text+": is there a comma too many?"))
 	}
 	key := p.primary()
 	if !term.IsDictKey(key.term) {
-		panic(newMistake(key.Start, "key_domain", rule))
+		panic(newPendingError(key.Start, "key_domain", rule))
 	}
 	return key
 }
@@ -65,5 +65,5 @@ func (p *parser) dictColon() {
 	if p.token.kind == tokenName && p.token.text[0] == ':' {
 		message = p.show(p.token.Span) + " reads as one symbol: put a space after the colon"
 	}
-	panic(newMistake(p.token.Start, "colon_expected", message))
+	panic(newPendingError(p.token.Start, "colon_expected", message))
 }

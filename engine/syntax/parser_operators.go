@@ -119,7 +119,7 @@ func (p *parser) pushInfix(base int, within context) bool {
 			return true
 		case as[postfix].defined():
 			p.reduce(base, as[postfix].left())
-			p.apply(operator{p.token.text, p.token.Span, as[postfix]})
+			p.apply(operator{name: p.token.text, Span: p.token.Span, binding: as[postfix]})
 			p.advance()
 		default:
 			return false
@@ -140,7 +140,7 @@ func (p *parser) mayBeOperator(within context) bool {
 }
 
 func (p *parser) pushOperator(b binding) {
-	p.operators = append(p.operators, operator{p.token.text, p.token.Span, b})
+	p.operators = append(p.operators, operator{name: p.token.text, Span: p.token.Span, binding: b})
 	p.store.Reserve((len(p.operators) + len(p.operands)) * stackEntryBytes)
 	p.advance()
 }
@@ -169,7 +169,7 @@ func (p *parser) apply(op operator) {
 		span.End = args[arity-1].End
 	}
 	c := p.compound(p.functor(op.name), span, args...)
-	p.operands = append(p.operands, operand{c, span, int(op.priority)})
+	p.operands = append(p.operands, operand{term: c, Span: span, priority: int(op.priority)})
 }
 
 func (p *parser) checkPriority(op operator, arg operand, limit int) {
@@ -180,5 +180,5 @@ func (p *parser) checkPriority(op operator, arg operand, limit int) {
 	if op.name == ":-" && op.kind == XFX {
 		message = "this clause has a second :- in it: is a full stop missing, or a comma in its place?"
 	}
-	panic(newMistake(arg.Start, "operator_clash", message))
+	panic(newPendingError(arg.Start, "operator_clash", message))
 }

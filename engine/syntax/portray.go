@@ -15,8 +15,13 @@ const (
 
 // PortrayClause returns a clause laid out as portray_clause/1 prints it, with its full stop and line break.
 func PortrayClause(store *term.Store, t term.Term, ops *Ops) string {
-	p := portrayer{writer{output: output{store: store}, opts: WriteOptions{
-		Ops: ops, Quoted: true, UnicodeEscapes: true, NumberVars: true, SpacingNextArgument: true, VariableNames: nameVariables(store, t),
+	p := portrayer{writer: writer{output: output{store: store}, opts: WriteOptions{
+		Ops:                 ops,
+		Quoted:              true,
+		UnicodeEscapes:      true,
+		NumberVars:          true,
+		SpacingNextArgument: true,
+		VariableNames:       nameVariables(store, t),
 	}}}
 	p.clause(t)
 	p.token(".")

@@ -118,7 +118,7 @@ func TestFilePreamble(t *testing.T) {
 
 func TestOnlyProgramTextIsInterned(t *testing.T) {
 	clause, _ := ReadTerm(newStore(), "read_while_running", nil)
-	if again := newStore().Atom("read_while_running"); again != term.LooseAtom("read_while_running") || clause.Term != again {
+	if again := newStore().Atom("read_while_running"); again != term.UninternedAtom("read_while_running") || clause.Term != again {
 		t.Errorf("read as %#v, and is now %#v", clause.Term, again)
 	}
 	clause, _ = ReadTerm(newStore(), "read_from_a_program", &Options{ProgramText: true})

@@ -63,7 +63,7 @@ func indexSource(name, text string) *Source {
 func (s *Source) Position(offset int) Position {
 	offset = s.clamp(offset)
 	line := s.lineIndex(offset)
-	return Position{s.Name, line + 1, s.charsBefore(offset) - s.charsBefore(s.lineStarts[line]) + 1}
+	return Position{File: s.Name, Line: line + 1, Column: s.charsBefore(offset) - s.charsBefore(s.lineStarts[line]) + 1}
 }
 
 // LineAt returns the line that holds a byte offset, without its line break.

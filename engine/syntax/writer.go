@@ -53,7 +53,12 @@ func Write(store *term.Store, t term.Term, opts WriteOptions) string {
 // WriteCanonical returns the text that write_canonical/1 prints: without
 // operators, and with variables named A, B and so on, or _ if they occur once.
 func WriteCanonical(store *term.Store, t term.Term) string {
-	return Write(store, t, WriteOptions{Quoted: true, IgnoreOps: true, canonical: true, VariableNames: nameVariables(store, t)})
+	return Write(store, t, WriteOptions{
+		Quoted:        true,
+		IgnoreOps:     true,
+		canonical:     true,
+		VariableNames: nameVariables(store, t),
+	})
 }
 
 // plainText returns the text of the commonest terms without a buffer.
@@ -86,9 +91,13 @@ type slot struct {
 	isOperand bool
 }
 
-func (s slot) argument(t term.Term) slot { return slot{t, argumentPriority, s.level + 1, false} }
+func (s slot) argument(t term.Term) slot {
+	return slot{term: t, priority: argumentPriority, level: s.level + 1, isOperand: false}
+}
 
-func (s slot) operand(t term.Term, priority int) slot { return slot{t, priority, s.level + 1, true} }
+func (s slot) operand(t term.Term, priority int) slot {
+	return slot{term: t, priority: priority, level: s.level + 1, isOperand: true}
+}
 
 var numberedVarName = term.Intern("$VAR")
 
@@ -135,7 +144,7 @@ func (w *writer) atomic(s slot) {
 			name = t.Name()
 		}
 		w.token(name)
-	case term.Atom, term.LooseAtom:
+	case term.Atom, term.UninternedAtom:
 		name, _ := term.AtomText(t)
 		if s.isOperand && w.opts.Ops.IsOp(name) {
 			w.open("(", ')')

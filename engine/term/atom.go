@@ -8,8 +8,8 @@ import (
 	prolog "github.com/ichiban/prolog/engine"
 )
 
-// LooseAtom is an atom that is not interned, so the garbage collector frees it.
-type LooseAtom string
+// UninternedAtom is an atom that is not interned, so the garbage collector frees it.
+type UninternedAtom string
 
 const (
 	// maxInternedAtom keeps long quoted text out of the table even when a program holds it.
@@ -71,7 +71,7 @@ func Intern(name string) Atom {
 	defer interned.Unlock()
 	entry, ok := interned.byName[name]
 	if !ok {
-		entry = internedAtom{prolog.NewAtom(name), len(interned.byName) + 1}
+		entry = internedAtom{atom: prolog.NewAtom(name), serial: len(interned.byName) + 1}
 		interned.byName[name] = entry
 		extendNames(entry.atom)
 	}
@@ -111,7 +111,7 @@ func Spelling(a Atom) string {
 // afterwards agrees with it.
 func SourceAtom(name string) Term {
 	if len(name) > maxInternedAtom {
-		return LooseAtom(name)
+		return UninternedAtom(name)
 	}
 	return Intern(name)
 }
@@ -133,16 +133,16 @@ func internedSoFar() int {
 }
 
 // Atom returns the atom of this name without interning it. It is an Atom if the
-// name was interned before the store was made, and a LooseAtom otherwise: each
+// name was interned before the store was made, and an UninternedAtom otherwise: each
 // name has one form for a whole run, so == compares atoms.
 func (s *Store) Atom(name string) Term {
 	s.Charge(len(name))
 	if len(name) <= maxInternedAtom {
-		if entry, ok := lookUp(name); ok && entry.serial <= s.atomHorizon {
+		if entry, ok := lookUp(name); ok && entry.serial <= s.atomsAtStart {
 			return entry.atom
 		}
 	}
-	return LooseAtom(name)
+	return UninternedAtom(name)
 }
 
 // NameOf returns the name of a compound or predicate as a term.
@@ -172,7 +172,7 @@ func AtomText(t Term) (string, bool) {
 	switch t := t.(type) {
 	case Atom:
 		return Spelling(t), true
-	case LooseAtom:
+	case UninternedAtom:
 		return string(t), true
 	}
 	return "", false
@@ -181,7 +181,7 @@ func AtomText(t Term) (string, bool) {
 // IsAtom reports whether t, already dereferenced, is an atom.
 func IsAtom(t Term) bool {
 	switch t.(type) {
-	case Atom, LooseAtom:
+	case Atom, UninternedAtom:
 		return true
 	}
 	return false

@@ -14,7 +14,7 @@ type Holder interface {
 	Count(c *Census)
 }
 
-// Census adds up the memory that a run can still reach.
+// Census is a walk of the heap that adds up the memory that a run can still reach.
 type Census struct {
 	bytes   int64
 	queue   []Term
@@ -62,7 +62,7 @@ func (c *Census) AddBytes(bytes int) { c.bytes += int64(bytes) }
 
 // AddText counts text.
 func (c *Census) AddText(text string) {
-	if len(text) >= sharedTextBytes && firstVisit(c.texts, textSpan{unsafe.StringData(text), len(text)}) {
+	if len(text) >= sharedTextBytes && firstVisit(c.texts, textSpan{start: unsafe.StringData(text), length: len(text)}) {
 		c.AddBytes(len(text))
 	}
 }
@@ -100,7 +100,7 @@ func (c *Census) visit(t Term) {
 	case String:
 		c.AddBytes(slotBytes)
 		c.AddText(string(t))
-	case LooseAtom:
+	case UninternedAtom:
 		c.AddText(string(t))
 	case *BigInt:
 		c.AddBytes(t.Int.BitLen() / 8)
@@ -150,7 +150,7 @@ func firstVisit[K comparable](seen map[K]struct{}, key K) bool {
 
 // LongAtomBytes returns the memory that an atom's text counts for. A short one
 // counts for none, because on another worker it may be interned.
-func LongAtomBytes(a LooseAtom) int {
+func LongAtomBytes(a UninternedAtom) int {
 	if len(a) > maxInternedAtom {
 		return len(a)
 	}

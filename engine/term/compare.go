@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// rank is a kind's place in the standard order of terms.
+// rank is a kind's position in the standard order of terms.
 type rank int
 
 const (
@@ -25,7 +25,7 @@ func rankOf(t Term) rank {
 		return rankVar
 	case Integer, Float, *BigInt, *Rational:
 		return rankNumber
-	case Atom, LooseAtom:
+	case Atom, UninternedAtom:
 		return rankAtom
 	case EmptyList:
 		return rankNil

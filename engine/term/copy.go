@@ -48,12 +48,12 @@ func (c *copier) copy(t Term, depth int) Term {
 			c.store.Follow(&spine, x)
 			c.store.Spend(WorkPerGas)
 			c.store.Reserve(0)
-			twin := c.store.Blank(x.Name, len(x.Args))
+			copied := c.store.Alloc(x.Name, len(x.Args))
 			for i := range last {
-				twin.Args[i] = c.copy(x.Args[i], c.store.Descend(depth))
+				copied.Args[i] = c.copy(x.Args[i], c.store.Descend(depth))
 			}
-			*hole = twin
-			hole = &twin.Args[last]
+			*hole = copied
+			hole = &copied.Args[last]
 			t = x.Args[last]
 			continue
 		default:
@@ -64,18 +64,18 @@ func (c *copier) copy(t Term, depth int) Term {
 }
 
 func (c *copier) variable(v *Var, depth int) Term {
-	if twin, ok := c.fresh[v]; ok {
-		return twin
+	if copied, ok := c.fresh[v]; ok {
+		return copied
 	}
 	if c.fresh == nil {
 		c.fresh = map[*Var]*Var{}
 	}
-	twin := c.store.NewVar()
-	c.fresh[v] = twin
+	copied := c.store.NewVar()
+	c.fresh[v] = copied
 	if c.attributes && v.Attributed() {
-		twin.attributes = &attributeSlot{c.copy(v.Attributes(), c.store.Descend(depth))}
+		copied.attributes = &attributeSlot{chain: c.copy(v.Attributes(), c.store.Descend(depth))}
 	}
-	return twin
+	return copied
 }
 
 // Walk visits t and its subterms, dereferenced, depth first and left to right.

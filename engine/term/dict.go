@@ -15,7 +15,7 @@ type Pair struct{ Key, Value Term }
 // AsDict returns t as a dict if it is one.
 func AsDict(t Term) (Dict, bool) {
 	c, ok := Deref(t).(*Compound)
-	return Dict{c}, ok && c.Name == DictName && len(c.Args)%2 == 1
+	return Dict{Compound: c}, ok && c.Name == DictName && len(c.Args)%2 == 1
 }
 
 // IsDictKey reports whether t, already dereferenced, is an atom or a small integer.
@@ -33,13 +33,14 @@ func (s *Store) NewDict(tag Term, pairs []Pair) *Compound {
 		}
 	}
 	slices.SortStableFunc(pairs, func(a, b Pair) int { return s.Compare(a.Key, b.Key) })
-	dict := s.Blank(DictName, 1+2*len(pairs))
+	dict := s.Alloc(DictName, 1+2*len(pairs))
 	dict.Args[0] = tag
 	for i, pair := range pairs {
 		if i > 0 && pair.Key == pairs[i-1].Key {
 			panic(s.Error("duplicate_key", pair.Key))
 		}
-		dict.Args[1+2*i], dict.Args[2+2*i] = pair.Key, pair.Value
+		dict.Args[1+2*i] = pair.Key
+		dict.Args[2+2*i] = pair.Value
 	}
 	return dict
 }
@@ -51,7 +52,7 @@ func (d Dict) Tag() Term { return Deref(d.Args[0]) }
 func (d Dict) Len() int { return len(d.Args) / 2 }
 
 // At returns the i-th entry in key order, dereferenced.
-func (d Dict) At(i int) Pair { return Pair{Deref(d.Args[1+2*i]), Deref(d.Args[2+2*i])} }
+func (d Dict) At(i int) Pair { return Pair{Key: Deref(d.Args[1+2*i]), Value: Deref(d.Args[2+2*i])} }
 
 // FindKey returns where key is in the dict, or where it would go.
 func (s *Store) FindKey(d Dict, key Term) (int, bool) {

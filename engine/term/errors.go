@@ -30,7 +30,7 @@ func (s *Store) Error(name string, args ...Term) *Thrown {
 	if len(args) > 0 {
 		formal = s.New(Intern(name), args...)
 	}
-	return &Thrown{s.New(ErrorName, formal, s.NewVar())}
+	return &Thrown{Ball: s.New(ErrorName, formal, s.NewVar())}
 }
 
 // Explain adds a sentence for people to an error made by Error.

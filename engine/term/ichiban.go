@@ -52,13 +52,13 @@ func (s String) Compare(t Term, env *prolog.Env) int {
 }
 
 // WriteTerm implements Term.
-func (a LooseAtom) WriteTerm(w io.Writer, _ *prolog.WriteOptions, _ *prolog.Env) error {
+func (a UninternedAtom) WriteTerm(w io.Writer, _ *prolog.WriteOptions, _ *prolog.Env) error {
 	return writeText(w, string(a))
 }
 
 // Compare implements Term.
-func (a LooseAtom) Compare(t Term, env *prolog.Env) int {
-	return prolog.CompareAtomic(a, t, cmp.Compare[LooseAtom], env)
+func (a UninternedAtom) Compare(t Term, env *prolog.Env) int {
+	return prolog.CompareAtomic(a, t, cmp.Compare[UninternedAtom], env)
 }
 
 // WriteTerm implements Term.

@@ -2,8 +2,9 @@ package term
 
 // Cons returns [head|tail].
 func (s *Store) Cons(head, tail Term) *Compound {
-	c := s.Blank(ConsName, 2)
-	c.Args[0], c.Args[1] = head, tail
+	c := s.Alloc(ConsName, 2)
+	c.Args[0] = head
+	c.Args[1] = tail
 	return c
 }
 

@@ -25,7 +25,7 @@ const (
 	// LargeFootprint is the memory from which a run matters to the process that holds it.
 	LargeFootprint = 32 << 20
 
-	leastHeadroom      = 8 << 20
+	minHeadroom        = 8 << 20
 	bytesPerWork       = 16
 	censusBytesPerWork = 16
 	varBytes           = 32
@@ -56,7 +56,7 @@ type meter struct {
 
 func newMeter(limits Limits) meter {
 	limits.Gas = min(limits.Gas, Unlimited.Gas)
-	headroom := min(limits.Memory/4, leastHeadroom)
+	headroom := min(limits.Memory/4, minHeadroom)
 	return meter{limits: limits, work: limits.Gas * WorkPerGas, headroom: headroom, ceiling: headroom}
 }
 
@@ -70,7 +70,7 @@ func (m *meter) Spend(work int) {
 
 //go:noinline
 func (m *meter) outOfGas() {
-	panic(&LimitError{"gas", fmt.Sprintf("Gas exhausted: the run used all of its %d gas", m.limits.Gas)})
+	panic(&LimitError{Resource: "gas", Message: fmt.Sprintf("Gas exhausted: the run used all of its %d gas", m.limits.Gas)})
 }
 
 // Scan spends the gas for reading this many bytes of text.
@@ -102,7 +102,7 @@ func (m *meter) Footprint() int64 { return m.ceiling - m.headroom }
 func (m *meter) Allocated(bytes int) { m.headroom -= int64(bytes) }
 
 func (m *meter) outOfMemory() {
-	panic(&LimitError{"memory", fmt.Sprintf("Memory exhausted: the run needs more than its %d MiB", m.limits.Memory>>20)})
+	panic(&LimitError{Resource: "memory", Message: fmt.Sprintf("Memory exhausted: the run needs more than its %d MiB", m.limits.Memory>>20)})
 }
 
 // WorkLeft returns the remaining gas, in units of work.
@@ -114,13 +114,13 @@ func (m *meter) GasUsed() int64 { return m.limits.Gas - max(m.work, 0)/WorkPerGa
 // CensusDue reports whether so much was allocated that live memory must be counted.
 func (m *meter) CensusDue() bool { return m.headroom < 0 }
 
-// Settle takes the result of a census, and ends the run if it is over the limit.
-func (m *meter) Settle(live int64) {
+// SetLiveBytes takes the result of a census, and ends the run if it is over the limit.
+func (m *meter) SetLiveBytes(live int64) {
 	if live > m.limits.Memory {
 		m.outOfMemory()
 	}
 	// A census costs in proportion to live memory, so the next one waits in proportion too.
-	m.headroom = min(max(live, leastHeadroom), max(m.limits.Memory-live, m.limits.Memory/4))
+	m.headroom = min(max(live, minHeadroom), max(m.limits.Memory-live, m.limits.Memory/4))
 	m.ceiling = live + m.headroom
 	m.Spend(int(live / censusBytesPerWork))
 	m.Reserve(int(min(m.headroom, m.limits.Memory)))

@@ -5,10 +5,11 @@ package term
 type Store struct {
 	meter
 
-	serial      uint64
-	atomHorizon int
-	functors    map[string]Atom
-	chance      uint64
+	serial uint64
+	// atomsAtStart is how many atoms were interned when the store was made: see Atom.
+	atomsAtStart int
+	functors     map[string]Atom
+	randomState  uint64
 
 	trail []trailEntry
 	// choiceSerial is the serial at the newest choice point. Younger variables
@@ -23,7 +24,7 @@ type Store struct {
 
 // NewStore returns an empty store. Program text must have been read by now: see Store.Atom.
 func NewStore(limits Limits) *Store {
-	return &Store{meter: newMeter(limits), serial: 1, atomHorizon: internedSoFar()}
+	return &Store{meter: newMeter(limits), serial: 1, atomsAtStart: internedSoFar()}
 }
 
 // Branch returns a store for terms that are copied from s's. The two may not be used at once: see TakeMeter.
@@ -32,8 +33,14 @@ func (s *Store) Branch(seed uint64, number int) *Store {
 	if s.functors == nil {
 		s.functors = map[string]Atom{}
 	}
-	b := &Store{meter: s.meter, serial: s.serial, atomHorizon: s.atomHorizon, functors: s.functors, chance: seed + uint64(number)}
-	b.chance = b.draw()
+	b := &Store{
+		meter:        s.meter,
+		serial:       s.serial,
+		atomsAtStart: s.atomsAtStart,
+		functors:     s.functors,
+		randomState:  seed + uint64(number),
+	}
+	b.randomState = b.nextRandom()
 	return b
 }
 
@@ -50,11 +57,11 @@ func (s *Store) NewVar() *Var {
 // NewHandle returns the identity for a new Object.
 func (s *Store) NewHandle(kind string) Handle {
 	s.serial++
-	return Handle{kind, s.serial}
+	return Handle{Kind: kind, Serial: s.serial}
 }
 
-// Blank returns a compound whose arguments the caller must fill in.
-func (s *Store) Blank(name Atom, arity int) *Compound {
+// Alloc returns a compound whose arguments the caller must fill in.
+func (s *Store) Alloc(name Atom, arity int) *Compound {
 	s.headroom -= compoundBytes + slotBytes*int64(arity)
 	// Small compounds share one allocation with their arguments.
 	switch arity {
@@ -84,7 +91,7 @@ func (s *Store) Blank(name Atom, arity int) *Compound {
 		return &block.Compound
 	}
 	s.Reserve(slotBytes * arity)
-	return &Compound{name, make([]Term, arity)}
+	return &Compound{Name: name, Args: make([]Term, arity)}
 }
 
 // OpenPair returns name(first, Rest) with a new variable as Rest, in one allocation.
@@ -98,13 +105,16 @@ func (s *Store) OpenPair(name Atom, first Term) (*Compound, *Var) {
 		rest Var
 	}{}
 	block.rest.serial = s.serial
-	block.Name, block.Args, block.args[0], block.args[1] = name, block.args[:], first, &block.rest
+	block.Name = name
+	block.Args = block.args[:]
+	block.args[0] = first
+	block.args[1] = &block.rest
 	return &block.Compound, &block.rest
 }
 
 // New returns name(args...).
 func (s *Store) New(name Atom, args ...Term) *Compound {
-	c := s.Blank(name, len(args))
+	c := s.Alloc(name, len(args))
 	copy(c.Args, args)
 	s.Charge(0)
 	return c

@@ -12,7 +12,7 @@ import (
 )
 
 type (
-	// Term is a *Var, *Compound, Atom, LooseAtom, EmptyList, String, Integer,
+	// Term is a *Var, *Compound, Atom, UninternedAtom, EmptyList, String, Integer,
 	// *BigInt, *Rational, Float or Object.
 	Term = prolog.Term
 	// Atom is an interned atom. See Store.Atom for when an atom is one.
@@ -94,7 +94,7 @@ func IsInteger(t Term) bool {
 // IsCallable reports whether t, already dereferenced, could be a goal.
 func IsCallable(t Term) bool {
 	switch t := t.(type) {
-	case Atom, LooseAtom:
+	case Atom, UninternedAtom:
 		return true
 	case *Compound:
 		return t.Name != DictName
@@ -107,7 +107,7 @@ func FromBig(n *big.Int) Term {
 	if n.IsInt64() {
 		return Integer(n.Int64())
 	}
-	return &BigInt{n}
+	return &BigInt{Int: n}
 }
 
 // FromRat returns r as an integer if it is one, or else as a *Rational that owns it.
@@ -115,7 +115,7 @@ func FromRat(r *big.Rat) Term {
 	if r.IsInt() {
 		return FromBig(r.Num())
 	}
-	return &Rational{r}
+	return &Rational{Rat: r}
 }
 
 // ToRat returns the exact value of a number, or nil for an infinity, a NaN or

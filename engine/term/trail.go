@@ -18,7 +18,7 @@ type Mark struct {
 // Mark starts recording changes to everything that exists now.
 func (s *Store) Mark() Mark {
 	s.choiceSerial = s.serial
-	return Mark{len(s.trail), s.serial}
+	return Mark{trail: len(s.trail), serial: s.serial}
 }
 
 // Undo takes back every change made since the mark.
@@ -65,14 +65,14 @@ func (s *Store) Assign(slot *Term, value Term) {
 
 func (s *Store) record(slot *Term, old Term, serial uint64) {
 	s.headroom -= trailEntryBytes
-	s.trail = append(s.trail, trailEntry{slot, old, serial})
+	s.trail = append(s.trail, trailEntry{slot: slot, old: old, serial: serial})
 }
 
 // TrailLength returns how many changes are recorded.
 func (s *Store) TrailLength() int { return len(s.trail) }
 
-// TidyTrail drops the entries that only marks since cut away needed, so that a
-// loop that commits runs in constant memory. It takes every live mark, oldest first.
+// TidyTrail drops the entries that were needed only by marks that have since been cut, so that a loop that commits
+// runs in constant memory. It takes every live mark, oldest first.
 func (s *Store) TidyTrail(marks int, markAt func(int) *Mark) {
 	kept := 0
 	for i := range marks {

@@ -78,7 +78,7 @@ func (s *Store) SameAtomic(a, b Term) bool {
 	case Atom:
 		y, ok := b.(Atom)
 		return ok && x == y
-	case LooseAtom:
+	case UninternedAtom:
 		if len(x) > maxInternedAtom {
 			s.Scan(len(x) / textCompareSpeedup)
 		}

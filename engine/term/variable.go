@@ -85,7 +85,7 @@ func (s *Store) PutAttribute(v *Var, module, value Term) {
 // SetAttributes replaces all of v's attributes until backtracking.
 func (s *Store) SetAttributes(v *Var, chain Term) {
 	if v.attributes == nil {
-		v.attributes = &attributeSlot{&Var{ref: Nil, serial: v.serial}}
+		v.attributes = &attributeSlot{chain: &Var{ref: Nil, serial: v.serial}}
 	}
 	s.Assign(&v.attributes.chain, chain)
 }

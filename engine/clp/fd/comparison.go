@@ -8,7 +8,7 @@ import (
 	"github.com/durableclause/durableclause/engine/term"
 )
 
-const mostPlainDepth = 4
+const maxPlainDepth = 4
 
 // comparison relates sign*(left-right) + offset to zero.
 type comparison struct {
@@ -18,12 +18,12 @@ type comparison struct {
 }
 
 var comparisons = []comparison{
-	{term.Intern("#="), 1, 0, isZero},
-	{term.Intern(`#\=`), 1, 0, notZero},
-	{term.Intern("#=<"), 1, 0, notPositive},
-	{term.Intern("#<"), 1, 1, notPositive},
-	{term.Intern("#>="), -1, 0, notPositive},
-	{term.Intern("#>"), -1, 1, notPositive},
+	{name: term.Intern("#="), sign: 1, offset: 0, relation: isZero},
+	{name: term.Intern(`#\=`), sign: 1, offset: 0, relation: notZero},
+	{name: term.Intern("#=<"), sign: 1, offset: 0, relation: notPositive},
+	{name: term.Intern("#<"), sign: 1, offset: 1, relation: notPositive},
+	{name: term.Intern("#>="), sign: -1, offset: 0, relation: notPositive},
+	{name: term.Intern("#>"), sign: -1, offset: 1, relation: notPositive},
 }
 
 func comparisonNamed(name term.Term) (comparison, bool) {
@@ -46,7 +46,11 @@ func (s *solver) compare(c comparison, left, right, truth term.Term) bool {
 	if distance, ok := term.Match(left, absName, 1); ok && c.relation == notZero && !p.guarded && term.IsInteger(term.Deref(right)) {
 		return p.avoidDistance(distance[0], s.integer(right))
 	}
-	difference := polynomial{variables: s.fewVariables[:0], coefficients: s.fewCoefficients[:0], constant: intset.Of(c.offset)}
+	difference := polynomial{
+		variables:    s.fewVariables[:0],
+		coefficients: s.fewCoefficients[:0],
+		constant:     intset.Of(c.offset),
+	}
 	p.add(&difference, intset.Of(c.sign), left, 0)
 	p.add(&difference, intset.Of(-c.sign), right, 0)
 	if len(p.conditions) == 0 {
@@ -58,14 +62,14 @@ func (s *solver) compare(c comparison, left, right, truth term.Term) bool {
 
 // comparePlain is the short cut for a comparison that is/2 or </2 could have made, and says if this is one.
 func (s *solver) comparePlain(c comparison, left, right term.Term) (holds, plain bool) {
-	y, known := s.smallValue(right, mostPlainDepth)
+	y, known := s.smallValue(right, maxPlainDepth)
 	if !known {
 		return false, false
 	}
 	if c.relation == isZero && term.IsVar(left) {
 		return s.fix(left, intset.Of(int(y))), true
 	}
-	x, known := s.smallValue(left, mostPlainDepth)
+	x, known := s.smallValue(left, maxPlainDepth)
 	switch order := cmp.Compare(x, y); c.relation {
 	case isZero:
 		return order == 0, known

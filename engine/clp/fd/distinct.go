@@ -10,8 +10,8 @@ import (
 const (
 	// edgeBytes is the memory that one candidate takes in the graphs of an assignment.
 	edgeBytes = 64
-	// mostSlotsKept is the size from which an index of values is quicker to replace than to clear each time.
-	mostSlotsKept = 64
+	// maxSlotsKept is the size from which an index of values is quicker to replace than to clear each time.
+	maxSlotsKept = 64
 )
 
 // unique takes the value of one operand, once it has one, from all the others.
@@ -38,7 +38,7 @@ func allDifferent(s *solver, args []term.Term) bool {
 func (s *solver) postDifferent(x []term.Term) {
 	operands := s.operands(x...)
 	for i := range x {
-		s.subscribe(x[i], onValue, s.newPropagator(unique{i}, cheap, operands))
+		s.subscribe(x[i], onValue, s.newPropagator(unique{at: i}, cheap, operands))
 	}
 }
 
@@ -88,7 +88,7 @@ func (distinct) propagate(s *solver, x []term.Term) verdict {
 func (s *solver) assignToValues(x []term.Term) (values []num) {
 	a, edges := &s.assignment, 0
 	a.Reset()
-	if len(s.slots) > mostSlotsKept {
+	if len(s.slots) > maxSlotsKept {
 		s.slots = map[num]int{}
 	}
 	clear(s.slots)
@@ -158,7 +158,7 @@ func postCardinality(s *solver, args []term.Term) bool {
 	for i, key := range keys {
 		spans[i] = intset.Point(key)
 	}
-	s.post(&cardinality{keys}, onDomain, costly, append(x, counts...)...)
+	s.post(&cardinality{keys: keys}, onDomain, costly, append(x, counts...)...)
 	return len(keys) == len(counts) && s.restrictAll(x, s.union(spans))
 }
 

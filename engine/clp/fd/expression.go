@@ -34,15 +34,15 @@ var functions = map[functor]rule{
 	{term.Intern("rem"), 2}:      remainder{},
 	{term.Intern("mod"), 2}:      remainder{floored: true},
 	{powerName, 2}:               power{},
-	{complementName, 1}:          bitwise{complementName},
-	{term.Intern(`/\`), 2}:       bitwise{term.Intern(`/\`)},
-	{unionName, 2}:               bitwise{unionName},
-	{term.Intern("xor"), 2}:      bitwise{term.Intern("xor")},
-	{term.Intern("<<"), 2}:       bitwise{term.Intern("<<")},
-	{term.Intern(">>"), 2}:       bitwise{term.Intern(">>")},
-	{term.Intern("msb"), 1}:      bitwise{term.Intern("msb")},
-	{term.Intern("lsb"), 1}:      bitwise{term.Intern("lsb")},
-	{term.Intern("popcount"), 1}: bitwise{term.Intern("popcount")},
+	{complementName, 1}:          bitwise{name: complementName},
+	{term.Intern(`/\`), 2}:       bitwise{name: term.Intern(`/\`)},
+	{unionName, 2}:               bitwise{name: unionName},
+	{term.Intern("xor"), 2}:      bitwise{name: term.Intern("xor")},
+	{term.Intern("<<"), 2}:       bitwise{name: term.Intern("<<")},
+	{term.Intern(">>"), 2}:       bitwise{name: term.Intern(">>")},
+	{term.Intern("msb"), 1}:      bitwise{name: term.Intern("msb")},
+	{term.Intern("lsb"), 1}:      bitwise{name: term.Intern("lsb")},
+	{term.Intern("popcount"), 1}: bitwise{name: term.Intern("popcount")},
 }
 
 // parser turns expressions into linear sums, naming each part that is not linear by a new variable.
@@ -70,18 +70,18 @@ func (p *parser) add(sum *polynomial, factor num, t term.Term, depth int) {
 	}
 	p.Spend(term.WorkPerGas/2 + factor.ExtraBytes()/8)
 	depth = p.Descend(depth)
-	switch (functor{c.Name, len(c.Args)}) {
-	case functor{plusName, 2}:
+	switch (functor{name: c.Name, arity: len(c.Args)}) {
+	case functor{name: plusName, arity: 2}:
 		p.add(sum, factor, c.Args[0], depth)
 		p.add(sum, factor, c.Args[1], depth)
-	case functor{term.Minus, 2}:
+	case functor{name: term.Minus, arity: 2}:
 		p.add(sum, factor, c.Args[0], depth)
 		p.add(sum, factor.Neg(), c.Args[1], depth)
-	case functor{term.Minus, 1}:
+	case functor{name: term.Minus, arity: 1}:
 		p.add(sum, factor.Neg(), c.Args[0], depth)
-	case functor{timesName, 2}:
+	case functor{name: timesName, arity: 2}:
 		p.addProduct(sum, factor, c.Args[0], c.Args[1], depth)
-	case functor{markName, 1}, functor{oldMarkName, 1}:
+	case functor{name: markName, arity: 1}, functor{name: oldMarkName, arity: 1}:
 		sum.add(p.solver, factor, c.Args[0])
 	default:
 		sum.add(p.solver, factor, p.function(c, depth))
@@ -111,7 +111,7 @@ func (p *parser) addProduct(sum *polynomial, factor num, left, right term.Term, 
 
 // function returns the variable or integer that a function's application equals.
 func (p *parser) function(c *term.Compound, depth int) term.Term {
-	r, known := functions[functor{c.Name, len(c.Args)}]
+	r, known := functions[functor{name: c.Name, arity: len(c.Args)}]
 	if !known && !c.Is(rdivName, 2) {
 		panic(p.DomainError("clpfd_expression", c))
 	}

@@ -50,7 +50,7 @@ func define(l *machine.Library) {
 	add := func(name string, arity int, act action) {
 		l.Define(name, arity, func(m *machine.Machine, args []term.Term) bool {
 			s := begin(m)
-			return act(s, args) && s.settle()
+			return act(s, args) && s.propagateAll()
 		})
 	}
 	for _, c := range comparisons {

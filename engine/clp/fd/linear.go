@@ -31,18 +31,22 @@ func (l *linear) Count(c *term.Census) {
 }
 
 func (l *linear) clone() *linear {
-	return &linear{slices.Clone(l.coefficients), l.constant, l.relation}
+	return &linear{coefficients: slices.Clone(l.coefficients), constant: l.constant, relation: l.relation}
 }
 
 // negated returns the constraint that holds exactly when l does not.
 func (l *linear) negated() *linear {
 	switch l.relation {
 	case isZero:
-		return &linear{l.coefficients, l.constant, notZero}
+		return &linear{coefficients: l.coefficients, constant: l.constant, relation: notZero}
 	case notZero:
-		return &linear{l.coefficients, l.constant, isZero}
+		return &linear{coefficients: l.coefficients, constant: l.constant, relation: isZero}
 	}
-	opposite := &linear{make([]num, len(l.coefficients)), l.constant.Neg().Next(), notPositive}
+	opposite := &linear{
+		coefficients: make([]num, len(l.coefficients)),
+		constant:     l.constant.Neg().Next(),
+		relation:     notPositive,
+	}
 	for i, coefficient := range l.coefficients {
 		opposite.coefficients[i] = coefficient.Neg()
 	}
@@ -81,16 +85,16 @@ func (t total) without(n, otherwise num) num {
 	return otherwise
 }
 
-// survey is what the current domains say about a linear sum.
-type survey struct {
+// sumState is what the current domains say about a linear sum.
+type sumState struct {
 	open []openTerm
 	// settled is the sum of all that is not open.
 	settled   num
 	low, high total
 }
 
-func (l *linear) survey(s *solver, x []term.Term) survey {
-	v := survey{open: s.open[:0], settled: l.constant}
+func (l *linear) sumState(s *solver, x []term.Term) sumState {
+	v := sumState{open: s.open[:0], settled: l.constant}
 	s.Spend(len(x) * (3 + l.constant.ExtraBytes()/8))
 	for i, coefficient := range l.coefficients {
 		d, n := s.read(x[i])
@@ -101,7 +105,7 @@ func (l *linear) survey(s *solver, x []term.Term) survey {
 		reach := s.scaled(d.bounds, coefficient)
 		v.low.add(reach.Lo)
 		v.high.add(reach.Hi)
-		v.open = append(v.open, openTerm{x[i], coefficient, reach})
+		v.open = append(v.open, openTerm{x: x[i], coefficient: coefficient, reach: reach})
 	}
 	v.low.add(v.settled)
 	v.high.add(v.settled)
@@ -109,12 +113,12 @@ func (l *linear) survey(s *solver, x []term.Term) survey {
 	return v
 }
 
-func (v *survey) reach() span {
+func (v *sumState) reach() span {
 	return intset.Between(v.low.without(num{}, intset.Inf), v.high.without(num{}, intset.Sup))
 }
 
 // root returns the value of the first open operand that cancels what is settled, if there is one.
-func (v *survey) root(s *solver) (num, bool) {
+func (v *sumState) root(s *solver) (num, bool) {
 	coefficient := v.open[0].coefficient
 	wanted := v.settled.Neg()
 	n := intset.FloorDiv(s.Store, wanted, coefficient)
@@ -122,7 +126,7 @@ func (v *survey) root(s *solver) (num, bool) {
 }
 
 // paired reports whether the sum is zero just when two operands, or one and the other's negative, differ by a constant.
-func (v *survey) paired() bool {
+func (v *sumState) paired() bool {
 	return len(v.open) == 2 && v.open[0].coefficient.Abs().Equal(v.open[1].coefficient.Abs())
 }
 
@@ -147,7 +151,7 @@ func (l *linear) propagate(s *solver, x []term.Term) verdict {
 	if merged, ok := l.merged(s, x); ok {
 		return entailedIf(s.relate(merged, l.relation, yes))
 	}
-	v := l.survey(s, x)
+	v := l.sumState(s, x)
 	switch l.relation {
 	case isZero:
 		return v.makeZero(s)
@@ -180,7 +184,7 @@ func (l *linear) merged(s *solver, x []term.Term) (*polynomial, bool) {
 	return p, len(p.variables) < unbound
 }
 
-func (v *survey) makeZero(s *solver) verdict {
+func (v *sumState) makeZero(s *solver) verdict {
 	switch {
 	case !v.reach().Contains(num{}):
 		return violated
@@ -205,7 +209,7 @@ func (v *survey) makeZero(s *solver) verdict {
 	return undecidedIf(s.restrict(x.x, s.domain(y.x).Shift(offset)) && s.restrict(y.x, s.domain(x.x).Shift(offset.Neg())))
 }
 
-func (v *survey) avoidZero(s *solver) verdict {
+func (v *sumState) avoidZero(s *solver) verdict {
 	switch len(v.open) {
 	case 0:
 		return entailedIf(!v.settled.Is(0))
@@ -217,7 +221,7 @@ func (v *survey) avoidZero(s *solver) verdict {
 }
 
 // narrow bounds each term so that the sum can be at most zero, and if exactly is set, at least zero.
-func (v *survey) narrow(s *solver, exactly bool) bool {
+func (v *sumState) narrow(s *solver, exactly bool) bool {
 	s.Spend(3 * len(v.open))
 	for _, t := range v.open {
 		room := atMost(v.low.without(t.reach.Lo, intset.Inf).Neg())
@@ -233,7 +237,7 @@ func (v *survey) narrow(s *solver, exactly bool) bool {
 
 // decide says whether the current domains settle l, and changes nothing.
 func (l *linear) decide(s *solver, x []term.Term) verdict {
-	v := l.survey(s, x)
+	v := l.sumState(s, x)
 	reach := v.reach()
 	switch {
 	case l.relation == notPositive && reach.Hi.Sign() <= 0:
@@ -248,7 +252,7 @@ func (l *linear) decide(s *solver, x []term.Term) verdict {
 	return undecided
 }
 
-func (v *survey) mayBeZero(s *solver) bool {
+func (v *sumState) mayBeZero(s *solver) bool {
 	switch {
 	case !v.reach().Contains(num{}):
 		return false

@@ -9,8 +9,8 @@ import (
 
 const (
 	numBytes = 16
-	// mostScanned is the number of variables from which a polynomial keeps an index.
-	mostScanned = 16
+	// minIndexed is the number of variables from which a polynomial keeps an index.
+	minIndexed = 16
 )
 
 // polynomial is a linear sum being put together, with each variable once.
@@ -44,7 +44,7 @@ func (p *polynomial) add(s *solver, coefficient num, x term.Term) {
 }
 
 func (p *polynomial) find(x term.Term) int {
-	if len(p.variables) < mostScanned {
+	if len(p.variables) < minIndexed {
 		return slices.Index(p.variables, x)
 	}
 	if p.index == nil {
@@ -94,7 +94,7 @@ func (p *polynomial) reduced(s *solver, r relation) linear {
 		}
 	}
 	if factor.Less(intset.Of(2)) {
-		return linear{p.coefficients, p.constant, r}
+		return linear{coefficients: p.coefficients, constant: p.constant, relation: r}
 	}
 	divisible := r == notPositive || intset.Mod(s.Store, p.constant, factor).Is(0)
 	for i, coefficient := range p.coefficients {
@@ -105,9 +105,9 @@ func (p *polynomial) reduced(s *solver, r relation) linear {
 			s.declare(x)
 		}
 		p.variables = nil
-		return linear{nil, intset.Of(1), r}
+		return linear{coefficients: nil, constant: intset.Of(1), relation: r}
 	}
-	return linear{p.coefficients, intset.CeilDiv(s.Store, p.constant, factor), r}
+	return linear{coefficients: p.coefficients, constant: intset.CeilDiv(s.Store, p.constant, factor), relation: r}
 }
 
 // relate makes the boolean truth say whether p stands in a relation to zero. It uses p up.
@@ -156,7 +156,7 @@ func (s *solver) named(p *polynomial) term.Term {
 	}
 	name := s.NewVar()
 	p.add(s, intset.Of(-1), name)
-	s.post(&linear{p.coefficients, p.constant, isZero}, onBounds, cheap, p.variables...)
+	s.post(&linear{coefficients: p.coefficients, constant: p.constant, relation: isZero}, onBounds, cheap, p.variables...)
 	return name
 }
 

@@ -25,12 +25,12 @@ type connective struct {
 }
 
 var connectives = []connective{
-	{equivalentName, 0, 1, -1, isZero},
-	{notName, 0, 1, -1, notZero},
-	{term.Intern("#==>"), 0, 1, -1, notPositive},
-	{term.Intern("#<=="), 0, -1, 1, notPositive},
-	{term.Intern(`#\/`), 1, -1, -1, notPositive},
-	{andName, 2, -1, -1, notPositive},
+	{name: equivalentName, constant: 0, left: 1, right: -1, relation: isZero},
+	{name: notName, constant: 0, left: 1, right: -1, relation: notZero},
+	{name: term.Intern("#==>"), constant: 0, left: 1, right: -1, relation: notPositive},
+	{name: term.Intern("#<=="), constant: 0, left: -1, right: 1, relation: notPositive},
+	{name: term.Intern(`#\/`), constant: 1, left: -1, right: -1, relation: notPositive},
+	{name: andName, constant: 2, left: -1, right: -1, relation: notPositive},
 }
 
 func (s *solver) newBoolean() term.Term {
@@ -58,7 +58,7 @@ func (s *solver) reify(formula, truth term.Term, depth int) bool {
 	case c.Is(inName, 2):
 		s.declare(c.Args[0])
 		inside := s.parseDomain(c.Args[1])
-		s.post(&membership{inside, inside.Complement()}, onDomain, cheap, c.Args[0], truth)
+		s.post(&membership{inside: inside, outside: inside.Complement()}, onDomain, cheap, c.Args[0], truth)
 		return true
 	case c.Is(tuplesInName, 2):
 		return s.reifyTuples(c.Args[0], c.Args[1], truth)
@@ -132,7 +132,7 @@ func (s *solver) postReified(l linear, x []term.Term, truth term.Term) {
 		on = onBounds
 	}
 	holds := l.clone()
-	s.post(&reified{holds, holds.negated()}, on, cheap, append(x, truth)...)
+	s.post(&reified{holds: holds, fails: holds.negated()}, on, cheap, append(x, truth)...)
 }
 
 func (r *reified) propagate(s *solver, x []term.Term) verdict {

@@ -8,8 +8,8 @@ import (
 	"github.com/durableclause/durableclause/engine/term"
 )
 
-// apart has the starts of two tasks as operands, and makes one end before the other starts.
-type apart struct{ first, second num }
+// noOverlap has the starts of two tasks as operands, and makes one end before the other starts.
+type noOverlap struct{ first, second num }
 
 func serialized(s *solver, args []term.Term) bool {
 	starts := s.variables(args[0])
@@ -19,7 +19,7 @@ func serialized(s *solver, args []term.Term) bool {
 	}
 	for i := range starts {
 		for j := range i {
-			s.post(apart{durations[j], durations[i]}, onBounds, cheap, starts[j], starts[i])
+			s.post(noOverlap{first: durations[j], second: durations[i]}, onBounds, cheap, starts[j], starts[i])
 		}
 	}
 	return true
@@ -30,7 +30,7 @@ func clashing(length num, start span, duration num) span {
 	return intset.Between(start.Hi.Sub(length).Next(), start.Lo.Add(duration).Prev())
 }
 
-func (a apart) propagate(s *solver, x []term.Term) verdict {
+func (a noOverlap) propagate(s *solver, x []term.Term) verdict {
 	s.Spend(term.WorkPerGas + (a.first.ExtraBytes()+a.second.ExtraBytes())/4)
 	first, second := s.bounds(x[0]), s.bounds(x[1])
 	if !second.Lo.Less(first.Hi.Add(a.first)) || !first.Lo.Less(second.Hi.Add(a.second)) {
@@ -47,7 +47,7 @@ func postCumulative(s *solver, args []term.Term) bool {
 	starts := s.variables(args[0])
 	durations := s.variables(args[1])
 	uses := s.variables(args[2])
-	s.post(cumulative{s.integer(args[3])}, onBounds, costly, slices.Concat(starts, durations, uses)...)
+	s.post(cumulative{limit: s.integer(args[3])}, onBounds, costly, slices.Concat(starts, durations, uses)...)
 	return len(starts) == len(durations) && len(starts) == len(uses)
 }
 
@@ -65,7 +65,7 @@ func (c cumulative) propagate(s *solver, x []term.Term) verdict {
 	certain := make([]load, count)
 	for i := range certain {
 		start := s.bounds(starts[i])
-		certain[i] = load{intset.Between(start.Hi, start.Lo.Add(s.bounds(durations[i]).Lo).Prev()), s.bounds(uses[i]).Lo}
+		certain[i] = load{during: intset.Between(start.Hi, start.Lo.Add(s.bounds(durations[i]).Lo).Prev()), amount: s.bounds(uses[i]).Lo}
 	}
 	profile := s.profile(certain)
 	for i, own := range certain {
@@ -93,7 +93,7 @@ func (s *solver) profile(loads []load) (levels []load) {
 	changes := make([]change, 0, 2*len(loads))
 	for _, l := range loads {
 		if !l.during.Empty() {
-			changes = append(changes, change{l.during.Lo, l.amount}, change{l.during.Hi.Next(), l.amount.Neg()})
+			changes = append(changes, change{at: l.during.Lo, by: l.amount}, change{at: l.during.Hi.Next(), by: l.amount.Neg()})
 		}
 	}
 	slices.SortFunc(changes, func(a, b change) int { return a.at.Compare(b.at) })
@@ -102,7 +102,7 @@ func (s *solver) profile(loads []load) (levels []load) {
 		from, to := changes[i].at, changes[i+1].at
 		amount = amount.Add(changes[i].by)
 		if from.Less(to) && amount.Sign() > 0 {
-			levels = append(levels, load{intset.Between(from, to.Prev()), amount})
+			levels = append(levels, load{during: intset.Between(from, to.Prev()), amount: amount})
 		}
 	}
 	return levels

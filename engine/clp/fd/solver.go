@@ -72,7 +72,7 @@ func (r *ruleObject) Count(c *term.Census) {
 // A propagator is a compound of these arguments.
 const (
 	ruleArg = iota
-	// queuedArg is the solver's ticket while the propagator is in a queue.
+	// queuedArg is the solver's queueMark while the propagator is in a queue.
 	queuedArg
 	// retiredArg is bound once the constraint is entailed.
 	retiredArg
@@ -92,9 +92,9 @@ var (
 type solver struct {
 	*machine.Machine
 	queues [priorities]queue
-	// ticket is made anew in each goal that needs it, so that a failure leaves no propagator marked as queued.
-	ticket term.Term
-	goals  int
+	// queueMark is made anew in each goal that needs it, so that a failure leaves no propagator marked as queued.
+	queueMark term.Term
+	goals     int
 	// round identifies a propagation, which may take several goals.
 	round int
 	// aliased says that two variables have been unified in this round.
@@ -122,7 +122,7 @@ func begin(m *machine.Machine) *solver {
 		s.queues[i].reset()
 	}
 	s.goals++
-	s.ticket = nil
+	s.queueMark = nil
 	s.round = s.goals
 	s.aliased = false
 	s.Spend(term.WorkPerGas)
@@ -179,12 +179,12 @@ func (s *solver) parts(p *term.Compound) (*ruleObject, []term.Term) {
 func retired(p *term.Compound) bool { return !term.IsVar(p.Args[retiredArg]) }
 
 func (s *solver) schedule(t term.Term) {
-	if s.ticket == nil {
-		s.ticket = term.Integer(s.goals)
+	if s.queueMark == nil {
+		s.queueMark = term.Integer(s.goals)
 	}
-	if p := s.propagator(t); !retired(p) && p.Args[queuedArg] != s.ticket {
+	if p := s.propagator(t); !retired(p) && p.Args[queuedArg] != s.queueMark {
 		r, _ := s.parts(p)
-		p.Args[queuedArg] = s.ticket
+		p.Args[queuedArg] = s.queueMark
 		s.queues[r.priority].items = append(s.queues[r.priority].items, p)
 	}
 }
@@ -206,7 +206,7 @@ func (s *solver) operands(x ...term.Term) *term.Compound {
 func (s *solver) newPropagator(r rule, urgency priority, operands *term.Compound) *term.Compound {
 	s.Allocated(ruleBytes)
 	s.Spend(5 * term.WorkPerGas)
-	object := &ruleObject{s.NewHandle("rule"), r, len(operands.Args), urgency}
+	object := &ruleObject{Handle: s.NewHandle("rule"), rule: r, operands: len(operands.Args), priority: urgency}
 	p := s.New(propagatorName, object, term.Nil, s.NewVar(), operands)
 	s.schedule(p)
 	return p
@@ -220,8 +220,8 @@ func (s *solver) post(r rule, on event, urgency priority, x ...term.Term) {
 	}
 }
 
-// settle runs the queued propagators until none is left. It must be a builtin's last step.
-func (s *solver) settle() bool {
+// propagateAll runs the queued propagators until none is left. It must be a builtin's last step.
+func (s *solver) propagateAll() bool {
 	// A long queue gets a long slice, which pays for handing the queue on.
 	queued := len(s.queues[cheap].items) + len(s.queues[costly].items)
 	pauseAt := s.WorkLeft() - sliceWork - int64(queued)*10*term.WorkPerGas

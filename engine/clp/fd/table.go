@@ -50,7 +50,7 @@ func (s *solver) parseTable(relation term.Term) *table {
 	for _, row := range s.Items(relation) {
 		values := s.integers(row)
 		t.rows = append(t.rows, values)
-		t.bytes = t.bytes + (2+len(values))*numBytes
+		t.bytes += (2 + len(values)) * numBytes
 	}
 	return t
 }
@@ -67,18 +67,18 @@ func (t *table) propagate(s *solver, x []term.Term) verdict {
 	s.Spend(term.WorkPerGas * (2 + len(x)))
 	domains := make([]set, len(x))
 	supported := make([][]span, len(x))
-	twins := make([]int, len(x))
+	firstSame := make([]int, len(x))
 	for i, each := range x {
 		s.Spend(i / 2)
 		domains[i] = s.domain(each)
-		twins[i] = slices.IndexFunc(x, func(other term.Term) bool { return same(each, other) })
+		firstSame[i] = slices.IndexFunc(x, func(other term.Term) bool { return same(each, other) })
 	}
 	var fitting [][]num
 	for _, row := range t.rows {
 		s.Spend(1 + 2*len(row))
 		fits := len(row) == len(x)
 		for i := 0; fits && i < len(row); i++ {
-			fits = domains[i].Contains(row[i]) && row[i].Equal(row[twins[i]])
+			fits = domains[i].Contains(row[i]) && row[i].Equal(row[firstSame[i]])
 		}
 		if !fits {
 			continue
@@ -102,7 +102,7 @@ func (t *table) propagate(s *solver, x []term.Term) verdict {
 	case len(fitting) <= len(t.rows)/2:
 		// The rows that are left take over, so that the search below scans only those.
 		s.Charge(len(fitting) * 2 * numBytes)
-		s.post(&table{fitting, len(fitting) * (2 + len(x)) * numBytes}, onDomain, costly, x...)
+		s.post(&table{rows: fitting, bytes: len(fitting) * (2 + len(x)) * numBytes}, onDomain, costly, x...)
 		return entailed
 	}
 	return undecided

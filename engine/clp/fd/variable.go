@@ -22,7 +22,7 @@ const (
 	domainBytes = 128
 	// An infinite domain can shrink for ever, as in X #> Y, Y #> X, X #> 0. After this many
 	// changes in one round it wakes nothing more. Large bounds may double in length each time.
-	mostRevisions, mostLargeRevisions = 32, 3
+	maxRevisions, maxLargeRevisions = 32, 3
 )
 
 var (
@@ -43,7 +43,11 @@ type domainObject struct {
 
 func (d *domainObject) Count(c *term.Census) { c.AddBytes(domainBytes + d.bytes) }
 
-var unconstrained = &domainObject{Handle: term.Handle{Kind: "domain"}, values: set{intset.Everything}, bounds: intset.Everything}
+var unconstrained = &domainObject{
+	Handle: term.Handle{Kind: "domain"},
+	values: set{intset.Everything},
+	bounds: intset.Everything,
+}
 
 func (s *solver) asState(t term.Term) []term.Term {
 	state, ok := term.Match(t, stateName, stateArity)
@@ -64,7 +68,8 @@ func (s *solver) state(v *term.Var) []term.Term {
 	return state.Args
 }
 
-// newSlot dates a value, so that assigning over it leaves no trail for older choices.
+// newSlot wraps a value in a new variable, so that assigning over it leaves no trail entry for older choice
+// points.
 func (s *solver) newSlot(value term.Term) term.Term {
 	slot := s.NewVar()
 	s.Bind(slot, value)
@@ -210,7 +215,13 @@ func (s *solver) shrink(x term.Term, old *domainObject, values set) bool {
 	if bounds.Single() {
 		return s.fix(x, bounds.Lo)
 	}
-	d := &domainObject{Handle: s.NewHandle("domain"), values: values, bounds: bounds, bytes: values.Bytes(), round: s.round}
+	d := &domainObject{
+		Handle: s.NewHandle("domain"),
+		values: values,
+		bounds: bounds,
+		bytes:  values.Bytes(),
+		round:  s.round,
+	}
 	if old.round == s.round {
 		d.revisions = old.revisions + 1
 	}
@@ -230,7 +241,7 @@ func (s *solver) shrink(x term.Term, old *domainObject, values set) bool {
 
 func (d *domainObject) diverging() bool {
 	large := d.bounds.Lo.ExtraBytes()+d.bounds.Hi.ExtraBytes() > 0
-	return !d.bounds.Finite() && (d.revisions > mostRevisions || large && d.revisions > mostLargeRevisions)
+	return !d.bounds.Finite() && (d.revisions > maxRevisions || large && d.revisions > maxLargeRevisions)
 }
 
 // clamp keeps x within a span.

@@ -54,7 +54,7 @@ func (a *Assignment) Solve(s *term.Store) bool {
 		missing += least
 	}
 	for item := 0; item < items && missing > 0; item++ {
-		if a.place(s, item, a.least) {
+		if a.assign(s, item, a.least) {
 			missing--
 		}
 	}
@@ -62,7 +62,7 @@ func (a *Assignment) Solve(s *term.Store) bool {
 		return false
 	}
 	for item := range items {
-		if a.slotOf[item] == none && !a.place(s, item, a.most) {
+		if a.slotOf[item] == none && !a.assign(s, item, a.most) {
 			return false
 		}
 	}
@@ -70,8 +70,8 @@ func (a *Assignment) Solve(s *term.Store) bool {
 	return true
 }
 
-// place searches breadth first for a chain of moves that makes room for an item.
-func (a *Assignment) place(s *term.Store, item int, room []int) bool {
+// assign searches breadth first for a chain of moves that makes room for an item.
+func (a *Assignment) assign(s *term.Store, item int, room []int) bool {
 	a.searches++
 	a.frontier = append(a.frontier[:0], item)
 	for at := 0; at < len(a.frontier); at++ {

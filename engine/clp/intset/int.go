@@ -23,8 +23,8 @@ var infinite = new(big.Int)
 
 // Inf is below every integer, and Sup above.
 var (
-	Inf = Int{math.MinInt64, infinite}
-	Sup = Int{math.MaxInt64, infinite}
+	Inf = Int{small: math.MinInt64, big: infinite}
+	Sup = Int{small: math.MaxInt64, big: infinite}
 )
 
 // Of returns n as an Int.
@@ -46,9 +46,9 @@ func fromBig(n *big.Int) Int {
 	case n.IsInt64():
 		return Int{small: term.Integer(n.Int64())}
 	case n.Sign() < 0:
-		return Int{math.MinInt64, n}
+		return Int{small: math.MinInt64, big: n}
 	}
-	return Int{math.MaxInt64, n}
+	return Int{small: math.MaxInt64, big: n}
 }
 
 func (a Int) toBig() *big.Int {

@@ -9,8 +9,8 @@ import (
 	"github.com/durableclause/durableclause/engine/term"
 )
 
-// mostPowerBits bounds the powers that are worked out merely to narrow a domain.
-const mostPowerBits = 1 << 14
+// maxPowerBits bounds the powers that are worked out merely to narrow a domain.
+const maxPowerBits = 1 << 14
 
 var divName = term.Intern("div")
 
@@ -65,7 +65,8 @@ func Mod(s *term.Store, a, b Int) Int { return a.Sub(Mul(s, FloorDiv(s, a, b), b
 func GCD(s *term.Store, a, b Int) Int {
 	for !b.Is(0) {
 		s.Spend(2)
-		a, b = b, Mod(s, a, b)
+		a = Mod(s, a, b)
+		a, b = b, a
 	}
 	return a.Abs()
 }
@@ -85,11 +86,11 @@ func (a Int) bitLen() int {
 func Power(s *term.Store, base, exponent Int) Span {
 	switch {
 	case exponent.Is(0):
-		return Span{Of(1), Of(1)}
+		return Span{Lo: Of(1), Hi: Of(1)}
 	case base.Is(0) || base.Is(1):
-		return Span{base, base}
-	case exponent.Clipped() > mostPowerBits/(base.bitLen()-1):
-		return Span{base, Sup}
+		return Span{Lo: base, Hi: base}
+	case exponent.Clipped() > maxPowerBits/(base.bitLen()-1):
+		return Span{Lo: base, Hi: Sup}
 	}
 	result := Of(1)
 	for bit := exponent.bitLen() - 1; bit >= 0; bit-- {
@@ -99,16 +100,16 @@ func Power(s *term.Store, base, exponent Int) Span {
 			result = Mul(s, result, base)
 		}
 	}
-	return Span{result, result}
+	return Span{Lo: result, Hi: result}
 }
 
 // Root returns the root of n, which is not negative, rounded down as Lo and up as Hi.
 func Root(s *term.Store, n, degree Int) Span {
 	switch {
 	case !n.Finite() || n.Less(Of(2)) || degree.Is(1):
-		return Span{n, n}
+		return Span{Lo: n, Hi: n}
 	case degree.Clipped() >= n.bitLen():
-		return Span{Of(1), Of(2)}
+		return Span{Lo: Of(1), Hi: Of(2)}
 	}
 	// Newton's method falls towards the root from any start above it.
 	root := Int{small: 1}
@@ -129,9 +130,9 @@ func Root(s *term.Store, n, degree Int) Span {
 		case next.Less(root):
 			root = next
 		case Mul(s, lower, root).Equal(n):
-			return Span{root, root}
+			return Span{Lo: root, Hi: root}
 		default:
-			return Span{root, root.Next()}
+			return Span{Lo: root, Hi: root.Next()}
 		}
 	}
 }
@@ -144,7 +145,7 @@ func Log(s *term.Store, n, base Int) Span {
 		power = Mul(s, power, base)
 	}
 	if power.Equal(n) {
-		return Span{Of(exponent), Of(exponent)}
+		return Span{Lo: Of(exponent), Hi: Of(exponent)}
 	}
-	return Span{Of(exponent - 1), Of(exponent)}
+	return Span{Lo: Of(exponent - 1), Hi: Of(exponent)}
 }

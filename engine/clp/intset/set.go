@@ -12,15 +12,15 @@ type Span struct{ Lo, Hi Int }
 
 // Everything is all the integers, and Nothing is the start for a Hull.
 var (
-	Everything = Span{Inf, Sup}
-	Nothing    = Span{Sup, Inf}
+	Everything = Span{Lo: Inf, Hi: Sup}
+	Nothing    = Span{Lo: Sup, Hi: Inf}
 )
 
 // Between returns the integers from lo to hi.
-func Between(lo, hi Int) Span { return Span{lo, hi} }
+func Between(lo, hi Int) Span { return Span{Lo: lo, Hi: hi} }
 
 // Point returns the span of n alone.
-func Point(n Int) Span { return Span{n, n} }
+func Point(n Int) Span { return Span{Lo: n, Hi: n} }
 
 // Empty reports whether p holds no integer.
 func (p Span) Empty() bool { return p.Hi.Less(p.Lo) || p.Lo == Sup || p.Hi == Inf }
@@ -35,13 +35,13 @@ func (p Span) Finite() bool { return p.Lo.Finite() && p.Hi.Finite() }
 func (p Span) Contains(n Int) bool { return !n.Less(p.Lo) && !p.Hi.Less(n) }
 
 // Neg returns the negatives of p's members.
-func (p Span) Neg() Span { return Span{p.Hi.Neg(), p.Lo.Neg()} }
+func (p Span) Neg() Span { return Span{Lo: p.Hi.Neg(), Hi: p.Lo.Neg()} }
 
 // Hull returns the least span that holds p and q.
-func (p Span) Hull(q Span) Span { return Span{Min(p.Lo, q.Lo), Max(p.Hi, q.Hi)} }
+func (p Span) Hull(q Span) Span { return Span{Lo: Min(p.Lo, q.Lo), Hi: Max(p.Hi, q.Hi)} }
 
 // Intersect returns what p and q share.
-func (p Span) Intersect(q Span) Span { return Span{Max(p.Lo, q.Lo), Min(p.Hi, q.Hi)} }
+func (p Span) Intersect(q Span) Span { return Span{Lo: Max(p.Lo, q.Lo), Hi: Min(p.Hi, q.Hi)} }
 
 // Magnitude returns the greatest absolute value in p.
 func (p Span) Magnitude() Int { return Max(p.Lo.Abs(), p.Hi.Abs()) }
@@ -66,7 +66,7 @@ func Union(spans []Span) Set {
 }
 
 // Bounds returns the least and greatest members of a set that is not empty.
-func (d Set) Bounds() Span { return Span{d[0].Lo, d[len(d)-1].Hi} }
+func (d Set) Bounds() Span { return Span{Lo: d[0].Lo, Hi: d[len(d)-1].Hi} }
 
 // Size returns the number of members, or Sup.
 func (d Set) Size() Int {
@@ -100,7 +100,7 @@ func (d Set) reaching(n Int) int {
 }
 
 // Contains reports whether n is a member.
-func (d Set) Contains(n Int) bool { return d.Touches(Span{n, n}) }
+func (d Set) Contains(n Int) bool { return d.Touches(Span{Lo: n, Hi: n}) }
 
 // Touches reports whether d has a member in p, which is not empty.
 func (d Set) Touches(p Span) bool {
@@ -133,10 +133,10 @@ func (d Set) Without(p Span) Set {
 	rest := append(make(Set, 0, len(d)+1), d[:at]...)
 	for ; at < len(d) && !p.Hi.Less(d[at].Lo); at++ {
 		if d[at].Lo.Less(p.Lo) {
-			rest = append(rest, Span{d[at].Lo, p.Lo.Prev()})
+			rest = append(rest, Span{Lo: d[at].Lo, Hi: p.Lo.Prev()})
 		}
 		if p.Hi.Less(d[at].Hi) {
-			rest = append(rest, Span{p.Hi.Next(), d[at].Hi})
+			rest = append(rest, Span{Lo: p.Hi.Next(), Hi: d[at].Hi})
 		}
 	}
 	return append(rest, d[at:]...)
@@ -146,17 +146,17 @@ func (d Set) Without(p Span) Set {
 func (d Set) Complement() Set {
 	gaps, from := make(Set, 0, len(d)+1), Inf
 	for _, p := range d {
-		gaps = append(gaps, Span{from, p.Lo.Prev()})
+		gaps = append(gaps, Span{Lo: from, Hi: p.Lo.Prev()})
 		from = p.Hi.Next()
 	}
-	return slices.DeleteFunc(append(gaps, Span{from, Sup}), Span.Empty)
+	return slices.DeleteFunc(append(gaps, Span{Lo: from, Hi: Sup}), Span.Empty)
 }
 
 // Shift returns d with an integer added to each member.
 func (d Set) Shift(by Int) Set {
 	shifted := make(Set, len(d))
 	for i, p := range d {
-		shifted[i] = Span{p.Lo.Add(by), p.Hi.Add(by)}
+		shifted[i] = Span{Lo: p.Lo.Add(by), Hi: p.Hi.Add(by)}
 	}
 	return shifted
 }

@@ -22,13 +22,13 @@ func project(s *solver, args []term.Term) bool {
 		if !term.IsVar(target) {
 			panic(s.Error("uninstantiation_error", target))
 		}
-		all.linear = append(all.linear, multiple{simplex.One, target})
+		all.linear = append(all.linear, multiple{coefficient: simplex.One, of: target})
 	}
 	if len(targets) != len(names) {
 		return false
 	}
-	y := s.open(place{}, all)
-	w := writer{s, map[int]term.Term{}}
+	y := s.open(columnRef{}, all)
+	w := writer{solver: s, names: map[int]term.Term{}}
 	columns := make([]int, len(targets))
 	for i, target := range targets {
 		columns[i] = y.column(target.(*term.Var))

@@ -15,8 +15,8 @@ const (
 	powerName term.Atom = '^'
 
 	multipleBytes = 128
-	// mostExactPower is the greatest exponent that clpr does not leave to floats.
-	mostExactPower = 64
+	// maxExactPower is the greatest exponent that clpr does not leave to floats.
+	maxExactPower = 64
 )
 
 var floatPowerName = term.Intern("**")
@@ -82,7 +82,7 @@ func (s *solver) add(e *expression, factor *big.Rat, t term.Term, depth int) {
 	switch {
 	case term.IsVar(t):
 		s.Reserve(len(e.linear) * multipleBytes)
-		e.linear = append(e.linear, multiple{factor, t})
+		e.linear = append(e.linear, multiple{coefficient: factor, of: t})
 	case term.IsNumber(t):
 		s.addConstant(e, factor, s.exact(t))
 	case !ok:
@@ -102,7 +102,7 @@ func (s *solver) add(e *expression, factor *big.Rat, t term.Term, depth int) {
 }
 
 func (s *solver) addApplication(e *expression, factor *big.Rat, c *term.Compound, depth int) {
-	function := functions[functor{c.Name, len(c.Args)}]
+	function := functions[functor{name: c.Name, arity: len(c.Args)}]
 	if function == nil && !c.Is(timesName, 2) && !c.Is(term.Slash, 2) {
 		panic(s.TypeError(s.library+"_expression", c))
 	}
@@ -131,7 +131,7 @@ func (s *solver) addApplication(e *expression, factor *big.Rat, c *term.Compound
 		s.addScaled(e, factor, first)
 	default:
 		s.Reserve(len(e.nonlinear) * multipleBytes)
-		e.nonlinear = append(e.nonlinear, multiple{factor, s.simplified(c, args)})
+		e.nonlinear = append(e.nonlinear, multiple{coefficient: factor, of: s.simplified(c, args)})
 	}
 }
 
@@ -154,15 +154,15 @@ func (s *solver) addScaled(e *expression, factor *big.Rat, other *expression) {
 	s.Spend(2 * (len(other.linear) + len(other.nonlinear)))
 	s.Reserve((len(e.linear) + len(e.nonlinear)) * multipleBytes)
 	for _, m := range other.linear {
-		e.linear = append(e.linear, multiple{s.Mul(factor, m.coefficient), m.of})
+		e.linear = append(e.linear, multiple{coefficient: s.Mul(factor, m.coefficient), of: m.of})
 	}
 	for _, m := range other.nonlinear {
-		e.nonlinear = append(e.nonlinear, multiple{s.Mul(factor, m.coefficient), m.of})
+		e.nonlinear = append(e.nonlinear, multiple{coefficient: s.Mul(factor, m.coefficient), of: m.of})
 	}
 }
 
 func (s *solver) evaluate(name term.Atom, args []*big.Rat) *big.Rat {
-	call := s.Blank(name, len(args))
+	call := s.Alloc(name, len(args))
 	for i, arg := range args {
 		call.Args[i] = s.exactTerm(arg)
 	}
@@ -171,7 +171,7 @@ func (s *solver) evaluate(name term.Atom, args []*big.Rat) *big.Rat {
 
 func (s *solver) power(_ term.Atom, args []*big.Rat) *big.Rat {
 	base, exponent := args[0], args[1]
-	if !exponent.IsInt() || s.floating() && exponent.Num().CmpAbs(big.NewInt(mostExactPower)) > 0 {
+	if !exponent.IsInt() || s.floating() && exponent.Num().CmpAbs(big.NewInt(maxExactPower)) > 0 {
 		inexact := term.Float(arith.ToFloat(s.Store, s.exactTerm(base)))
 		return s.exact(arith.Eval(s.Store, s.New(floatPowerName, inexact, s.exactTerm(exponent))))
 	}

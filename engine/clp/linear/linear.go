@@ -52,10 +52,10 @@ func newSolver(m *machine.Machine) *solver {
 	m.Spend(4 * term.WorkPerGas)
 	for _, module := range slices.Backward(library.Env.Of(m).Modules) {
 		if module == "clpq" || module == "clpr" {
-			return &solver{simplex.Field{Store: m.Store}, module}
+			return &solver{Field: simplex.Field{Store: m.Store}, library: module}
 		}
 	}
-	return &solver{simplex.Field{Store: m.Store}, "clpq"}
+	return &solver{Field: simplex.Field{Store: m.Store}, library: "clpq"}
 }
 
 func (s *solver) floating() bool { return s.library == "clpr" }

@@ -70,7 +70,7 @@ func post(s *solver, args []term.Term) bool {
 	case e.linear == nil:
 		return how.relation.Holds(e.constant.Sign()) && s.Unify(args[1], postedName)
 	}
-	y := s.open(place{}, e)
+	y := s.open(columnRef{}, e)
 	return y.constrain(y.sum(e), how.relation, e) && s.Unify(args[1], postedName)
 }
 
@@ -167,7 +167,7 @@ func lowest(s *solver, args []term.Term) bool {
 	for _, item := range s.Items(args[1]) {
 		expressions = append(expressions, s.parse(item))
 	}
-	y := s.open(place{}, expressions...)
+	y := s.open(columnRef{}, expressions...)
 	sums := make([]*simplex.Sum, len(expressions))
 	for i, e := range expressions {
 		if e.nonlinear != nil {
@@ -191,7 +191,7 @@ func lowest(s *solver, args []term.Term) bool {
 // minimize is '$linear_minimize'(Objective), which must be linear.
 func minimize(s *solver, args []term.Term) bool {
 	e := s.parse(args[0])
-	y := s.open(place{}, e)
+	y := s.open(columnRef{}, e)
 	sum := y.sum(e)
 	least, bounded := y.tableau.Minimize(sum)
 	return bounded && !e.undefined && y.settleAt(sum, least)

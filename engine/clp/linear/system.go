@@ -30,8 +30,8 @@ type tableauObject struct {
 
 func (t *tableauObject) Count(c *term.Census) { c.AddHolder(t.tableau) }
 
-// place is a column of the tableau at some home. Its zero value is nowhere.
-type place struct {
+// columnRef is a column of the tableau at some home. Its zero value is nowhere.
+type columnRef struct {
 	home   *term.Var
 	column int
 }
@@ -44,22 +44,22 @@ type system struct {
 	// homes are where its parts came from, and offsets where their columns now start.
 	homes   []*term.Var
 	offsets map[*term.Var]int
-	// newcomers are the variables that had no place.
-	newcomers []*term.Var
-	columns   map[*term.Var]int
+	// newVariables are the variables that had no column.
+	newVariables []*term.Var
+	columns      map[*term.Var]int
 }
 
 // corrupt is the error for an attribute that a program has put together itself.
 func (s *solver) corrupt(t term.Term) *term.Thrown { return s.TypeError("clpqr_attribute", t) }
 
-// unpack returns the place and the waiting goals in an attribute.
-func (s *solver) unpack(attribute term.Term) (place, term.Term) {
+// unpack returns the column and the waiting goals in an attribute.
+func (s *solver) unpack(attribute term.Term) (columnRef, term.Term) {
 	state, ok := term.Match(attribute, stateName, 3)
 	if !ok {
 		panic(s.corrupt(attribute))
 	}
 	if term.Deref(state[0]) == term.Nil {
-		return place{}, state[2]
+		return columnRef{}, state[2]
 	}
 	column := 0
 	for link, depth := state, 0; ; depth = s.Descend(depth) {
@@ -78,18 +78,18 @@ func (s *solver) unpack(attribute term.Term) (place, term.Term) {
 		if _, owners := s.stored(home); column < 0 || column >= len(owners) {
 			panic(s.corrupt(attribute))
 		}
-		return place{home, column}, state[2]
+		return columnRef{home: home, column: column}, state[2]
 	}
 }
 
-func (s *solver) stateOf(v *term.Var) (place, term.Term) {
+func (s *solver) stateOf(v *term.Var) (columnRef, term.Term) {
 	if attribute, ok := v.Attribute(moduleName); ok {
 		return s.unpack(attribute)
 	}
-	return place{}, term.Nil
+	return columnRef{}, term.Nil
 }
 
-func (s *solver) setState(v *term.Var, at place, waiting term.Term) {
+func (s *solver) setState(v *term.Var, at columnRef, waiting term.Term) {
 	s.Spend(4 * term.WorkPerGas)
 	switch {
 	case at.home != nil:
@@ -113,8 +113,8 @@ func (s *solver) stored(home *term.Var) (*simplex.Tableau, []term.Term) {
 	panic(s.corrupt(term.Nil))
 }
 
-// open returns one system that covers a place and the variables of some expressions.
-func (s *solver) open(also place, expressions ...*expression) *system {
+// open returns one system that covers a column and the variables of some expressions.
+func (s *solver) open(also columnRef, expressions ...*expression) *system {
 	s.Spend(12 * term.WorkPerGas)
 	y := &system{solver: s, offsets: map[*term.Var]int{}, columns: map[*term.Var]int{}}
 	y.include(also.home)
@@ -150,7 +150,7 @@ func (y *system) include(home *term.Var) {
 	}
 }
 
-func (y *system) columnAt(at place) int { return y.offsets[at.home] + at.column }
+func (y *system) columnAt(at columnRef) int { return y.offsets[at.home] + at.column }
 
 func (y *system) column(v *term.Var) int {
 	if at, _ := y.stateOf(v); at.home != nil {
@@ -158,7 +158,7 @@ func (y *system) column(v *term.Var) int {
 	}
 	if _, known := y.columns[v]; !known {
 		y.Spend(2 * term.WorkPerGas)
-		y.newcomers = append(y.newcomers, v)
+		y.newVariables = append(y.newVariables, v)
 		y.columns[v] = y.tableau.NewVariable()
 	}
 	return y.columns[v]
@@ -178,26 +178,26 @@ func (y *system) commit() {
 		y.homes = append(y.homes, y.NewVar())
 	}
 	home := y.homes[0]
-	owners := y.Blank(systemName, y.tableau.Len())
+	owners := y.Alloc(systemName, y.tableau.Len())
 	y.Spend(8*term.WorkPerGas + 2*len(owners.Args))
 	for i := copy(owners.Args, y.owners); i < len(owners.Args); i++ {
 		owners.Args[i] = term.Nil
 	}
 	y.Allocated(y.tableau.Bytes())
-	y.PutAttribute(home, homeModule, y.New(systemName, &tableauObject{y.NewHandle("tableau"), y.tableau}, owners))
+	y.PutAttribute(home, homeModule, y.New(systemName, &tableauObject{Handle: y.NewHandle("tableau"), tableau: y.tableau}, owners))
 	for _, other := range y.homes[1:] {
 		y.PutAttribute(other, homeModule, y.New(movedName, home, term.Integer(y.offsets[other])))
 	}
-	for _, v := range y.newcomers {
+	for _, v := range y.newVariables {
 		_, waiting := y.stateOf(v)
 		owners.Args[y.columns[v]] = v
-		y.setState(v, place{home, y.columns[v]}, waiting)
+		y.setState(v, columnRef{home: home, column: y.columns[v]}, waiting)
 	}
 	for _, column := range y.tableau.Fixed {
 		// An owner that is already bound, even to another variable, is checked by its own hook.
 		if v, ok := term.Deref(owners.Args[column]).(*term.Var); ok {
-			if at, waiting := y.stateOf(v); at == (place{home, column}) {
-				y.setState(v, place{}, waiting)
+			if at, waiting := y.stateOf(v); at == (columnRef{home: home, column: column}) {
+				y.setState(v, columnRef{}, waiting)
 				y.Bind(v, y.answer(y.tableau.Value(y.Variable(column))))
 			}
 		}

@@ -64,7 +64,7 @@ func (t *Tableau) tighten(v int, s side, limit *big.Rat, strict bool) bool {
 			return true
 		}
 	}
-	c.bounds[s] = &bound{point{limit, [...]*big.Rat{lower: One, upper: MinusOne}[s]}, strict}
+	c.bounds[s] = &bound{inside: point{real: limit, delta: [...]*big.Rat{lower: One, upper: MinusOne}[s]}, strict: strict}
 	if opposite := c.bounds[upper-s]; opposite != nil && t.Cmp(limit, opposite.inside.real) != s.sign() {
 		return t.pin(v, limit)
 	}
@@ -89,7 +89,7 @@ func (t *Tableau) eliminate(zero *Sum) bool {
 			chosen = each
 		}
 	}
-	t.move(chosen.Variable, t.gap(t.evaluate(zero), point{Zero, Zero}, t.Inv(chosen.Coefficient)))
+	t.move(chosen.Variable, t.gap(t.evaluate(zero), point{real: Zero, delta: Zero}, t.Inv(chosen.Coefficient)))
 	for _, v := range t.solveFor(chosen.Variable, zero) {
 		if !t.retire(v) {
 			return false

@@ -17,7 +17,7 @@ func (t *Tableau) Minimize(e *Sum) (*big.Rat, bool) {
 		if blocker < 0 {
 			return nil, false
 		}
-		t.move(entering.Variable, t.addScaled(point{Zero, Zero}, direction, distance))
+		t.move(entering.Variable, t.addScaled(point{real: Zero, delta: Zero}, direction, distance))
 		if blocker != entering.Variable {
 			t.pivot(blocker, entering.Variable)
 		}

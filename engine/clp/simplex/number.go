@@ -38,14 +38,14 @@ func (f Field) pay(x, y *big.Rat) {
 
 // short returns the parts of x if two products of such parts can be added in 64 bits.
 func short(x *big.Rat) (numerator, denominator int64, ok bool) {
-	const mostBits = 31
+	const maxBits = 31
 	switch {
-	case x.Num().BitLen() > mostBits:
+	case x.Num().BitLen() > maxBits:
 		return 0, 0, false
 	case x.IsInt():
 		return x.Num().Int64(), 1, true
 	}
-	return x.Num().Int64(), x.Denom().Int64(), x.Denom().BitLen() <= mostBits
+	return x.Num().Int64(), x.Denom().Int64(), x.Denom().BitLen() <= maxBits
 }
 
 // fraction is big.NewRat for a positive denominator, without its slow way to lowest terms.
@@ -53,7 +53,8 @@ func (f Field) fraction(numerator, denominator int64) *big.Rat {
 	f.Spend(4 * term.WorkPerGas)
 	common, rest := denominator, max(numerator, -numerator)
 	for rest != 0 {
-		common, rest = rest, common%rest
+		common %= rest
+		common, rest = rest, common
 	}
 	x := new(big.Rat).SetInt64(numerator / common)
 	x.Denom().SetInt64(denominator / common)
@@ -127,21 +128,21 @@ func (f Field) Cmp(x, y *big.Rat) int {
 	return x.Cmp(y)
 }
 
-// point is real + δ*nudge, for a positive δ smaller than any number.
-type point struct{ real, nudge *big.Rat }
+// point is real + δ*delta, for a positive δ smaller than any number.
+type point struct{ real, delta *big.Rat }
 
 func (f Field) addScaled(p point, factor *big.Rat, q point) point {
-	return point{f.Add(p.real, f.Mul(factor, q.real)), f.Add(p.nudge, f.Mul(factor, q.nudge))}
+	return point{real: f.Add(p.real, f.Mul(factor, q.real)), delta: f.Add(p.delta, f.Mul(factor, q.delta))}
 }
 
 // gap returns factor * (to - from).
 func (f Field) gap(from, to point, factor *big.Rat) point {
-	return point{f.Mul(factor, f.Sub(to.real, from.real)), f.Mul(factor, f.Sub(to.nudge, from.nudge))}
+	return point{real: f.Mul(factor, f.Sub(to.real, from.real)), delta: f.Mul(factor, f.Sub(to.delta, from.delta))}
 }
 
 func (f Field) order(p, q point) int {
 	if order := f.Cmp(p.real, q.real); order != 0 {
 		return order
 	}
-	return f.Cmp(p.nudge, q.nudge)
+	return f.Cmp(p.delta, q.delta)
 }

@@ -25,7 +25,7 @@ func (t *Tableau) Project(targets []int) (definitions []Definition, constraints 
 			if at := slices.IndexFunc(row.Terms, hidden); at >= 0 {
 				t.pivot(v, row.Terms[at].Variable)
 			} else {
-				definitions = append(definitions, Definition{v, row})
+				definitions = append(definitions, Definition{Variable: v, Sum: row})
 			}
 		}
 	}
@@ -41,7 +41,7 @@ func (t *Tableau) Project(targets []int) (definitions []Definition, constraints 
 			continue
 		}
 		if e := t.expand(t.Variable(v)); len(e.Terms) > 0 && !slices.ContainsFunc(e.Terms, hidden) {
-			constraints = append(constraints, Constraint{e, NotZero})
+			constraints = append(constraints, Constraint{Sum: e, Relation: NotZero})
 		}
 	}
 	return definitions, constraints
@@ -49,9 +49,9 @@ func (t *Tableau) Project(targets []int) (definitions []Definition, constraints 
 
 func inequality(e *Sum, strict bool) Constraint {
 	if strict {
-		return Constraint{e, Negative}
+		return Constraint{Sum: e, Relation: Negative}
 	}
-	return Constraint{e, NotPositive}
+	return Constraint{Sum: e, Relation: NotPositive}
 }
 
 // inequalities returns the bounds, in terms of the variables that are not basic.

@@ -27,7 +27,7 @@ func (e *Sum) Count(c *term.Census) { c.AddBytes(e.bytes) }
 
 func (f Field) newSum(terms []Term, constant *big.Rat) *Sum {
 	f.Spend(2*term.WorkPerGas + 3*len(terms))
-	e := &Sum{terms, constant, numberBytes + bitLen(constant)/8}
+	e := &Sum{Terms: terms, Constant: constant, bytes: numberBytes + bitLen(constant)/8}
 	for _, t := range terms {
 		e.bytes += numberBytes + bitLen(t.Coefficient)/8
 	}

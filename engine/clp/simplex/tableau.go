@@ -59,7 +59,7 @@ type Tableau struct {
 }
 
 // New returns a tableau without variables.
-func New(s *term.Store) *Tableau { return &Tableau{Field: Field{s}} }
+func New(s *term.Store) *Tableau { return &Tableau{Field: Field{Store: s}} }
 
 // Clone returns a tableau that can change without affecting t.
 func (t *Tableau) Clone() *Tableau {
@@ -94,7 +94,7 @@ func (t *Tableau) Count(c *term.Census) {
 
 // NewVariable adds a variable that may have any value.
 func (t *Tableau) NewVariable() int {
-	t.columns = append(t.columns, column{value: point{Zero, Zero}})
+	t.columns = append(t.columns, column{value: point{real: Zero, delta: Zero}})
 	return len(t.columns) - 1
 }
 
@@ -119,7 +119,7 @@ func (t *Tableau) Absorb(other *Tableau) (offset int) {
 func (t *Tableau) Value(e *Sum) *big.Rat { return t.evaluate(e).real }
 
 func (t *Tableau) evaluate(e *Sum) point {
-	value := point{e.Constant, Zero}
+	value := point{real: e.Constant, delta: Zero}
 	for _, each := range e.Terms {
 		value = t.addScaled(value, each.Coefficient, t.columns[each.Variable].value)
 	}
@@ -137,7 +137,7 @@ func (t *Tableau) expand(e *Sum) *Sum {
 		}
 		constant = t.Add(constant, t.Mul(each.Coefficient, row.Constant))
 		for _, inner := range row.Terms {
-			terms = append(terms, Term{inner.Variable, t.Mul(each.Coefficient, inner.Coefficient)})
+			terms = append(terms, Term{Variable: inner.Variable, Coefficient: t.Mul(each.Coefficient, inner.Coefficient)})
 		}
 	}
 	return t.Collect(terms, constant)

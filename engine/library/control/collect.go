@@ -48,7 +48,7 @@ func defineCollecting(l *machine.Library) {
 		b.items = nil
 		return m.Unify(args[1], list)
 	})
-	// '$add_to'(+Total, +Expression) adds to the argument of total(Number), for good.
+	// '$add_to'(+Total, +Expression) adds to the argument of total(Number). Backtracking does not undo it.
 	l.Define("$add_to", 2, func(m *machine.Machine, args []term.Term) bool {
 		total, ok := term.Match(args[0], totalName, 1)
 		if ok {

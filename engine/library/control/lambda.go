@@ -6,12 +6,12 @@ import (
 	"github.com/durableclause/durableclause/engine/term"
 )
 
-const mostLambdaArguments = 7
+const maxLambdaArguments = 7
 
 var lambdaName = term.Intern(">>")
 
 func defineLambdas(l *machine.Library) {
-	for extra := range mostLambdaArguments + 1 {
+	for extra := range maxLambdaArguments + 1 {
 		l.Define(">>", 2+extra, callLambda)
 		l.Define("/", 2+extra, func(m *machine.Machine, args []term.Term) bool {
 			return m.Call(terms.Rename(m.Store, args[1], m.Variables(args[0])), args[2:]...)

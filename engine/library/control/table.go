@@ -32,8 +32,9 @@ type table struct {
 	// answers holds Key-Value, in which Value is the arguments that have a mode.
 	answers []term.Term
 	byKey   map[terms.Fingerprint]int
-	// place is an open table's index in tables.open, and needs the least index of those it has taken answers from.
-	place, needs int
+	// index is an open table's position in tables.open, and lowLink the least index of those it has taken answers
+	// from.
+	index, lowLink int
 	// changesAtStart is tables.changes when this round began.
 	changesAtStart int
 }
@@ -122,24 +123,24 @@ func (ts *tables) lookUp(m *machine.Machine, args []term.Term) bool {
 func (ts *tables) begin(m *machine.Machine, args []term.Term) bool {
 	t := state[*table](m, args[0])
 	if t.status == open {
-		ts.need(t.place)
+		ts.dependOn(t.index)
 	}
 	if t.status != stale {
 		return false
 	}
 	t.status = open
-	t.place = len(ts.open)
-	t.needs = t.place + 1
+	t.index = len(ts.open)
+	t.lowLink = t.index + 1
 	t.changesAtStart = ts.changes
 	ts.open = append(ts.open, t)
 	ts.running = append(ts.running, t)
 	return true
 }
 
-func (ts *tables) need(place int) {
+func (ts *tables) dependOn(index int) {
 	if len(ts.running) > 0 {
 		caller := ts.running[len(ts.running)-1]
-		caller.needs = min(caller.needs, place)
+		caller.lowLink = min(caller.lowLink, index)
 	}
 }
 
@@ -153,17 +154,17 @@ func (ts *tables) endRound(m *machine.Machine, args []term.Term) bool {
 	if !ts.isRunning(t) {
 		panic(m.PermissionError("complete", "table", t))
 	}
-	if t.needs == t.place && ts.changes != t.changesAtStart {
-		ts.closeFrom(t.place+1, stale)
-		t.needs = t.place + 1
+	if t.lowLink == t.index && ts.changes != t.changesAtStart {
+		ts.closeFrom(t.index+1, stale)
+		t.lowLink = t.index + 1
 		t.changesAtStart = ts.changes
 		return false
 	}
 	ts.running = ts.running[:len(ts.running)-1]
-	if t.needs < t.place {
-		ts.need(t.needs)
+	if t.lowLink < t.index {
+		ts.dependOn(t.lowLink)
 	} else {
-		ts.closeFrom(t.place, complete)
+		ts.closeFrom(t.index, complete)
 	}
 	return true
 }
@@ -173,16 +174,16 @@ func (ts *tables) leave(m *machine.Machine, args []term.Term) bool {
 	if t := state[*table](m, args[0]); ts.isRunning(t) {
 		ts.running = ts.running[:len(ts.running)-1]
 		ts.bypass = false
-		ts.closeFrom(t.place, stale)
+		ts.closeFrom(t.index, stale)
 	}
 	return true
 }
 
-func (ts *tables) closeFrom(place int, status tableStatus) {
-	for _, t := range ts.open[place:] {
+func (ts *tables) closeFrom(index int, status tableStatus) {
+	for _, t := range ts.open[index:] {
 		t.status = status
 	}
-	ts.open = ts.open[:place]
+	ts.open = ts.open[:index]
 }
 
 // put is '$table_put'(+Table, +Key, +Value). It adds an answer, or replaces the one with that key.

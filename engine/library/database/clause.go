@@ -129,7 +129,7 @@ const referenceBytes = 64
 var references = &machine.Local[*referenceTable]{New: func(*machine.Machine) *referenceTable {
 	return &referenceTable{byClause: map[*machine.Clause]*clauseReference{}}
 }, Inherit: func(parent *referenceTable) *referenceTable {
-	return &referenceTable{map[*machine.Clause]*clauseReference{}, parent}
+	return &referenceTable{byClause: map[*machine.Clause]*clauseReference{}, outer: parent}
 }}
 
 func (t *referenceTable) Count(census *term.Census) {
@@ -143,7 +143,7 @@ func (t *referenceTable) to(m *machine.Machine, clause *machine.Clause) *clauseR
 	}
 	if ref == nil {
 		m.Charge(referenceBytes)
-		ref = (&clauseReference{m.NewHandle("clause"), clause})
+		ref = &clauseReference{Handle: m.NewHandle("clause"), clause: clause}
 		if m.Has(clause) {
 			t.byClause[clause] = ref
 		}
@@ -176,7 +176,7 @@ func mostGeneral(m *machine.Machine, key machine.Key) (head term.Term, args []te
 		return m.NameOf(key.Name), nil
 	}
 	m.Spend(key.Arity)
-	c := m.Blank(key.Name, key.Arity)
+	c := m.Alloc(key.Name, key.Arity)
 	for i := range c.Args {
 		c.Args[i] = m.NewVar()
 	}

@@ -34,8 +34,8 @@ func (t *globalTable) Count(census *term.Census) {
 }
 
 func findGlobal(m *machine.Machine, name term.Term) *global {
-	if loose, ok := name.(term.LooseAtom); ok {
-		m.Spend(term.LongAtomBytes(loose) / 16)
+	if uninterned, ok := name.(term.UninternedAtom); ok {
+		m.Spend(term.LongAtomBytes(uninterned) / 16)
 	} else if !term.IsAtom(name) {
 		panic(m.TypeError("atom", name))
 	}
@@ -55,7 +55,7 @@ func findGlobal(m *machine.Machine, name term.Term) *global {
 
 func (t *globalTable) add(m *machine.Machine, name, value term.Term) *global {
 	m.Charge(globalBytes)
-	g := &global{name, value}
+	g := &global{name: name, value: value}
 	t.byName[name] = g
 	t.order = append(t.order, g)
 	return g
@@ -73,8 +73,8 @@ func (g *global) read(m *machine.Machine, into term.Term) bool {
 }
 
 func defineGlobals(l *machine.Library) {
-	l.Define("nb_setval", 2, setForGood)
-	l.Define("nb_linkval", 2, setForGood)
+	l.Define("nb_setval", 2, setNonBacktrackable)
+	l.Define("nb_linkval", 2, setNonBacktrackable)
 	l.Define("b_setval", 2, func(m *machine.Machine, args []term.Term) bool {
 		m.Assign(&makeGlobal(m, args[0]).value, args[1])
 		return true
@@ -90,7 +90,7 @@ func defineGlobals(l *machine.Library) {
 	})
 }
 
-func setForGood(m *machine.Machine, args []term.Term) bool {
+func setNonBacktrackable(m *machine.Machine, args []term.Term) bool {
 	makeGlobal(m, args[0]).value = m.CopyToKeep(args[1])
 	return true
 }

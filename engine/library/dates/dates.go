@@ -45,8 +45,8 @@ func (t moment) stamp() term.Term { return term.Float(float64(t.Unix()) + t.frac
 
 // Go's calendar is exact within these, and no sum of them overflows.
 const (
-	mostSeconds = 1 << 55
-	mostField   = 1 << 31
+	maxSeconds = 1 << 55
+	maxField   = 1 << 31
 )
 
 // splitSeconds returns the whole and fractional parts of a number.
@@ -64,7 +64,7 @@ func splitSeconds(m *machine.Machine, t term.Term) (int64, float64) {
 	default:
 		panic(m.TypeError("float", t))
 	}
-	if math.IsNaN(seconds) || math.Abs(seconds) > mostSeconds {
+	if math.IsNaN(seconds) || math.Abs(seconds) > maxSeconds {
 		panic(m.RepresentationError("time"))
 	}
 	m.Spend(10 * term.WorkPerGas)
@@ -74,7 +74,7 @@ func splitSeconds(m *machine.Machine, t term.Term) (int64, float64) {
 
 func field(m *machine.Machine, t term.Term) int {
 	n := library.Int(m, t)
-	if n > mostField || n < -mostField {
+	if n > maxField || n < -maxField {
 		panic(m.RepresentationError("int"))
 	}
 	return n
@@ -82,7 +82,7 @@ func field(m *machine.Machine, t term.Term) int {
 
 func momentOfStamp(m *machine.Machine, stamp term.Term) moment {
 	whole, fraction := splitSeconds(m, stamp)
-	return moment{time.Unix(whole, 0).UTC(), fraction}
+	return moment{Time: time.Unix(whole, 0).UTC(), fraction: fraction}
 }
 
 // zoneWest returns the zone of an offset in SWI-Prolog's sense: seconds west of Greenwich.
@@ -113,7 +113,7 @@ func momentOfDate(m *machine.Machine, t term.Term) moment {
 	if name == "" || name == "-" {
 		name = "UTC"
 	}
-	return moment{time.Date(year, month, day, hour, minute, int(seconds), 0, zoneWest(name, field(m, c.Args[6]))), fraction}
+	return moment{Time: time.Date(year, month, day, hour, minute, int(seconds), 0, zoneWest(name, field(m, c.Args[6]))), fraction: fraction}
 }
 
 func stampDateTime(m *machine.Machine, args []term.Term) bool {

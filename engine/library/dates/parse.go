@@ -57,7 +57,7 @@ func parseISO8601(source string) (moment, bool) {
 	}
 	at := time.Date(year, time.Month(month), day, number("hour", 0, 23), number("minute", 0, 59), number("second", 0, 60), 0, zoneWest("", west))
 	fraction, err := strconv.ParseFloat("0."+part("fraction"), 64)
-	return moment{at, fraction}, valid && err == nil
+	return moment{Time: at, fraction: fraction}, valid && err == nil
 }
 
 func parseRFC1123(source string) (moment, bool) {

@@ -50,18 +50,19 @@ func entries(m *machine.Machine, dict term.Dict, from, to int) []term.Pair {
 // fromSorted returns a dict of entries that are in order already.
 func fromSorted(m *machine.Machine, tag term.Term, pairs []term.Pair) *term.Compound {
 	m.Spend(2 * len(pairs))
-	dict := m.Blank(term.DictName, 1+2*len(pairs))
+	dict := m.Alloc(term.DictName, 1+2*len(pairs))
 	dict.Args[0] = tag
 	for i, pair := range pairs {
-		dict.Args[1+2*i], dict.Args[2+2*i] = pair.Key, pair.Value
+		dict.Args[1+2*i] = pair.Key
+		dict.Args[2+2*i] = pair.Value
 	}
 	return dict
 }
 
-// splice returns a dict in which the keys and values given stand for the entries from one place up to another.
+// splice returns a dict in which the keys and values given stand for the entries from one index up to another.
 func splice(m *machine.Machine, dict term.Dict, from, to int, inserted ...term.Term) *term.Compound {
 	m.Spend(len(dict.Args))
-	result := m.Blank(term.DictName, len(dict.Args)-2*(to-from)+len(inserted))
+	result := m.Alloc(term.DictName, len(dict.Args)-2*(to-from)+len(inserted))
 	filled := result.Args[:0]
 	for _, part := range [...][]term.Term{dict.Args[:1+2*from], inserted, dict.Args[1+2*to:]} {
 		for _, t := range part {

@@ -16,7 +16,12 @@ import (
 var sources embed.FS
 
 // Part is this package's share of the library.
-var Part = library.Part{Title: "Grammars", Define: define, Prolog: sources, Modules: []string{"dcg/basics", "dcg/high_order", "csv"}}
+var Part = library.Part{
+	Title:   "Grammars",
+	Define:  define,
+	Prolog:  sources,
+	Modules: []string{"dcg/basics", "dcg/high_order", "csv"},
+}
 
 var phraseName = term.Intern("phrase")
 

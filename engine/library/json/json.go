@@ -54,7 +54,14 @@ type options struct {
 }
 
 func optionsOf(m *machine.Machine, list term.Term, dicts bool) *options {
-	o := &options{dicts: dicts, literals: [...]term.Term{jsonterm.Null, term.True, term.False}, strings: text.String, width: 72, step: 2, tab: 8}
+	o := &options{
+		dicts:    dicts,
+		literals: [...]term.Term{jsonterm.Null, term.True, term.False},
+		strings:  text.String,
+		width:    72,
+		step:     2,
+		tab:      8,
+	}
 	if !dicts {
 		o.strings = text.Atom
 		for i, literal := range o.literals {

@@ -28,13 +28,13 @@ var expectedName = term.Intern("json_expected")
 
 // read takes one value from the stream, and leaves whatever follows it.
 func read(m *machine.Machine, stream *streams.Stream, o *options) term.Term {
-	r := &reader{m, o, stream, stream.Unread()}
+	r := &reader{m: m, options: o, stream: stream, rest: stream.Unread()}
 	value := o.atEnd
 	r.skipSpace()
 	if r.rest != "" {
 		value = r.value(0)
 	} else if value == nil {
-		panic(r.mistake("unexpected_end_of_file"))
+		panic(r.jsonError("unexpected_end_of_file"))
 	}
 	r.consume()
 	return value
@@ -42,18 +42,18 @@ func read(m *machine.Machine, stream *streams.Stream, o *options) term.Term {
 
 func (r *reader) consume() { r.stream.Take(r.m, len(r.stream.Unread())-len(r.rest)) }
 
-func (r *reader) mistake(code string) *term.Thrown {
+func (r *reader) jsonError(code string) *term.Thrown {
 	return r.syntaxError(r.m.New(objectName, r.m.Atom(code)))
 }
 
 func (r *reader) syntaxError(what term.Term) *term.Thrown {
 	const shown = 30
 	r.consume()
-	place := "the text ends too soon"
+	where := "the text ends too soon"
 	if r.rest != "" {
-		place = fmt.Sprintf("at %q", r.rest[:text.Prefix(r.m, r.rest, shown)])
+		where = fmt.Sprintf("at %q", r.rest[:text.Prefix(r.m, r.rest, shown)])
 	}
-	return r.m.Explain(r.m.Error("syntax_error", what), place)
+	return r.m.Explain(r.m.Error("syntax_error", what), where)
 }
 
 // take reads as many as there are of these ASCII characters.
@@ -77,7 +77,7 @@ func (r *reader) value(depth int) term.Term {
 	r.skipSpace()
 	switch {
 	case r.rest == "":
-		panic(r.mistake("illegal_json"))
+		panic(r.jsonError("illegal_json"))
 	case r.accept(`"`):
 		return r.strings.Make(r.m, r.quoted())
 	case r.accept("["):
@@ -97,10 +97,10 @@ func (r *reader) value(depth int) term.Term {
 			panic(r.syntaxError(r.m.New(objectName, r.m.New(expectedName, r.m.Atom(word)))))
 		}
 	}
-	panic(r.mistake("illegal_json"))
+	panic(r.jsonError("illegal_json"))
 }
 
-func (r *reader) items(closing, complaint string, item func()) {
+func (r *reader) items(closing, code string, item func()) {
 	const itemBytes = 64
 	for count := 1; ; count++ {
 		r.skipSpace()
@@ -111,7 +111,7 @@ func (r *reader) items(closing, complaint string, item func()) {
 		item()
 		r.skipSpace()
 		if !r.accept(",") && !strings.HasPrefix(r.rest, closing) {
-			panic(r.mistake(complaint))
+			panic(r.jsonError(code))
 		}
 	}
 }
@@ -121,12 +121,12 @@ func (r *reader) object(depth int) term.Term {
 	r.items("}", "illegal_object", func() {
 		r.m.Spend(term.WorkPerGas)
 		if !r.accept(`"`) {
-			panic(r.mistake("illegal_json"))
+			panic(r.jsonError("illegal_json"))
 		}
 		key := r.m.Atom(r.quoted())
 		r.skipSpace()
 		if !r.accept(":") {
-			panic(r.mistake("illegal_json"))
+			panic(r.jsonError("illegal_json"))
 		}
 		pairs = append(pairs, term.Pair{Key: key, Value: r.value(depth)})
 	})
@@ -167,7 +167,7 @@ func (r *reader) quoted() string {
 		end := strings.IndexAny(r.rest, `"\`)
 		if end < 0 {
 			r.rest = ""
-			panic(r.mistake("eof_in_string"))
+			panic(r.jsonError("eof_in_string"))
 		}
 		r.m.Spend(2 + end/4)
 		out = append(out, r.rest[:end]...)
@@ -205,7 +205,7 @@ func (r *reader) escape() rune {
 			return rune(escaped[at])
 		}
 	}
-	panic(r.mistake("illegal_string_escape"))
+	panic(r.jsonError("illegal_string_escape"))
 }
 
 func (r *reader) codeUnit() (rune, bool) {

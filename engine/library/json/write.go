@@ -112,7 +112,7 @@ func (w *writer) object(pairs []term.Pair, depth int) node {
 		child := w.node(pair.Value, depth)
 		child.label = key.text + ":"
 		n.children = append(n.children, child)
-		n.width = n.width + key.width + child.width + punctuation
+		n.width += key.width + child.width + punctuation
 	}
 	n.width = max(n.width, len(n.text))
 	return n
@@ -124,7 +124,7 @@ func (w *writer) array(items []term.Term, depth int) node {
 	for _, item := range items {
 		child := w.node(item, depth)
 		n.children = append(n.children, child)
-		n.width = n.width + child.width + punctuation
+		n.width += child.width + punctuation
 	}
 	n.width = max(n.width, len(n.text))
 	return n
@@ -200,7 +200,7 @@ func (w *writer) newLine(indent int) {
 	tabs := 0
 	if w.tab > 1 {
 		tabs = indent / w.tab
-		indent = indent % w.tab
+		indent %= w.tab
 	}
 	w.put("\n" + strings.Repeat("\t", tabs) + strings.Repeat(" ", indent))
 }

@@ -98,7 +98,7 @@ func sortList(m *machine.Machine, list term.Term, by ordering, key func(*machine
 	items := m.Items(list)
 	entries := make([]keyed, len(items))
 	for i, item := range items {
-		entries[i] = keyed{key(m, item), item}
+		entries[i] = keyed{key: key(m, item), item: item}
 	}
 	mergeSort(entries, make([]keyed, len(entries)/2), func(a, b term.Term) bool {
 		if by.descending {

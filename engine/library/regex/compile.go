@@ -32,7 +32,7 @@ type group struct {
 
 const (
 	instructionBytes = 160
-	mostCached       = 32
+	maxCached        = 32
 )
 
 func (e *expression) Count(c *term.Census) { c.AddBytes(len(e.pattern) + e.size*instructionBytes) }
@@ -44,7 +44,8 @@ type compiled struct {
 	usage
 }
 
-// cache holds the patterns that a run used last, newest first.
+// cache holds the patterns that a run compiled last, newest first. A lookup costs gas for each entry that it
+// passes and a miss costs more, so the order and the eviction are part of the engine's version.
 type cache struct{ expressions []*expression }
 
 var caches = &machine.Local[*cache]{New: func(*machine.Machine) *cache { return &cache{} }}
@@ -63,7 +64,7 @@ func (c *cache) compile(m *machine.Machine, from source) *expression {
 		}
 	}
 	e := compile(m, from)
-	c.expressions = slices.Insert(c.expressions[:min(len(c.expressions), mostCached-1)], 0, e)
+	c.expressions = slices.Insert(c.expressions[:min(len(c.expressions), maxCached-1)], 0, e)
 	return e
 }
 
@@ -156,5 +157,5 @@ func groupOf(m *machine.Machine, number int, name string) group {
 	if !slices.Contains([]captureType{asString, asAtom, asRange, asInteger, asFloat, asNumber, asTerm}, suffix) {
 		panic(m.ExistenceError("re_type_flag", m.Atom(name[cut+1:])))
 	}
-	return group{m.Atom(name[:cut]), suffix}
+	return group{key: m.Atom(name[:cut]), captureType: suffix}
 }

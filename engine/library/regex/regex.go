@@ -19,7 +19,7 @@ var Part = library.Part{Title: "Regular expressions", Define: define, Prolog: so
 func define(l *machine.Library) {
 	l.Define("re_compile", 3, func(m *machine.Machine, args []term.Term) bool {
 		e, how := prepare(m, args[0], args[2], "")
-		return m.Unify(args[1], &compiled{m.NewHandle("regex"), e, how})
+		return m.Unify(args[1], &compiled{Handle: m.NewHandle("regex"), expression: e, usage: how})
 	})
 	l.Define("re_match", 3, func(m *machine.Machine, args []term.Term) bool {
 		return newSearch(m, args[0], args[1], args[2], "").next() != nil

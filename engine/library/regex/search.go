@@ -84,7 +84,11 @@ func (s *search) find(subject string) match {
 		from = s.offset - size
 	}
 	s.m.Spend(4 * term.WorkPerGas)
-	found := program.FindReaderSubmatchIndex(&meteredText{s.m, subject[from:], term.WorkPerGas + s.size*(1+len(s.groups)/groupsPerWork)})
+	found := program.FindReaderSubmatchIndex(&meteredText{
+		m:    s.m,
+		rest: subject[from:],
+		work: term.WorkPerGas + s.size*(1+len(s.groups)/groupsPerWork),
+	})
 	if found == nil {
 		return nil
 	}

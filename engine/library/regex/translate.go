@@ -104,11 +104,11 @@ func (t *translator) item() {
 }
 
 func (t *translator) classItem() {
-	const longestName = len("[:^xdigit:]")
+	const maxNameBytes = len("[:^xdigit:]")
 	switch {
 	case t.rest[0] == '\\':
 		t.escape()
-	case strings.HasPrefix(t.rest, "[:") && strings.Contains(t.rest[:min(len(t.rest), longestName)], ":]"):
+	case strings.HasPrefix(t.rest, "[:") && strings.Contains(t.rest[:min(len(t.rest), maxNameBytes)], ":]"):
 		t.keep(t.through(":]"))
 	default:
 		t.inClass = t.rest[0] != ']'

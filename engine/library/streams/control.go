@@ -60,7 +60,8 @@ func setStream(m *machine.Machine, args []term.Term) bool {
 	for name, value := range text.Options(m, m.List(args[1])) {
 		if name == "alias" {
 			m.Charge(streamBytes + len(library.AtomName(m, value)))
-			s.alias, tables.Of(m).aliases[value] = value, s
+			s.alias = value
+			tables.Of(m).aliases[value] = s
 		}
 	}
 	return true
@@ -86,7 +87,7 @@ func listed(m *machine.Machine, args []term.Term) bool {
 		if key.Arity == 0 {
 			return m.Unify(args[2], args[0])
 		}
-		head := m.Blank(key.Name, key.Arity)
+		head := m.Alloc(key.Name, key.Arity)
 		for i := range head.Args {
 			head.Args[i] = m.NewVar()
 		}

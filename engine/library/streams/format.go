@@ -20,7 +20,7 @@ type formatter struct {
 	to       sink
 	template string
 	args     []term.Term
-	page     page
+	page     columnBuffer
 }
 
 // directive is what follows a tilde.
@@ -73,11 +73,11 @@ func (f *formatter) Count(c *term.Census) {
 
 func (f *formatter) run() bool {
 	if f.to.stream == nil {
-		return f.obeyAll()
+		return f.runDirectives()
 	}
 	// What came before a mistake still reaches the stream.
 	var ok bool
-	err := term.Try(func() { ok = f.obeyAll() })
+	err := term.Try(func() { ok = f.runDirectives() })
 	if _, isThrown := errors.AsType[*term.Thrown](err); isThrown {
 		f.to.deliver(f.m, string(f.page.text))
 	}
@@ -87,7 +87,7 @@ func (f *formatter) run() bool {
 	return ok
 }
 
-func (f *formatter) obeyAll() bool {
+func (f *formatter) runDirectives() bool {
 	for {
 		literal, rest, more := strings.Cut(f.template, "~")
 		f.put(literal)
@@ -100,7 +100,7 @@ func (f *formatter) obeyAll() bool {
 		if d.letter == '@' {
 			return f.m.Call(formatCallName, f.next(), f)
 		}
-		f.obey(d)
+		f.runDirective(d)
 	}
 	if len(f.args) > 0 {
 		panic(f.mistake("too many arguments"))
@@ -161,7 +161,7 @@ func (f *formatter) readDirective() directive {
 	return d
 }
 
-func (f *formatter) obey(d directive) {
+func (f *formatter) runDirective(d directive) {
 	m := f.m
 	switch d.letter {
 	case 'w':
@@ -244,5 +244,10 @@ func written(m *machine.Machine, t term.Term) string {
 }
 
 func printed(m *machine.Machine, t term.Term) string {
-	return syntax.Write(m.Store, t, syntax.WriteOptions{Ops: library.Env.Of(m).Syntax.Ops, Quoted: true, NumberVars: true, UnicodeEscapes: true})
+	return syntax.Write(m.Store, t, syntax.WriteOptions{
+		Ops:            library.Env.Of(m).Syntax.Ops,
+		Quoted:         true,
+		NumberVars:     true,
+		UnicodeEscapes: true,
+	})
 }

@@ -9,8 +9,8 @@ import (
 
 const usualColumnWidth = 8
 
-// page is the output of a format, whose current column may still be padded.
-type page struct {
+// columnBuffer is the output of a format, whose current column may still be padded.
+type columnBuffer struct {
 	text     []byte
 	at       position
 	lastStop int
@@ -23,7 +23,7 @@ type fill struct {
 	with   rune
 }
 
-func (p *page) put(m *machine.Machine, s string) {
+func (p *columnBuffer) put(m *machine.Machine, s string) {
 	m.Reserve(len(p.text) + len(s))
 	m.Spend(1 + len(s)/4)
 	if p.text == nil {
@@ -34,19 +34,19 @@ func (p *page) put(m *machine.Machine, s string) {
 	p.at.advance(s)
 }
 
-func (p *page) repeat(m *machine.Machine, r rune, count int) {
+func (p *columnBuffer) repeat(m *machine.Machine, r rune, count int) {
 	m.Charge(count * utf8.RuneLen(r))
 	p.put(m, strings.Repeat(string(r), count))
 }
 
-func (p *page) addFill(m *machine.Machine, with rune) {
+func (p *columnBuffer) addFill(m *machine.Machine, with rune) {
 	const fillBytes = 16
 	m.Reserve(len(p.fills) * fillBytes)
-	p.fills = append(p.fills, fill{len(p.text), with})
+	p.fills = append(p.fills, fill{offset: len(p.text), with: with})
 }
 
 // stopAt ends the current column. Its fills share the padding, and what is left over goes round from the middle one.
-func (p *page) stopAt(m *machine.Machine, column int) {
+func (p *columnBuffer) stopAt(m *machine.Machine, column int) {
 	if padding := column - p.at.column; padding > 0 {
 		if len(p.fills) == 0 {
 			p.addFill(m, ' ')

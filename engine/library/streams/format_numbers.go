@@ -16,7 +16,7 @@ const (
 	usualGroup     = 3
 )
 
-// integer obeys ~d, ~D, ~I, ~r and ~R.
+// integer runs ~d, ~D, ~I, ~r and ~R.
 func (f *formatter) integer(d directive) string {
 	n := f.next()
 	if !term.IsNumber(n) {
@@ -40,9 +40,9 @@ func (f *formatter) integer(d directive) string {
 }
 
 func (f *formatter) inRadix(n *big.Int, d directive) string {
-	const usualRadix, mostRadix = 8, 36
+	const usualRadix, maxRadix = 8, 36
 	d.count = d.countOr(usualRadix)
-	if d.count < 2 || d.count > mostRadix {
+	if d.count < 2 || d.count > maxRadix {
 		panic(f.m.DomainError("radix", term.Integer(d.count)))
 	}
 	f.payForConversion(n.BitLen())
@@ -93,7 +93,7 @@ func (f *formatter) group(number string, size int, separator string) string {
 	return string(out) + digits[len(whole):]
 }
 
-// real obeys ~e, ~f and ~g.
+// real runs ~e, ~f and ~g.
 func (f *formatter) real(d directive) string {
 	n := arith.Eval(f.m.Store, f.next())
 	places := d.countOr(usualPrecision)

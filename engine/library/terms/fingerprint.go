@@ -67,7 +67,7 @@ func (e *encoder) encode(t term.Term) {
 	case *term.Compound:
 		e.number('c', uint64(len(t.Args)))
 		e.text('n', term.Spelling(t.Name))
-	case term.Atom, term.LooseAtom:
+	case term.Atom, term.UninternedAtom:
 		name, _ := term.AtomText(t)
 		e.text('a', name)
 	case term.String:
@@ -120,7 +120,7 @@ func defineFingerprints(l *machine.Library) {
 		return m.Unify(args[1], term.Integer(binary.BigEndian.Uint32(sum[:])>>8))
 	})
 	l.Define("$new_variant_set", 1, func(m *machine.Machine, args []term.Term) bool {
-		return m.Unify(args[0], &variantSet{m.NewHandle("set"), map[Fingerprint]struct{}{}})
+		return m.Unify(args[0], &variantSet{Handle: m.NewHandle("set"), members: map[Fingerprint]struct{}{}})
 	})
 	// '$add_variant'(+Set, +Term) fails if the set already has Term.
 	l.Define("$add_variant", 2, func(m *machine.Machine, args []term.Term) bool {

@@ -25,7 +25,7 @@ type renamer struct {
 
 func (r *renamer) note(from, to *term.Var) {
 	if r.count < len(r.few) {
-		r.few[r.count] = renaming{from, to}
+		r.few[r.count] = renaming{from: from, to: to}
 		r.count++
 		return
 	}

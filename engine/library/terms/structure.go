@@ -64,7 +64,7 @@ func compoundName(m *machine.Machine, name term.Term) term.Atom {
 	switch name := name.(type) {
 	case term.Atom:
 		return name
-	case term.LooseAtom:
+	case term.UninternedAtom:
 		return m.Functor(string(name))
 	case term.EmptyList:
 		return m.Functor("[]")
@@ -76,7 +76,7 @@ func skeleton(m *machine.Machine, name term.Atom, arity int) term.Term {
 	const argumentBytes, pastAnyMemory = 48, 1 << 48
 	m.Reserve(min(arity, pastAnyMemory) * argumentBytes)
 	m.Spend(arity * term.WorkPerGas / 2)
-	c := m.Blank(name, arity)
+	c := m.Alloc(name, arity)
 	for i := range c.Args {
 		c.Args[i] = m.NewVar()
 	}

@@ -1,5 +1,5 @@
 // Package terms tests, compares, takes apart and builds terms, and holds the
-// predicates about integers and chance.
+// predicates about integers and random numbers.
 package terms
 
 import (

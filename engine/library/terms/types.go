@@ -31,7 +31,7 @@ func is[T term.Term](t term.Term) bool {
 
 func blob(m *machine.Machine, args []term.Term) bool {
 	switch t := args[0].(type) {
-	case term.Atom, term.LooseAtom:
+	case term.Atom, term.UninternedAtom:
 		return m.Unify(args[1], m.Atom("text"))
 	case term.EmptyList:
 		return m.Unify(args[1], m.Atom("reserved_symbol"))

@@ -101,9 +101,19 @@ var classes = []class{
 	{name: term.Intern("upper"), has: isUpper, value: unicode.ToLower, member: unicode.ToUpper},
 	{name: toLowerName, has: isCharacter, value: unicode.ToUpper, member: unicode.ToLower},
 	{name: toUpperName, has: isCharacter, value: unicode.ToLower, member: unicode.ToUpper},
-	{name: term.Intern("paren"), has: among("([{"), value: func(r rune) rune { return rune(")]}"[strings.IndexRune("([{", r)]) }},
+	{
+		name:  term.Intern("paren"),
+		has:   among("([{"),
+		value: func(r rune) rune { return rune(")]}"[strings.IndexRune("([{", r)]) },
+	},
 	{name: term.Intern("digit"), has: isDigit, value: digitWeight, weighs: true, member: digitOfWeight},
-	{name: term.Intern("xdigit"), has: among(hexDigits + "ABCDEF"), value: digitWeight, weighs: true, member: digitOfWeight},
+	{
+		name:   term.Intern("xdigit"),
+		has:    among(hexDigits + "ABCDEF"),
+		value:  digitWeight,
+		weighs: true,
+		member: digitOfWeight,
+	},
 }
 
 var (

@@ -58,7 +58,7 @@ func (f Form) List(m *machine.Machine, text string, tail term.Term) term.Term {
 	for end := len(text); end > 0; {
 		r, size := utf8.DecodeLastRuneInString(text[:end])
 		tail = m.Cons(f.Character(m, r), tail)
-		end = end - size
+		end -= size
 	}
 	return tail
 }
@@ -79,7 +79,7 @@ func FromAtomic(m *machine.Machine, t term.Term) (string, bool) {
 	switch t := term.Deref(t).(type) {
 	case term.String:
 		return string(t), true
-	case term.Atom, term.LooseAtom:
+	case term.Atom, term.UninternedAtom:
 		return term.AtomText(t)
 	case term.Integer:
 		return strconv.FormatInt(int64(t), 10), true
@@ -187,7 +187,7 @@ func runeOf(t term.Term) (rune, bool) {
 func Rune(m *machine.Machine, t term.Term) rune {
 	r, ok := runeOf(term.Deref(t))
 	if s, isString := term.Deref(t).(term.String); isString {
-		r, ok = runeOf(term.LooseAtom(s))
+		r, ok = runeOf(term.UninternedAtom(s))
 	}
 	if !ok {
 		panic(m.TypeError("character", t))

@@ -34,7 +34,7 @@ bytes_of_hex_([First, Second|Digits], [Byte|Bytes]) :-
     Byte is 16 * High + Low,
     bytes_of_hex_(Digits, Bytes).
 
-% Always version 4, from the run's own chance.
+% Always version 4, from the run's own random numbers.
 uuid(Id) :-
     A is random(1 << 32), B is random(1 << 16), C is 0x4000 + random(1 << 12), D is 0x8000 + random(1 << 14), E is random(1 << 48),
     format(atom(Id), "~`0t~16r~8+-~|~`0t~16r~4+-~16r-~16r-~|~`0t~16r~12+", [A, B, C, D, E]).

@@ -69,7 +69,7 @@ func percentDecoded(m *machine.Machine, text string, plusIsSpace bool) string {
 		if b == '%' && i+2 < len(text) {
 			if decoded, err := hex.DecodeString(text[i+1 : i+3]); err == nil {
 				b = decoded[0]
-				i = i + 2
+				i += 2
 			}
 		} else if b == '+' && plusIsSpace {
 			b = ' '

@@ -92,7 +92,7 @@ func (x index) offset(m *machine.Machine, character int) int {
 	offset := 0
 	if x.marks != nil {
 		offset = x.marks[character/markGap]
-		character = character % markGap
+		character %= markGap
 	}
 	return offset + Prefix(m, x.text[offset:], character)
 }

@@ -49,7 +49,7 @@ type window struct {
 
 func subText(form Form) machine.Builtin {
 	return func(m *machine.Machine, args []term.Term) bool {
-		w := window{m, args, form, indexOf(m, atomicText(m, args[0], formNames[form]))}
+		w := window{m: m, args: args, form: form, index: indexOf(m, atomicText(m, args[0], formNames[form]))}
 		before := count(m, args[1])
 		length := count(m, args[2])
 		after := count(m, args[3])
@@ -167,7 +167,7 @@ func findIgnoringCase(m *machine.Machine, args []term.Term) bool {
 		if step == 0 {
 			return false
 		}
-		offset = offset + gap + step
+		offset += gap + step
 		start++
 	}
 }

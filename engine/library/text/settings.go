@@ -60,7 +60,7 @@ func operatorKind(m *machine.Machine, t term.Term) syntax.Kind {
 }
 
 func defineOperators(m *machine.Machine, args []term.Term) bool {
-	const leastForBar, operatorBytes = 1001, 128
+	const minForBar, operatorBytes = 1001, 128
 	priority := operatorPriority(m, args[0])
 	kind := operatorKind(m, args[1])
 	names := []term.Term{machine.WithoutModule(args[2])}
@@ -72,7 +72,7 @@ func defineOperators(m *machine.Machine, args []term.Term) bool {
 		switch {
 		case name == ",":
 			panic(m.PermissionError("modify", "operator", t))
-		case name == "|" && (kind > syntax.YFX || priority > 0 && priority < leastForBar):
+		case name == "|" && (kind > syntax.YFX || priority > 0 && priority < minForBar):
 			panic(m.PermissionError("create", "operator", t))
 		}
 		m.Charge(operatorBytes + len(name))

@@ -10,8 +10,8 @@ import (
 	"github.com/durableclause/durableclause/engine/term"
 )
 
-// survey is what the whole skill says that bears on any one goal.
-type survey struct {
+// summary holds the facts about the whole skill that the check of any one goal needs.
+type summary struct {
 	// dynamic holds the predicates that the skill may make while it runs, or that it tests for.
 	dynamic map[machine.Key]bool
 	// assertsAnything says that it asserts a clause that cannot be seen in the source.
@@ -22,8 +22,8 @@ type survey struct {
 	modelCalls       []loader.Goal
 }
 
-func (c *checker) takeSurvey() {
-	s := &c.survey
+func (c *checker) summarise() {
+	s := &c.summary
 	s.dynamic = map[machine.Key]bool{}
 	s.params = slices.Concat(c.options.Params, dml.ImplicitParams)
 	for _, param := range c.unit.Params {
@@ -71,7 +71,7 @@ func (c *checker) noteIndicators(specs term.Term) {
 		if sides, ok := term.Match(sub, term.Slash, 2); ok {
 			name, isName := sides[0].(term.Atom)
 			if arity, isArity := sides[1].(term.Integer); isName && isArity {
-				c.survey.dynamic[machine.Key{Name: name, Arity: int(arity)}] = true
+				c.summary.dynamic[machine.Key{Name: name, Arity: int(arity)}] = true
 			}
 		}
 		return true

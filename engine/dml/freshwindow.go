@@ -22,12 +22,12 @@ const (
 	// contextToolTokens stands for their descriptions and instructions.
 	contextToolTokens = 500
 
-	mostNotes       = 32
-	longestNote     = 8000
-	longestNoteName = 64
+	maxNotes         = 32
+	maxNoteBytes     = 8000
+	maxNoteNameBytes = 64
 )
 
-const rolloverInstructions = `When this context window fills, the step goes on in a fresh one, with no summary. Keep what you will need in notes as you go.
+const freshWindowInstructions = `When this context window fills, the step goes on in a fresh one, with no summary. Keep what you will need in notes as you go.
 Notes also last into the program's later steps. ` + recallTool + ` finds them, and any earlier message of this step.`
 
 func isContextTool(name string) bool {
@@ -37,17 +37,32 @@ func isContextTool(name string) bool {
 func contextTools() []effect.Tool {
 	const nothing = `{"type":"object","properties":{}}`
 	return []effect.Tool{
-		{Name: newWindowTool, Description: "Go on in a fresh context window after this turn. Write your notes first.", Parameters: []byte(nothing)},
-		{Name: roomTool, Description: "Say about how many tokens of this window are used and left.", Parameters: []byte(nothing)},
-		{Name: recallTool, Description: "List, read or search the earlier messages of this step, or your notes.", Parameters: []byte(`{"type":"object","properties":{` +
-			`"action":{"type":"string","enum":["list","read","search"]},` +
-			`"source":{"type":"string","enum":["history","notes"],"description":"history by default"},` +
-			`"id":{"type":"string","description":"To read: a message's number or a note's name."},` +
-			`"query":{"type":"string","description":"To search: literal text, in any case."},` +
-			`"offset":{"type":"integer","description":"To go on: the next of an earlier result."}},"required":["action"]}`)},
-		{Name: notesTool, Description: fmt.Sprintf("Write a note or add to it. There is room for %d, of %d bytes each. Writing no text deletes one.", mostNotes, longestNote),
+		{
+			Name:        newWindowTool,
+			Description: "Go on in a fresh context window after this turn. Write your notes first.",
+			Parameters:  []byte(nothing),
+		},
+		{
+			Name:        roomTool,
+			Description: "Say about how many tokens of this window are used and left.",
+			Parameters:  []byte(nothing),
+		},
+		{
+			Name:        recallTool,
+			Description: "List, read or search the earlier messages of this step, or your notes.",
+			Parameters: []byte(`{"type":"object","properties":{` +
+				`"action":{"type":"string","enum":["list","read","search"]},` +
+				`"source":{"type":"string","enum":["history","notes"],"description":"history by default"},` +
+				`"id":{"type":"string","description":"To read: a message's number or a note's name."},` +
+				`"query":{"type":"string","description":"To search: literal text, in any case."},` +
+				`"offset":{"type":"integer","description":"To go on: the next of an earlier result."}},"required":["action"]}`),
+		},
+		{
+			Name:        notesTool,
+			Description: fmt.Sprintf("Write a note or add to it. There is room for %d, of %d bytes each. Writing no text deletes one.", maxNotes, maxNoteBytes),
 			Parameters: []byte(`{"type":"object","properties":{"name":{"type":"string"},"text":{"type":"string"},` +
-				`"mode":{"type":"string","enum":["write","append"],"description":"write by default"}},"required":["name","text"]}`)},
+				`"mode":{"type":"string","enum":["write","append"],"description":"write by default"}},"required":["name","text"]}`),
+		},
 	}
 }
 
@@ -81,8 +96,8 @@ func countNotes(c *term.Census, notes []note) {
 	}
 }
 
-func (s *Session) equipForRollover(t *task) {
-	if t.era.Context.Strategy != RollOver {
+func (s *Session) setUpArchive(t *task) {
+	if t.stepSettings.Context.Strategy != FreshWindow {
 		t.archive = nil
 		return
 	}
@@ -90,7 +105,7 @@ func (s *Session) equipForRollover(t *task) {
 	if t.archive != nil {
 		return
 	}
-	t.archive = &archive{notes: t.start.notes}
+	t.archive = &archive{notes: t.startMemory.notes}
 	for c := t.conversation; c != nil && c.Last.Role != effect.System; c = c.Before {
 		s.Spend(1)
 		if !c.EndsInNotice() {
@@ -107,8 +122,8 @@ func (t *task) record() {
 	}
 }
 
-// newWindow returns the message that stands for all that a fresh window hides.
-func (t *task) newWindow() line {
+// newWindow returns the message that replaces all that a fresh window hides.
+func (t *task) newWindow() layoutMessage {
 	a := t.archive
 	a.starts = append(a.starts, len(a.history))
 	a.wantsNewWindow = false
@@ -120,21 +135,21 @@ func (t *task) newWindow() line {
 	for _, n := range a.notes {
 		names = append(names, string(jsonterm.Quote(n.name)))
 	}
-	return line{isNotice: true, Message: effect.Message{Role: effect.User, Content: fmt.Sprintf(
+	return layoutMessage{isNotice: true, Message: effect.Message{Role: effect.User, Content: fmt.Sprintf(
 		"This is context window %d. Earlier messages are hidden, and %s finds all %d. Your notes: %s. %s",
-		len(a.starts)+1, recallTool, len(a.history), strings.Join(names, ", "), goOnWith(t.heading))}}
+		len(a.starts)+1, recallTool, len(a.history), strings.Join(names, ", "), continuePrompt(t.prompt))}}
 }
 
-func (t *task) warnOfRollover() {
+func (t *task) warnOfFullWindow() {
 	if !t.archive.isWarned {
 		t.archive.isWarned = true
 		t.conversation = t.conversation.AddNotice(effect.Message{
-			Role: effect.User, Content: "This context window is nearly full. Keep what you will need with " + notesTool + ". " + goOnWith(t.heading),
+			Role: effect.User, Content: "This context window is nearly full. Keep what you will need with " + notesTool + ". " + continuePrompt(t.prompt),
 		})
 	}
 }
 
-// useContextTool settles a call of one of the four tools.
+// useContextTool answers a call of one of the four tools.
 func (s *Session) useContextTool(t *task, arguments term.Dict) {
 	name := t.calls[0].Name
 	argument := func(key string) string {
@@ -151,7 +166,7 @@ func (s *Session) useContextTool(t *task, arguments term.Dict) {
 	case roomTool:
 		left := "null"
 		if t.window > 0 {
-			left = fmt.Sprint(max(share(t.window, actPercent)-t.size(), 0))
+			left = fmt.Sprint(max(percentOf(t.window, compactPercent)-t.size(), 0))
 		}
 		result = fmt.Appendf(nil, `{"window":%d,"used_tokens":%d,"remaining_tokens":%s}`, len(t.archive.starts)+1, t.size(), left)
 	case notesTool:
@@ -164,11 +179,11 @@ func (s *Session) useContextTool(t *task, arguments term.Dict) {
 	}
 	s.emit(Event{Type: ToolFinished, Tool: name, Value: result, Content: mistake})
 	if name != recallTool || mistake != "" {
-		s.settleCall(t, result)
+		s.answerCall(t, result)
 		return
 	}
 	// What is recalled counts by its size, like the skill's own results, but is not recalled again.
-	t.conversation = s.add(t.conversation, s.takeCall(t, result))
+	t.conversation = s.add(t.conversation, s.popCall(t, result))
 }
 
 func (s *Session) writeNote(a *archive, name, text, mode string) (mistake string) {
@@ -181,22 +196,22 @@ func (s *Session) writeNote(a *archive, name, text, mode string) (mistake string
 	if mode == "append" && notes[at].text != "" {
 		text = notes[at].text + "\n" + text
 	}
-	notes[at].version = notes[at].version + 1
+	notes[at].version++
 	notes[at].text = text
 	if text == "" {
 		notes = slices.Delete(notes, at, at+1)
 	}
 	switch {
-	case name == "" || len(name) > longestNoteName:
-		return fmt.Sprintf("a note needs a name of at most %d bytes", longestNoteName)
+	case name == "" || len(name) > maxNoteNameBytes:
+		return fmt.Sprintf("a note needs a name of at most %d bytes", maxNoteNameBytes)
 	case mode != "" && mode != "write" && mode != "append":
 		return "the mode is write or append"
-	case len(text) > longestNote:
-		return fmt.Sprintf("the note would have %d bytes, and may have %d, so it is unchanged", len(text), longestNote)
-	case len(notes) > mostNotes:
-		return fmt.Sprintf("there are %d notes already; add to one, or delete one", mostNotes)
+	case len(text) > maxNoteBytes:
+		return fmt.Sprintf("the note would have %d bytes, and may have %d, so it is unchanged", len(text), maxNoteBytes)
+	case len(notes) > maxNotes:
+		return fmt.Sprintf("there are %d notes already; add to one, or delete one", maxNotes)
 	}
-	s.Charge(len(text) + len(notes)*longestNoteName)
+	s.Charge(len(text) + len(notes)*maxNoteNameBytes)
 	a.notes = notes
 	return ""
 }

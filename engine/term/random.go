@@ -3,22 +3,22 @@ package term
 import "math/big"
 
 // Seed starts the run's sequence of random numbers. The seed is journalled, so a replay draws the same ones.
-func (s *Store) Seed(seed uint64) { s.chance = seed }
+func (s *Store) Seed(seed uint64) { s.randomState = seed }
 
-// draw is SplitMix64. It is written out because stored runs depend on its exact sequence.
-func (s *Store) draw() uint64 {
-	s.chance += 0x9e3779b97f4a7c15
-	z := s.chance
+// nextRandom is SplitMix64. It is written out because stored runs depend on its exact sequence.
+func (s *Store) nextRandom() uint64 {
+	s.randomState += 0x9e3779b97f4a7c15
+	z := s.randomState
 	z = (z ^ z>>30) * 0xbf58476d1ce4e5b9
 	z = (z ^ z>>27) * 0x94d049bb133111eb
 	return z ^ z>>31
 }
 
-// DrawSeed returns a seed for Branch.
-func (s *Store) DrawSeed() uint64 { return s.draw() }
+// NextSeed returns a seed for Branch.
+func (s *Store) NextSeed() uint64 { return s.nextRandom() }
 
 // RandomFloat returns a number strictly between 0 and 1.
-func (s *Store) RandomFloat() Float { return (Float(s.draw()>>12) + 0.5) / (1 << 52) }
+func (s *Store) RandomFloat() Float { return (Float(s.nextRandom()>>12) + 0.5) / (1 << 52) }
 
 // RandomBelow returns an integer from 0 up to, but not including, the positive bound.
 func (s *Store) RandomBelow(bound *big.Int) Term {
@@ -26,7 +26,7 @@ func (s *Store) RandomBelow(bound *big.Int) Term {
 	n := new(big.Int)
 	for range bound.BitLen()/64 + 2 {
 		s.Scan(bound.BitLen() / 8)
-		n.Lsh(n, 64).Or(n, new(big.Int).SetUint64(s.draw()))
+		n.Lsh(n, 64).Or(n, new(big.Int).SetUint64(s.nextRandom()))
 	}
 	return FromBig(n.Mod(n, bound))
 }
