@@ -31,7 +31,7 @@ func WithLimit(parent context.Context, length time.Duration, cause error) (conte
 	ctx, cancel := context.WithCancelCause(parent)
 	limit := &Limit{length: length, cancel: cancel}
 	go limit.run(ctx, cause, time.After)
-	return limitedContext{ctx, limit, cause}, limit
+	return limitedContext{Context: ctx, limit: limit, cause: cause}, limit
 }
 
 // Restart gives the limit its whole length again.

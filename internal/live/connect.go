@@ -48,10 +48,10 @@ func (a Access) apply(options *nats.Options) error {
 		variable, path string
 		option         nats.Option
 	}{
-		{"NATS_CREDS", a.CredentialsFile, nats.UserCredentials(a.CredentialsFile)},
-		{"NATS_NKEY", a.SeedFile, seedOption(a.SeedFile)},
-		{"NATS_CA", a.CAFile, nats.RootCAs(a.CAFile)},
-		{"NATS_CERT with NATS_KEY", a.CertFile, nats.ClientCert(a.CertFile, a.KeyFile)},
+		{variable: "NATS_CREDS", path: a.CredentialsFile, option: nats.UserCredentials(a.CredentialsFile)},
+		{variable: "NATS_NKEY", path: a.SeedFile, option: seedOption(a.SeedFile)},
+		{variable: "NATS_CA", path: a.CAFile, option: nats.RootCAs(a.CAFile)},
+		{variable: "NATS_CERT with NATS_KEY", path: a.CertFile, option: nats.ClientCert(a.CertFile, a.KeyFile)},
 	} {
 		if file.path == "" {
 			continue
@@ -150,7 +150,7 @@ func Dial(options Options) (*Bus, error) {
 func (b *Bus) note(err error) {
 	b.mutex.Lock()
 	// The library's own errors are told apart by their text. Those of the network differ in a port each time.
-	isNew := err != nil && (b.trouble == nil || gist(b.trouble) != gist(err))
+	isNew := err != nil && (b.trouble == nil || lastClause(b.trouble) != lastClause(err))
 	b.trouble = err
 	b.mutex.Unlock()
 	if isNew && b.options.OnTrouble != nil {
@@ -158,7 +158,7 @@ func (b *Bus) note(err error) {
 	}
 }
 
-func gist(err error) string {
+func lastClause(err error) string {
 	text := strings.ToLower(err.Error())
 	return text[strings.LastIndex(text, ":")+1:]
 }
@@ -173,7 +173,7 @@ func (b *Bus) Trouble() error {
 // reconnectDelay spares a server that has refused our credentials.
 func (b *Bus) reconnectDelay(attempts int) time.Duration {
 	const usual, longest = 250 * time.Millisecond, 10 * time.Second
-	if err := b.Trouble(); err != nil && strings.Contains(gist(err), "auth") {
+	if err := b.Trouble(); err != nil && strings.Contains(lastClause(err), "auth") {
 		return min(time.Duration(attempts)*usual, longest)
 	}
 	return usual

@@ -21,7 +21,7 @@ func headingOf(e event.Event) event.Event {
 func (b *Bus) encode(e event.Event) ([]byte, error) {
 	data, err := json.Marshal(e)
 	if err == nil && b.options.Keys.Encrypts() {
-		data, err = json.Marshal(body{headingOf(e), encryption.Seal(b.options.Keys, encryption.Event, data)})
+		data, err = json.Marshal(body{Event: headingOf(e), Encrypted: encryption.Seal(b.options.Keys, encryption.Event, data)})
 	}
 	if int64(len(data)) > b.conn.MaxPayload()-headerRoom {
 		return json.Marshal(headingOf(e))

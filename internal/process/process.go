@@ -139,7 +139,7 @@ func (c *capture) Write(data []byte) (int, error) {
 	c.onWrite()
 	room := min(len(data), MaxOutputBytes-len(c.kept))
 	c.kept = append(c.kept, data[:room]...)
-	c.dropped = c.dropped + int64(len(data)-room)
+	c.dropped += int64(len(data) - room)
 	return len(data), nil
 }
 

@@ -85,7 +85,8 @@ func tableFit(source scanner, options ReadOptions) (fit []int, splits bool) {
 		return []int{0, 0, 0}, false
 	}
 	at, _ := findHeader(top, options) // a doubt matters only under the separator that wins
-	header, alike := top[at], 0
+	header := top[at]
+	alike := 0
 	for _, r := range top[at:] {
 		if header.fields > 1 && r.fields == header.fields {
 			alike++

@@ -80,7 +80,8 @@ func headerByShape(top []record) (at, rival int) {
 	if later := headerOfNextBlock(top, at); later != at || at == 0 {
 		return at, later
 	}
-	above, r := top[at-1], top[at]
+	above := top[at-1]
+	r := top[at]
 	switch {
 	case above.cell(0) == "" && above.filled() == r.filled()-1 && numeric.MatchString(r.cell(0)):
 		return at - 1, at - 1 // a data frame's index has no name
@@ -107,7 +108,8 @@ func headerOfNextBlock(top []record, at int) int {
 	if len(gaps) != 1 || gaps[0] == len(top)-1 {
 		return at
 	}
-	first, next := top[at], top[gaps[0]]
+	first := top[at]
+	next := top[gaps[0]]
 	likeTitle := first.filled() == 1 && gaps[0] == at+1
 	if (likeTitle || !first.namesOnly()) && next.namesOnly() && next.filled() >= first.filled() {
 		return gaps[0]

@@ -30,7 +30,8 @@ func (s scanner) records() iter.Seq2[record, error] {
 }
 
 func (s *scanner) record() (record, error) {
-	r, start := record{line: s.line}, s.rest
+	r := record{line: s.line}
+	start := s.rest
 	for more := true; more; {
 		r.fields++
 		field, err := s.field()

@@ -24,7 +24,8 @@ var (
 
 // tabulate makes a table of the records below the header.
 func tabulate(records []record, headerAt int, options ReadOptions, remarks *notes) (Table, error) {
-	header, rows := records[headerAt], records[headerAt+1:]
+	header := records[headerAt]
+	rows := records[headerAt+1:]
 	for _, r := range records[:headerAt] {
 		remarks.add("skipped above the header", r.String())
 	}
@@ -103,7 +104,8 @@ func nameColumns(header record, rows []record, wanted map[string]bool, remarks *
 func makeRow(r record, columns []column, remarks *notes) (Row, error) {
 	row := Row{Line: r.line, Cells: make([]json.RawMessage, len(columns))}
 	for i, c := range columns {
-		cell, fault := r.cell(c.index), r.faults[c.index]
+		cell := r.cell(c.index)
+		fault := r.faults[c.index]
 		place := func() string { return fmt.Sprintf("%s (%s in %s)", r.place(), excerpt(cell), excerpt(c.name)) }
 		switch {
 		case fault != "" && c.needed:

@@ -82,7 +82,7 @@ func writeLines(out io.Writer, columns []string, results []Result) error {
 	for i, r := range results {
 		line := resultLine{
 			Row: i + 1, Input: inputObject(names, r), Status: r.Status, Answer: r.Answer, Run: r.Run, Fields: r.object(),
-			Usage: usage{r.Calls, r.InputTokens, r.OutputTokens, r.TotalTokens, r.Cost},
+			Usage: usage{Calls: r.Calls, InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, TotalTokens: r.TotalTokens, Cost: r.Cost},
 		}
 		if r.Error != "" {
 			line.Error = &r.Error

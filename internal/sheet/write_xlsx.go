@@ -86,7 +86,8 @@ func fitCell(text string) string {
 		return text
 	}
 	notice := fmt.Sprintf(" [cut from %d characters; the jsonl and csv results have them all]", utf8.RuneCountInString(text))
-	units, end := 0, 0
+	units := 0
+	end := 0
 	for at, r := range text {
 		if units <= excelize.TotalCellChars-len(notice) {
 			end = at

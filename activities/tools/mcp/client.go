@@ -31,8 +31,8 @@ type client struct {
 
 type connection struct {
 	*sdk.ClientSession
-	// lastWords is the end of a stdio server's error output.
-	lastWords *tail
+	// stderrTail is the end of a stdio server's error output.
+	stderrTail *tail
 	// retired ends when the connection is to close, which it does once its calls are over.
 	retired context.Context
 	retire  context.CancelFunc
@@ -61,8 +61,8 @@ func (c *client) connect(ctx context.Context) (conn *connection, fresh bool, err
 	if c.current != nil && c.current.retired.Err() == nil {
 		return c.current, false, nil
 	}
-	lastWords := &tail{}
-	transport, release, err := c.server.open(lastWords)
+	stderrTail := &tail{}
+	transport, release, err := c.server.open(stderrTail)
 	if err != nil {
 		return nil, false, err
 	}
@@ -77,9 +77,9 @@ func (c *client) connect(ctx context.Context) (conn *connection, fresh bool, err
 	session, err := sdkClient.Connect(ctx, transport, nil)
 	if err != nil {
 		release()
-		return nil, false, lastWords.addTo(err)
+		return nil, false, stderrTail.addTo(err)
 	}
-	conn = &connection{ClientSession: session, lastWords: lastWords}
+	conn = &connection{ClientSession: session, stderrTail: stderrTail}
 	conn.retired, conn.retire = context.WithCancel(c.life)
 	c.open.Go(func() {
 		<-conn.retired.Done()
@@ -106,7 +106,7 @@ func (c *client) list(ctx context.Context) (*connection, []offer, error) {
 		}
 		conn.retire()
 		if fresh || limited.Err() != nil {
-			return nil, nil, conn.lastWords.addTo(err)
+			return nil, nil, conn.stderrTail.addTo(err)
 		}
 	}
 }
@@ -144,7 +144,7 @@ func (c *client) call(ctx context.Context, name string, args map[string]json.Raw
 		return nil, fmt.Errorf("%w: %s", ErrRejected, refusal.Message)
 	}
 	if err != nil {
-		return nil, conn.lastWords.addTo(err)
+		return nil, conn.stderrTail.addTo(err)
 	}
 	return encodeResult(answer, c.server.redact)
 }

@@ -12,7 +12,7 @@ import (
 	"sync"
 )
 
-// These errors last. Any other may pass, though a call that met one may have had its effect.
+// These errors are permanent. Any other may be transient, though a call that met one may have had its effect.
 var (
 	ErrUnknown   = errors.New("no such MCP tool")
 	ErrAmbiguous = errors.New("two MCP tools have one name")
@@ -110,6 +110,7 @@ func only(name string, offers []offer) (offer, error) {
 	case 1:
 		return offers[0], nil
 	}
-	a, b := offers[0], offers[1]
+	a := offers[0]
+	b := offers[1]
 	return offer{}, fmt.Errorf("%w: %s is both %q of %s and %q of %s", ErrAmbiguous, name, a.ownName, a.Server, b.ownName, b.Server)
 }

@@ -51,7 +51,17 @@ func newOffer(server string, tool *sdk.Tool) offer {
 			parameters = append(parameters, name)
 		}
 	}
-	return offer{Tool{toolName(server, tool.Name), server, tool.Description, parameters, schema.Required, encoded}, tool.Name}
+	return offer{
+		Tool: Tool{
+			Name:        toolName(server, tool.Name),
+			Server:      server,
+			Description: tool.Description,
+			Parameters:  parameters,
+			Required:    schema.Required,
+			Schema:      encoded,
+		},
+		ownName: tool.Name,
+	}
 }
 
 type result struct {

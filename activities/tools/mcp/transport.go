@@ -38,7 +38,7 @@ func (s Server) open(stderr *tail) (transport sdk.Transport, release func(), err
 		return nil, nil, err
 	}
 	endpoint, _ := url.Parse(s.URL) // Check has parsed it.
-	client := &http.Client{Transport: headerTransport{endpoint, headers}}
+	client := &http.Client{Transport: headerTransport{endpoint: endpoint, headers: headers}}
 	return &sdk.StreamableClientTransport{Endpoint: s.URL, HTTPClient: client, DisableStandaloneSSE: true, MaxRetries: 2}, func() {}, nil
 }
 
@@ -93,7 +93,7 @@ func (s Server) start(stderr *tail) (sdk.Transport, func(), error) {
 	if err != nil {
 		return nil, nil, errors.Join(err, input.Close(), output.Close())
 	}
-	transport := &sdk.IOTransport{Reader: output, Writer: impatientWriter{input, s.timeout()}, MaxLineLength: maxMessageBytes}
+	transport := &sdk.IOTransport{Reader: output, Writer: deadlineWriter{File: input, timeout: s.timeout()}, MaxLineLength: maxMessageBytes}
 	return transport, func() {
 		_ = input.Close()
 		stop()
@@ -130,14 +130,14 @@ func startTethered(command *exec.Cmd) (stop func(), err error) {
 	}, nil
 }
 
-// impatientWriter gives up on a server that has stopped reading, for which the SDK would wait forever.
-type impatientWriter struct {
+// deadlineWriter gives up on a server that has stopped reading, for which the SDK would wait forever.
+type deadlineWriter struct {
 	*os.File
-	patience time.Duration
+	timeout time.Duration
 }
 
-func (w impatientWriter) Write(data []byte) (int, error) {
-	if err := w.SetWriteDeadline(time.Now().Add(w.patience)); err != nil {
+func (w deadlineWriter) Write(data []byte) (int, error) {
+	if err := w.SetWriteDeadline(time.Now().Add(w.timeout)); err != nil {
 		return 0, err
 	}
 	return w.File.Write(data)

@@ -129,7 +129,7 @@ func TestLandlockDoesNotShowWhatALinkBesideAHiddenFolderLeadsTo(t *testing.T) {
 	})
 }
 
-// This pins a weakness that docs/sandbox.md states, so that a kernel which mends it shows up.
+// This pins a weakness that docs/sandbox.md states, so that a kernel which fixes it shows up.
 func TestLandlockDoesNotGuardModes(t *testing.T) {
 	underLandlock(t, func(t *testing.T, box Sandbox) {
 		wantOutput(t, box, shell(t, `chmod 604 "$1"; stat -c '%a %s' "$1"`, file(t, t.TempDir(), "theirs")), "604 7\n")

@@ -51,13 +51,13 @@ func seatbeltOptions(visible view, writable []string, noNetwork bool) []string {
 	type rule struct{ action, path string }
 	var rules []rule
 	for _, p := range visible.shown {
-		rules = append(rules, rule{"allow file-read* file-map-executable", p.real})
+		rules = append(rules, rule{action: "allow file-read* file-map-executable", path: p.real})
 	}
 	for _, path := range visible.hidden {
-		rules = append(rules, rule{"deny file-read* file-write*", path})
+		rules = append(rules, rule{action: "deny file-read* file-write*", path: path})
 	}
 	for _, path := range writable {
-		rules = append(rules, rule{"allow file-read* file-map-executable file-write*", path})
+		rules = append(rules, rule{action: "allow file-read* file-map-executable file-write*", path: path})
 	}
 	// The last rule that matches decides, so deeper paths go later.
 	slices.SortStableFunc(rules, func(a, b rule) int { return cmp.Compare(len(a.path), len(b.path)) })

@@ -41,7 +41,7 @@ func newView(system, show, hide []string) (view, error) {
 		names, _ := filepath.Glob(pattern)
 		for _, name := range names {
 			if resolved, err := filepath.EvalSymlinks(name); err == nil {
-				v.shown = append(v.shown, place{name, resolved})
+				v.shown = append(v.shown, place{name: name, real: resolved})
 			}
 		}
 	}
@@ -53,7 +53,7 @@ func newView(system, show, hide []string) (view, error) {
 		if !filepath.IsAbs(name) || resolved == "/" {
 			return view{}, fmt.Errorf("folder to show in the sandbox: %q must be an absolute path below /", name)
 		}
-		v.shown = append(v.shown, place{filepath.Clean(name), resolved})
+		v.shown = append(v.shown, place{name: filepath.Clean(name), real: resolved})
 	}
 	for _, name := range hide {
 		resolved, err := realPath(name)

@@ -9,12 +9,12 @@ import (
 // ErrNotSetUp means that no search service is configured.
 var ErrNotSetUp = errors.New("web search is not set up: give the worker SEARXNG_URL (a SearXNG instance) or BRAVE_API_KEY")
 
-// Refusal is an error that a retry would meet again. Any other error, but for ErrNotSetUp, may pass.
+// Refusal is an error that a retry would meet again. Any other error, but for ErrNotSetUp, may be transient.
 type Refusal struct{ Reason string }
 
 func (r *Refusal) Error() string { return r.Reason }
 
-func refuse(format string, args ...any) error { return &Refusal{fmt.Sprintf(format, args...)} }
+func refuse(format string, args ...any) error { return &Refusal{Reason: fmt.Sprintf(format, args...)} }
 
 // Busy is a search service's 429 or 5xx.
 type Busy struct {

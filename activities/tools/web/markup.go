@@ -33,11 +33,13 @@ type outline struct {
 func scan(source string) outline {
 	var found outline
 	var text strings.Builder
-	open, depth, unseen := map[string]int{}, 0, 0
+	open := map[string]int{}
+	depth := 0
+	unseen := 0
 	tokens := html.NewTokenizer(strings.NewReader(source))
 	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
 		found.nesting = max(found.nesting, depth)
-		found.totalDepths = found.totalDepths + depth + 1
+		found.totalDepths += depth + 1
 		if kind == html.TextToken && unseen == 0 {
 			if content := string(tokens.Text()); open["pre"] > 0 {
 				text.WriteString(content)
@@ -46,7 +48,8 @@ func scan(source string) outline {
 			}
 		}
 		tag, _ := tokens.TagName()
-		name, step := string(tag), 0
+		name := string(tag)
+		step := 0
 		switch {
 		case name == "" || flatTags[name]:
 		// Outside SVG and MathML, a slash does not close a tag.
@@ -55,8 +58,8 @@ func scan(source string) outline {
 		case kind == html.EndTagToken && open[name] > 0:
 			step = -1
 		}
-		open[name] = open[name] + step
-		depth = depth + step
+		open[name] += step
+		depth += step
 		switch {
 		case unseenTags[name]:
 			unseen += step

@@ -44,7 +44,13 @@ type Query struct {
 // period is one freshness in each service's words.
 type period struct{ brave, searxng string }
 
-var periods = []period{{"", ""}, {"pd", "day"}, {"pw", "week"}, {"pm", "month"}, {"py", "year"}}
+var periods = []period{
+	{brave: "", searxng: ""},
+	{brave: "pd", searxng: "day"},
+	{brave: "pw", searxng: "week"},
+	{brave: "pm", searxng: "month"},
+	{brave: "py", searxng: "year"},
+}
 
 type hit struct {
 	Title string `json:"title"`
@@ -175,7 +181,7 @@ func (s service) ask(ctx context.Context, path string, parameters url.Values) (a
 	case err != nil:
 		return answer{}, err
 	case page.Status == http.StatusTooManyRequests || page.Status >= http.StatusInternalServerError:
-		return answer{}, &Busy{s.name, page.Status, retryAfter(page.Headers)}
+		return answer{}, &Busy{Service: s.name, Status: page.Status, RetryAfter: retryAfter(page.Headers)}
 	case page.Status != http.StatusOK:
 		return answer{}, refuse("%s answered %d: %s", s.name, page.Status, cmp.Or(s.causes[page.Status], "its address or the query is probably wrong"))
 	}

@@ -48,11 +48,11 @@ func inParallel(ctx context.Context, count int, do func(i int) error) error {
 // File.Sync does that every time, at many milliseconds a file.
 func (f Folder) putAll(ctx context.Context, objects []object) error {
 	paths := make([]string, len(objects))
-	drafts := make([]string, len(objects))
+	temps := make([]string, len(objects))
 	defer func() {
-		for _, draft := range drafts {
-			if draft != "" {
-				os.Remove(draft)
+		for _, temp := range temps {
+			if temp != "" {
+				os.Remove(temp)
 			}
 		}
 	}()
@@ -61,7 +61,7 @@ func (f Folder) putAll(ctx context.Context, objects []object) error {
 		if stored, err := os.ReadFile(paths[i]); err == nil && bytes.Equal(stored, objects[i].data) {
 			return nil
 		}
-		drafts[i], err = writeDraft(filepath.Dir(paths[i]), objects[i].data)
+		temps[i], err = writeTemp(filepath.Dir(paths[i]), objects[i].data)
 		return err
 	})
 	if err != nil || len(objects) == 0 {
@@ -71,25 +71,25 @@ func (f Folder) putAll(ctx context.Context, objects []object) error {
 		return err
 	}
 	folders := map[string]bool{}
-	for i, draft := range drafts {
+	for i, temp := range temps {
 		folders[filepath.Dir(paths[i])] = true
-		if draft == "" {
+		if temp == "" {
 			continue
 		}
-		if err := os.Rename(draft, paths[i]); err != nil {
+		if err := os.Rename(temp, paths[i]); err != nil {
 			return err
 		}
-		drafts[i] = ""
+		temps[i] = ""
 	}
 	for folder := range folders {
-		if err := withOpen(folder, handToDrive); err != nil {
+		if err := withOpen(folder, flushToDrive); err != nil {
 			return err
 		}
 	}
 	return withOpen(string(f), (*os.File).Sync)
 }
 
-func writeDraft(folder string, data []byte) (path string, err error) {
+func writeTemp(folder string, data []byte) (path string, err error) {
 	if err := makeFolder(folder); err != nil {
 		return "", err
 	}
@@ -98,10 +98,10 @@ func writeDraft(folder string, data []byte) (path string, err error) {
 		return "", err
 	}
 	_, err = file.Write(data)
-	return file.Name(), errors.Join(err, handToDrive(file), file.Close())
+	return file.Name(), errors.Join(err, flushToDrive(file), file.Close())
 }
 
-func handToDrive(file *os.File) error {
+func flushToDrive(file *os.File) error {
 	for {
 		if err := syscall.Fsync(int(file.Fd())); !errors.Is(err, syscall.EINTR) {
 			return os.NewSyscallError("fsync", err)

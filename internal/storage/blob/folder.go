@@ -30,7 +30,7 @@ func (f Folder) Get(ctx context.Context, hash string) ([]byte, error) {
 
 func (f Folder) locate(name string) string { return f.path(name) }
 
-// put mends a damaged copy.
+// put repairs a damaged copy.
 func (f Folder) put(_ context.Context, o object) error {
 	if stored, err := os.ReadFile(f.path(o.name)); err == nil && bytes.Equal(stored, o.data) {
 		return nil
@@ -80,7 +80,7 @@ func makeFolder(path string) error {
 	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	return withOpen(filepath.Dir(path), handToDrive)
+	return withOpen(filepath.Dir(path), flushToDrive)
 }
 
 // WriteAtomically writes a private file so that after a crash it is either whole or as it was.

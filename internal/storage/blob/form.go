@@ -8,19 +8,19 @@ import (
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
-// object is a blob as it lies on a shelf. Its name decides its bytes.
+// object is a blob as it lies in an objectStore. Its name decides its bytes.
 type object struct {
 	name string
 	data []byte
 }
 
-// form is one way to store blobs: plain under their hash, or with a key, encrypted under KEYID-DISGUISE.
+// form is one way to store blobs: plain under their hash, or with a key, encrypted under KEYID-MASKEDHASH.
 type form struct{ key *encryption.Key }
 
 // formsOf returns those that a ring can read, and first the one that it writes.
 func formsOf(ring encryption.Keyring) (forms []form) {
 	for _, key := range encryption.Keys(ring) {
-		forms = append(forms, form{&key})
+		forms = append(forms, form{key: &key})
 	}
 	return append(forms, form{})
 }
@@ -36,8 +36,8 @@ func (f form) name(digest encryption.Digest) string {
 	if f.key == nil {
 		return hex.EncodeToString(digest[:])
 	}
-	disguise := f.key.Disguise(digest)
-	return string(f.key.ID()) + "-" + hex.EncodeToString(disguise[:])
+	masked := f.key.Mask(digest)
+	return string(f.key.ID()) + "-" + hex.EncodeToString(masked[:])
 }
 
 func (f form) pack(data []byte) (hash string, packed object) {
@@ -45,13 +45,13 @@ func (f form) pack(data []byte) (hash string, packed object) {
 	if f.key != nil {
 		data = f.key.SealBlob(digest, data)
 	}
-	return hex.EncodeToString(digest[:]), object{f.name(digest), data}
+	return hex.EncodeToString(digest[:]), object{name: f.name(digest), data: data}
 }
 
 // hashOf takes the digest that a name of this form holds.
 func (f form) hashOf(named encryption.Digest) string {
 	if f.key != nil {
-		named = f.key.Reveal(named)
+		named = f.key.Unmask(named)
 	}
 	return hex.EncodeToString(named[:])
 }

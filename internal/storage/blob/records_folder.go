@@ -18,7 +18,7 @@ type folderRecords Folder
 // lineEnd tells a whole line from one that a crash or a full disk has cut.
 const lineEnd = "."
 
-func (d folderDepot) records(scope string) Records {
+func (d folderBackend) records(scope string) Records {
 	return folderRecords(filepath.Join(string(d), layoutVersion, recordsFolder, scope))
 }
 

@@ -12,14 +12,14 @@ import (
 // bucketRecords is the prefix of one run's records.
 type bucketRecords struct{ *bucket }
 
-func (d bucketDepot) records(scope string) Records {
-	return bucketRecords{d.of(path.Join(recordsFolder, scope))}
+func (d bucketBackend) records(scope string) Records {
+	return bucketRecords{bucket: d.of(path.Join(recordsFolder, scope))}
 }
 
 func (b bucketRecords) Put(ctx context.Context, name string, data []byte) error {
 	_, err := b.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: b.key(name), Body: bytes.NewReader(data)})
 	if err != nil {
-		return fmt.Errorf("writing %s: %w", b.locate(name), markIfPassing(err))
+		return fmt.Errorf("writing %s: %w", b.locate(name), markIfTransient(err))
 	}
 	return nil
 }

@@ -61,7 +61,7 @@ func TestRecordsAreEncryptedAndStayCleared(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantRecord(t, records, secret)
-	stored, err := vault.depot.records(vault.scope("run")).Get(t.Context(), "call-1")
+	stored, err := vault.backend.records(vault.scope("run")).Get(t.Context(), "call-1")
 	if err != nil || len(stored) == 0 || bytes.Contains(stored, []byte("marker")) {
 		t.Errorf("the folder has %q, %v", stored, err)
 	}

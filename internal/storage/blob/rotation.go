@@ -13,7 +13,7 @@ import (
 // CountByKey counts all blobs at the vault's location, of any namespace, by their names alone.
 func (v KeyedVault) CountByKey(ctx context.Context) (map[encryption.KeyID]int, error) {
 	counts := map[encryption.KeyID]int{}
-	return counts, v.depot.walk(ctx, func(_, name string) error {
+	return counts, v.backend.walk(ctx, func(_, name string) error {
 		key, _, _ := parseName(name)
 		counts[key]++
 		return nil
@@ -27,7 +27,7 @@ func (v KeyedVault) Reencrypt(ctx context.Context) (moved, unreadable int, err e
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelPuts)
 	current := formsOf(v.keys)[0].keyID()
-	err = v.depot.walk(ctx, func(scope, name string) error {
+	err = v.backend.walk(ctx, func(scope, name string) error {
 		if key, _, _ := parseName(name); key == current {
 			return nil
 		}

@@ -22,7 +22,7 @@ const s3Scheme = "s3://"
 // defaultRegion is the one that S3-compatible servers accept when they have no regions.
 const defaultRegion = "us-east-1"
 
-func openBucket(ctx context.Context, location string) (depot, error) {
+func openBucket(ctx context.Context, location string) (backend, error) {
 	address := strings.TrimPrefix(location, s3Scheme)
 	name, prefix, _ := strings.Cut(address, "/")
 	if name == "" {
@@ -42,10 +42,10 @@ func openBucket(ctx context.Context, location string) (depot, error) {
 		options.RequestChecksumCalculation = aws.RequestChecksumCalculationWhenRequired
 		options.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 	})
-	return bucketDepot{bucket{client: client, name: name, prefix: strings.Trim(prefix, "/")}}, nil
+	return bucketBackend{root: bucket{client: client, name: name, prefix: strings.Trim(prefix, "/")}}, nil
 }
 
-// bucket is a shelf on S3 or a compatible server.
+// bucket is an objectStore on S3 or a compatible server.
 type bucket struct {
 	client       *s3.Client
 	name, prefix string
@@ -62,7 +62,7 @@ func (b *bucket) put(ctx context.Context, o object) error {
 		return nil
 	}
 	if _, err := b.client.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: b.key(o.name), Body: bytes.NewReader(o.data)}); err != nil {
-		return fmt.Errorf("writing %s: %w", b.locate(o.name), markIfPassing(err))
+		return fmt.Errorf("writing %s: %w", b.locate(o.name), markIfTransient(err))
 	}
 	return nil
 }
@@ -77,12 +77,12 @@ func (b *bucket) get(ctx context.Context, name string) ([]byte, error) {
 		return nil, errAbsent
 	}
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", b.locate(name), markIfPassing(err))
+		return nil, fmt.Errorf("reading %s: %w", b.locate(name), markIfTransient(err))
 	}
 	defer found.Body.Close()
 	data, err := io.ReadAll(found.Body)
 	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", b.locate(name), &UnavailableError{err})
+		return nil, fmt.Errorf("reading %s: %w", b.locate(name), &UnavailableError{cause: err})
 	}
 	return data, nil
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
-// shelf holds the objects of one run. What it has put survives a crash.
-type shelf interface {
+// objectStore holds the objects of one run. What it has put survives a crash.
+type objectStore interface {
 	put(ctx context.Context, o object) error
 	putAll(ctx context.Context, objects []object) error
 	// get returns errAbsent if there is no such object.
@@ -23,14 +23,16 @@ type shelf interface {
 
 var errAbsent = errors.New("there is no such object")
 
-// store is a Store on a shelf. It writes in one form, and reads any that its keys allow.
+// store is a Store over an objectStore. It writes in one form, and reads any that its keys allow.
 type store struct {
-	shelf
+	objectStore
 	keys  encryption.Keyring
 	forms []form
 }
 
-func newStore(s shelf, keys encryption.Keyring) store { return store{s, keys, formsOf(keys)} }
+func newStore(s objectStore, keys encryption.Keyring) store {
+	return store{objectStore: s, keys: keys, forms: formsOf(keys)}
+}
 
 func (s store) Put(ctx context.Context, data []byte) (string, error) {
 	hash, packed := s.forms[0].pack(data)

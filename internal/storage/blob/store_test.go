@@ -28,7 +28,7 @@ func mustOpen(t *testing.T, location string) Store {
 	return mustOpenVault(t, location).For("run")
 }
 
-func shelfOf(s Store) shelf { return s.(store).shelf }
+func shelfOf(s Store) objectStore { return s.(store).objectStore }
 
 func mustPut(t *testing.T, store Store, data []byte) string {
 	t.Helper()

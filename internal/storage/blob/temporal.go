@@ -17,7 +17,7 @@ const inlineBytes = 2048
 
 // ExternalStorage makes a Temporal client keep large payloads in their run's store.
 func ExternalStorage(vault KeyedVault) converter.ExternalStorage {
-	return converter.ExternalStorage{Drivers: []converter.StorageDriver{driver{vault}}, PayloadSizeThreshold: inlineBytes}
+	return converter.ExternalStorage{Drivers: []converter.StorageDriver{driver{vault: vault}}, PayloadSizeThreshold: inlineBytes}
 }
 
 type driver struct{ vault KeyedVault }

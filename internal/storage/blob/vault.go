@@ -22,9 +22,9 @@ type Vault interface {
 // layoutVersion starts the path of every blob.
 const layoutVersion = "v1"
 
-// depot has a shelf for each scope. It needs no key.
-type depot interface {
-	shelf(scope string) shelf
+// backend has an objectStore for each scope. It needs no key.
+type backend interface {
+	objectStore(scope string) objectStore
 	records(scope string) Records
 	share(ctx context.Context, from, to string) error
 	clear(ctx context.Context, scope string) error
@@ -43,34 +43,34 @@ func Open(ctx context.Context, location, namespace string) (Vault, error) {
 // The AWS_* variables give S3's credentials, region and endpoint. It sends no request to the store.
 func OpenWithKeys(ctx context.Context, location, namespace string, keys encryption.Keyring) (KeyedVault, error) {
 	if IsFolder(location) {
-		return KeyedVault{folderDepot(location), namespace, keys}, nil
+		return KeyedVault{backend: folderBackend(location), namespace: namespace, keys: keys}, nil
 	}
 	d, err := openBucket(ctx, location)
-	return KeyedVault{d, namespace, keys}, err
+	return KeyedVault{backend: d, namespace: namespace, keys: keys}, err
 }
 
 // KeyedVault is a Vault that encrypts with its keys, if it has any.
 type KeyedVault struct {
-	depot     depot
+	backend   backend
 	namespace string
 	keys      encryption.Keyring
 }
 
 func (v KeyedVault) scope(run string) string { return Hash([]byte(v.namespace + "\x00" + run))[:32] }
 
-func (v KeyedVault) store(scope string) store { return newStore(v.depot.shelf(scope), v.keys) }
+func (v KeyedVault) store(scope string) store { return newStore(v.backend.objectStore(scope), v.keys) }
 
 // For implements Vault.
 func (v KeyedVault) For(run string) Store { return v.store(v.scope(run)) }
 
 // Records implements Vault.
 func (v KeyedVault) Records(run string) Records {
-	return sealedRecords{v.depot.records(v.scope(run)), v.keys}
+	return sealedRecords{Records: v.backend.records(v.scope(run)), keys: v.keys}
 }
 
 // Share implements Vault.
 func (v KeyedVault) Share(ctx context.Context, from, to string) error {
-	return v.depot.share(ctx, v.scope(from), v.scope(to))
+	return v.backend.share(ctx, v.scope(from), v.scope(to))
 }
 
 // Delete implements Vault.
@@ -78,7 +78,7 @@ func (v KeyedVault) Delete(ctx context.Context, run string) error {
 	if err := v.Records(run).Clear(ctx); err != nil {
 		return err
 	}
-	return v.depot.clear(ctx, v.scope(run))
+	return v.backend.clear(ctx, v.scope(run))
 }
 
 // List implements Vault.

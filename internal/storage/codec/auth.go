@@ -64,28 +64,28 @@ type refusal struct {
 	reason string
 }
 
-type doorman struct {
+type authenticator struct {
 	Auth
 	// verifier is made at the first need, so that an issuer that is away does not keep the endpoint from starting.
 	verifier atomic.Pointer[oidc.IDTokenVerifier]
 }
 
 // admit returns who the caller is.
-func (d *doorman) admit(r *http.Request) (string, *refusal) {
+func (a *authenticator) admit(r *http.Request) (string, *refusal) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	token = strings.TrimSpace(token)
 	if !strings.EqualFold(scheme, "Bearer") || token == "" {
-		return "", &refusal{http.StatusUnauthorized, "this needs the header Authorization: Bearer TOKEN"}
+		return "", &refusal{status: http.StatusUnauthorized, reason: "this needs the header Authorization: Bearer TOKEN"}
 	}
-	if shown, right := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(d.Token)); subtle.ConstantTimeCompare(shown[:], right[:]) == 1 {
+	if shown, right := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(a.Token)); subtle.ConstantTimeCompare(shown[:], right[:]) == 1 {
 		return "the holder of DCCTL_CODEC_TOKEN", nil
 	}
-	if isJWT := strings.Count(token, ".") == 2; d.Issuer == "" || !isJWT {
-		return "", &refusal{http.StatusUnauthorized, "the token is wrong"}
+	if isJWT := strings.Count(token, ".") == 2; a.Issuer == "" || !isJWT {
+		return "", &refusal{status: http.StatusUnauthorized, reason: "the token is wrong"}
 	}
-	verifier, err := d.findVerifier(r.Context())
+	verifier, err := a.findVerifier(r.Context())
 	if err != nil {
-		return "", &refusal{http.StatusServiceUnavailable, "the issuer cannot be asked: " + err.Error()}
+		return "", &refusal{status: http.StatusServiceUnavailable, reason: "the issuer cannot be asked: " + err.Error()}
 	}
 	var holder claims
 	verified, err := verifier.Verify(r.Context(), token)
@@ -93,38 +93,38 @@ func (d *doorman) admit(r *http.Request) (string, *refusal) {
 		err = verified.Claims(&holder)
 	}
 	if err != nil {
-		return "", &refusal{http.StatusUnauthorized, "the token is not valid: " + err.Error()}
+		return "", &refusal{status: http.StatusUnauthorized, reason: "the token is not valid: " + err.Error()}
 	}
-	if len(d.Users) > 0 && !slices.ContainsFunc(d.Users, holder.is) {
-		return "", &refusal{http.StatusForbidden, holder.String() + " is not in DCCTL_CODEC_USERS, or has no verified address"}
+	if len(a.Users) > 0 && !slices.ContainsFunc(a.Users, holder.is) {
+		return "", &refusal{status: http.StatusForbidden, reason: holder.String() + " is not in DCCTL_CODEC_USERS, or has no verified address"}
 	}
 	return holder.String(), nil
 }
 
-func (d *doorman) findVerifier(ctx context.Context) (*oidc.IDTokenVerifier, error) {
-	if known := d.verifier.Load(); known != nil {
+func (a *authenticator) findVerifier(ctx context.Context) (*oidc.IDTokenVerifier, error) {
+	if known := a.verifier.Load(); known != nil {
 		return known, nil
 	}
-	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, &http.Client{Timeout: issuerTimeout}), d.Issuer)
+	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, &http.Client{Timeout: issuerTimeout}), a.Issuer)
 	if err != nil {
 		return nil, err
 	}
-	d.verifier.CompareAndSwap(nil, provider.Verifier(&oidc.Config{ClientID: d.Audience}))
-	return d.verifier.Load(), nil
+	a.verifier.CompareAndSwap(nil, provider.Verifier(&oidc.Config{ClientID: a.Audience}))
+	return a.verifier.Load(), nil
 }
 
 type claims struct {
-	Subject       string `json:"sub"`
-	Email         string `json:"email"`
-	EmailVerified truth  `json:"email_verified"`
-	CloudEmail    string `json:"https://saas-api.tmprl.cloud/user/email"`
+	Subject       string    `json:"sub"`
+	Email         string    `json:"email"`
+	EmailVerified looseBool `json:"email_verified"`
+	CloudEmail    string    `json:"https://saas-api.tmprl.cloud/user/email"`
 }
 
-// truth is a claim that some issuers write as a string.
-type truth bool
+// looseBool is a claim that some issuers write as a string.
+type looseBool bool
 
-func (t *truth) UnmarshalJSON(data []byte) error {
-	*t = strings.Trim(string(data), `"`) == "true"
+func (b *looseBool) UnmarshalJSON(data []byte) error {
+	*b = strings.Trim(string(data), `"`) == "true"
 	return nil
 }
 

@@ -30,7 +30,7 @@ type Options struct {
 
 type endpoint struct {
 	Options
-	doorman *doorman
+	authenticator *authenticator
 	// others serves other namespaces, whose payloads are not ours to change.
 	ours, others http.Handler
 }
@@ -40,7 +40,7 @@ func NewEndpoint(ctx context.Context, options Options) (http.Handler, error) {
 	if err := options.Auth.check(); err != nil {
 		return nil, err
 	}
-	e := &endpoint{Options: options, doorman: &doorman{Auth: options.Auth}, others: converter.NewPayloadCodecHTTPHandler()}
+	e := &endpoint{Options: options, authenticator: &authenticator{Auth: options.Auth}, others: converter.NewPayloadCodecHTTPHandler()}
 	e.Origins = nil
 	for _, address := range options.Origins {
 		origin, err := originOf(address)
@@ -72,13 +72,14 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintln(w, "ok")
 		return
 	}
-	caller, refused := "", e.allowOrigin(w.Header(), r)
+	caller := ""
+	refused := e.allowOrigin(w.Header(), r)
 	if refused == nil && r.Method == http.MethodOptions {
 		w.WriteHeader(http.StatusNoContent)
 		return
 	}
 	if refused == nil {
-		caller, refused = e.doorman.admit(r)
+		caller, refused = e.authenticator.admit(r)
 	}
 	if refused != nil {
 		e.Log.Warn("refused a caller", "from", r.RemoteAddr, "why", refused.reason)
@@ -103,7 +104,7 @@ func (e *endpoint) allowOrigin(header http.Header, r *http.Request) *refusal {
 		return nil
 	}
 	if !slices.Contains(e.Origins, origin) {
-		return &refusal{http.StatusForbidden, fmt.Sprintf("the origin %.200q is not given by --origin or DCCTL_CODEC_ORIGINS", origin)}
+		return &refusal{status: http.StatusForbidden, reason: fmt.Sprintf("the origin %.200q is not given by --origin or DCCTL_CODEC_ORIGINS", origin)}
 	}
 	header.Set("Access-Control-Allow-Origin", origin)
 	// A proxy in front may need the UI to send its cookies.

@@ -94,10 +94,10 @@ func TestAnEnvelopeOpensOnlyAsItWasSealed(t *testing.T) {
 func TestTheFormatStaysAsItIs(t *testing.T) {
 	key := ringOf(t, one).keys[0]
 	digest := sha256.Sum256([]byte("abc"))
-	name := key.Disguise(digest)
+	name := key.Mask(digest)
 	got := fmt.Sprint(key.ID(), " ", hex.EncodeToString(name[:]), " ", hex.EncodeToString(key.SealBlob(digest, []byte("abc"))))
 	const want = "d0fab3f2 c5b8810b30f58b89aa98af306baae3ce2a0bb48bebba21c85bb0d5f546366946 01d0fab3f22abfbfb50aa6e09db54ab1087bd3bdde538e7c2fe179c1aa911d2867a4392cf16e685063cf9919ea46aef9"
-	if got != want || key.Reveal(name) != digest {
+	if got != want || key.Unmask(name) != digest {
 		t.Errorf("got %s", got)
 	}
 }

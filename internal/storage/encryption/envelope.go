@@ -78,7 +78,7 @@ func Open(ring Keyring, purpose Purpose, envelope []byte) ([]byte, error) {
 	}
 	at := slices.IndexFunc(ring.keys, func(key Key) bool { return key.id == id })
 	if at < 0 {
-		return nil, &MissingKeyError{id, ring.IDs()}
+		return nil, &MissingKeyError{Needed: id, Held: ring.IDs()}
 	}
 	header := envelope[:headerBytes]
 	data, err := ring.keys[at].aead(purpose, header[1+idBytes:]).Open(nil, zeroNonce, envelope[headerBytes:], header)

@@ -28,7 +28,7 @@ const (
 var missingKeyType = reflect.TypeFor[encryption.MissingKeyError]().Name()
 
 // handBack rewrites the report of a task that failed for want of a key, so that the run waits for a worker that has it.
-// Such a report holds nothing of the run, and stays public, since whoever must mend it may lack this worker's key too.
+// Such a report holds nothing of the run, and stays public, since whoever must fix it may lack this worker's key too.
 func handBack(ctx context.Context, service workflowservice.WorkflowServiceClient, taken *attempts, request proto.Message) (_ proto.Message, isPublic bool) {
 	switch report := request.(type) {
 	case *workflowservice.RespondWorkflowTaskFailedRequest:
@@ -121,8 +121,11 @@ func (as *attempts) add(task *workflowservice.PollActivityTaskQueueResponse) {
 		return
 	}
 	as.byToken.Store(token, attempt{
-		task.GetWorkflowExecution(), task.GetActivityId(), task.GetAttempt(), task.GetRetryPolicy().GetMaximumAttempts(),
+		execution: task.GetWorkflowExecution(),
+		activity:  task.GetActivityId(),
+		number:    task.GetAttempt(),
+		most:      task.GetRetryPolicy().GetMaximumAttempts(),
 		// Not every attempt is reported.
-		time.AfterFunc(max(task.GetStartToCloseTimeout().AsDuration(), time.Minute), func() { as.byToken.Delete(token) }),
+		expiry: time.AfterFunc(max(task.GetStartToCloseTimeout().AsDuration(), time.Minute), func() { as.byToken.Delete(token) }),
 	})
 }

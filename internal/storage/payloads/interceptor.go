@@ -19,7 +19,8 @@ import (
 
 // Interceptor returns what every client needs, also one without keys, which must tell encrypted data from bad data.
 func Interceptor(keys encryption.Keyring) grpc.UnaryClientInterceptor {
-	codec, taken := Codec{keys}, &attempts{}
+	codec := Codec{Keys: keys}
+	taken := &attempts{}
 	return func(ctx context.Context, method string, request, response any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
 		sent, isProto := request.(proto.Message)
 		if !isProto || !carriesOurData(method) {
@@ -66,7 +67,8 @@ func (c Codec) seal(ctx context.Context, message proto.Message) error {
 }
 
 func (c Codec) open(ctx context.Context, message proto.Message) error {
-	anyEncrypted, census := false, censusIn(ctx)
+	anyEncrypted := false
+	census := censusIn(ctx)
 	err := visitPayloads(ctx, message, func(payloads []*commonpb.Payload) ([]*commonpb.Payload, error) {
 		for _, payload := range payloads {
 			anyEncrypted = anyEncrypted || isEncrypted(payload)

@@ -18,7 +18,7 @@ type AppendLog interface {
 	// IsDone reports whether an earlier attempt appended to the file at this path.
 	IsDone(path string) bool
 	// Begin stores the appends that are about to be made. Unless the delivery is known to have
-	// ended well, [Source.Landed] must be asked about them before any other delivery starts.
+	// ended well, [Source.AppendsMade] must be asked about them before any other delivery starts.
 	Begin([]Append) error
 }
 
@@ -30,8 +30,8 @@ type Append struct {
 	Hash   string `json:"hash"`
 }
 
-// Landed returns the paths of the appends that have been made.
-func (s Source) Landed(appends []Append) (paths []string) {
+// AppendsMade returns the paths of the appends that have been made.
+func (s Source) AppendsMade(appends []Append) (paths []string) {
 	top, err := openPersonsFolder(s.Dir)
 	if err != nil {
 		return nil

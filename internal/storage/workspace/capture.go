@@ -41,7 +41,7 @@ func (s Source) Capture(ctx context.Context, blobs blob.Store) (Tree, []string, 
 	if rules.ignore(anyName, false) {
 		c.notes = append(c.notes, fmt.Sprintf("left out the files of %q that no ! rule names: git ignores them", dir))
 	}
-	items, err := survey(ctx, top, capturePolicy{c, rules})
+	items, err := survey(ctx, top, capturePolicy{capture: c, rules: rules})
 	if errors.Is(err, ErrTooLarge) {
 		return Tree{}, nil, fmt.Errorf("%s: %w (a %s can leave things out)", dir, err, ignoreFile)
 	}

@@ -55,7 +55,8 @@ type checkout struct {
 
 // ensureDir opens a folder, after making it, or repairing it, as needed.
 func ensureDir(parent *os.Root, want entry) (*os.Root, error) {
-	name, mode := want.name, want.workerMode()
+	name := want.name
+	mode := want.workerMode()
 	info, err := lstat(parent, name)
 	if err != nil {
 		return nil, err
@@ -160,7 +161,7 @@ func (c *checkout) keep(dir *os.Root, path string, want entry, info fs.FileInfo)
 			return false
 		}
 	}
-	c.files[path] = record{fingerprintOf(info), want.content, want.modTime}
+	c.files[path] = record{fingerprint: fingerprintOf(info), content: want.content, modTime: want.modTime}
 	return true
 }
 
@@ -189,7 +190,7 @@ func (c *checkout) fetchMissing(ctx context.Context, top *os.Root) error {
 			}
 			recording.Lock()
 			defer recording.Unlock()
-			c.files[file.path] = record{fingerprintOf(info), file.content, file.modTime}
+			c.files[file.path] = record{fingerprint: fingerprintOf(info), content: file.content, modTime: file.modTime}
 			return nil
 		})
 	}

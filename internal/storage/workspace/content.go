@@ -66,7 +66,7 @@ func readPiece(ctx context.Context, blobs blob.Store, hash string, end int64) (p
 	}
 	in := decoder{rest: data}
 	in.require(string(in.take(int64(len(pieceMagic)))) == pieceMagic)
-	p := piece{previous: pieceRef{in.hash(), in.number()}, hashState: in.take(in.number())}
+	p := piece{previous: pieceRef{hash: in.hash(), start: in.number()}, hashState: in.take(in.number())}
 	p.data = in.rest
 	if in.failed || p.previous.start < 0 || p.previous.start >= end-int64(len(p.data)) {
 		return piece{}, errBrokenChain(hash)
@@ -103,14 +103,15 @@ func (c content) read(ctx context.Context, blobs blob.Store) ([]byte, error) {
 // joinedFrom makes one piece of p, which ends at end, and those before it that start at offset or later.
 // It never takes in the plain blob.
 func (p piece) joinedFrom(ctx context.Context, blobs blob.Store, offset, end int64) (piece, error) {
-	parts, start := [][]byte{p.data}, end-int64(len(p.data))
+	parts := [][]byte{p.data}
+	start := end - int64(len(p.data))
 	for p.previous.start >= max(offset, 1) {
 		before, err := readPiece(ctx, blobs, p.previous.hash, start)
 		if err != nil {
 			return piece{}, err
 		}
 		parts = append(parts, before.data)
-		start = start - int64(len(before.data))
+		start -= int64(len(before.data))
 		p.previous = before.previous
 	}
 	slices.Reverse(parts)
@@ -136,7 +137,7 @@ func (c content) appended(ctx context.Context, blobs blob.Store, data []byte) (c
 	if size/largeBlock > c.size/largeBlock {
 		block = largeBlock
 	}
-	added, err := piece{last, state, data}.joinedFrom(ctx, blobs, c.size-c.size%block, size)
+	added, err := piece{previous: last, hashState: state, data: data}.joinedFrom(ctx, blobs, c.size-c.size%block, size)
 	if err != nil {
 		return c, nil, err
 	}
@@ -159,5 +160,5 @@ func (c content) resume(ctx context.Context, blobs blob.Store) (hash.Hash, piece
 	if sum.(encoding.BinaryUnmarshaler).UnmarshalBinary(last.hashState) != nil || hex.EncodeToString(sum.Sum(nil)) != c.hash {
 		return nil, pieceRef{}, errBrokenChain(c.lastPiece)
 	}
-	return sum, pieceRef{c.lastPiece, c.size - int64(len(last.data))}, nil
+	return sum, pieceRef{hash: c.lastPiece, start: c.size - int64(len(last.data))}, nil
 }

@@ -50,7 +50,7 @@ func TestAppendsOfAnySizeKeepBytesAndHash(t *testing.T) {
 		for i := range 12 {
 			text := strings.Repeat(string(rune('a'+i)), sizes[random.IntN(len(sizes))])
 			tree = appendAll(t, tree, "log", text)
-			want = want + text
+			want += text
 			if string(must(tree.ReadFile(ctx, "log"))) != want || must(tree.file(ctx, "log")).hash != blob.Hash([]byte(want)) {
 				t.Fatalf("wrong after append %d, at %d bytes", i, len(want))
 			}

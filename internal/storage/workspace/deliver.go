@@ -362,27 +362,30 @@ func conflictIfGone(err error) error {
 
 // replace puts a file or link in place in one step. A file gets the present time, so that build tools notice it.
 func (d *delivery) replace(ctx context.Context, dir *os.Root, want entry, existing fs.FileInfo, mode fs.FileMode) (err error) {
-	draft := ".dcctl-" + rand.Text()
-	defer func() { _ = dir.Remove(draft) }() // usually renamed by then
+	temp := ".dcctl-" + rand.Text()
+	defer func() { _ = dir.Remove(temp) }() // usually renamed by then
 	if want.kind == symlink {
-		err = dir.Symlink(want.target, draft)
-	} else if err = d.writeDraft(ctx, dir, draft, want.content, mode); err == nil && existing != nil && existing.Mode().IsRegular() {
-		err = dir.Chmod(draft, mode) // the umask is for new files only
+		err = dir.Symlink(want.target, temp)
+	} else {
+		err = d.writeTemp(ctx, dir, temp, want.content, mode)
+		if err == nil && existing != nil && existing.Mode().IsRegular() {
+			err = dir.Chmod(temp, mode) // the umask is for new files only
+		}
 	}
 	if err != nil {
 		return err
 	}
 	// Unlike a rename, a hard link cannot overwrite a file that has just appeared. Not every file system has them.
-	if existing == nil && want.kind.isFile() && dir.Link(draft, want.name) == nil {
+	if existing == nil && want.kind.isFile() && dir.Link(temp, want.name) == nil {
 		return nil
 	}
 	if err := checkUntouched(dir, want.name, existing); err != nil {
 		return err
 	}
-	return dir.Rename(draft, want.name)
+	return dir.Rename(temp, want.name)
 }
 
-func (d *delivery) writeDraft(ctx context.Context, dir *os.Root, name string, want content, mode fs.FileMode) error {
+func (d *delivery) writeTemp(ctx context.Context, dir *os.Root, name string, want content, mode fs.FileMode) error {
 	data, err := want.read(ctx, d.final.blobs)
 	if err != nil {
 		return err

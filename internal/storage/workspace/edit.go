@@ -125,7 +125,7 @@ func (t Tree) Mkdir(ctx context.Context, path string, parents bool) (Tree, error
 		case err != nil:
 			return nil, err
 		case at.entry == nil:
-			return []place{{at.names, &entry{kind: directory}}}, nil
+			return []place{{names: at.names, entry: &entry{kind: directory}}}, nil
 		case parents && at.entry.kind == directory:
 			return nil, nil
 		}
@@ -188,7 +188,7 @@ func (t Tree) Rename(ctx context.Context, from, to string) (Tree, error) {
 		}
 		moved := *source.entry
 		moved.appendedBytes = 0 // It replaces what has the new name.
-		return []place{{names: source.names}, {target.names, &moved}}, err
+		return []place{{names: source.names}, {names: target.names, entry: &moved}}, err
 	})
 }
 

@@ -38,7 +38,7 @@ func (s *memoryStore) Put(_ context.Context, data []byte) (string, error) {
 		return "", s.failure
 	}
 	s.puts++
-	s.putBytes = s.putBytes + len(data)
+	s.putBytes += len(data)
 	s.blobs[blob.Hash(data)] = slices.Clone(data)
 	return blob.Hash(data), nil
 }

@@ -80,8 +80,12 @@ func readIndex(home *os.Root) *index {
 	x.files = make(map[string]record, min(uint64(count), MaxFiles))
 	for ; count > 0 && !in.failed; count-- {
 		path := in.text()
-		onDisk := fingerprint{in.number(), in.number(), in.number(), in.number()}
-		x.files[path] = record{onDisk, content{hash: in.hash(), lastPiece: in.hash(), size: in.number(), appendedBytes: in.number()}, in.number()}
+		onDisk := fingerprint{inode: in.number(), size: in.number(), modTime: in.number(), changeTime: in.number()}
+		x.files[path] = record{
+			fingerprint: onDisk,
+			content:     content{hash: in.hash(), lastPiece: in.hash(), size: in.number(), appendedBytes: in.number()},
+			modTime:     in.number(),
+		}
 	}
 	if in.failed {
 		return emptyIndex()

@@ -21,7 +21,7 @@ func (t Tree) Merge(ctx context.Context, roots []string) (Tree, error) {
 	nodes := newNodeStore(t.Blobs)
 	versions := make([]version, len(roots))
 	for i, root := range roots {
-		versions[i] = version{i, &entry{kind: directory, contents: summary{hash: root}}}
+		versions[i] = version{index: i, entry: &entry{kind: directory, contents: summary{hash: root}}}
 	}
 	top, err := nodes.mergeFolder(ctx, "", t.Root, versions)
 	if err == nil {
@@ -45,7 +45,7 @@ type version struct {
 func (s *nodeStore) mergeFolder(ctx context.Context, path, base string, versions []version) (summary, error) {
 	changed := map[string][]version{}
 	for _, v := range versions {
-		note := func(name string, e *entry) { changed[name] = append(changed[name], version{v.index, e}) }
+		note := func(name string, e *entry) { changed[name] = append(changed[name], version{index: v.index, entry: e}) }
 		if err := s.compareFolders(ctx, base, v.entry.contents.hash, note); err != nil {
 			return summary{}, err
 		}
@@ -76,7 +76,7 @@ func (s *nodeStore) mergeEntry(ctx context.Context, path string, base *entry, ve
 	first := versions[0]
 	for _, v := range versions[1:] {
 		if !alike(first.entry, v.entry) && (!isFolder(first.entry) || !isFolder(v.entry)) {
-			return nil, &Clash{path, first.index, v.index}
+			return nil, &Clash{Path: path, First: first.index, Second: v.index}
 		}
 	}
 	if len(versions) == 1 || !isFolder(first.entry) {

@@ -64,7 +64,8 @@ func (r resolver) resolve(name string) (place, error) {
 		return place{}, err
 	}
 	for followed := 0; len(pending) > 0; {
-		next, parent := pending[0], trail[len(trail)-1]
+		next := pending[0]
+		parent := trail[len(trail)-1]
 		pending = pending[1:]
 		switch {
 		case parent == nil && !r.missingParents:

@@ -134,7 +134,7 @@ func (p *plan) compareDirs(ctx context.Context, dir, baseHash, finalHash string,
 		}
 	}
 	for i, next := range after {
-		changes = append(changes, change{join(dir, next.name), findEntry(before, next.name), &after[i]})
+		changes = append(changes, change{path: join(dir, next.name), before: findEntry(before, next.name), after: &after[i]})
 	}
 	for _, c := range changes {
 		if err := p.compare(ctx, c, rules); err != nil {

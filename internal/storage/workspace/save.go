@@ -81,7 +81,7 @@ func (s *save) load(file *item) (bool, error) {
 		}
 	}
 	file.modTime = s.old.modTime(file.path, file.info)
-	s.files[file.path] = record{fingerprintOf(file.info), file.content, file.modTime}
+	s.files[file.path] = record{fingerprint: fingerprintOf(file.info), content: file.content, modTime: file.modTime}
 	return true, nil
 }
 

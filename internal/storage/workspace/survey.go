@@ -154,7 +154,9 @@ func largestParts(items []item, total usage) string {
 func (s *nodeStore) storeItems(ctx context.Context, items []item, load func(file *item) (kept bool, err error)) (summary, error) {
 	entries := make([]entry, 0, len(items))
 	for i := range items {
-		found, kept, err := &items[i], true, ctx.Err()
+		found := &items[i]
+		kept := true
+		err := ctx.Err()
 		switch {
 		case err != nil:
 		case found.kind == directory:

@@ -82,7 +82,7 @@ func formatBytes(count int64) string {
 	for _, unit := range []struct {
 		name  string
 		bytes int64
-	}{{"GiB", 1 << 30}, {"MiB", 1 << 20}, {"KiB", 1 << 10}} {
+	}{{name: "GiB", bytes: 1 << 30}, {name: "MiB", bytes: 1 << 20}, {name: "KiB", bytes: 1 << 10}} {
 		if count >= unit.bytes {
 			return fmt.Sprintf("%.4g %s", float64(count)/float64(unit.bytes), unit.name)
 		}

@@ -111,7 +111,7 @@ func (r Records) settlePending() error {
 		return err
 	}
 	if record, err := r.read(pending.Ticket); err == nil && record.Report == nil {
-		record.Appended = append(record.Appended, SourceOf(record).Landed(pending.Appends)...)
+		record.Appended = append(record.Appended, SourceOf(record).AppendsMade(pending.Appends)...)
 		if err := r.write(pending.Ticket, record); err != nil {
 			return err
 		}

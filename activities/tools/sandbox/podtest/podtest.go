@@ -109,8 +109,9 @@ func (c Container) Command(t testing.TB) Process {
 	}
 	command := exec.CommandContext(t.Context(), "bwrap", slices.Concat(options, []string{"--"}, c.Argv)...)
 	info := fileOf(t, nil)
-	command.Env, command.ExtraFiles = []string{}, []*os.File{info, fileOf(t, program)}
-	return Process{command, t, info}
+	command.Env = []string{}
+	command.ExtraFiles = []*os.File{info, fileOf(t, program)}
+	return Process{Cmd: command, t: t, info: info}
 }
 
 func fileOf(t testing.TB, content []byte) *os.File {

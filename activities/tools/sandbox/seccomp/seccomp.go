@@ -22,7 +22,7 @@ type Refusal struct {
 
 // Refuse returns a Refusal.
 func Refuse(call uint32, errno unix.Errno, when ...Condition) Refusal {
-	return Refusal{call, errno, when}
+	return Refusal{Call: call, Errno: errno, When: when}
 }
 
 // Condition tests the low 32 bits of an argument, which are all that the kernel reads of an int.
@@ -36,7 +36,7 @@ func IsNot(argument int, value uint32) Condition { return MaskedIsNot(argument, 
 
 // MaskedIsNot is IsNot for the bits in a mask.
 func MaskedIsNot(argument int, mask, value uint32) Condition {
-	return Condition{argument, mask, value}
+	return Condition{argument: argument, mask: mask, value: value}
 }
 
 // HasAny holds if the argument at an index has one of these bits.

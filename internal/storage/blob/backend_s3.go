@@ -10,18 +10,18 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
-// bucketDepot gives each run a prefix of its own.
-type bucketDepot struct{ root bucket }
+// bucketBackend gives each run a prefix of its own.
+type bucketBackend struct{ root bucket }
 
-func (d bucketDepot) of(scope string) *bucket {
+func (d bucketBackend) of(scope string) *bucket {
 	scoped := d.root
 	scoped.prefix = path.Join(d.root.prefix, layoutVersion, scope)
 	return &scoped
 }
 
-func (d bucketDepot) shelf(scope string) shelf { return d.of(scope) }
+func (d bucketBackend) objectStore(scope string) objectStore { return d.of(scope) }
 
-func (d bucketDepot) share(ctx context.Context, from, to string) error {
+func (d bucketBackend) share(ctx context.Context, from, to string) error {
 	source, target := d.of(from), d.of(to)
 	return forEachName(ctx, source, func(name string) error {
 		copied := url.URL{Path: source.name + "/" + *source.key(name)}
@@ -32,12 +32,12 @@ func (d bucketDepot) share(ctx context.Context, from, to string) error {
 	})
 }
 
-func (d bucketDepot) clear(ctx context.Context, scope string) error {
+func (d bucketBackend) clear(ctx context.Context, scope string) error {
 	b := d.of(scope)
 	return forEachName(ctx, b, func(name string) error { return b.remove(ctx, name) })
 }
 
-func (d bucketDepot) walk(ctx context.Context, visit func(scope, name string) error) error {
+func (d bucketBackend) walk(ctx context.Context, visit func(scope, name string) error) error {
 	return d.of("").walk(ctx, func(key string) error {
 		if folder, name := path.Split(key); isName(name) {
 			return visit(path.Base(folder), name)
@@ -46,7 +46,7 @@ func (d bucketDepot) walk(ctx context.Context, visit func(scope, name string) er
 	})
 }
 
-func forEachName(ctx context.Context, s shelf, do func(name string) error) error {
+func forEachName(ctx context.Context, s objectStore, do func(name string) error) error {
 	names, err := s.list(ctx)
 	if err != nil {
 		return err

@@ -9,22 +9,22 @@ import (
 	"syscall"
 )
 
-// folderDepot keeps one copy of what several runs hold, through hard links from a pool.
+// folderBackend keeps one copy of what several runs hold, through hard links from a pool.
 // The pool is only a way to find a copy: losing it, or a link to it, loses nothing.
-type folderDepot string
+type folderBackend string
 
 // leastPooled is the size below which a link would save little.
 const leastPooled = 4096
 
-func (d folderDepot) folder(scope string) Folder {
+func (d folderBackend) folder(scope string) Folder {
 	return Folder(filepath.Join(string(d), layoutVersion, "runs", scope))
 }
 
-func (d folderDepot) shelf(scope string) shelf {
-	return pooledFolder{d.folder(scope), Folder(filepath.Join(string(d), layoutVersion, "pool"))}
+func (d folderBackend) objectStore(scope string) objectStore {
+	return pooledFolder{Folder: d.folder(scope), pool: Folder(filepath.Join(string(d), layoutVersion, "pool"))}
 }
 
-func (d folderDepot) share(ctx context.Context, from, to string) error {
+func (d folderBackend) share(ctx context.Context, from, to string) error {
 	source, target := d.folder(from), d.folder(to)
 	names, err := source.list(ctx)
 	if err != nil || len(names) == 0 {
@@ -39,7 +39,7 @@ func (d folderDepot) share(ctx context.Context, from, to string) error {
 		}
 		data, err := os.ReadFile(source.path(name))
 		if err == nil {
-			err = target.put(ctx, object{name, data})
+			err = target.put(ctx, object{name: name, data: data})
 		}
 		if err != nil {
 			return err
@@ -48,15 +48,15 @@ func (d folderDepot) share(ctx context.Context, from, to string) error {
 	return withOpen(string(target), (*os.File).Sync)
 }
 
-func (d folderDepot) clear(ctx context.Context, scope string) error {
-	s := d.shelf(scope)
+func (d folderBackend) clear(ctx context.Context, scope string) error {
+	s := d.objectStore(scope)
 	if err := forEachName(ctx, s, func(name string) error { return s.remove(ctx, name) }); err != nil {
 		return err
 	}
 	return os.RemoveAll(string(d.folder(scope)))
 }
 
-func (d folderDepot) walk(ctx context.Context, visit func(scope, name string) error) error {
+func (d folderBackend) walk(ctx context.Context, visit func(scope, name string) error) error {
 	scopes, err := os.ReadDir(string(d.folder("")))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
