@@ -22,7 +22,7 @@ type batchCost struct {
 }
 
 // runBatch kills the stack each time the model has seen one of these numbers of rows.
-func (r *rig) runBatch(count int, callTakes time.Duration, killsAt ...int) (c batchCost) {
+func (r *testbed) runBatch(count int, callTakes time.Duration, killsAt ...int) (c batchCost) {
 	var (
 		mutex sync.Mutex
 		calls = map[string]int{}
@@ -68,7 +68,7 @@ func (r *rig) runBatch(count int, callTakes time.Duration, killsAt ...int) (c ba
 }
 
 // measureBatch has a model that answers at once, so that no waiting hides a cost that grows.
-func measureBatch(r *rig) []row {
+func measureBatch(r *testbed) []row {
 	small, large := r.runBatch(1000, 0), r.runBatch(10_000, 0)
 	return []row{
 		under(fmt.Sprintf("A batch of 10,000 rows, against one of 1,000 (%.0f s)", small.seconds), large.seconds/small.seconds, 12, "×"),
@@ -77,7 +77,7 @@ func measureBatch(r *rig) []row {
 }
 
 // measureKilledBatch has a model that takes time, so that each kill finds calls in flight.
-func measureKilledBatch(r *rig) []row {
+func measureKilledBatch(r *testbed) []row {
 	const callTakes = 500 * time.Millisecond
 	// The kills come early, so that the last process does most of the rows and its memory can show growth.
 	kills := []int{400, 900, 1400}

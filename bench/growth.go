@@ -5,7 +5,7 @@ import "fmt"
 // mostGrowth leaves room for sorting, and for data that outgrows the processor's caches. A square law would give 100.
 const mostGrowth = 20
 
-func measureGrowth(r *rig) (rows []row) {
+func measureGrowth(r *testbed) (rows []row) {
 	for _, job := range []struct {
 		benchmark
 		unit string
@@ -24,7 +24,7 @@ func measureGrowth(r *rig) (rows []row) {
 			peaks = append(peaks, (large.peakMB-idle.peakMB)/(small.peakMB-idle.peakMB))
 		}
 		itself := func(ratio float64) float64 { return ratio }
-		rows = append(rows, together(fmt.Sprintf("CPU time and peak memory for ten times %d,000 %s", job.size/1000, job.unit),
+		rows = append(rows, combineRows(fmt.Sprintf("CPU time and peak memory for ten times %d,000 %s", job.size/1000, job.unit),
 			under("", medianOf(times, itself), mostGrowth, "×"), under("", medianOf(peaks, itself), mostGrowth, "×")))
 	}
 	return rows

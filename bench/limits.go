@@ -26,7 +26,7 @@ const oneCall = `agent_main(Id) :- task("{Id} in R.", R), answer(R).`
 
 // measureLimits has two workers share 1,000 runs of a batch's priority, at 5 requests a second.
 // Every tenth request fails and is retried, and halfway the worker that is making the calls is killed.
-func measureLimits(r *rig) []row {
+func measureLimits(r *testbed) []row {
 	const runs, perSecond, callTakes = 1000, 5, 500 * time.Millisecond
 	r.file("home/"+settings.FileName, fmt.Sprintf("limits: {scripted: {requests_per_minute: %d}}", 60*perSecond))
 	r.dcctl("up")

@@ -9,7 +9,7 @@ import (
 	"github.com/durableclause/durableclause/engine"
 )
 
-func measureLoad(*rig) []row {
+func measureLoad(*testbed) []row {
 	text := source("long_skill")
 	load := func() *engine.Program {
 		program, err := engine.Load(engine.SkillOf(text))
@@ -32,7 +32,7 @@ func measureLoad(*rig) []row {
 	})
 	return []row{
 		under(fmt.Sprintf("Loading a skill of %d lines", strings.Count(text, "\n")), loading*1e3, 5, "ms"),
-		together("A new machine for it", under("", starting*1e6, 50, "µs"), under("", startingKB, 50, "KB")),
+		combineRows("A new machine for it", under("", starting*1e6, 50, "µs"), under("", startingKB, 50, "KB")),
 		{what: "The same, up to its first request", result: amount(asking*1e6, "µs") + ", " + amount(askingKB, "KB"), met: true},
 	}
 }
@@ -53,7 +53,7 @@ func costOfEach(times int, work func()) (seconds, kilobytes float64) {
 	return seconds, float64(after.TotalAlloc-before.TotalAlloc) / float64(rounds*times) / 1e3
 }
 
-// together makes one row of two figures.
-func together(what string, a, b row) row {
+// combineRows makes one row of two figures.
+func combineRows(what string, a, b row) row {
 	return row{what, a.result + ", " + b.result, a.target + ", " + b.target, a.met && b.met}
 }

@@ -27,7 +27,7 @@ func mustComplete(run *durableclause.Run) {
 	}
 }
 
-func measureConversation(r *rig) []row {
+func measureConversation(r *testbed) []row {
 	const turns, turnBytes, baseBytes = 100, 5000, 1_000_000
 	r.model.Use(func(request modeltest.Request) http.HandlerFunc {
 		if len(request.Results) < turns {
@@ -58,7 +58,7 @@ func measureConversation(r *rig) []row {
 	}
 }
 
-func measureLength(r *rig) []row {
+func measureLength(r *testbed) []row {
 	skill := r.file("long.dml", `agent_main(Text) :- number_string(N, Text), forall(between(1, N, I), prompt("Item {I}, in R", string(_R))), answer(N).`)
 	return r.tenfold("2,000 model calls in one run", 2000, func(steps int) cost {
 		return r.dcctl("submit", skill, strconv.Itoa(steps), "--budget-calls", strconv.Itoa(steps))
@@ -66,7 +66,7 @@ func measureLength(r *rig) []row {
 }
 
 // tenfold compares a job with one of a tenth of its size, each on a stack that has just started.
-func (r *rig) tenfold(what string, size int, do func(size int) cost) []row {
+func (r *testbed) tenfold(what string, size int, do func(size int) cost) []row {
 	measure := func(size int) cost {
 		r.dcctl("up", "--restart")
 		took := do(size)
@@ -74,11 +74,11 @@ func (r *rig) tenfold(what string, size int, do func(size int) cost) []row {
 		return took
 	}
 	small, large := measure(size), measure(10*size)
-	return []row{together(fmt.Sprintf("Time and the stack's peak for ten times %s (%.1f s, %.0f MB)", what, small.wall, small.peakMB),
+	return []row{combineRows(fmt.Sprintf("Time and the stack's peak for ten times %s (%.1f s, %.0f MB)", what, small.wall, small.peakMB),
 		under("", large.wall/small.wall, 12, "×"), under("", large.peakMB/small.peakMB, 10, "×"))}
 }
 
-func measureWaiting(r *rig) []row {
+func measureWaiting(r *testbed) []row {
 	const count, every = 5000, 25
 	ctx, client := context.Background(), r.client()
 	defer client.Close()

@@ -16,7 +16,7 @@ import (
 
 var groups = []struct {
 	name    string
-	measure func(*rig) []row
+	measure func(*testbed) []row
 }{
 	{"throughput", measureThroughput},
 	{"latency", measureLatency},
@@ -62,7 +62,7 @@ func main() {
 		if flag.NArg() > 0 && !slices.Contains(flag.Args(), group.name) {
 			continue
 		}
-		for _, r := range withRig(program, width, group.measure) {
+		for _, r := range withTestbed(program, width, group.measure) {
 			allMet = allMet && r.met
 			if !r.met {
 				r.target += " (missed)"
@@ -76,7 +76,7 @@ func main() {
 	}
 }
 
-// must panics, so that the rig is still taken down.
+// must panics, so that the testbed is still taken down.
 func must(err error) {
 	if err != nil {
 		panic(err)

@@ -11,7 +11,7 @@ import (
 	"github.com/durableclause/durableclause/worker"
 )
 
-func measureMemory(r *rig) []row {
+func measureMemory(r *testbed) []row {
 	count := r.file("count.dml", source("count"))
 	added := r.watchEval(count, 10_000_000).peakMB - r.watchEval(count, 1).peakMB
 	return []row{
@@ -44,7 +44,7 @@ func heapLeftByAtoms() float64 {
 }
 
 // measureLargeRuns starts more large runs than fit: some that hold 300 MB across a model call, and some that grow until they are stopped.
-func measureLargeRuns(r *rig) row {
+func measureLargeRuns(r *testbed) row {
 	const holders, growers, items = 12, 4, 4_000_000
 	holder := r.file("hold.dml", fmt.Sprintf(`agent_main :- numlist(1, %d, L), task("In R.", _R), length(L, N), answer(N).`, items))
 	grower := r.file("grow.dml", `deep :- deep, fail. agent_main :- deep.`)

@@ -10,7 +10,7 @@ import (
 )
 
 // watchEval runs a skill and reads its peak from /proc as it goes, since the peak that wait4 reports is never below this process's own.
-func (r *rig) watchEval(skill string, size int) (c cost) {
+func (r *testbed) watchEval(skill string, size int) (c cost) {
 	command := exec.Command(r.program, evalArguments(skill, size)...)
 	command.Dir = r.dir
 	command.Env = r.env

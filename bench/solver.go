@@ -34,7 +34,7 @@ const (
 	leastSeconds = 0.005
 )
 
-func measureSolver(r *rig) (rows []row) {
+func measureSolver(r *testbed) (rows []row) {
 	var stock []string
 	product := 1.0
 	for _, b := range plainBenchmarks {
@@ -66,7 +66,7 @@ func evalArguments(skill string, size int) []string {
 	return []string{"eval", skill, strconv.Itoa(size), "--gas", "2000000000"}
 }
 
-func (r *rig) besideSWI(b benchmark) cpuTimes {
+func (r *testbed) besideSWI(b benchmark) cpuTimes {
 	skill := r.file("skill.dml", source(b.name))
 	native := r.file("native.pl", source(b.name)+"\nanswer(X) :- writeln(X).\n")
 	runOurs := func(size int) cost { return r.dcctl(evalArguments(skill, size)...) }

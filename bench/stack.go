@@ -7,7 +7,7 @@ import (
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
-func measureStart(r *rig) []row {
+func measureStart(r *testbed) []row {
 	submit := func() float64 { return r.dcctl("submit", r.file("hello.dml", `agent_main :- answer(hello).`)).wall }
 	first := submit()
 	stopped := median(5, func() float64 {
@@ -21,7 +21,7 @@ func measureStart(r *rig) []row {
 	}
 }
 
-func measureCrash(r *rig) []row {
+func measureCrash(r *testbed) []row {
 	var worst float64
 	for range 3 {
 		r.model.Use(modeltest.InTurn(modeltest.Hang, modeltest.Finish(`"R":"r"`)))

@@ -19,8 +19,8 @@ import (
 
 var twentyTasks = peer.Job{Tasks: 20, Remembers: true}
 
-// race times runs at once of ours and of the peer's, in pairs that take turns at going first, and returns the median pair.
-func (d *duel) race(pairs, atOnce int) (ours, theirs float64) {
+// timePairs times runs at once of ours and of the peer's, in pairs that take turns at going first, and returns the median pair.
+func (d *comparison) timePairs(pairs, atOnce int) (ours, theirs float64) {
 	timeOf := func(run func()) float64 {
 		d.model.Use(modeltest.Always(modeltest.Finish(`"R":"r"`)))
 		took := seconds(func() {
@@ -49,19 +49,19 @@ func (d *duel) race(pairs, atOnce int) (ours, theirs float64) {
 	return middle[0], middle[1]
 }
 
-func measureThroughput(r *rig) []row {
+func measureThroughput(r *testbed) []row {
 	const atOnce = 50
-	d := r.startDuel()
+	d := r.startComparison()
 	defer d.close()
-	ours, theirs := d.race(7, atOnce)
+	ours, theirs := d.timePairs(7, atOnce)
 	steps := float64(atOnce * twentyTasks.Tasks)
 	return []row{atLeast(fmt.Sprintf("50 runs at once of 20 typed tasks: steps a second, over the peer's (%.0f and %.0f)", steps/ours, steps/theirs), theirs/ours, 0.85)}
 }
 
-func measureLatency(r *rig) []row {
-	d := r.startDuel()
+func measureLatency(r *testbed) []row {
+	d := r.startComparison()
 	defer d.close()
-	ours, theirs := d.race(41, 1)
+	ours, theirs := d.timePairs(41, 1)
 	perStep := 1000 / float64(twentyTasks.Tasks)
 	return []row{atMost(fmt.Sprintf("One such run: time a step, over the peer's (%.1f and %.1f ms)", ours*perStep, theirs*perStep), ours/theirs, 1.2)}
 }
@@ -90,8 +90,8 @@ func randomText(length int) string {
 	return text.String()[:length]
 }
 
-func measureStorage(r *rig) []row {
-	d := r.startDuel()
+func measureStorage(r *testbed) []row {
+	d := r.startComparison()
 	job := peer.Job{Tasks: 100, Remembers: true}
 	defer d.close()
 	d.model.Use(func(modeltest.Request) http.HandlerFunc { return modeltest.Finish(`"R":"` + randomText(5000) + `"`) })
@@ -108,9 +108,9 @@ func measureStorage(r *rig) []row {
 }
 
 // measureReplay times how long a run that has taken 2,000 steps, and that no worker has in memory, takes to hear a reply and end.
-func measureReplay(r *rig) []row {
+func measureReplay(r *testbed) []row {
 	ctx := context.Background()
-	d := r.startDuel()
+	d := r.startComparison()
 	job := peer.Job{Tasks: 2000, Waits: true}
 	defer d.close()
 	pairs := make([][2]float64, 3)
@@ -139,7 +139,7 @@ func measureReplay(r *rig) []row {
 }
 
 // measureWatcher counts from the model's reply that an output follows, so Temporal's share is included.
-func measureWatcher(r *rig) []row {
+func measureWatcher(r *testbed) []row {
 	const outputs = 1000
 	client, watching := r.client(), make(chan struct{})
 	defer client.Close()

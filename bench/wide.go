@@ -21,8 +21,8 @@ type batchWidth struct {
 	callTakes time.Duration
 }
 
-// measureOverload requires that a local stack which is short of CPU pays for no call twice, and owns up to all that it makes.
-func measureOverload(r *rig) []row {
+// measureOverload requires that a local stack which is short of CPU pays for no call twice, and counts all that it makes.
+func measureOverload(r *testbed) []row {
 	const busyCores = 2
 	rows := r.width.rows
 	r.model.Use(func(modeltest.Request) http.HandlerFunc {
@@ -47,7 +47,7 @@ func measureOverload(r *rig) []row {
 
 // measureHeartbeats has a worker in a process of its own reach Temporal through a proxy, so that it takes Temporal as remote.
 // The model answers no call until the count is done.
-func measureHeartbeats(r *rig) []row {
+func measureHeartbeats(r *testbed) []row {
 	const callsPerHeartbeat = 10
 	rows := r.width.rows
 	counted := make(chan struct{})
@@ -92,7 +92,7 @@ func measureHeartbeats(r *rig) []row {
 	}
 }
 
-func (r *rig) submitWideBatch() (id string) {
+func (r *testbed) submitWideBatch() (id string) {
 	table := []string{"name"}
 	for i := range r.width.rows {
 		table = append(table, fmt.Sprint("row", i+1))

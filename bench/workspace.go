@@ -11,7 +11,7 @@ import (
 )
 
 // measureWorkspace times steps from inside a run, where the cost of capturing and first unpacking the folder is over.
-func measureWorkspace(r *rig) []row {
+func measureWorkspace(r *testbed) []row {
 	const files, fileBytes, steps = 10_000, 20_000, 20
 	for i := range files {
 		r.file(fmt.Sprintf("large/%d/%d.txt", i%100, i), randomText(fileBytes))
@@ -39,7 +39,7 @@ func measureWorkspace(r *rig) []row {
 }
 
 // measureFiles times a whole run: capturing a folder, a command that changes every file, and bringing those back.
-func measureFiles(r *rig) []row {
+func measureFiles(r *testbed) []row {
 	skill := r.file("all.dml", `agent_main :- exec(bash("find . -type f -exec truncate -s -1 {} +"), R), R.exitCode =:= 0.`)
 	return r.tenfold("1,000 files of 2 KB, each changed and brought back", 1000, func(files int) cost {
 		const fileBytes = 2000
@@ -56,7 +56,7 @@ func measureFiles(r *rig) []row {
 }
 
 // blobKB counts a file once, however many links it has.
-func (r *rig) blobKB() (total float64) {
+func (r *testbed) blobKB() (total float64) {
 	must(filepath.WalkDir(filepath.Join(r.dir, "home", "data", "blobs"), func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var info fs.FileInfo

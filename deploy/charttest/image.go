@@ -72,12 +72,15 @@ func BuildContext(t testing.TB) string {
 	return context
 }
 
+// Version is the release's name that Build gives as a build argument.
+const Version = "v0-test"
+
 // Build runs the Dockerfile's build command for a target, with more flags for go build, and returns where it puts dcctl.
 func Build(t testing.TB, target string, flags ...string) string {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), "sh", "-c", Instruction(t, "build-"+target, "RUN"))
 	command.Dir = BuildContext(t)
-	command.Env = append(os.Environ(), "TARGETARCH=", "GOFLAGS="+strings.Join(append(flags, "-buildvcs=false"), " "))
+	command.Env = append(os.Environ(), "TARGETARCH=", "VERSION="+Version, "GOFLAGS="+strings.Join(append(flags, "-buildvcs=false"), " "))
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", command, err, output[max(0, len(output)-4000):])
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // short has every skill several times, and every kind of fault.
-var short = size{seed: 1, runs: 65, faults: len(faultKinds), longest: 3 * time.Second}
+var short = parameters{seed: 1, runs: 65, faults: len(faultKinds), longest: 3 * time.Second}
 
 func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 	if err := cluster.CheckHost(); err != nil && os.Getenv("CI") != "" {
@@ -25,7 +25,7 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 	// This ends a hang before go test does, which would leave no time to stop the cluster.
 	ctx, cancel := context.WithTimeout(t.Context(), 9*time.Minute)
 	defer cancel()
-	r, err := playInNewFolder(ctx, short, cluster.Programs{}, t.Output())
+	r, err := runInNewFolder(ctx, short, cluster.Programs{}, t.Output())
 	t.Log("\n", r)
 	if err != nil {
 		t.Fatal(err)
@@ -36,16 +36,16 @@ func TestTheGuaranteesHoldUnderFaults(t *testing.T) {
 }
 
 func TestASeedDecidesThePlan(t *testing.T) {
-	moves, other := short.plan(), short
+	actions, other := short.plan(), short
 	other.seed++
-	if !reflect.DeepEqual(moves, short.plan()) || reflect.DeepEqual(moves, other.plan()) {
+	if !reflect.DeepEqual(actions, short.plan()) || reflect.DeepEqual(actions, other.plan()) {
 		t.Error("plans must be the same for one seed, and differ for two")
 	}
 	runs := 0
 	faults := 0
 	skills := map[string]bool{}
 	kinds := map[faultKind]bool{}
-	for _, m := range moves {
+	for _, m := range actions {
 		if m.job != nil {
 			runs = runs + max(m.job.rows, 1)
 			skills[m.job.skill] = true

@@ -28,32 +28,32 @@ const (
 	theCores     target = "cores"
 )
 
-type harm string
+type faultMode string
 
 const (
-	kill      harm = "SIGKILL"
-	terminate harm = "SIGTERM"
-	freeze    harm = "SIGSTOP"
+	kill      faultMode = "SIGKILL"
+	terminate faultMode = "SIGTERM"
+	freeze    faultMode = "SIGSTOP"
 	// longFreeze lasts until the worker's calls have gone to another.
-	longFreeze harm = "out of reach"
+	longFreeze faultMode = "out of reach"
 	// cutOff lasts until Temporal has given up on the worker's attempts. The worker still reaches the blob store.
-	cutOff   harm = "cut off from Temporal"
-	wipe     harm = "back empty"
-	lock     harm = "locked"
-	slow     harm = "slow"
-	overload harm = "busy"
-	errs     harm = "errors"
-	gives429 harm = "429"
-	gives500 harm = "500"
-	cuts     harm = "cut streams"
+	cutOff   faultMode = "cut off from Temporal"
+	wipe     faultMode = "back empty"
+	lock     faultMode = "locked"
+	slow     faultMode = "slow"
+	overload faultMode = "busy"
+	errs     faultMode = "errors"
+	gives429 faultMode = "429"
+	gives500 faultMode = "500"
+	cuts     faultMode = "cut streams"
 )
 
 type faultKind struct {
-	target target
-	harm   harm
+	target    target
+	faultMode faultMode
 }
 
-func (k faultKind) String() string { return string(k.target) + " " + string(k.harm) }
+func (k faultKind) String() string { return string(k.target) + " " + string(k.faultMode) }
 
 // faultKinds has a worker's kill twice, since that is what happens most.
 var faultKinds = []faultKind{
@@ -67,7 +67,7 @@ var faultKinds = []faultKind{
 }
 
 // isLong reports whether the fault outlasts the stated time, the 30 s after which Temporal gives up on a silent worker.
-func (k faultKind) isLong() bool { return k.harm == longFreeze || k.harm == cutOff }
+func (k faultKind) isLong() bool { return k.faultMode == longFreeze || k.faultMode == cutOff }
 
 type fault struct {
 	faultKind
@@ -84,25 +84,25 @@ const (
 	loopsPerCore = 3
 )
 
-// inflict returns once the fault is over.
-func (s *suite) inflict(ctx context.Context, f fault) error {
+// inject returns once the fault is over.
+func (s *suite) inject(ctx context.Context, f fault) error {
 	if f.target == aWorker {
-		return s.harmWorker(ctx, f)
+		return s.disruptWorker(ctx, f)
 	}
 	if f.target == theModel {
-		s.tell(f, "")
-		s.witness.failWith(map[harm]http.HandlerFunc{gives429: rateLimited, gives500: serverError, cuts: cutStream}[f.harm])
-		defer s.witness.failWith(nil)
-		lastUntilFelt(ctx, f.length, s.witness.failed)
+		s.logFault(f, "")
+		s.recorder.failWith(map[faultMode]http.HandlerFunc{gives429: rateLimited, gives500: serverError, cuts: cutStream}[f.faultMode])
+		defer s.recorder.failWith(nil)
+		waitForFailures(ctx, f.length, s.recorder.failed)
 		return nil
 	}
-	s.witness.gather(ctx, f.length, "")
-	s.tell(f, "")
-	return s.harmServers(ctx, f)
+	s.recorder.holdCalls(ctx, f.length, "")
+	s.logFault(f, "")
+	return s.disruptServers(ctx, f)
 }
 
-// lastUntilFelt waits for the length, and then a while longer if no call has met the fault, as when another has stalled every run.
-func lastUntilFelt(ctx context.Context, length time.Duration, failures func() int) {
+// waitForFailures waits for the length, and then a while longer if no call has met the fault, as when another has stalled every run.
+func waitForFailures(ctx context.Context, length time.Duration, failures func() int) {
 	const longestWait = 20 * time.Second
 	before := failures()
 	sleep.For(ctx, length)
@@ -111,22 +111,22 @@ func lastUntilFelt(ctx context.Context, length time.Duration, failures func() in
 	}
 }
 
-func (s *suite) harmServers(ctx context.Context, f fault) error {
+func (s *suite) disruptServers(ctx context.Context, f fault) error {
 	c := s.cluster
 	switch f.target {
 	case temporal:
-		return s.harmTemporal(ctx, f)
+		return s.disruptTemporal(ctx, f)
 	case postgres:
-		return s.harmPostgres(ctx, f)
+		return s.disruptPostgres(ctx, f)
 	case nats:
-		return s.harmNATS(ctx, f)
+		return s.disruptNATS(ctx, f)
 	case seaweedFS:
-		return harmProcess(ctx, c.SeaweedFS, f)
+		return disruptProcess(ctx, c.SeaweedFS, f)
 	case temporalLink:
 		slowLinks(ctx, c.Workers, f.length)
 		return nil
 	case blobStore:
-		s.harmBlobStore(ctx, f)
+		s.disruptBlobStore(ctx, f)
 		return nil
 	case theCores:
 		return s.keepCoresBusy(ctx, f.length)
@@ -135,25 +135,25 @@ func (s *suite) harmServers(ctx context.Context, f fault) error {
 	}
 }
 
-// harmWorker notes when the worker may have lost its calls.
-func (s *suite) harmWorker(ctx context.Context, f fault) error {
+// disruptWorker notes when the worker may have lost its calls.
+func (s *suite) disruptWorker(ctx context.Context, f fault) error {
 	worker, release := s.reserveWorker(f.worker)
 	defer release()
 	if worker.MakesCalls {
-		s.witness.gatherAtWorker(ctx, f.length, worker.ID())
+		s.recorder.holdCallsOfWorker(ctx, f.length, worker.ID())
 	} else {
 		// Results then arrive as the fault begins, and make workflow tasks for it to meet.
-		s.witness.gather(ctx, 0, "")
+		s.recorder.holdCalls(ctx, 0, "")
 	}
-	s.tell(f, worker.ID())
-	if f.harm == cutOff {
+	s.logFault(f, worker.ID())
+	if f.faultMode == cutOff {
 		worker.Link.Cut(f.length)
 		sleep.For(ctx, f.length)
 		return nil
 	}
 	absence := verdict.Absence{Worker: worker.ID()}
 	absence.From = time.Now()
-	switch f.harm {
+	switch f.faultMode {
 	case kill:
 		absence.Cause = verdict.Killed
 		worker.Kill()
@@ -189,9 +189,9 @@ func (s *suite) reserveWorker(index int) (worker *cluster.Worker, release func()
 	panic("more than three faults meet workers at once")
 }
 
-func (s *suite) harmTemporal(ctx context.Context, f fault) error {
-	if f.harm == freeze {
-		return harmProcess(ctx, s.cluster.Temporal, f)
+func (s *suite) disruptTemporal(ctx context.Context, f fault) error {
+	if f.faultMode == freeze {
+		return disruptProcess(ctx, s.cluster.Temporal, f)
 	}
 	stopFor(ctx, s.cluster.Temporal, f)
 	s.database.Lock()
@@ -199,18 +199,18 @@ func (s *suite) harmTemporal(ctx context.Context, f fault) error {
 	return s.cluster.Temporal.Start(ctx)
 }
 
-func (s *suite) harmPostgres(ctx context.Context, f fault) error {
+func (s *suite) disruptPostgres(ctx context.Context, f fault) error {
 	s.database.Lock()
 	defer s.database.Unlock()
-	if f.harm == lock {
+	if f.faultMode == lock {
 		return s.cluster.LockDatabase(f.length)
 	}
-	return harmProcess(ctx, s.cluster.Postgres, f)
+	return disruptProcess(ctx, s.cluster.Postgres, f)
 }
 
-func (s *suite) harmNATS(ctx context.Context, f fault) error {
-	if f.harm != wipe {
-		return harmProcess(ctx, s.cluster.NATS, f)
+func (s *suite) disruptNATS(ctx context.Context, f fault) error {
+	if f.faultMode != wipe {
+		return disruptProcess(ctx, s.cluster.NATS, f)
 	}
 	stopFor(ctx, s.cluster.NATS, f)
 	if err := s.cluster.EmptyNATS(); err != nil {
@@ -219,15 +219,15 @@ func (s *suite) harmNATS(ctx context.Context, f fault) error {
 	return s.cluster.NATS.Start(ctx)
 }
 
-func (s *suite) harmBlobStore(ctx context.Context, f fault) {
+func (s *suite) disruptBlobStore(ctx context.Context, f fault) {
 	proxy := s.cluster.Blobs
-	if f.harm == slow {
+	if f.faultMode == slow {
 		defer proxy.Slow(blobDelay)()
 		sleep.For(ctx, f.length)
 		return
 	}
 	defer proxy.Fail()()
-	lastUntilFelt(ctx, f.length, proxy.Failed)
+	waitForFailures(ctx, f.length, proxy.Failed)
 }
 
 func slowLinks(ctx context.Context, workers []*cluster.Worker, length time.Duration) {
@@ -249,27 +249,27 @@ func (s *suite) keepCoresBusy(ctx context.Context, length time.Duration) error {
 	return nil
 }
 
-func harmProcess(ctx context.Context, victim *cluster.Process, f fault) error {
-	if f.harm == freeze {
-		freezeFor(ctx, victim, f.length)
+func disruptProcess(ctx context.Context, process *cluster.Process, f fault) error {
+	if f.faultMode == freeze {
+		freezeFor(ctx, process, f.length)
 		return nil
 	}
-	stopFor(ctx, victim, f)
-	return victim.Start(ctx)
+	stopFor(ctx, process, f)
+	return process.Start(ctx)
 }
 
-func freezeFor(ctx context.Context, victim *cluster.Process, length time.Duration) {
-	resume := victim.Pause()
+func freezeFor(ctx context.Context, process *cluster.Process, length time.Duration) {
+	resume := process.Pause()
 	defer resume()
 	sleep.For(ctx, length)
 }
 
 // stopFor ends a process, and returns when it is due to start again.
-func stopFor(ctx context.Context, victim *cluster.Process, f fault) {
-	if f.harm == terminate {
-		victim.Terminate(ctx)
+func stopFor(ctx context.Context, process *cluster.Process, f fault) {
+	if f.faultMode == terminate {
+		process.Terminate(ctx)
 	} else {
-		victim.Kill()
+		process.Kill()
 	}
 	sleep.For(ctx, f.length)
 }

@@ -16,18 +16,18 @@ import (
 	"github.com/durableclause/durableclause/workflows"
 )
 
-// patience is how long a job may take before its runs count as lost.
-const patience = 10 * time.Minute
+// jobTimeout is how long a job may take before its runs count as lost.
+const jobTimeout = 10 * time.Minute
 
-// do submits a job and attends its runs. What goes wrong with those is evidence; an error is the suite's own.
-func (s *suite) do(ctx context.Context, j job) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+// runJob submits a job and follows its runs. What goes wrong with those is evidence; an error is the suite's own.
+func (s *suite) runJob(ctx context.Context, j job) error {
+	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()
 	sk, err := readSkill(j.skill)
 	if err != nil {
 		return err
 	}
-	options := durableclause.RunOptions{Params: map[string]any{"witness": s.witness.commands.URL}, Allow: []string{"bash:sh"}, Deny: []string{"bash:env"}}
+	options := durableclause.RunOptions{Params: map[string]any{"recorder": s.recorder.commands.URL}, Allow: []string{"bash:sh"}, Deny: []string{"bash:env"}}
 	if j.rows == 0 {
 		options.Params["run"] = j.id
 	}
@@ -37,27 +37,27 @@ func (s *suite) do(ctx context.Context, j job) error {
 	}
 	input.StepsPerHistory = sk.count("steps per history")
 	if j.rows > 0 {
-		return s.doBatch(ctx, j, sk, input)
+		return s.runBatch(ctx, j, sk, input)
 	}
 	if err := s.submit(ctx, j.id, sk.note("given"), input); err != nil {
 		return fmt.Errorf("submitting %s: %w", j.id, err)
 	}
-	s.keep(ctx, s.attend(ctx, j.id, sk))
+	s.recordRun(ctx, s.followRun(ctx, j.id, sk))
 	return nil
 }
 
-// keep reads a run's records, and adds it to the evidence. A breach is told at once, since a long playing may not be worth finishing.
-func (s *suite) keep(ctx context.Context, run verdict.Run) {
+// recordRun reads a run's records, and adds it to the evidence. A violation is logged at once, since a long suite may not be worth finishing.
+func (s *suite) recordRun(ctx context.Context, run verdict.Run) {
 	if run.Lost == "" {
-		if err := persist(ctx, func() error { return s.readRecords(ctx, &run) }); err != nil {
+		if err := retry(ctx, func() error { return s.readRecords(ctx, &run) }); err != nil {
 			run.Lost = "reading its records: " + err.Error()
 		}
 	}
 	s.note(func(e *verdict.Evidence) {
 		e.Runs = append(e.Runs, run)
-		for _, breaches := range verdict.JudgeRun(run) {
+		for _, violations := range verdict.JudgeRun(run) {
 			if !errors.Is(ctx.Err(), context.Canceled) {
-				fmt.Fprintln(s.progress, time.Now().Format(time.TimeOnly), "BREACH:", breaches[0])
+				fmt.Fprintln(s.progress, time.Now().Format(time.TimeOnly), "VIOLATION:", violations[0])
 			}
 		}
 	})
@@ -70,21 +70,21 @@ func (s *suite) submit(ctx context.Context, id, given string, input durableclaus
 		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, given), []byte("given\n"), 0o600)); err != nil {
 			return err
 		}
-		if err := persist(ctx, func() (err error) {
+		if err := retry(ctx, func() (err error) {
 			input.Workspace, _, err = s.client.CaptureWorkspace(ctx, id, dir)
 			return err
 		}); err != nil {
 			return err
 		}
 	}
-	return persist(ctx, func() error {
+	return retry(ctx, func() error {
 		_, err := s.client.Submit(ctx, id, input)
 		return err
 	})
 }
 
-// persist repeats what a person would: a command that has failed, and is safe to repeat. Once a run is accepted, it is never submitted again.
-func persist(ctx context.Context, try func() error) error {
+// retry repeats what a person would: a command that has failed, and is safe to repeat. Once a run is accepted, it is never submitted again.
+func retry(ctx context.Context, try func() error) error {
 	for {
 		if err := try(); err == nil || ctx.Err() != nil || errors.Is(err, durableclause.ErrRefused) {
 			return err
@@ -93,8 +93,8 @@ func persist(ctx context.Context, try func() error) error {
 	}
 }
 
-// doBatch also requires the batch's own table of results to agree with its rows' runs.
-func (s *suite) doBatch(ctx context.Context, j job, sk skill, input durableclause.Input) error {
+// runBatch also requires the batch's own table of results to agree with its rows' runs.
+func (s *suite) runBatch(ctx context.Context, j job, sk skill, input durableclause.Input) error {
 	ids, cells := make([]string, j.rows), make([][]any, j.rows)
 	for i := range ids {
 		ids[i] = workflows.RowRunID(j.id, i+1, 1)
@@ -104,7 +104,7 @@ func (s *suite) doBatch(ctx context.Context, j job, sk skill, input durableclaus
 	if err != nil {
 		return err
 	}
-	if err := persist(ctx, func() error {
+	if err := retry(ctx, func() error {
 		_, err := s.client.SubmitBatch(ctx, j.id, durableclause.BatchSettings{Run: input, Concurrency: 3}, rows)
 		return err
 	}); err != nil {
@@ -113,12 +113,12 @@ func (s *suite) doBatch(ctx context.Context, j job, sk skill, input durableclaus
 	runs := make([]verdict.Run, j.rows)
 	var attending sync.WaitGroup
 	for i, id := range ids {
-		attending.Go(func() { runs[i] = s.attend(ctx, id, sk) })
+		attending.Go(func() { runs[i] = s.followRun(ctx, id, sk) })
 	}
 	attending.Wait()
 
 	var results []durableclause.RowResult
-	err = persist(ctx, func() (err error) {
+	err = retry(ctx, func() (err error) {
 		_, err = s.client.Batch(j.id).Wait(ctx)
 		if err == nil {
 			_, results, err = s.client.Batch(j.id).Results(ctx)
@@ -133,7 +133,7 @@ func (s *suite) doBatch(ctx context.Context, j job, sk skill, input durableclaus
 		case results[i].Status != event.Completed || results[i].Run != run.ID || results[i].Answer == nil || *results[i].Answer != run.Answer:
 			run.Error = fmt.Sprintf("its batch has the result %+v", results[i])
 		}
-		s.keep(ctx, runs[i])
+		s.recordRun(ctx, runs[i])
 	}
 	return nil
 }

@@ -17,8 +17,8 @@ var (
 	foundPattern = regexp.MustCompile(`\w+-of-[\w@-]+`)
 )
 
-// obey returns the step that a request belongs to, and the model's answer, which depends on the request alone.
-func obey(request modeltest.Request) (step string, reply toolCall) {
+// replyTo returns the step that a request belongs to, and the model's answer, which depends on the request alone.
+func replyTo(request modeltest.Request) (step string, reply toolCall) {
 	order := orderPattern.FindStringSubmatch(request.Task)
 	if order == nil {
 		return request.Task, giveUp
@@ -38,7 +38,7 @@ func obey(request modeltest.Request) (step string, reply toolCall) {
 	case "measure":
 		return step, finishWithText(strconv.Itoa(len(text)))
 	case "count":
-		return step, finishWithText(strconv.Itoa(countOrders(request)))
+		return step, finishWithText(strconv.Itoa(countInstructions(request)))
 	case "look_up":
 		if done := len(request.Results); done < len(words) {
 			return step, toolCall{verb, `{"Word":` + modeltest.Quote(words[done]) + `}`}
@@ -56,7 +56,7 @@ func finish(result string) toolCall {
 
 func finishWithText(text string) toolCall { return finish(modeltest.Quote(text)) }
 
-func countOrders(request modeltest.Request) (count int) {
+func countInstructions(request modeltest.Request) (count int) {
 	for _, message := range request.Messages {
 		if message.Role == "user" && orderPattern.MatchString(message.Content) {
 			count++

@@ -19,8 +19,8 @@ const (
 	thinkingTime       = 200 * time.Millisecond
 )
 
-// attend watches a run to its end, twice over, and answers its requests.
-func (s *suite) attend(ctx context.Context, id string, sk skill) verdict.Run {
+// followRun watches a run to its end, twice over, and answers its requests.
+func (s *suite) followRun(ctx context.Context, id string, sk skill) verdict.Run {
 	run := s.client.Run(id)
 	seen := verdict.Run{ID: id, Want: sk.outcome(id)}
 	var (
@@ -46,7 +46,7 @@ func (s *suite) attend(ctx context.Context, id string, sk skill) verdict.Run {
 	seen.Watchers = []verdict.Watcher{first, late}
 
 	var final durableclause.State
-	err := persist(ctx, func() (err error) {
+	err := retry(ctx, func() (err error) {
 		final, err = run.Wait(ctx)
 		return err
 	})
@@ -65,7 +65,7 @@ func (s *suite) attend(ctx context.Context, id string, sk skill) verdict.Run {
 // and further calls serve only to bring the run to its end.
 func watch(ctx context.Context, run *durableclause.Run, name string, onEvent func(event.Event)) verdict.Watcher {
 	watcher := verdict.Watcher{Name: name}
-	_ = persist(ctx, func() error { // A run that never ends counts as lost.
+	_ = retry(ctx, func() error { // A run that never ends counts as lost.
 		for e, err := range run.Events(ctx) {
 			if err != nil {
 				if len(watcher.Events) > 0 && watcher.Error == "" {
@@ -99,7 +99,7 @@ func (s *suite) answer(ctx context.Context, run *durableclause.Run, asked event.
 		send = func() (durableclause.Request, error) { return run.Approve(ctx, asked.Request, "suite", "") }
 	}
 	// An answer that was acknowledged is not sent again, so one that is lost after that leaves the run lost.
-	_ = persist(ctx, func() error {
+	_ = retry(ctx, func() error {
 		_, err := send()
 		if errors.Is(err, durableclause.ErrRefused) && !isSettled(ctx, run, asked.Request) {
 			return errors.New("the request is not open yet")

@@ -9,8 +9,8 @@ import (
 	"github.com/durableclause/durableclause/test/chaos/cluster"
 )
 
-// size is what a plan is made from. The same size gives the same plan; what each fault meets is up to the machine's timing.
-type size struct {
+// parameters are what a plan is made from. The same ones give the same plan; what each fault meets is up to the machine's timing.
+type parameters struct {
 	seed         uint64
 	runs, faults int
 	// longest bounds the time that a fault lasts.
@@ -26,8 +26,8 @@ type job struct {
 	rows      int
 }
 
-// move is a job or a fault.
-type move struct {
+// action is a job or a fault.
+type action struct {
 	job   *job
 	fault *fault
 }
@@ -43,45 +43,45 @@ const (
 )
 
 // plan spreads the faults evenly among the jobs, and leaves some jobs for the first and the last fault to meet.
-func (z size) plan() (moves []move) {
-	random := rand.New(rand.NewPCG(z.seed, 0))
-	faults := z.drawFaults(random)
-	nextSkill := dealer(random, chosenOr(z.skills, skillNames))
-	first := min(headStart, z.runs/4)
+func (params parameters) plan() (actions []action) {
+	random := rand.New(rand.NewPCG(params.seed, 0))
+	faults := params.drawFaults(random)
+	nextSkill := shuffledCycle(random, chosenOr(params.skills, skillNames))
+	first := min(headStart, params.runs/4)
 	planned := 0
-	for runs := 0; runs < z.runs; {
+	for runs := 0; runs < params.runs; {
 		j := &job{skill: nextSkill()}
 		j.id = fmt.Sprint(j.skill, "-", runs+1)
 		if j.skill == rowSkill {
-			j.rows = min(rowsInBatch, z.runs-runs)
+			j.rows = min(rowsInBatch, params.runs-runs)
 		}
-		moves = append(moves, move{job: j})
+		actions = append(actions, action{job: j})
 		runs += max(j.rows, 1)
-		for planned < z.faults && runs >= first+planned*(z.runs-first)/z.faults {
-			moves = append(moves, move{fault: &faults[planned]})
+		for planned < params.faults && runs >= first+planned*(params.runs-first)/params.faults {
+			actions = append(actions, action{fault: &faults[planned]})
 			planned++
 		}
 	}
-	return moves
+	return actions
 }
 
-func (z size) drawFaults(random *rand.Rand) []fault {
-	kinds := chosenOr(z.kinds, faultKinds)
-	nextKind := dealer(random, kinds)
+func (params parameters) drawFaults(random *rand.Rand) []fault {
+	kinds := chosenOr(params.kinds, faultKinds)
+	nextKind := shuffledCycle(random, kinds)
 	nextWorker := map[faultKind]func() int{}
-	faults := make([]fault, z.faults)
+	faults := make([]fault, params.faults)
 	for i := range faults {
 		f := &faults[i]
 		f.faultKind = nextKind()
-		f.length = z.longest/10 + time.Duration(random.Int64N(int64(z.longest*9/10)))
+		f.length = params.longest/10 + time.Duration(random.Int64N(int64(params.longest*9/10)))
 		if f.target != aWorker {
 			continue
 		}
 		if nextWorker[f.faultKind] == nil {
-			nextWorker[f.faultKind] = workerDealer(random, f.faultKind)
+			nextWorker[f.faultKind] = workerCycle(random, f.faultKind)
 		}
 		f.worker = nextWorker[f.faultKind]()
-		switch f.harm {
+		switch f.faultMode {
 		case freeze:
 			f.length = shortFreeze
 		case longFreeze, cutOff:
@@ -96,9 +96,9 @@ func (z size) drawFaults(random *rand.Rand) []fault {
 	return faults
 }
 
-// workerDealer goes round the workers, and starts at one that makes calls.
+// workerCycle goes round the workers, and starts at one that makes calls.
 // A long fault spares the worker that makes none, so that workflows go on.
-func workerDealer(random *rand.Rand, kind faultKind) func() int {
+func workerCycle(random *rand.Rand, kind faultKind) func() int {
 	count := cluster.WorkerCount
 	if kind.isLong() {
 		count = cluster.CallingWorkerCount
@@ -118,15 +118,15 @@ func chosenOr[T any](chosen, all []T) []T {
 	return all
 }
 
-// dealer deals every card once before any comes again.
-func dealer[T any](random *rand.Rand, cards []T) func() T {
+// shuffledCycle returns the items in random order, each once before any comes again.
+func shuffledCycle[T any](random *rand.Rand, items []T) func() T {
 	var order []int
 	return func() T {
 		if len(order) == 0 {
-			order = random.Perm(len(cards))
+			order = random.Perm(len(items))
 		}
-		card := cards[order[0]]
+		item := items[order[0]]
 		order = order[1:]
-		return card
+		return item
 	}
 }

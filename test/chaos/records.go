@@ -30,7 +30,7 @@ func (s *suite) readRecords(ctx context.Context, run *verdict.Run) (err error) {
 			run.Journal = append(run.Journal, string(nonce))
 		}
 	}
-	run.Story, err = s.client.Run(run.ID).Story(ctx, 0)
+	run.JournalEvents, err = s.client.Run(run.ID).Story(ctx, 0)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (s *suite) nonceIn(ctx context.Context, completed *historypb.ActivityTaskCo
 	if len(payloads) == 0 {
 		return "", nil
 	}
-	payload, err := blob.Resolve(ctx, s.vault, payloads[0])
+	payload, err := blob.Resolve(ctx, s.largeResults, payloads[0])
 	if err != nil {
 		return "", err
 	}

@@ -10,31 +10,31 @@ import (
 	"github.com/durableclause/durableclause/test/chaos/verdict"
 )
 
-// report is the counts and the verdict of one playing.
+// report is the counts and the verdict of one execution of the suite.
 type report struct {
-	size
+	parameters
 	verdict.Counts
 	verdict verdict.Verdict
 	took    time.Duration
-	// struck counts the faults by their kind.
-	struck     map[string]int
+	// injected counts the faults by their kind.
+	injected   map[string]int
 	blobErrors int
 }
 
-func (s *suite) report(z size, moves []move, took time.Duration) report {
+func (s *suite) report(params parameters, actions []action, took time.Duration) report {
 	r := report{
-		size: z, Counts: verdict.Count(s.evidence), verdict: verdict.Judge(s.evidence), took: took,
-		struck: map[string]int{}, blobErrors: s.cluster.Blobs.Failed(),
+		parameters: params, Counts: verdict.Count(s.evidence), verdict: verdict.Judge(s.evidence), took: took,
+		injected: map[string]int{}, blobErrors: s.cluster.Blobs.Failed(),
 	}
-	for _, m := range moves {
+	for _, m := range actions {
 		if m.fault != nil {
-			r.struck[m.fault.String()]++
+			r.injected[m.fault.String()]++
 		}
 	}
 	return r
 }
 
-const breachesShown = 10
+const violationsShown = 10
 
 func (r report) String() string {
 	var text strings.Builder
@@ -43,7 +43,7 @@ func (r report) String() string {
 	}
 	line("seed", "%d", r.seed)
 	line("runs", "%d in %s: %d lost, %d wrong", r.Runs, r.took.Round(time.Second), r.Lost, r.Wrong)
-	line("faults", "%d: %s", r.faults, listCounts(r.struck))
+	line("faults", "%d: %s", r.faults, listCounts(r.injected))
 	line("errors given", "%d by the model, %d by the blob store", r.FailedCalls, r.blobErrors)
 	line("calls", "%d to the model, %d commands", r.ModelCalls, r.Commands)
 	line("model repeats", "%s", listCounts(r.RepeatedModelCalls))
@@ -52,14 +52,14 @@ func (r report) String() string {
 	line("approvals", "%d, for %d starts", r.Approvals, r.ApprovedStarts)
 	line("events", "%d, seen by %d watchers", r.Events, r.Watchers)
 	for _, check := range verdict.Checks {
-		breaches := r.verdict[check]
-		if len(breaches) == 0 {
+		violations := r.verdict[check]
+		if len(violations) == 0 {
 			line("ok", "%s", check)
 			continue
 		}
-		line("FAILED", "%s (%d)", check, len(breaches))
-		for _, breach := range breaches[:min(len(breaches), breachesShown)] {
-			line("", "- %s", breach)
+		line("FAILED", "%s (%d)", check, len(violations))
+		for _, violation := range violations[:min(len(violations), violationsShown)] {
+			line("", "- %s", violation)
 		}
 	}
 	return text.String()

@@ -26,15 +26,15 @@ const (
 	faultsAtOnce = 2
 )
 
-// suite is one playing of a plan.
+// suite is one execution of a plan.
 type suite struct {
 	dir      string
 	progress io.Writer
-	witness  *witness
+	recorder *recorder
 	cluster  *cluster.Cluster
 	client   *durableclause.Client
-	// vault has the results that are too large for a history.
-	vault blob.KeyedVault
+	// largeResults has the results that are too large for a history.
+	largeResults blob.KeyedVault
 
 	// workerFaults has a lock for each worker, which a fault holds.
 	workerFaults [cluster.WorkerCount]sync.Mutex
@@ -45,14 +45,14 @@ type suite struct {
 	evidence verdict.Evidence
 }
 
-// playInNewFolder builds the programs unless it is given them. It keeps the folder, for its logs, only if it returns an error.
-func playInNewFolder(ctx context.Context, z size, programs cluster.Programs, progress io.Writer) (r report, err error) {
+// runInNewFolder builds the programs unless it is given them. It keeps the folder, for its logs, only if it returns an error.
+func runInNewFolder(ctx context.Context, params parameters, programs cluster.Programs, progress io.Writer) (r report, err error) {
 	dir, err := os.MkdirTemp("", "dcctl-chaos-")
 	if err == nil && programs == (cluster.Programs{}) {
 		programs, err = build(ctx, dir)
 	}
 	if err == nil {
-		r, err = play(ctx, z, dir, programs, progress)
+		r, err = runSuite(ctx, params, dir, programs, progress)
 	}
 	if err == nil && len(r.verdict) > 0 {
 		err = errors.New("a guarantee is broken")
@@ -63,11 +63,11 @@ func playInNewFolder(ctx context.Context, z size, programs cluster.Programs, pro
 	return r, os.RemoveAll(dir)
 }
 
-// play starts a cluster in dir, carries out the plan, and stops all that it started.
-func play(ctx context.Context, z size, dir string, programs cluster.Programs, progress io.Writer) (r report, err error) {
-	s := &suite{dir: dir, progress: progress, witness: startWitness()}
-	defer s.witness.close()
-	s.cluster, err = cluster.Start(ctx, dir, programs, s.witness.model.URL)
+// runSuite starts a cluster in dir, carries out the plan, and stops all that it started.
+func runSuite(ctx context.Context, params parameters, dir string, programs cluster.Programs, progress io.Writer) (r report, err error) {
+	s := &suite{dir: dir, progress: progress, recorder: startRecorder()}
+	defer s.recorder.close()
+	s.cluster, err = cluster.Start(ctx, dir, programs, s.recorder.model.URL)
 	if err != nil {
 		return r, err
 	}
@@ -78,7 +78,7 @@ func play(ctx context.Context, z size, dir string, programs cluster.Programs, pr
 	}
 	defer s.client.Close()
 	options := s.client.Options()
-	s.vault, err = blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
+	s.largeResults, err = blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
 	if err != nil {
 		return r, err
 	}
@@ -86,16 +86,16 @@ func play(ctx context.Context, z size, dir string, programs cluster.Programs, pr
 		return r, fmt.Errorf("the first run, before any fault: %w", err)
 	}
 
-	started, moves := time.Now(), z.plan()
-	if err := s.carryOut(ctx, moves); err != nil {
+	started, actions := time.Now(), params.plan()
+	if err := s.runActions(ctx, actions); err != nil {
 		return r, err
 	}
-	s.evidence.Calls = s.witness.testimony()
+	s.evidence.Calls = s.recorder.recordedCalls()
 	for _, outage := range s.cluster.Blobs.Outages() {
 		s.noteStoreDelay(outage.From, outage.To)
 	}
 	s.evidence.Exits = s.unaskedExits()
-	return s.report(z, moves, time.Since(started)), nil
+	return s.report(params, actions, time.Since(started)), nil
 }
 
 func (s *suite) unaskedExits() (exits []verdict.Exit) {
@@ -131,9 +131,9 @@ func (s *suite) dial(ctx context.Context) (*durableclause.Client, error) {
 
 // warmUp waits for a run to get through, since a new namespace takes Temporal some seconds.
 func (s *suite) warmUp(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, jobTimeout)
 	defer cancel()
-	return persist(ctx, func() error {
+	return retry(ctx, func() error {
 		run, err := s.client.SubmitSource(ctx, "agent_main :- answer(ready).", durableclause.RunOptions{ID: "warm-up"})
 		if err == nil {
 			_, err = run.Result(ctx)
@@ -142,87 +142,87 @@ func (s *suite) warmUp(ctx context.Context) error {
 	})
 }
 
-// carryOut starts the moves in order, each once there is room for it. So no fault is spent on an idle cluster, however slow the machine.
-func (s *suite) carryOut(ctx context.Context, moves []move) error {
+// runActions starts the actions in order, each once it has a slot. So no fault is spent on an idle cluster, however slow the machine.
+func (s *suite) runActions(ctx context.Context, actions []action) error {
 	all, ctx := errgroup.WithContext(ctx)
-	jobs := make(room, jobsAtOnce)
-	rooms := newFaultRooms()
+	jobs := make(semaphore, jobsAtOnce)
+	limits := newFaultLimits()
 	var faults sync.WaitGroup
-	for _, m := range moves {
+	for _, m := range actions {
 		if ctx.Err() != nil {
 			break
 		}
 		if m.job != nil {
-			jobs.enter()
+			jobs.acquire()
 			all.Go(func() error {
-				defer jobs.leave()
-				return s.do(ctx, *m.job)
+				defer jobs.releaseSlot()
+				return s.runJob(ctx, *m.job)
 			})
 			continue
 		}
-		leave := rooms.enter(m.fault.faultKind)
+		releaseSlot := limits.acquire(m.fault.faultKind)
 		faults.Add(1)
 		all.Go(func() error {
 			defer faults.Done()
-			defer leave()
-			return s.inflict(ctx, *m.fault)
+			defer releaseSlot()
+			return s.inject(ctx, *m.fault)
 		})
 	}
 	faults.Wait()
-	close(s.witness.faultsOver)
+	close(s.recorder.faultsOver)
 	s.log("the faults are over, with %d jobs open", len(jobs))
 	all.Go(ctx.Err)
 	return all.Wait()
 }
 
-// faultRooms bounds the faults that overlap.
-type faultRooms struct {
-	all      room
-	byTarget map[target]room
+// faultLimits bounds the faults that overlap.
+type faultLimits struct {
+	all      semaphore
+	byTarget map[target]semaphore
 	// long faults count only against their own kind, since each lasts as long as many others.
-	long map[faultKind]room
+	long map[faultKind]semaphore
 }
 
-func newFaultRooms() faultRooms {
-	rooms := faultRooms{all: make(room, faultsAtOnce), byTarget: map[target]room{}, long: map[faultKind]room{}}
+func newFaultLimits() faultLimits {
+	limits := faultLimits{all: make(semaphore, faultsAtOnce), byTarget: map[target]semaphore{}, long: map[faultKind]semaphore{}}
 	for _, kind := range faultKinds {
 		if kind.isLong() {
-			rooms.long[kind] = make(room, 1)
+			limits.long[kind] = make(semaphore, 1)
 		} else {
-			rooms.byTarget[kind.target] = make(room, 1)
+			limits.byTarget[kind.target] = make(semaphore, 1)
 		}
 	}
-	return rooms
+	return limits
 }
 
-func (r faultRooms) enter(kind faultKind) (leave func()) {
+func (r faultLimits) acquire(kind faultKind) (releaseSlot func()) {
 	if kind.isLong() {
-		r.long[kind].enter()
-		return r.long[kind].leave
+		r.long[kind].acquire()
+		return r.long[kind].releaseSlot
 	}
-	r.byTarget[kind.target].enter()
-	r.all.enter()
+	r.byTarget[kind.target].acquire()
+	r.all.acquire()
 	return func() {
-		r.all.leave()
-		r.byTarget[kind.target].leave()
+		r.all.releaseSlot()
+		r.byTarget[kind.target].releaseSlot()
 	}
 }
 
-// room holds as many at once as its capacity.
-type room chan struct{}
+// semaphore holds as many at once as its capacity.
+type semaphore chan struct{}
 
-func (r room) enter() { r <- struct{}{} }
-func (r room) leave() { <-r }
+func (r semaphore) acquire()     { r <- struct{}{} }
+func (r semaphore) releaseSlot() { <-r }
 
-// tell logs the start of a fault. If that meets one worker, only its calls count.
-func (s *suite) tell(f fault, worker string) {
+// logFault logs the start of a fault. If that meets one worker, only its calls count.
+func (s *suite) logFault(f fault, worker string) {
 	var ended int
 	s.note(func(e *verdict.Evidence) { ended = len(e.Runs) })
 	what := fmt.Sprint(f.faultKind, " for ", f.length.Round(100*time.Millisecond))
 	if worker != "" {
 		what += ", on " + worker
 	}
-	s.log("%4d runs ended, %2d calls in flight: %s", ended, s.witness.inFlight(worker), what)
+	s.log("%4d runs ended, %2d calls in flight: %s", ended, s.recorder.inFlight(worker), what)
 }
 
 func (s *suite) log(format string, args ...any) {

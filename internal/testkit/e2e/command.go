@@ -8,6 +8,7 @@ import (
 	"strings"
 )
 
+// Command returns a dcctl command that has not started. It is killed after the Timeout, or when the test ends.
 func (w *World) Command(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(w.Context()), Timeout)
 	w.Cleanup(cancel)
@@ -17,6 +18,7 @@ func (w *World) Command(args ...string) *exec.Cmd {
 	return command
 }
 
+// Result is what a command printed, and its exit code.
 type Result struct {
 	*World
 	args           []string
@@ -24,6 +26,7 @@ type Result struct {
 	Code           int
 }
 
+// Dcctl runs a dcctl command to its end.
 func (w *World) Dcctl(args ...string) Result {
 	return w.Capture(w.Command(args...), args)
 }

@@ -27,6 +27,7 @@ func Cities(count int) string {
 	return strings.Join(lines, "\n")
 }
 
+// Batch submits a skill as a batch over the rows of a CSV text.
 func (w *World) Batch(id, source, rows string, flags ...string) Result {
 	return w.Dcctl(append([]string{"batch", "submit", w.Skill(source), "--input", w.WriteFile("rows.csv", rows), "--id", id}, flags...)...)
 }
@@ -45,10 +46,12 @@ func (r Result) Column(field string) string {
 	return strings.Join(values, " ")
 }
 
+// BatchColumn joins one field of each of a batch's results.
 func (w *World) BatchColumn(id, field string) string {
 	return w.Dcctl("batch", "results", id).Column(field)
 }
 
+// UntilBatch waits for a state of a batch, and fails if the batch ends in another.
 func (w *World) UntilBatch(id string, holds func(durableclause.BatchState) bool) (state durableclause.BatchState) {
 	w.Helper()
 	batch := w.Client().Batch(id)
@@ -70,6 +73,7 @@ type Webhook struct {
 	Notices chan workflows.Notice
 }
 
+// StartWebhook starts a Webhook that lasts until the test ends.
 func (w *World) StartWebhook() Webhook {
 	notices := make(chan workflows.Notice, 10)
 	attempts := new(atomic.Int32)

@@ -18,6 +18,7 @@ func (w *World) Start(source string, args ...string) string {
 	return strings.TrimSpace(w.Dcctl(append([]string{"submit", "--detach", w.Skill(source)}, args...)...).Exits(0).Stdout)
 }
 
+// Show returns the state that dcctl show prints.
 func (w *World) Show(id string) (state durableclause.State) {
 	w.Helper()
 	w.Must(json.Unmarshal([]byte(w.Dcctl("show", id, "--json").Exits(0).Stdout), &state))
@@ -52,6 +53,7 @@ func (w *World) Events(id string) (events []event.Event) {
 	return events
 }
 
+// RequireWhole requires the numbered events to have no gap, and the last event to be finished.
 func (w *World) RequireWhole(events []event.Event) {
 	w.Helper()
 	var seq int64

@@ -20,6 +20,7 @@ func Subject(r modeltest.Request) string {
 	return ""
 }
 
+// AnswerExamples is a model's script for the skills in examples.
 func AnswerExamples(r modeltest.Request) http.HandlerFunc {
 	switch {
 	case strings.Contains(r.Task, "Options"):
@@ -48,15 +49,19 @@ func AnswerExamples(r modeltest.Request) http.HandlerFunc {
 	return modeltest.Finish(`"Answer":"no"`)
 }
 
+// WeatherArgs are those of WeatherTool.
 type WeatherArgs struct {
 	City string `json:"city"`
 }
 
+// WeatherTool is a Go tool that needs approval.
 var WeatherTool = tool.New("weather", "Say what the sky does.", func(_ context.Context, args WeatherArgs) (string, error) {
 	return "rain in " + args.City, nil
 }, tool.Options{NeedsApproval: true})
 
+// AsksForWeather is a skill that calls WeatherTool.
 const AsksForWeather = `agent_main :- exec(weather("Bergen"), Sky), answer(Sky).`
 
+// AskOnce is a skill with one task, and a fallback if that fails.
 const AskOnce = `agent_main :- task("Say it, in R.", string(R)), answer(R).
 agent_main :- answer("fallback").`

@@ -10,6 +10,7 @@ import (
 	"github.com/durableclause/durableclause/internal/stack/settings"
 )
 
+// WrongSecret has the form of a stack's secret, and opens none.
 const WrongSecret = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 // Doctor requires an exit code, and for each given check a finding that starts with the first word given and holds the rest.
@@ -36,6 +37,7 @@ func (w *World) Doctor(code int, want map[string]string, args ...string) (printe
 	return got.Stdout + got.Stderr
 }
 
+// Stack describes the world's stack, which must be running.
 func (w *World) Stack() stack.Info {
 	w.Helper()
 	info, running := stack.FolderIn(w.Home).Running()
@@ -52,6 +54,7 @@ func (w *World) Crash() {
 	w.Dcctl("up").Exits(0)
 }
 
+// KillStack kills the world's stack without warning, and waits until it is gone.
 func (w *World) KillStack() {
 	w.Helper()
 	w.Must(syscall.Kill(w.Stack().PID, syscall.SIGKILL))
@@ -61,6 +64,7 @@ func (w *World) KillStack() {
 	})
 }
 
+// Client returns a Go client of the world's stack.
 func (w *World) Client() *durableclause.Client {
 	w.Helper()
 	client, err := durableclause.Dial(w.Context(), w.Stack().ClientOptions(settings.Settings{Home: w.Home}))

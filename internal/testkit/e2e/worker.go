@@ -26,10 +26,11 @@ type Worker struct {
 	Process *exec.Cmd
 	LogFile string
 	address string
-	// lastAnswer explains a worker that the harness has killed for want of patience.
+	// lastAnswer explains a worker that the harness has killed after the Timeout.
 	lastAnswer string
 }
 
+// LogLine is a line of a worker's JSON log.
 type LogLine struct {
 	Msg, Level, Run, Address, Traceparent string
 }
@@ -37,44 +38,44 @@ type LogLine struct {
 // StartWorker starts a worker with the world's settings file in a home of its own, and waits until it is ready.
 func (w *World) StartWorker(env ...string) *Worker {
 	w.Helper()
-	m := w.LaunchWorker(env...)
-	m.UntilStatus("/readyz", http.StatusOK)
-	return m
+	worker := w.LaunchWorker(env...)
+	worker.UntilStatus("/readyz", http.StatusOK)
+	return worker
 }
 
-// LaunchWorker is join, but waits only until the worker listens.
+// LaunchWorker is StartWorker, but waits only until the worker listens.
 func (w *World) LaunchWorker(env ...string) *Worker {
 	w.Helper()
-	m := &Worker{World: w, LogFile: filepath.Join(w.TempDir(), "log")}
+	worker := &Worker{World: w, LogFile: filepath.Join(w.TempDir(), "log")}
 	home := w.TempDir()
 	if shared, err := os.ReadFile(filepath.Join(w.Home, settings.FileName)); err == nil {
 		w.Must(os.WriteFile(filepath.Join(home, settings.FileName), shared, 0o600))
 	}
-	m.Process = w.With(append(env, "DCCTL_HOME="+home)...).Command("worker", "--listen", "127.0.0.1:0", "--log-format", "json")
-	log, err := os.Create(m.LogFile)
+	worker.Process = w.With(append(env, "DCCTL_HOME="+home)...).Command("worker", "--listen", "127.0.0.1:0", "--log-format", "json")
+	log, err := os.Create(worker.LogFile)
 	w.Must(err)
 	defer log.Close()
-	m.Process.Stderr = log
-	w.Must(m.Process.Start())
-	w.Cleanup(m.Kill)
+	worker.Process.Stderr = log
+	w.Must(worker.Process.Start())
+	w.Cleanup(worker.Kill)
 	w.Until("the worker to listen", func() bool {
-		for _, line := range m.Logged("serving health and metrics") {
-			m.address = line.Address
+		for _, line := range worker.Logged("serving health and metrics") {
+			worker.address = line.Address
 		}
-		return m.address != ""
+		return worker.address != ""
 	})
-	return m
+	return worker
 }
 
 // Logged requires the whole log to be JSON, and returns the lines with this message.
-func (m *Worker) Logged(message string) (lines []LogLine) {
-	m.Helper()
-	data, err := os.ReadFile(m.LogFile)
-	m.Must(err)
+func (worker *Worker) Logged(message string) (lines []LogLine) {
+	worker.Helper()
+	data, err := os.ReadFile(worker.LogFile)
+	worker.Must(err)
 	for text := range strings.Lines(string(data)) {
 		var line LogLine
 		if err := json.Unmarshal([]byte(text), &line); err != nil && strings.HasSuffix(text, "\n") {
-			m.Fatalf("the log has a line that is not JSON: %s", text)
+			worker.Fatalf("the log has a line that is not JSON: %s", text)
 		}
 		if line.Msg == message {
 			lines = append(lines, line)
@@ -83,36 +84,41 @@ func (m *Worker) Logged(message string) (lines []LogLine) {
 	return lines
 }
 
-func (m *Worker) Get(path string) (status int, body string) {
-	m.Helper()
-	response, err := http.Get("http://" + m.address + path)
+// Get requests a path of the worker's health and metrics endpoint.
+func (worker *Worker) Get(path string) (status int, body string) {
+	worker.Helper()
+	response, err := http.Get("http://" + worker.address + path)
 	if err != nil {
-		m.Fatalf("%v; the worker last answered %.300q", err, m.lastAnswer)
+		worker.Fatalf("%v; the worker last answered %.300q", err, worker.lastAnswer)
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
-	m.Must(err)
-	m.lastAnswer = string(data)
-	return response.StatusCode, m.lastAnswer
+	worker.Must(err)
+	worker.lastAnswer = string(data)
+	return response.StatusCode, worker.lastAnswer
 }
 
-func (m *Worker) UntilStatus(path string, want int) {
-	m.Helper()
-	m.Until(path+" to change", func() bool {
-		status, _ := m.Get(path)
+// UntilStatus waits until a path of that endpoint gives this status.
+func (worker *Worker) UntilStatus(path string, want int) {
+	worker.Helper()
+	worker.Until(path+" to change", func() bool {
+		status, _ := worker.Get(path)
 		return status == want
 	})
 }
 
-func (m *Worker) Kill() {
-	_ = m.Process.Process.Kill() // It may have ended.
-	_ = m.Process.Wait()
+// Kill ends the worker with SIGKILL.
+func (worker *Worker) Kill() {
+	_ = worker.Process.Process.Kill() // It may have ended.
+	_ = worker.Process.Wait()
 }
 
-func (m *Worker) Terminate() { m.Must(m.Process.Process.Signal(syscall.SIGTERM)) }
+// Terminate sends SIGTERM, and does not wait.
+func (worker *Worker) Terminate() { worker.Must(worker.Process.Process.Signal(syscall.SIGTERM)) }
 
-func (m *Worker) Stop() {
-	m.Helper()
-	m.Terminate()
-	m.Must(m.Process.Wait())
+// Stop sends SIGTERM, and requires the worker to exit with 0.
+func (worker *Worker) Stop() {
+	worker.Helper()
+	worker.Terminate()
+	worker.Must(worker.Process.Wait())
 }

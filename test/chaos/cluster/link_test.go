@@ -9,15 +9,15 @@ import (
 
 func TestALinkDelaysDataAndLosesNone(t *testing.T) {
 	const least = 200 * time.Millisecond
-	for name, harm := range map[string]func(*Link){
+	for name, disrupt := range map[string]func(*Link){
 		"slow in each direction": func(l *Link) { l.Slow(least / 2) },
 		"cut":                    func(l *Link) { l.Cut(least) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			const message = "there and back"
 			link := linkToEcho(t, len(message))
-			harmed := time.Now()
-			harm(link)
+			disrupted := time.Now()
+			disrupt(link)
 			client, err := net.Dial("tcp", link.address())
 			if err != nil {
 				t.Fatal(err)
@@ -27,7 +27,7 @@ func TestALinkDelaysDataAndLosesNone(t *testing.T) {
 				t.Fatal(err)
 			}
 			echo, err := io.ReadAll(client)
-			took := time.Since(harmed)
+			took := time.Since(disrupted)
 			if err != nil || string(echo) != message || took < least {
 				t.Errorf("got %q and %v after %s, want the message after at least %s", echo, err, took, least)
 			}

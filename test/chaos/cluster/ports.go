@@ -24,7 +24,9 @@ func (taken ports) fill(wanted []int) error {
 		}
 		port := lowest + rand.N(count)
 		if listener, err := net.Listen("tcp", address(port)); err == nil && listener.Close() == nil && !taken[port] {
-			taken[port], wanted[0], wanted = true, port, wanted[1:]
+			taken[port] = true
+			wanted[0] = port
+			wanted = wanted[1:]
 		}
 	}
 	return nil

@@ -31,7 +31,7 @@ func (c *Cluster) startPostgres(ctx context.Context) (port int, err error) {
 		return 0, err
 	}
 	c.Postgres = c.add(&Process{
-		Name: "postgres", isFamily: true,
+		Name: "postgres", includesChildren: true,
 		// After SIGTERM it takes no new client and waits for the old ones, which never leave.
 		grace: 2 * time.Second,
 		command: func() *exec.Cmd {

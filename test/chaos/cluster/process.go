@@ -35,8 +35,8 @@ type Process struct {
 	probe   func(context.Context) error
 	// grace is the time from SIGTERM to SIGKILL, usualGrace if zero.
 	grace time.Duration
-	// isFamily says that its children are part of it, as PostgreSQL's are. A worker's are commands, which it must look after itself.
-	isFamily bool
+	// includesChildren says that its children are part of it, as PostgreSQL's are. A worker's are commands, which it must look after itself.
+	includesChildren bool
 
 	// mutex guards the start of the program against a change of pid or isWanted.
 	mutex    sync.Mutex
@@ -62,13 +62,13 @@ func (p *Process) launch() {
 }
 
 func (p *Process) await(ctx context.Context) error {
-	if err := untilItWorks(ctx, p.probe); err != nil {
+	if err := retryUntilSuccess(ctx, p.probe); err != nil {
 		return fmt.Errorf("%s is not ready: %w; its log is %s", p.Name, err, p.log)
 	}
 	return nil
 }
 
-func untilItWorks(ctx context.Context, try func(context.Context) error) error {
+func retryUntilSuccess(ctx context.Context, try func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	for {
@@ -106,7 +106,7 @@ func (p *Process) runOnce() bool {
 	if err == nil {
 		p.pid = command.Process.Pid
 		p.mutex.Unlock()
-		err = waitTethered(command)
+		err = waitOrDieWithParent(command)
 		p.mutex.Lock()
 		p.pid = 0
 	}
@@ -117,8 +117,8 @@ func (p *Process) runOnce() bool {
 	return p.isWanted
 }
 
-// waitTethered makes sure that the command does not outlive the suite, even if that is killed.
-func waitTethered(command *exec.Cmd) error {
+// waitOrDieWithParent makes sure that the command does not outlive the suite, even if that is killed.
+func waitOrDieWithParent(command *exec.Cmd) error {
 	release, err := process.Tether(command.Process.Pid)
 	if err != nil {
 		return errors.Join(err, command.Process.Kill(), command.Wait())
@@ -142,13 +142,13 @@ func (p *Process) OwnExits() []Exit {
 
 // Kill ends it with SIGKILL.
 func (p *Process) Kill() {
-	p.dismiss(func(pid int) { signalAll(p.freeze(pid), syscall.SIGKILL) })
+	p.stopWithoutRestart(func(pid int) { signalAll(p.freeze(pid), syscall.SIGKILL) })
 	p.keeper.Wait()
 }
 
 // Terminate sends SIGTERM, and SIGKILL if it has not ended in time.
 func (p *Process) Terminate(ctx context.Context) {
-	p.dismiss(func(pid int) { signalAll([]int{pid}, syscall.SIGTERM) })
+	p.stopWithoutRestart(func(pid int) { signalAll([]int{pid}, syscall.SIGTERM) })
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(p.grace, usualGrace))
 	go func() {
 		p.keeper.Wait()
@@ -158,7 +158,7 @@ func (p *Process) Terminate(ctx context.Context) {
 	p.Kill()
 }
 
-func (p *Process) dismiss(stop func(pid int)) {
+func (p *Process) stopWithoutRestart(stop func(pid int)) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.isWanted = false
@@ -182,7 +182,7 @@ func (p *Process) Pause() (resume func()) {
 func (p *Process) freeze(pid int) []int {
 	family := []int{pid}
 	signalAll(family, syscall.SIGSTOP)
-	if !p.isFamily {
+	if !p.includesChildren {
 		return family
 	}
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))

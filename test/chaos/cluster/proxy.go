@@ -25,7 +25,7 @@ type Proxy struct {
 	outages []Outage
 }
 
-// Outage is a time in which requests to the blob store failed or were slow, whether by a fault or in the wake of one.
+// Outage is a time in which requests to the blob store failed or were slow, whether by a fault or just after one.
 type Outage struct{ From, To time.Time }
 
 // slowRequest is how long one may take without counting as an outage.

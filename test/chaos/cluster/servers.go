@@ -51,7 +51,7 @@ func (c *Cluster) startTemporal(ctx context.Context) error {
 		return err
 	}
 	defer namespaces.Close()
-	return untilItWorks(ctx, func(ctx context.Context) error {
+	return retryUntilSuccess(ctx, func(ctx context.Context) error {
 		err := namespaces.Register(ctx, &workflowservice.RegisterNamespaceRequest{
 			Namespace: client.DefaultNamespace, WorkflowExecutionRetentionPeriod: durationpb.New(24 * time.Hour),
 		})
@@ -94,5 +94,5 @@ func (c *Cluster) startSeaweedFS(ctx context.Context) error {
 	// After SIGTERM it may fail every request for half a minute before it exits.
 	c.SeaweedFS = c.add(&Process{Name: "seaweedfs", command: server.Command, probe: server.CheckBucket, grace: 2 * time.Second})
 	c.SeaweedFS.launch()
-	return untilItWorks(ctx, server.CreateBucket)
+	return retryUntilSuccess(ctx, server.CreateBucket)
 }

@@ -68,11 +68,11 @@ func (s sabotage) try(ctx context.Context, dir string) error {
 	suite.Env = append(os.Environ(), "TMPDIR="+dir)
 	suite.Cancel = func() error { return suite.Process.Signal(syscall.SIGTERM) }
 	output, err := suite.CombinedOutput()
-	_, breaches, isCaught := strings.Cut(string(output), string(s.breaks)+" (")
+	_, violations, isCaught := strings.Cut(string(output), string(s.breaks)+" (")
 	if err == nil || !isCaught {
 		return fmt.Errorf("the suite did not find that this is broken: %s\n%s", s.breaks, output)
 	}
-	count, rest, _ := strings.Cut(breaches, ")")
+	count, rest, _ := strings.Cut(violations, ")")
 	example, _, _ := strings.Cut(strings.TrimLeft(rest, "\n -"), "\n")
 	fmt.Printf("caught %s by %q, %s times, as in: %s\n", s.name, s.breaks, count, example)
 	return nil

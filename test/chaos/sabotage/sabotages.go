@@ -11,7 +11,7 @@ type sabotage struct {
 	suite []string
 }
 
-// They are mistakes that a calm cluster would mostly hide.
+// They are mistakes that a cluster without faults would mostly hide.
 var sabotages = []sabotage{
 	{
 		name: "no-retry", breaks: verdict.Answers,

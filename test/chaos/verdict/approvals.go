@@ -19,10 +19,10 @@ func (v Verdict) checkApprovals(e Evidence) {
 			}
 			starts[call.Step]++
 			if starts[call.Step] > len(requests) {
-				v.breach(Approvals, "%s had start %d after %d approvals", call.Step, starts[call.Step], len(requests))
+				v.addViolation(Approvals, "%s had start %d after %d approvals", call.Step, starts[call.Step], len(requests))
 			}
 		default:
-			v.breach(Approvals, "%s started, though it is %s", call.Step, call.Kind)
+			v.addViolation(Approvals, "%s started, though it is %s", call.Step, call.Kind)
 		}
 	}
 }

@@ -25,7 +25,7 @@ func Count(e Evidence) Counts {
 		} else if run.Error != "" || run.Answer != run.Want.Answer {
 			c.Wrong++
 		}
-		c.Events += len(run.Story)
+		c.Events += len(run.JournalEvents)
 		c.Watchers += len(run.Watchers)
 		for _, record := range run.History {
 			records[record.Nonce] = record

@@ -31,9 +31,9 @@ type Run struct {
 	// Journal has the nonce in each step's result that has one, and History the same from Temporal's histories.
 	Journal []string
 	History []Record
-	// Story is the journal's numbered events.
-	Story    []event.Event
-	Watchers []Watcher
+	// JournalEvents is the journal's numbered events.
+	JournalEvents []event.Event
+	Watchers      []Watcher
 }
 
 // Outcome is that of a run without faults.
@@ -59,7 +59,7 @@ type Watcher struct {
 	Error string
 }
 
-// CallKind is who called the witness.
+// CallKind is who called the recorder.
 type CallKind string
 
 // The kinds of call. All but the first are commands, by what the run's rules or its person say to them.
@@ -71,7 +71,7 @@ const (
 	Forbidden CallKind = "forbidden"
 )
 
-// Call is a request to the model, or the start of a command, as the witness saw it.
+// Call is a request to the model, or the start of a command, as the recorder saw it.
 type Call struct {
 	// Step is the same for all attempts at one step of one run. Nonce is this call's alone, and is in its result.
 	Step, Nonce string

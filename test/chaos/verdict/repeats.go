@@ -43,7 +43,7 @@ type repeat struct {
 func (v Verdict) checkRepeats(e Evidence) {
 	for _, r := range e.repeats() {
 		if r.cause == NoCause {
-			v.breach(Repeats, "%s was called by %s at %s, and again by %s at %s",
+			v.addViolation(Repeats, "%s was called by %s at %s, and again by %s at %s",
 				r.Step, r.previous.Worker, clock(r.previous.At), r.Worker, clock(r.At))
 		}
 	}

@@ -142,9 +142,9 @@ func TestEachRepeatGetsItsCause(t *testing.T) {
 			if !slices.Equal(got, test.want) {
 				t.Errorf("the causes are %q, want %q", got, test.want)
 			}
-			breaches := Judge(e)[Repeats]
-			if (len(breaches) > 0) != slices.Contains(test.want, NoCause) {
-				t.Errorf("the breaches are %q", breaches)
+			violations := Judge(e)[Repeats]
+			if (len(violations) > 0) != slices.Contains(test.want, NoCause) {
+				t.Errorf("the violations are %q", violations)
 			}
 		})
 	}

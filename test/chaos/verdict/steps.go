@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// checkSteps sets the witness's log against the histories and the journals. A nonce ties a result to the one call that gave it.
+// checkSteps compares the recorder's log with the histories and the journals. A nonce ties a result to the one call that gave it.
 func (v Verdict) checkSteps(e Evidence) {
 	issued := map[string]Call{}
 	for _, call := range e.Calls {
@@ -20,9 +20,9 @@ func (v Verdict) checkSteps(e Evidence) {
 			_, isSecond := recorded[call.Step]
 			switch {
 			case !isKnown || call.Failed:
-				v.breach(Steps, "%s has the result %s, which no call was given whole", run.ID, record.Nonce)
+				v.addViolation(Steps, "%s has the result %s, which no call was given whole", run.ID, record.Nonce)
 			case isSecond:
-				v.breach(Steps, "%s has two results in its history", call.Step)
+				v.addViolation(Steps, "%s has two results in its history", call.Step)
 			default:
 				recorded[call.Step] = record
 			}
@@ -30,28 +30,28 @@ func (v Verdict) checkSteps(e Evidence) {
 		switch {
 		case run.Lost != "":
 		case !slices.Equal(slices.Sorted(slices.Values(run.Journal)), slices.Sorted(slices.Values(history))):
-			v.breach(Steps, "%s has the results %v in its journal, and %v in its history", run.ID, run.Journal, history)
+			v.addViolation(Steps, "%s has the results %v in its journal, and %v in its history", run.ID, run.Journal, history)
 		// Without this, evidence that could not be read would pass.
 		case run.Error == "" && len(history) != run.Want.Calls:
-			v.breach(Steps, "%s has the results of %d calls, not %d", run.ID, len(history), run.Want.Calls)
+			v.addViolation(Steps, "%s has the results of %d calls, not %d", run.ID, len(history), run.Want.Calls)
 		}
 	}
 	spent := map[heldCall]bool{}
 	for _, call := range e.Calls {
 		if record, ok := recorded[call.Step]; ok && call.At.After(record.Completed) && !wasHeld(call, record, e.Absences, spent) {
-			v.breach(Steps, "%s was called %s after Temporal had its result", call.Step, call.At.Sub(record.Completed).Round(time.Millisecond))
+			v.addViolation(Steps, "%s was called %s after Temporal had its result", call.Step, call.At.Sub(record.Completed).Round(time.Millisecond))
 		}
 	}
 }
 
-// heldCall is an attempt that a worker had in hand when it was frozen.
+// heldCall is an attempt that a worker had accepted when it was frozen.
 type heldCall struct {
 	step   string
 	freeze Absence
 }
 
 // wasHeld reports whether a late call was in flight when its worker froze: nothing can stop one that is frozen on its way out.
-// A step that was scheduled after the freeze began has no such excuse, and a freeze excuses one call of a step.
+// A step that was scheduled after the freeze began cannot have been, and a freeze accounts for one call of a step.
 func wasHeld(call Call, record Record, absences []Absence, spent map[heldCall]bool) bool {
 	for _, freeze := range absences {
 		if freeze.Worker != call.Worker || freeze.Cause != OutOfReach || !freeze.isPastStatedTime() {

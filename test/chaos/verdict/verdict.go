@@ -18,10 +18,10 @@ const (
 // Checks are all of them.
 var Checks = []Check{Answers, Steps, Repeats, Approvals, Events, Exits}
 
-// Verdict has the breaches of each guarantee. It is empty if all held.
+// Verdict has the violations of each guarantee. It is empty if all held.
 type Verdict map[Check][]string
 
-func (v Verdict) breach(check Check, format string, args ...any) {
+func (v Verdict) addViolation(check Check, format string, args ...any) {
 	v[check] = append(v[check], fmt.Sprintf(format, args...))
 }
 
@@ -36,7 +36,7 @@ func Judge(e Evidence) Verdict {
 	v.checkRepeats(e)
 	v.checkApprovals(e)
 	for _, exit := range e.Exits {
-		v.breach(Exits, "%s ended at %s with %s", exit.Process, clock(exit.At), exit.Status)
+		v.addViolation(Exits, "%s ended at %s with %s", exit.Process, clock(exit.At), exit.Status)
 	}
 	return v
 }
@@ -52,10 +52,10 @@ func JudgeRun(run Run) Verdict {
 func (v Verdict) checkAnswer(run Run) {
 	switch {
 	case run.Lost != "":
-		v.breach(Answers, "%s is lost: %s", run.ID, run.Lost)
+		v.addViolation(Answers, "%s is lost: %s", run.ID, run.Lost)
 	case run.Error != "":
-		v.breach(Answers, "%s failed: %s", run.ID, run.Error)
+		v.addViolation(Answers, "%s failed: %s", run.ID, run.Error)
 	case run.Answer != run.Want.Answer:
-		v.breach(Answers, "%s answered %.200q, not %.200q", run.ID, run.Answer, run.Want.Answer)
+		v.addViolation(Answers, "%s answered %.200q, not %.200q", run.ID, run.Answer, run.Want.Answer)
 	}
 }

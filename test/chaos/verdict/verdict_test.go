@@ -14,16 +14,16 @@ func at(seconds float64) time.Time {
 	return time.Unix(1e9, 0).Add(time.Duration(seconds * float64(time.Second)))
 }
 
-// sound is a run whose model failed once and was cut off once, and whose command was cut off and approved again.
-func sound() Evidence {
-	story := []event.Event{
+// validEvidence is a run whose model failed once and was cut off once, and whose command was cut off and approved again.
+func validEvidence() Evidence {
+	events := []event.Event{
 		{Seq: 1, Type: event.Output, Content: "one"}, {Seq: 2, Type: event.Output, Content: "two"}, {Seq: 3, Type: event.Finished},
 	}
 	return Evidence{
 		Runs: []Run{{
 			ID: "r", Answer: "yes", Want: Outcome{Answer: "yes", Calls: 2, Outputs: map[string][]string{"": {"one", "two"}}},
 			Journal: []string{"n3", "n5"}, History: []Record{{"n3", at(0), at(10)}, {"n5", at(20), at(22)}},
-			Story: story, Watchers: []Watcher{{Name: "first", Events: slices.Insert(slices.Clone(story), 1, event.Event{Type: event.Retry, Step: 1})}},
+			JournalEvents: events, Watchers: []Watcher{{Name: "first", Events: slices.Insert(slices.Clone(events), 1, event.Event{Type: event.Retry, Step: 1})}},
 		}},
 		Calls: []Call{
 			{Step: "r/ask", Nonce: "n1", Kind: Model, Worker: "a", At: at(1), Ended: at(1), Failed: true},
@@ -42,7 +42,7 @@ func askAgain(e *Evidence, seconds float64) {
 	e.Calls = append(e.Calls, called("d", seconds, seconds))
 }
 
-func freezeAndAskAgain(from, to float64, calls ...float64) spoil {
+func freezeAndAskAgain(from, to float64, calls ...float64) corruption {
 	return func(e *Evidence, _ *Run, _ *Watcher) {
 		e.Absences = append(e.Absences, frozen("d", from, to))
 		for _, seconds := range calls {
@@ -51,8 +51,8 @@ func freezeAndAskAgain(from, to float64, calls ...float64) spoil {
 	}
 }
 
-func TestSoundEvidencePassesAndIsCounted(t *testing.T) {
-	e := sound()
+func TestValidEvidencePassesAndIsCounted(t *testing.T) {
+	e := validEvidence()
 	e.Absences = append(e.Absences, frozen("d", 1, 30))
 	e.Calls = append(e.Calls, called("d", 30.5, 31))
 	if v := Judge(e); len(v) > 0 {
@@ -67,10 +67,10 @@ func TestSoundEvidencePassesAndIsCounted(t *testing.T) {
 	}
 }
 
-type spoil func(e *Evidence, run *Run, watcher *Watcher)
+type corruption func(e *Evidence, run *Run, watcher *Watcher)
 
-func TestEachBreachFailsItsOwnCheck(t *testing.T) {
-	for check, breaches := range map[Check]map[string]spoil{
+func TestEachViolationFailsItsOwnCheck(t *testing.T) {
+	for check, violations := range map[Check]map[string]corruption{
 		Answers: {
 			`answered "no"`:   func(_ *Evidence, run *Run, _ *Watcher) { run.Answer = "no" },
 			"failed: broken":  func(_ *Evidence, run *Run, _ *Watcher) { run.Error = "broken" },
@@ -133,15 +133,15 @@ func TestEachBreachFailsItsOwnCheck(t *testing.T) {
 			"finished last":      func(_ *Evidence, _ *Run, w *Watcher) { w.Events = append(w.Events, w.Events[1]) },
 			"the journal has {":  func(_ *Evidence, _ *Run, w *Watcher) { w.Events[0].Branch = "1.1" },
 			"saw the outputs": func(_ *Evidence, run *Run, w *Watcher) {
-				run.Story[1].Content = "one"
+				run.JournalEvents[1].Content = "one"
 				w.Events[2].Content = "one"
 			},
 		},
 	} {
-		for words, spoil := range breaches {
+		for words, corrupt := range violations {
 			t.Run(words, func(t *testing.T) {
-				e := sound()
-				spoil(&e, &e.Runs[0], &e.Runs[0].Watchers[0])
+				e := validEvidence()
+				corrupt(&e, &e.Runs[0], &e.Runs[0].Watchers[0])
 				v := Judge(e)
 				// A late call is also a repeat.
 				if check == Steps {

@@ -76,6 +76,7 @@ pods: {env: {AWS_EC2_METADATA_DISABLED: "true"}}`, temporal, servers.NATS, bucke
 	w.RequireWhole(w.Published(servers.NATS, id))
 	e2e.Equal(w, "the key that the model saw", w.Model.Requests("")[0].Header.Get("Authorization"), "Bearer "+e2e.APIKey)
 	team.Dcctl("submit", w.Skill(`agent_main :- exec(pi_bash(sudo, []), _) -> answer(ran) ; answer(refused).`), "--allow", "bash").Prints("refused")
+	w.RequireMentions("the image's version", tools.exec("", "dcctl", "--version").Exits(0).Stdout, "dcctl version "+charttest.Version+" (")
 	tools.exec("", "dcctl", "tools").Exits(0, "Commands run in landlock")
 	requireSeries(w, node.release.Queries(t), workflows, model, tools)
 

@@ -43,8 +43,8 @@ func TestStoreHistories(t *testing.T) {
 	w.Model.Use(recordedModel())
 	w.Dcctl("up").Exits(0)
 	folder := w.TempDir()
-	for _, scene := range recordedScenes {
-		w.Subtest(scene.name, func(w *e2e.World) { scene.play(newRecorder(w, folder)) })
+	for _, scenario := range recordedScenarios {
+		w.Subtest(scenario.name, func(w *e2e.World) { scenario.record(newRecorder(w, folder)) })
 	}
 	r := newRecorder(w, folder)
 	r.saveAll()

@@ -128,9 +128,9 @@ func (r recorder) untilInCommand(marker string) {
 	})
 }
 
-var recordedScenes = []struct {
-	name string
-	play func(r recorder)
+var recordedScenarios = []struct {
+	name   string
+	record func(r recorder)
 }{
 	{"model calls", func(r recorder) {
 		r.completes("model", `agent_main :- output(begun), ask(a, A), ask(flaky, B), ask(broken, C), ask(wrong, D), ask(chatty, E), answer("{A} {B} {C} {D} {E}").`, "--label", "kept")

@@ -18,8 +18,8 @@ import (
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
-// story runs a skill, answering its questions and denying its commands, and returns its numbered events.
-func story(w *e2e.World, client *durableclause.Client, id string, input durableclause.Input) string {
+// numberedEvents runs a skill, answering its questions and denying its commands, and returns its numbered events.
+func numberedEvents(w *e2e.World, client *durableclause.Client, id string, input durableclause.Input) string {
 	run, err := client.Submit(w.Context(), id, input)
 	w.Must(err)
 	var lines []string
@@ -67,7 +67,7 @@ func TestEvictionAndRolloverChangeNothing(t *testing.T) {
 			if strings.Contains(source, "agent_main(") {
 				input.Args = append(input.Args, jsonterm.Quote("tides"))
 			}
-			told[name] = story(w, client, mode+"-"+name, input)
+			told[name] = numberedEvents(w, client, mode+"-"+name, input)
 		}
 		return told
 	}

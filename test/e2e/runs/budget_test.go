@@ -11,8 +11,8 @@ import (
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
-// dearReply uses 20,000 tokens.
-func dearReply(modeltest.Request) http.HandlerFunc {
+// expensiveReply uses 20,000 tokens.
+func expensiveReply(modeltest.Request) http.HandlerFunc {
 	return modeltest.Frames(
 		modeltest.Delta(`{"tool_calls":[{"index":0,"id":"1","function":{"name":"finish","arguments":"{\"success\":true,\"N\":1}"}}]}`),
 		`{"choices":[{"index":0,"delta":{},"finish_reason":"tool_calls"}],"usage":{"prompt_tokens":100,"completion_tokens":19900}}`,
@@ -68,13 +68,13 @@ func TestBudgetsCountAllThatMayBeBilled(t *testing.T) {
 	})
 
 	w.Subtest("a fan-out keeps to its budget", func(w *e2e.World) {
-		w.Model.Use(dearReply)
+		w.Model.Use(expensiveReply)
 		w.Dcctl("submit", w.Skill(swarm), "--budget-tokens=90000").Exits(1, "budget of 90000 tokens")
 		e2e.Equal(w, "calls", len(w.Model.Requests("")), 5)
 	})
 
 	w.Subtest("and so does a batch of them", func(w *e2e.World) {
-		w.Model.Use(dearReply)
+		w.Model.Use(expensiveReply)
 		rows := w.WriteFile("rows.csv", "n\n"+strings.Repeat("1\n", 8))
 		w.Dcctl("batch", "submit", w.Skill(swarm), "--input", rows, "--budget-tokens=190000").Exits(1, "budget of 190000 tokens")
 		e2e.Equal(w, "calls", len(w.Model.Requests("")), 10)
@@ -82,7 +82,7 @@ func TestBudgetsCountAllThatMayBeBilled(t *testing.T) {
 
 	w.Subtest("a budget binds the rows that are already open", func(w *e2e.World) {
 		release := make(chan struct{})
-		w.Model.Use(func(r modeltest.Request) http.HandlerFunc { return modeltest.Once(release, dearReply(r)) })
+		w.Model.Use(func(r modeltest.Request) http.HandlerFunc { return modeltest.Once(release, expensiveReply(r)) })
 		loop := w.Skill(`agent_main :- forall(between(1, 20, I), prompt("Count {I}, in N.", integer(_N))), answer(done).`)
 		w.Dcctl("batch", "submit", loop, "--input", w.WriteFile("two.csv", "n\n1\n2\n"), "--id=open", "--detach").Exits(0)
 		w.UntilCalls(2)

@@ -25,8 +25,8 @@ const (
 
 var pageRead = regexp.MustCompile(`^"page-(\d+),`)
 
-// readOn is a model with a window and no memory: it goes on from the last page that it is shown.
-func readOn(r modeltest.Request, atTheEnd func(last string) http.HandlerFunc) http.HandlerFunc {
+// readNextPage is a model with a window and no memory: it goes on from the last page that it is shown.
+func readNextPage(r modeltest.Request, atTheEnd func(last string) http.HandlerFunc) http.HandlerFunc {
 	if len(r.Body) > 4*window {
 		return modeltest.Fail(400, "context_length_exceeded", "This model's maximum context length is 8000 tokens.")
 	} else if !strings.Contains(string(r.Body), `"tools"`) {
@@ -86,7 +86,7 @@ func TestALongTaskOutlivesItsWindowAndItsWorker(t *testing.T) {
 		if strings.Contains(body, "Read for rollover") && !strings.Contains(body, `"tools"`) {
 			summariesOfRollover.Add(1)
 		}
-		return readOn(r, func(last string) http.HandlerFunc {
+		return readNextPage(r, func(last string) http.HandlerFunc {
 			if strings.Contains(body, "Read for rollover") {
 				return recallAndFinish(r, last)
 			}
@@ -182,7 +182,7 @@ func TestWhatTheModelSees(t *testing.T) {
 	})
 
 	w.Subtest("other settings hold only from a retry's first new step", func(w *e2e.World) {
-		w.Model.Use(func(r modeltest.Request) http.HandlerFunc { return readOn(r, nil) })
+		w.Model.Use(func(r modeltest.Request) http.HandlerFunc { return readNextPage(r, nil) })
 		skill := w.Skill(readingSkill)
 		profile := w.WriteFile("p.yaml", "{models: [small], system: Read., tools: [page]}")
 		w.Dcctl("submit", skill, "it", "--id=small", "--model=small", "--profile", profile, "--max-turns=250", "--budget-calls=90").Exits(1, "shortened", "90 model calls")

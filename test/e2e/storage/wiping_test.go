@@ -19,8 +19,8 @@ import (
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
-// holdersOf returns the files in dcctl's home that have the text.
-func holdersOf(w *e2e.World, text string) string {
+// filesContaining returns the files in dcctl's home that have the text.
+func filesContaining(w *e2e.World, text string) string {
 	var paths []string
 	w.Must(filepath.WalkDir(w.Home, func(path string, _ fs.DirEntry, _ error) error {
 		if data, err := os.ReadFile(path); err == nil && bytes.Contains(data, []byte(text)) {
@@ -47,7 +47,7 @@ func TestDeletingLeavesNoText(t *testing.T) {
 		return err == nil && len(copies) == 0
 	})
 	for _, place := range []string{"temporal.db", "nats", "blobs", "dump", "stack.log"} {
-		e2e.Equal(w, place+" has the text at first", strings.Contains(holdersOf(w, secret), place), true)
+		e2e.Equal(w, place+" has the text at first", strings.Contains(filesContaining(w, secret), place), true)
 	}
 
 	// This is what a deletion leaves that is killed after its first request.
@@ -68,7 +68,7 @@ func TestDeletingLeavesNoText(t *testing.T) {
 		_, pending := stack.FolderIn(w.Home).LastDeletion()
 		return !pending
 	})
-	e2e.Equal(w, "files with the text", holdersOf(w, secret), "")
+	e2e.Equal(w, "files with the text", filesContaining(w, secret), "")
 
 	e2e.Equal(w, "the other run is found by its label", strings.Contains(w.Dcctl("list", "--label", "kept").Stdout, kept), true)
 	w.Dcctl("reply", kept, "go").Exits(0)

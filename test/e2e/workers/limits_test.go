@@ -88,7 +88,7 @@ func (c callers) complete(ids ...string) {
 
 func (c callers) line() string { return limits.Name(workflows.DefaultTaskQueue, c.modelName) }
 
-func (c callers) untilInLine(count int64) {
+func (c callers) untilQueued(count int64) {
 	c.Helper()
 	c.Until(fmt.Sprint(count, " calls to be in line"), func() bool {
 		queue, err := c.Temporal().WorkflowService().DescribeTaskQueue(c.Context(), &workflowservice.DescribeTaskQueueRequest{
@@ -182,12 +182,12 @@ func TestLimitsHoldAcrossWorkers(t *testing.T) {
 		w.Model.Use(modeltest.Always(modeltest.Once(release, finishesOK)))
 		ids := c.ask("a", "a", 14)
 		w.Until("two calls", func() bool { return len(w.Model.Requests("")) == 2 })
-		c.untilInLine(12)
+		c.untilQueued(12)
 		ids = append(ids, c.ask("b", "b", 4)...)
-		c.untilInLine(16)
+		c.untilQueued(16)
 		ids = append(ids, c.ask("", "single", 1)...)
 		unwanted := c.ask("", "unwanted", 1)[0]
-		c.untilInLine(18)
+		c.untilQueued(18)
 		w.Dcctl("cancel", unwanted).Exits(0)
 		w.Dcctl("result", unwanted).Exits(3)
 
@@ -223,14 +223,14 @@ func TestADeadWorkersPlacesComeBack(t *testing.T) {
 	w.Model.Use(modeltest.InTurn(modeltest.Hang, finishesOK))
 	ids := []string{team.Start(e2e.AskOnce), team.Start(e2e.AskOnce), team.Start(e2e.AskOnce)}
 	w.Until("a call", func() bool { return len(w.Model.Requests("")) > 0 })
-	victim := keyOf(w.Model.Requests("")[0])
-	w.Must(workers[victim].Process.Kill())
+	killed := keyOf(w.Model.Requests("")[0])
+	w.Must(workers[killed].Process.Kill())
 
 	for _, id := range ids {
 		team.Dcctl("result", id).Prints("ok")
 	}
 	requests := w.Model.Requests("")
 	e2e.Equal(w, "requests", len(requests), len(ids)+1)
-	e2e.Equal(w, "the dead worker called again", slices.ContainsFunc(requests[1:], func(r modeltest.Request) bool { return keyOf(r) == victim }), false)
+	e2e.Equal(w, "the dead worker called again", slices.ContainsFunc(requests[1:], func(r modeltest.Request) bool { return keyOf(r) == killed }), false)
 	e2e.Equal(w, "calls at once", w.Model.Peak(), 1)
 }

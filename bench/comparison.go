@@ -18,9 +18,9 @@ import (
 	"github.com/durableclause/durableclause/worker"
 )
 
-// duel has our worker and the peer's in this process, on the rig's Temporal and model. Ours also has its NATS and blob store.
-type duel struct {
-	*rig
+// comparison has our worker and the peer's in this process, on the testbed's Temporal and model. Ours also has its NATS and blob store.
+type comparison struct {
+	*testbed
 	ours        *durableclause.Client
 	theirs      client.Client
 	ourWorker   *worker.Worker
@@ -29,8 +29,8 @@ type duel struct {
 
 var quiet = slog.New(slog.DiscardHandler)
 
-func (r *rig) startDuel() *duel {
-	d, options := &duel{rig: r}, r.clientOptions()
+func (r *testbed) startComparison() *comparison {
+	d, options := &comparison{testbed: r}, r.clientOptions()
 	options.TaskQueue = "ours"
 	options.Temporal.Logger = log.NewStructuredLogger(quiet)
 	var err error
@@ -43,7 +43,7 @@ func (r *rig) startDuel() *duel {
 	return d
 }
 
-func (d *duel) startWorkers() {
+func (d *comparison) startWorkers() {
 	var err error
 	access := provider.Access{Accounts: map[provider.Name]provider.Account{provider.OpenAI: {BaseURL: d.model.URL}}}
 	d.ourWorker, err = worker.Start(context.Background(), d.ours, worker.Options{Provider: access, WorkDir: filepath.Join(d.dir, "work"), Log: quiet})
@@ -52,13 +52,13 @@ func (d *duel) startWorkers() {
 	must(err)
 }
 
-func (d *duel) stopWorkers() {
+func (d *comparison) stopWorkers() {
 	d.ourWorker.Stop()
 	d.theirWorker.Stop()
 	temporalworker.PurgeStickyWorkflowCache()
 }
 
-func (d *duel) close() {
+func (d *comparison) close() {
 	d.stopWorkers()
 	d.ours.Close()
 	d.theirs.Close()
@@ -81,13 +81,13 @@ func skillFor(job peer.Job) durableclause.Input {
 	return input
 }
 
-func (d *duel) startOurs(job peer.Job) *durableclause.Run {
+func (d *comparison) startOurs(job peer.Job) *durableclause.Run {
 	run, err := d.ours.Submit(context.Background(), "", skillFor(job))
 	must(err)
 	return run
 }
 
-func (d *duel) startTheirs(job peer.Job) client.WorkflowRun {
+func (d *comparison) startTheirs(job peer.Job) client.WorkflowRun {
 	run, err := d.theirs.ExecuteWorkflow(context.Background(), client.StartWorkflowOptions{TaskQueue: peer.TaskQueue}, peer.Agent, job)
 	must(err)
 	return run

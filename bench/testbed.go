@@ -16,19 +16,19 @@ import (
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
-// rig is a dcctl with a home of its own and a scripted model.
-type rig struct {
+// testbed is a dcctl with a home of its own and a scripted model.
+type testbed struct {
 	program, dir string
 	env          []string
 	model        *modeltest.Server
 	width        batchWidth
 }
 
-func withRig(program string, width batchWidth, measure func(*rig) []row) []row {
+func withTestbed(program string, width batchWidth, measure func(*testbed) []row) []row {
 	dir, err := os.MkdirTemp("", "dcctl-bench-")
 	must(err)
 	defer os.RemoveAll(dir)
-	r := &rig{program: program, dir: dir, width: width, model: modeltest.Start(modeltest.Always(modeltest.Finish(`"R":"r"`)))}
+	r := &testbed{program: program, dir: dir, width: width, model: modeltest.Start(modeltest.Always(modeltest.Finish(`"R":"r"`)))}
 	defer r.model.Close()
 	r.env = []string{"PATH=" + os.Getenv("PATH"), "DCCTL_HOME=" + filepath.Join(dir, "home"), "DCCTL_MODEL=scripted", "OPENAI_BASE_URL=" + r.model.URL}
 	defer r.dcctl("down")
@@ -42,7 +42,7 @@ type cost struct {
 	peakMB    float64
 }
 
-func (r *rig) try(program string, args ...string) (cost, error) {
+func (r *testbed) try(program string, args ...string) (cost, error) {
 	command := exec.Command(program, args...)
 	var complaints strings.Builder
 	command.Dir = r.dir
@@ -57,35 +57,35 @@ func (r *rig) try(program string, args ...string) (cost, error) {
 	return cost{output: strings.TrimSpace(string(output)), wall: time.Since(started).Seconds(), cpu: (state.UserTime() + state.SystemTime()).Seconds()}, nil
 }
 
-func (r *rig) run(program string, args ...string) cost {
+func (r *testbed) run(program string, args ...string) cost {
 	c, err := r.try(program, args...)
 	must(err)
 	return c
 }
 
-func (r *rig) dcctl(args ...string) cost { return r.run(r.program, args...) }
+func (r *testbed) dcctl(args ...string) cost { return r.run(r.program, args...) }
 
-func (r *rig) clientOptions() durableclause.Options {
+func (r *testbed) clientOptions() durableclause.Options {
 	r.dcctl("up")
 	home := filepath.Join(r.dir, "home")
 	info, _ := stack.FolderIn(home).Running()
 	return info.ClientOptions(settings.Settings{Home: home})
 }
 
-func (r *rig) client() *durableclause.Client {
+func (r *testbed) client() *durableclause.Client {
 	client, err := durableclause.Dial(context.Background(), r.clientOptions())
 	must(err)
 	return client
 }
 
-func (r *rig) file(name, content string) string {
+func (r *testbed) file(name, content string) string {
 	path := filepath.Join(r.dir, name)
 	must(os.MkdirAll(filepath.Dir(path), 0o700))
 	must(os.WriteFile(path, []byte(content), 0o600))
 	return name
 }
 
-func (r *rig) stackPID() int {
+func (r *testbed) stackPID() int {
 	var status struct{ PID int }
 	must(json.Unmarshal([]byte(r.dcctl("status", "--json").output), &status))
 	if status.PID <= 1 {
@@ -95,7 +95,7 @@ func (r *rig) stackPID() int {
 }
 
 // stackPeakMB returns the most memory that the stack's process has had.
-func (r *rig) stackPeakMB() float64 {
+func (r *testbed) stackPeakMB() float64 {
 	peak, _ := peakMB(r.stackPID())
 	return peak
 }

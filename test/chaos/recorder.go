@@ -16,9 +16,9 @@ import (
 	"github.com/durableclause/durableclause/test/chaos/verdict"
 )
 
-// witness is the world outside the product: the model, and a server that every command calls first.
+// recorder is the world outside the product: the model, and a server that every command calls first.
 // It logs each call, and gives it a nonce to carry back in its result.
-type witness struct {
+type recorder struct {
 	model    *modeltest.Server
 	commands *httptest.Server
 	// faultsOver is closed after the last fault. From then on, a call that is held shows nothing.
@@ -27,12 +27,12 @@ type witness struct {
 	mutex sync.Mutex
 	calls []verdict.Call
 	// failure is the model's response during a fault.
-	failure    http.HandlerFunc
-	gatherings []*gathering
+	failure http.HandlerFunc
+	holds   []*callHold
 }
 
-// gathering holds calls for a fault that is about to begin.
-type gathering struct {
+// callHold holds calls for a fault that is about to begin.
+type callHold struct {
 	// worker is empty for the calls of all.
 	worker             string
 	faultFrom, faultTo time.Time
@@ -40,7 +40,7 @@ type gathering struct {
 }
 
 // hold lets every third call outlast the fault, and the others end as it begins.
-func (g *gathering) hold(call verdict.Call) time.Duration {
+func (g *callHold) hold(call verdict.Call) time.Duration {
 	if call.At.After(g.faultFrom) || g.worker != "" && g.worker != call.Worker {
 		return 0
 	}
@@ -54,8 +54,8 @@ func (g *gathering) hold(call verdict.Call) time.Duration {
 const (
 	// callTime is how long most calls take.
 	callTime = 100 * time.Millisecond
-	// gatheringTime is how long calls are held before a fault.
-	gatheringTime = time.Second
+	// holdBeforeFault is how long calls are held before a fault.
+	holdBeforeFault = time.Second
 
 	// One in longCallEvery calls lasts long enough to send heartbeats, so that the faults meet those too.
 	longCallEvery = 25
@@ -66,37 +66,37 @@ const (
 
 var noncePattern = regexp.MustCompile(`nonce-\d+`)
 
-func startWitness() *witness {
-	w := &witness{faultsOver: make(chan struct{})}
+func startRecorder() *recorder {
+	w := &recorder{faultsOver: make(chan struct{})}
 	routes := http.NewServeMux()
 	routes.HandleFunc("/command/{kind}/{step...}", func(out http.ResponseWriter, r *http.Request) {
-		fmt.Fprint(out, w.attend(r, verdict.Call{Kind: verdict.CallKind(r.PathValue("kind")), Step: r.PathValue("step")}))
+		fmt.Fprint(out, w.serveCall(r, verdict.Call{Kind: verdict.CallKind(r.PathValue("kind")), Step: r.PathValue("step")}))
 	})
 	w.model = modeltest.Start(w.script)
 	w.commands = httptest.NewServer(routes)
 	return w
 }
 
-func (w *witness) close() {
+func (w *recorder) close() {
 	w.model.Close()
 	w.commands.CloseClientConnections()
 	w.commands.Close()
 }
 
-func (w *witness) script(request modeltest.Request) http.HandlerFunc {
-	step, reply := obey(request)
+func (w *recorder) script(request modeltest.Request) http.HandlerFunc {
+	step, reply := replyTo(request)
 	w.mutex.Lock()
 	failure := w.failure
 	w.mutex.Unlock()
-	nonce := w.attend(request.Request, verdict.Call{Kind: verdict.Model, Step: step, Failed: failure != nil})
+	nonce := w.serveCall(request.Request, verdict.Call{Kind: verdict.Model, Step: step, Failed: failure != nil})
 	if failure != nil {
 		return failure
 	}
 	return modeltest.Say(nonce, reply.name, reply.arguments)
 }
 
-// attend logs a call, and returns once its answer is due or its caller has gone.
-func (w *witness) attend(request *http.Request, call verdict.Call) (nonce string) {
+// serveCall logs a call, and returns once its answer is due or its caller has gone.
+func (w *recorder) serveCall(request *http.Request, call verdict.Call) (nonce string) {
 	w.mutex.Lock()
 	index := len(w.calls)
 	call.Nonce = fmt.Sprint("nonce-", index+1)
@@ -122,36 +122,36 @@ func (w *witness) attend(request *http.Request, call verdict.Call) (nonce string
 }
 
 // holdTime is what a call takes beyond callTime.
-func (w *witness) holdTime(index int, call verdict.Call) (held time.Duration) {
+func (w *recorder) holdTime(index int, call verdict.Call) (held time.Duration) {
 	if (index+1)%longCallEvery == 0 {
 		held = longCommand
 		if call.Kind == verdict.Model {
 			held = longModelCall
 		}
 	}
-	for _, g := range w.gatherings {
+	for _, g := range w.holds {
 		held = max(held, g.hold(call))
 	}
 	return held
 }
 
-// gather holds the calls that come for a while, so that a fault of this length, begun when it returns, meets many.
+// holdCalls holds the calls that come for a while, so that a fault of this length, begun when it returns, meets many.
 // With a worker, it holds only those of that worker.
-func (w *witness) gather(ctx context.Context, length time.Duration, worker string) {
-	faultFrom := time.Now().Add(gatheringTime)
+func (w *recorder) holdCalls(ctx context.Context, length time.Duration, worker string) {
+	faultFrom := time.Now().Add(holdBeforeFault)
 	// A call that outlasts the drain is handed back.
 	faultTo := faultFrom.Add(max(length, cluster.Drain))
 	w.mutex.Lock()
-	w.gatherings = append(w.gatherings, &gathering{worker: worker, faultFrom: faultFrom, faultTo: faultTo})
+	w.holds = append(w.holds, &callHold{worker: worker, faultFrom: faultFrom, faultTo: faultTo})
 	w.mutex.Unlock()
-	sleep.For(ctx, gatheringTime)
+	sleep.For(ctx, holdBeforeFault)
 }
 
-// gatherAtWorker goes on a few times if the worker gets no call, as when another fault has stalled every run.
-func (w *witness) gatherAtWorker(ctx context.Context, length time.Duration, worker string) {
+// holdCallsOfWorker goes on a few times if the worker gets no call, as when another fault has stalled every run.
+func (w *recorder) holdCallsOfWorker(ctx context.Context, length time.Duration, worker string) {
 	const mostTimes = 6
 	for range mostTimes {
-		w.gather(ctx, length, worker)
+		w.holdCalls(ctx, length, worker)
 		if w.inFlight(worker) > 0 {
 			return
 		}
@@ -159,7 +159,7 @@ func (w *witness) gatherAtWorker(ctx context.Context, length time.Duration, work
 }
 
 // inFlight counts the calls of a worker, or with "" those of all.
-func (w *witness) inFlight(worker string) (count int) {
+func (w *recorder) inFlight(worker string) (count int) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	for _, call := range w.calls {
@@ -171,17 +171,17 @@ func (w *witness) inFlight(worker string) (count int) {
 }
 
 // failWith makes the model give this response, or with nil its usual ones.
-func (w *witness) failWith(failure http.HandlerFunc) {
+func (w *recorder) failWith(failure http.HandlerFunc) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	w.failure = failure
 }
 
-func (w *witness) failed() int {
-	return len(slices.DeleteFunc(w.testimony(), func(call verdict.Call) bool { return !call.Failed }))
+func (w *recorder) failed() int {
+	return len(slices.DeleteFunc(w.recordedCalls(), func(call verdict.Call) bool { return !call.Failed }))
 }
 
-func (w *witness) testimony() []verdict.Call {
+func (w *recorder) recordedCalls() []verdict.Call {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	return slices.Clone(w.calls)
