@@ -85,8 +85,18 @@ func measureKilledBatch(r *testbed) []row {
 	large := r.runBatch(10_000, callTakes, kills...)
 	inFlight := len(kills) * batchConcurrency
 	return []row{
-		{"Rows lost or doubled in a batch of 10,000 with calls of 0.5 s, through three `kill -9`", fmt.Sprint(large.wrong), "none", large.wrong == 0},
-		{"Model calls made twice in it", fmt.Sprint(large.repeated), fmt.Sprintf("at most the %d in flight", inFlight), large.repeated <= inFlight},
+		{
+			what:   "Rows lost or doubled in a batch of 10,000 with calls of 0.5 s, through three `kill -9`",
+			result: fmt.Sprint(large.wrong),
+			target: "none",
+			met:    large.wrong == 0,
+		},
+		{
+			what:   "Model calls made twice in it",
+			result: fmt.Sprint(large.repeated),
+			target: fmt.Sprintf("at most the %d in flight", inFlight),
+			met:    large.repeated <= inFlight,
+		},
 		under(fmt.Sprintf("Its time, against 1,000 rows with no kill (%.0f s)", small.seconds), large.seconds/small.seconds, 12, "×"),
 		under(fmt.Sprintf("The stack's peak in it, against 1,000 rows (%.0f MB)", small.peakMB), large.peakMB/small.peakMB, 1.25, "×"),
 	}

@@ -10,9 +10,9 @@ func measureGrowth(r *testbed) (rows []row) {
 		benchmark
 		unit string
 	}{
-		{benchmark{"grow_facts", 30_000}, "facts"},
-		{benchmark{"grow_list", 50_000}, "items in a list"},
-		{benchmark{"grow_text", 200_000}, "characters of text"},
+		{benchmark{name: "grow_facts", size: 30_000}, "facts"},
+		{benchmark{name: "grow_list", size: 50_000}, "items in a list"},
+		{benchmark{name: "grow_text", size: 200_000}, "characters of text"},
 	} {
 		skill := r.file("skill.dml", source(job.name))
 		var times, peaks []float64

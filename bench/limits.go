@@ -85,10 +85,20 @@ func measureLimits(r *testbed) []row {
 		// A request that arrives a moment late falls into the next span.
 		most := r.model.MostWithin(time.Duration(seconds) * time.Second)
 		limit := seconds*perSecond + 1
-		return row{fmt.Sprintf("Most of those requests in any %d s", seconds), fmt.Sprint(most), fmt.Sprint("at most ", limit), most <= limit}
+		return row{
+			what:   fmt.Sprintf("Most of those requests in any %d s", seconds),
+			result: fmt.Sprint(most),
+			target: fmt.Sprint("at most ", limit),
+			met:    most <= limit,
+		}
 	}
 	return []row{
-		{"Requests a second from 1,000 runs on two workers, at a limit of 5", fmt.Sprintf("%.2f", rate), "4.75 to 5.01", rate >= 4.75 && rate <= 5.01},
+		{
+			what:   "Requests a second from 1,000 runs on two workers, at a limit of 5",
+			result: fmt.Sprintf("%.2f", rate),
+			target: "4.75 to 5.01",
+			met:    rate >= 4.75 && rate <= 5.01,
+		},
 		mostIn(1), mostIn(10), mostIn(60),
 		under("From the start of a single run to its request, with hundreds of those calls waiting", single, 1, "s"),
 		under("The longest gap between them, with `kill -9` of the worker that makes them", longestGap, 15, "s"),

@@ -55,5 +55,5 @@ func costOfEach(times int, work func()) (seconds, kilobytes float64) {
 
 // combineRows makes one row of two figures.
 func combineRows(what string, a, b row) row {
-	return row{what, a.result + ", " + b.result, a.target + ", " + b.target, a.met && b.met}
+	return row{what: what, result: a.result + ", " + b.result, target: a.target + ", " + b.target, met: a.met && b.met}
 }

@@ -24,19 +24,19 @@ func amount(value float64, unit string) string {
 }
 
 func under(what string, value, limit float64, unit string) row {
-	return row{what, amount(value, unit), fmt.Sprintf("under %g %s", limit, unit), value < limit}
+	return row{what: what, result: amount(value, unit), target: fmt.Sprintf("under %g %s", limit, unit), met: value < limit}
 }
 
 func atMost(what string, value, limit float64) row {
-	return row{what, amount(value, "×"), fmt.Sprintf("at most %g ×", limit), value <= limit}
+	return row{what: what, result: amount(value, "×"), target: fmt.Sprintf("at most %g ×", limit), met: value <= limit}
 }
 
 func atLeast(what string, value, limit float64) row {
-	return row{what, amount(value, "×"), fmt.Sprintf("at least %g ×", limit), value >= limit}
+	return row{what: what, result: amount(value, "×"), target: fmt.Sprintf("at least %g ×", limit), met: value >= limit}
 }
 
 func exactly(what string, count, want int) row {
-	return row{what, fmt.Sprint(count), fmt.Sprint("exactly ", want), count == want}
+	return row{what: what, result: fmt.Sprint(count), target: fmt.Sprint("exactly ", want), met: count == want}
 }
 
 func medianOf[T any](items []T, value func(T) float64) T {

@@ -23,8 +23,18 @@ type benchmark struct {
 }
 
 var (
-	plainBenchmarks = []benchmark{{"nrev", 20000}, {"queens", 400}, {"count", 4000000}, {"facts", 200000}, {"strings", 100000}}
-	clpBenchmarks   = []benchmark{{"clp_queens", 80}, {"clp_send", 600}, {"clp_sudoku", 8}}
+	plainBenchmarks = []benchmark{
+		{name: "nrev", size: 20000},
+		{name: "queens", size: 400},
+		{name: "count", size: 4000000},
+		{name: "facts", size: 200000},
+		{name: "strings", size: 100000},
+	}
+	clpBenchmarks = []benchmark{
+		{name: "clp_queens", size: 80},
+		{name: "clp_send", size: 600},
+		{name: "clp_sudoku", size: 8},
+	}
 )
 
 const (
@@ -80,7 +90,7 @@ func (r *testbed) besideSWI(b benchmark) cpuTimes {
 		if ours.output != swi.output && b.name != "clp_queens" {
 			panic(fmt.Sprintf("%s answered %s, and SWI-Prolog %s", b.name, ours.output, swi.output))
 		}
-		pairs[i] = cpuTimes{max(ours.cpu-runOurs(1).cpu, leastSeconds), swi.cpu - runSWI(1).cpu}
+		pairs[i] = cpuTimes{ours: max(ours.cpu-runOurs(1).cpu, leastSeconds), swi: swi.cpu - runSWI(1).cpu}
 	}
 	return medianOf(pairs, cpuTimes.ratio)
 }

@@ -37,7 +37,7 @@ func startAPIServer(t *testing.T) apiServer {
 	ports := freePorts(t, 3)
 	store := fmt.Sprint("http://127.0.0.1:", ports[0])
 	peer := fmt.Sprint("http://127.0.0.1:", ports[1])
-	server := apiServer{folder, write("kubeconfig", fmt.Appendf(nil, `
+	server := apiServer{folder: folder, kubeconfig: write("kubeconfig", fmt.Appendf(nil, `
 clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: apiserver.crt}}]
 users: [{name: test, user: {token: %s}}]
 contexts: [{name: test, context: {cluster: test, user: test}}]

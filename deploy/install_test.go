@@ -21,7 +21,7 @@ type namespace struct {
 }
 
 func (s apiServer) namespace(t *testing.T, name, level string) namespace {
-	n := namespace{t, s, name}
+	n := namespace{T: t, server: s, name: name}
 	n.kubectl(fmt.Sprintf(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": %q,
 		"labels": {"pod-security.kubernetes.io/enforce": %q}}}`, name, level), "create", "-f-")
 	return n

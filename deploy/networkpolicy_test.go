@@ -53,7 +53,7 @@ func (d destination) isOpen(t *testing.T, policy networkingv1.NetworkPolicySpec)
 func TestWhereCommandsMayConnect(t *testing.T) {
 	t.Parallel()
 	at := func(where string, port int32) destination { return destination{where: where, port: port} }
-	dns := destination{"kube-system", "kube-dns", 53}
+	dns := destination{where: "kube-system", app: "kube-dns", port: 53}
 	public := at("198.51.100.7", 443)
 	publicIPv6 := at("2001:db8:2::7", 443)
 	neverOpen := []destination{
@@ -87,7 +87,7 @@ networkPolicy:
   internet: {ipv4: false}
   servers: {temporal: [{to: [{ipBlock: {cidr: 10.9.0.0/24}}]}]}
   egress: [{to: [{podSelector: {matchLabels: {k8s-app: searxng}}}], ports: [{port: 8888}]}]`},
-			[]destination{at("10.9.0.4", 7233), {charttest.Namespace, "searxng", 8888}}, []destination{public, at("temporal", 7233)},
+			[]destination{at("10.9.0.4", 7233), {where: charttest.Namespace, app: "searxng", port: 8888}}, []destination{public, at("temporal", 7233)},
 		},
 		"in one pod": {"one-pod", []charttest.Values{charttest.Example(t, "one-pod")}, []destination{dns, public}, nil},
 	} {

@@ -39,7 +39,7 @@ func Start(temporal client.Client, modelURL string) (worker.Worker, error) {
 	config.BaseURL = modelURL
 	w := worker.New(temporal, TaskQueue, worker.Options{MaxConcurrentWorkflowTaskPollers: 8, MaxConcurrentActivityTaskPollers: 4})
 	w.RegisterWorkflow(Agent)
-	w.RegisterActivity(&model{openai.NewClientWithConfig(config)})
+	w.RegisterActivity(&model{client: openai.NewClientWithConfig(config)})
 	return w, w.Start()
 }
 

@@ -41,17 +41,17 @@ func replyTo(request modeltest.Request) (step string, reply toolCall) {
 		return step, finishWithText(strconv.Itoa(countInstructions(request)))
 	case "look_up":
 		if done := len(request.Results); done < len(words) {
-			return step, toolCall{verb, `{"Word":` + modeltest.Quote(words[done]) + `}`}
+			return step, toolCall{name: verb, arguments: `{"Word":` + modeltest.Quote(words[done]) + `}`}
 		}
 		return step, finishWithText(strings.Join(foundPattern.FindAllString(strings.Join(request.Results, " "), -1), " "))
 	}
 	return step, giveUp
 }
 
-var giveUp = toolCall{"finish", `{"success":false,"reason":"the order is not understood"}`}
+var giveUp = toolCall{name: "finish", arguments: `{"success":false,"reason":"the order is not understood"}`}
 
 func finish(result string) toolCall {
-	return toolCall{"finish", `{"success":true,"Result":` + result + `}`}
+	return toolCall{name: "finish", arguments: `{"success":true,"Result":` + result + `}`}
 }
 
 func finishWithText(text string) toolCall { return finish(modeltest.Quote(text)) }

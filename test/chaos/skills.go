@@ -32,7 +32,7 @@ func readSkill(name string) (skill, error) {
 	source, err := durableclause.ReadSkillFS(skillFiles, "skills/"+name+".dml")
 	s := skill{Skill: source}
 	for _, match := range noteLine.FindAllStringSubmatch(source.Files[source.Name], -1) {
-		s.notes = append(s.notes, note{match[1], match[2], match[3]})
+		s.notes = append(s.notes, note{name: match[1], branch: match[2], text: match[3]})
 	}
 	return s, err
 }

@@ -26,9 +26,11 @@ type shell struct {
 	env []string
 }
 
-func (s shell) with(env ...string) shell { return shell{s.T, s.dir, slices.Concat(s.env, env)} }
+func (s shell) with(env ...string) shell {
+	return shell{T: s.T, dir: s.dir, env: slices.Concat(s.env, env)}
+}
 
-func (s shell) in(dir string) shell { return shell{s.T, dir, s.env} }
+func (s shell) in(dir string) shell { return shell{T: s.T, dir: dir, env: s.env} }
 
 func (s shell) must(err error) {
 	s.Helper()
@@ -75,7 +77,11 @@ func newUser(t *testing.T, dcctl string) (shell, *modeltest.Server) {
 		return modeltest.Finish(`"Report":"In places."`)
 	})
 	home := t.TempDir()
-	user := shell{t, t.TempDir(), []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "DCCTL_MODEL=scripted", "OPENAI_BASE_URL=" + model.URL}}
+	user := shell{
+		T:   t,
+		dir: t.TempDir(),
+		env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "DCCTL_MODEL=scripted", "OPENAI_BASE_URL=" + model.URL},
+	}
 	t.Cleanup(func() {
 		user.run(dcctl, "down")
 		model.Close()
@@ -102,7 +108,7 @@ func TestWhatPeopleInstall(t *testing.T) {
 		t.Skip("it links dcctl twice; 'task test-install' runs it")
 	}
 	checkout, err := filepath.Abs(filepath.Join("..", ".."))
-	builder := shell{t, checkout, os.Environ()}
+	builder := shell{T: t, dir: checkout, env: os.Environ()}
 	bin := t.TempDir()
 	builder.must(err)
 	builder.with("GOBIN="+bin).run("go", "install", "./cmd/dcctl")
@@ -111,7 +117,7 @@ func TestWhatPeopleInstall(t *testing.T) {
 	t.Run("go install", func(t *testing.T) { research(t, dcctl, filepath.Join(checkout, "examples")) })
 
 	t.Run("a release archive", func(t *testing.T) {
-		builder := shell{t, checkout, os.Environ()}
+		builder := shell{T: t, dir: checkout, env: os.Environ()}
 		dist := t.TempDir()
 		builder.run("task", "release", "VERSION=test", "DIST="+dist)
 		archive := strings.Fields(builder.in(dist).run("cat", "SHA256SUMS"))[1]
@@ -124,7 +130,7 @@ func TestWhatPeopleInstall(t *testing.T) {
 	})
 
 	t.Run("a module of one's own", func(t *testing.T) {
-		program := buildOutside(shell{t, checkout, os.Environ()})
+		program := buildOutside(shell{T: t, dir: checkout, env: os.Environ()})
 		user, model := newUser(t, dcctl)
 		user.run(dcctl, "up")
 

@@ -91,7 +91,7 @@ func (w *World) StartWebhook() Webhook {
 		notices <- notice
 	}))
 	w.Cleanup(server.Close)
-	return Webhook{server, notices}
+	return Webhook{Server: server, Notices: notices}
 }
 
 // Fire triggers a schedule, in a second of its own, and returns the id of what it starts once the firing has ended.

@@ -41,7 +41,7 @@ type Server struct {
 
 // NewServer prepares one that keeps its data in dir.
 func NewServer(dir string, ports Ports) (Server, error) {
-	s := Server{dir, rand.Text(), ports}
+	s := Server{dir: dir, secret: rand.Text(), ports: ports}
 	identities := fmt.Sprintf(`{"identities": [{"name": "test", "actions": ["Admin", "Read", "Write", "List"],
 		"credentials": [{"accessKey": %q, "secretKey": %q}]}]}`, accessKey, s.secret)
 	return s, os.WriteFile(filepath.Join(dir, "identities.json"), []byte(identities), 0o600)

@@ -57,7 +57,7 @@ func wasHeld(call Call, record Record, absences []Absence, spent map[heldCall]bo
 		if freeze.Worker != call.Worker || freeze.Cause != OutOfReach || !freeze.isPastStatedTime() {
 			continue
 		}
-		held := heldCall{call.Step, freeze}
+		held := heldCall{step: call.Step, freeze: freeze}
 		spansFreeze := record.Scheduled.Before(freeze.From) && record.Completed.After(freeze.From)
 		if spansFreeze && call.At.After(freeze.To) && call.At.Sub(freeze.To) < thawTime && !spent[held] {
 			spent[held] = true

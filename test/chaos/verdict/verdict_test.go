@@ -22,7 +22,7 @@ func validEvidence() Evidence {
 	return Evidence{
 		Runs: []Run{{
 			ID: "r", Answer: "yes", Want: Outcome{Answer: "yes", Calls: 2, Outputs: map[string][]string{"": {"one", "two"}}},
-			Journal: []string{"n3", "n5"}, History: []Record{{"n3", at(0), at(10)}, {"n5", at(20), at(22)}},
+			Journal: []string{"n3", "n5"}, History: []Record{{Nonce: "n3", Scheduled: at(0), Completed: at(10)}, {Nonce: "n5", Scheduled: at(20), Completed: at(22)}},
 			JournalEvents: events, Watchers: []Watcher{{Name: "first", Events: slices.Insert(slices.Clone(events), 1, event.Event{Type: event.Retry, Step: 1})}},
 		}},
 		Calls: []Call{
@@ -33,7 +33,7 @@ func validEvidence() Evidence {
 			{Step: "r/pay", Nonce: "n5", Kind: Approved, Worker: "c", At: at(21), Ended: at(22)},
 		},
 		Absences:  []Absence{killed("a", 3), drained("b", 16)},
-		Approvals: []Approval{{"r/pay", "req-1", at(11)}, {"r/pay", "req-2", at(19)}},
+		Approvals: []Approval{{Step: "r/pay", Request: "req-1", At: at(11)}, {Step: "r/pay", Request: "req-2", At: at(19)}},
 	}
 }
 
@@ -93,7 +93,7 @@ func TestEachViolationFailsItsOwnCheck(t *testing.T) {
 			"called 25s after": freezeAndAskAgain(1, 30, 35),
 			"called 21s after": freezeAndAskAgain(1, 30, 30.5, 31),
 			"two results": func(_ *Evidence, run *Run, _ *Watcher) {
-				run.History = append(run.History, Record{"n2", at(0), at(10)})
+				run.History = append(run.History, Record{Nonce: "n2", Scheduled: at(0), Completed: at(10)})
 				run.Journal = append(run.Journal, "n2")
 			},
 			"in its journal": func(_ *Evidence, run *Run, _ *Watcher) { run.Journal[0] = "n2" },
@@ -118,9 +118,11 @@ func TestEachViolationFailsItsOwnCheck(t *testing.T) {
 			"with exit status 4": func(e *Evidence, _ *Run, _ *Watcher) { e.Exits = []Exit{{Process: "worker", Status: "exit status 4"}} },
 		},
 		Approvals: {
-			"start 1 after 0":        func(e *Evidence, _ *Run, _ *Watcher) { e.Approvals[0].At = at(13) },
-			"start 2 after 1":        func(e *Evidence, _ *Run, _ *Watcher) { e.Approvals[1].Request = "req-1" },
-			"start 2 after 0":        func(e *Evidence, _ *Run, _ *Watcher) { e.Approvals = []Approval{{"r/other", "req-1", at(0)}} },
+			"start 1 after 0": func(e *Evidence, _ *Run, _ *Watcher) { e.Approvals[0].At = at(13) },
+			"start 2 after 1": func(e *Evidence, _ *Run, _ *Watcher) { e.Approvals[1].Request = "req-1" },
+			"start 2 after 0": func(e *Evidence, _ *Run, _ *Watcher) {
+				e.Approvals = []Approval{{Step: "r/other", Request: "req-1", At: at(0)}}
+			},
 			"though it is refused":   func(e *Evidence, _ *Run, _ *Watcher) { e.Calls = append(e.Calls, Call{Step: "r/x", Kind: Refused}) },
 			"though it is forbidden": func(e *Evidence, _ *Run, _ *Watcher) { e.Calls = append(e.Calls, Call{Step: "r/x", Kind: Forbidden}) },
 		},

@@ -127,7 +127,7 @@ func TestGoingBack(t *testing.T) {
 		w.Model.Use(letters)
 		skill := w.Skill(`agent_main :- catch((repeat, prompt("ONE in A", string(_A)), fail), _, true).`)
 		w.Dcctl("submit", skill, "--budget-cost", "1").Exits(2, "price")
-		w.Must(os.WriteFile(filepath.Join(w.Home, "config.yaml"), []byte("prices:\n  scripted: {input: 10000, output: 20000}\n"), 0o600))
+		w.Configure("prices:\n  scripted: {input: 10000, output: 20000}\n")
 		w.Dcctl("submit", skill, "--budget-cost", "1").Exits(1, "--budget-cost")
 		e2e.Equal(w, "calls of 0.4 each", calls(), 3)
 		w.Dcctl("submit", w.Skill(`agent_main :- catch(input("Well?", _), _, true).`), "--timeout", "1s").Exits(1, "--timeout")
@@ -163,7 +163,7 @@ func TestDeleting(t *testing.T) {
 	w.Dcctl("submit", w.Skill(`agent_main :- output(anew).`), "--id", "first").Exits(0)
 	e2e.Equal(w, "output under the same id", e2e.Contents(w.Events("first"), "output"), "anew")
 
-	w.Must(os.WriteFile(filepath.Join(w.Home, "config.yaml"), []byte("retention_days: 0.00001\n"), 0o600))
+	w.Configure("retention_days: 0.00001\n")
 	w.Dcctl("up", "--restart").Exits(0)
 	w.Until("retention to delete all", func() bool { return w.Dcctl("show", "fork").Code == 2 && w.Dcctl("show", "first").Code == 2 })
 	e2e.Equal(w, "blobs left", len(blobFiles(w)), 0)

@@ -73,7 +73,7 @@ func TestEvictionAndRolloverChangeNothing(t *testing.T) {
 	}
 	w.Dcctl("up").Exits(0)
 	plain, rolled := stories("plain", 0), stories("rolled", 1)
-	w.Must(os.WriteFile(filepath.Join(w.Home, "config.yaml"), []byte("cached_runs: 0\n"), 0o600))
+	w.Configure("cached_runs: 0\n")
 	w.Dcctl("up", "--restart").Exits(0)
 	for name, evicted := range stories("evicted", 0) {
 		e2e.Equal(w, name+" when evicted after every task", evicted, plain[name])

@@ -15,7 +15,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/testkit/checkout"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
@@ -182,9 +181,9 @@ func TestCompile(t *testing.T) {
 
 	w.Subtest("the worker's rules decide which tools there are", func(w *e2e.World) {
 		w.Model.Use(modeltest.Always(drafted(good)))
-		w.Must(os.WriteFile(filepath.Join(w.Home, settings.FileName), []byte("tools: {deny: [write_file]}"), 0o600))
+		w.Configure("tools: {deny: [write_file]}")
 		w.Dcctl("compile", "task.md", "-o", "denied.dml", "--max-attempts", "1").Exits(1, "unknown host tool write_file")
-		w.Must(os.WriteFile(filepath.Join(w.Home, settings.FileName), []byte("tools: {only: [write_file]}"), 0o600))
+		w.Configure("tools: {only: [write_file]}")
 		w.Dcctl("compile", "task.md", "-o", "denied.dml").Exits(2, "deny validate_dml")
 		e2e.Equal(w, "model calls", len(w.Model.Requests("")), 1)
 	})

@@ -3,8 +3,6 @@ package runs
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -288,7 +286,7 @@ func TestFanOut(t *testing.T) {
 		w.Model.Use(held.script)
 		run := startRollingOver(w, client, "crashed", busy, 0)
 		w.Until("all but the held branch", func() bool { return len(branchesOfSteps(w, run)) == 10 && w.ModelCalls() == 5 })
-		w.Must(os.WriteFile(filepath.Join(w.Home, "config.yaml"), []byte("cached_runs: 0\n"), 0o600))
+		w.Configure("cached_runs: 0\n")
 		w.Crash()
 		close(held["b"])
 		finishBusy(w, w.Client().Run(run.ID))

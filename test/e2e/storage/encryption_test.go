@@ -33,7 +33,7 @@ func newKey(w *e2e.World) key {
 	text := strings.TrimSpace(w.Dcctl("keys", "new").Exits(0).Stdout)
 	ring, err := durableclause.ParseEncryptionKeys(text)
 	w.Must(err)
-	return key{text, string(ring.IDs()[0])}
+	return key{text: text, id: string(ring.IDs()[0])}
 }
 
 func keysVariable(keys ...key) string {

@@ -157,7 +157,7 @@ func TestResearchTools(t *testing.T) {
 	}
 	calculator := mcp.NewServer(&mcp.Implementation{Name: "calculator"}, nil)
 	mcp.AddTool(calculator, &mcp.Tool{Name: "add", Description: "Add two numbers."}, func(_ context.Context, _ *mcp.CallToolRequest, in addition) (*mcp.CallToolResult, sum, error) {
-		return nil, sum{in.A + in.B}, nil
+		return nil, sum{Sum: in.A + in.B}, nil
 	})
 	w.Configure("tools:\n  mcp:\n    calc:\n      url: " + w.Site(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return calculator }, nil).ServeHTTP))
 

@@ -4,9 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -22,7 +20,6 @@ import (
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 	"github.com/durableclause/durableclause/workflows"
@@ -31,8 +28,7 @@ import (
 var finishesOK = modeltest.Finish(`"R":"ok"`)
 
 func setLimits(w *e2e.World, yaml string) {
-	w.Must(os.MkdirAll(w.Home, 0o700))
-	w.Must(os.WriteFile(filepath.Join(w.Home, settings.FileName), []byte("limits: "+yaml), 0o600))
+	w.Configure("limits: " + yaml)
 }
 
 // addWorker starts a worker, whose calls the model can tell by their key.
@@ -118,7 +114,7 @@ func TestLimitsHoldAcrossWorkers(t *testing.T) {
 	connection := w.Client()
 
 	w.Subtest("with no limit, a call is one activity on either worker", func(w *e2e.World) {
-		c := callers{w, connection, "free"}
+		c := callers{World: w, Client: connection, modelName: "free"}
 		w.Model.Use(modeltest.Always(finishesOK))
 		keys := map[string]bool{}
 		w.Until("both workers to call", func() bool {
@@ -137,7 +133,7 @@ func TestLimitsHoldAcrossWorkers(t *testing.T) {
 
 	w.Subtest("one 429 pauses both workers, which come back one call at a time", func(w *e2e.World) {
 		const pause = 4 * time.Second
-		c := callers{w, connection, "free"}
+		c := callers{World: w, Client: connection, modelName: "free"}
 		w.Model.Use(modeltest.InTurn(modeltest.Fail(429, "", "slow down", "Retry-After", "4"), finishesOK))
 		ids := c.ask("", "refused", 1)
 		w.Until("the pause to be in the gate's heartbeat", func() bool {
@@ -161,7 +157,7 @@ func TestLimitsHoldAcrossWorkers(t *testing.T) {
 	})
 
 	w.Subtest("retries count as requests", func(w *e2e.World) {
-		c := callers{w, connection, "slow"}
+		c := callers{World: w, Client: connection, modelName: "slow"}
 		w.Model.Use(func(r modeltest.Request) http.HandlerFunc {
 			if len(w.Model.Requests(r.Task)) == 1 {
 				return modeltest.Fail(503, "", "busy")
@@ -177,7 +173,7 @@ func TestLimitsHoldAcrossWorkers(t *testing.T) {
 	})
 
 	w.Subtest("a single run goes first, batches take turns, and a wait can be cancelled", func(w *e2e.World) {
-		c := callers{w, connection, "narrow"}
+		c := callers{World: w, Client: connection, modelName: "narrow"}
 		release := make(chan struct{})
 		w.Model.Use(modeltest.Always(modeltest.Once(release, finishesOK)))
 		ids := c.ask("a", "a", 14)

@@ -77,8 +77,11 @@ func (c *collector) takeSpans(body []byte) error {
 		for _, scope := range sender.GetScopeSpans() {
 			for _, s := range scope.GetSpans() {
 				c.spans = append(c.spans, span{
-					hex.EncodeToString(s.GetTraceId()), hex.EncodeToString(s.GetSpanId()), hex.EncodeToString(s.GetParentSpanId()), s.GetName(),
-					s.GetStartTimeUnixNano(), s.GetEndTimeUnixNano(), textsOf(sender.GetResource().GetAttributes(), s.GetAttributes()),
+					trace:  hex.EncodeToString(s.GetTraceId()),
+					id:     hex.EncodeToString(s.GetSpanId()),
+					parent: hex.EncodeToString(s.GetParentSpanId()),
+					name:   s.GetName(),
+					start:  s.GetStartTimeUnixNano(), end: s.GetEndTimeUnixNano(), attributes: textsOf(sender.GetResource().GetAttributes(), s.GetAttributes()),
 				})
 			}
 		}
