@@ -11,25 +11,25 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/storage/blob"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 type (
 	// BatchSettings are all that a batch is given besides its rows.
-	BatchSettings = workflows.BatchSettings
+	BatchSettings = api.BatchSettings
 	// BatchState is where a batch stands.
-	BatchState = workflows.BatchState
+	BatchState = api.BatchState
 )
 
 // Batch is a handle on a batch.
 type Batch struct{ handle }
 
 // Batch returns a handle on the batch of this id, without asking whether there is one.
-func (c *Client) Batch(id string) *Batch { return &Batch{handle{id, c, workflows.BatchName}} }
+func (c *Client) Batch(id string) *Batch { return &Batch{handle{id, c, api.BatchName}} }
 
 // Bind sets how rows reach the skill, by the names of their columns and Binding.Chosen. Its error, which is ErrRefused,
 // says what they lack. Its notes tell of empty cells that the skill reads.
@@ -50,7 +50,7 @@ func Bind(settings *BatchSettings, rows Rows) (notes []string, err error) {
 }
 
 // CaptureBatchWorkspace is CaptureWorkspace for a batch. Each row starts from these files, and its changes come back when it completes.
-func (c *Client) CaptureBatchWorkspace(ctx context.Context, id, dir string) (_ workflows.Workspace, notes []string, err error) {
+func (c *Client) CaptureBatchWorkspace(ctx context.Context, id, dir string) (_ api.Workspace, notes []string, err error) {
 	return c.CaptureWorkspace(ctx, jobs.FilesOf(id), dir)
 }
 
@@ -83,12 +83,12 @@ func (c *Client) SubmitBatch(ctx context.Context, id string, settings BatchSetti
 	if err := batch.removeStrayRows(ctx); err != nil {
 		return nil, err
 	}
-	input := workflows.BatchInput{BatchSettings: settings, Rows: len(rows.Rows)}
+	input := api.BatchInput{BatchSettings: settings, Rows: len(rows.Rows)}
 	input.Table, err = jobs.PutTable(ctx, batch.blobs(), rows, nil)
 	if err != nil {
 		return nil, err
 	}
-	_, err = c.temporal.ExecuteWorkflow(ctx, c.startOptions(id, settings.Run, hash), workflows.BatchName, input)
+	_, err = c.temporal.ExecuteWorkflow(ctx, c.startOptions(id, settings.Run, hash), api.BatchName, input)
 	return batch, c.joinIfSame(ctx, id, hash, err)
 }
 
@@ -101,7 +101,7 @@ func (b *Batch) State(ctx context.Context) (state BatchState, err error) {
 	if !open {
 		return b.Wait(ctx)
 	}
-	err = query(ctx, b.handle, workflows.StateQuery, &state)
+	err = query(ctx, b.handle, api.StateQuery, &state)
 	return state, err
 }
 
@@ -112,8 +112,8 @@ func (b *Batch) Wait(ctx context.Context) (BatchState, error) {
 		return state, err
 	}
 	state = BatchState{Status: event.Failed, Error: messageOf(failure)}
-	if !readDetails(failure, workflows.BatchFailureType, &state) && temporal.IsTerminatedError(failure) {
-		_ = query(ctx, b.handle, workflows.StateQuery, &state) // Without a worker, there are no counts.
+	if !readDetails(failure, api.BatchFailureType, &state) && temporal.IsTerminatedError(failure) {
+		_ = query(ctx, b.handle, api.StateQuery, &state) // Without a worker, there are no counts.
 		state.Status = event.Cancelled
 		state.Error = "the batch was terminated in Temporal"
 	}
@@ -121,28 +121,28 @@ func (b *Batch) Wait(ctx context.Context) (BatchState, error) {
 }
 
 // Pause keeps the batch from starting more rows. Those that run go on.
-func (b *Batch) Pause(ctx context.Context) error { return b.control(ctx, workflows.Pause) }
+func (b *Batch) Pause(ctx context.Context) error { return b.control(ctx, api.PauseAction) }
 
 // Resume ends a pause. If an error caused it, the rows that failed with that error are retried.
-func (b *Batch) Resume(ctx context.Context) error { return b.control(ctx, workflows.Resume) }
+func (b *Batch) Resume(ctx context.Context) error { return b.control(ctx, api.ResumeAction) }
 
-func (b *Batch) control(ctx context.Context, action workflows.Action) error {
+func (b *Batch) control(ctx context.Context, action api.Action) error {
 	if err := b.requireOpen(ctx); err != nil {
 		return err
 	}
-	return explain(b.ID, b.client.temporal.SignalWorkflow(ctx, b.ID, "", workflows.ControlSignal, workflows.Control{Action: action}))
+	return explain(b.ID, b.client.temporal.SignalWorkflow(ctx, b.ID, "", api.ControlSignal, api.Control{Action: action}))
 }
 
 // snapshot returns what the batch could go on from.
-func (b *Batch) snapshot(ctx context.Context) (input workflows.BatchInput, state BatchState, err error) {
+func (b *Batch) snapshot(ctx context.Context) (input api.BatchInput, state BatchState, err error) {
 	state, err = b.State(ctx)
 	if err != nil {
 		return input, state, err
 	}
 	if state.Snapshot == "" {
-		err = query(ctx, b.handle, workflows.SnapshotQuery, &input)
+		err = query(ctx, b.handle, api.SnapshotQuery, &input)
 	} else {
-		input, err = jobs.Get[workflows.BatchInput](ctx, b.blobs(), state.Snapshot)
+		input, err = jobs.Get[api.BatchInput](ctx, b.blobs(), state.Snapshot)
 	}
 	return input, state, err
 }
@@ -190,18 +190,18 @@ func (b *Batch) retry(ctx context.Context, settings BatchSettings) error {
 	if err == nil {
 		_, err = Bind(&settings, rows)
 	}
-	control := workflows.Control{Action: workflows.Retry, Settings: &settings}
-	switch spent := settings.Budget.Allows(state.Usage); {
+	control := api.Control{Action: api.RetryAction, Settings: &settings}
+	switch spent := settings.SpentBy(state.Usage); {
 	case err != nil:
 		return err
 	case state.Status == event.Completed:
 		return refusal{fmt.Errorf("every row of batch %s is completed", b.ID)}
 	case spent != nil:
-		return refusal{fmt.Errorf("for the whole batch, %w", spent)}
+		return refusal{spent}
 	case !state.Status.Final() && state.Cancelling:
 		return refusal{fmt.Errorf("batch %s is being cancelled; retry it when it has ended", b.ID)}
 	case !state.Status.Final():
-		err = b.client.temporal.SignalWorkflow(ctx, b.ID, "", workflows.ControlSignal, control)
+		err = b.client.temporal.SignalWorkflow(ctx, b.ID, "", api.ControlSignal, control)
 		if _, hasJustEnded := errors.AsType[*serviceerror.NotFound](err); hasJustEnded {
 			return errBatchChanged
 		}
@@ -211,8 +211,8 @@ func (b *Batch) retry(ctx context.Context, settings BatchSettings) error {
 }
 
 // reopen starts a new history for a batch that has ended with the given one.
-func (b *Batch) reopen(ctx context.Context, history string, input workflows.BatchInput, control workflows.Control) error {
-	unlock, err := b.lock(ctx, history, jobs.RetryLockName)
+func (b *Batch) reopen(ctx context.Context, history string, input api.BatchInput, control api.Control) error {
+	unlock, err := b.lock(ctx, history, api.RetryLockName)
 	if err != nil {
 		return err
 	}
@@ -238,7 +238,7 @@ func (b *Batch) reopen(ctx context.Context, history string, input workflows.Batc
 	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY
 	options.WorkflowExecutionErrorWhenAlreadyStarted = false
 	input.Progress.Cancelling = false
-	_, err = b.client.temporal.SignalWithStartWorkflow(ctx, b.ID, workflows.ControlSignal, control, options, workflows.BatchName, input)
+	_, err = b.client.temporal.SignalWithStartWorkflow(ctx, b.ID, api.ControlSignal, control, options, api.BatchName, input)
 	return explain(b.ID, err)
 }
 
@@ -246,7 +246,7 @@ func (b *Batch) reopen(ctx context.Context, history string, input workflows.Batc
 const Pending event.Status = "pending"
 
 // RowResult is where the run of one row stands, or how it ended.
-type RowResult = workflows.RowResult
+type RowResult = api.RowResult
 
 // Results returns the batch's rows, and for each of them in order how it stands.
 func (b *Batch) Results(ctx context.Context) (Rows, []RowResult, error) {
@@ -267,11 +267,11 @@ func (b *Batch) Results(ctx context.Context) (Rows, []RowResult, error) {
 			results[result.Row-1] = result
 		}
 	}
-	for status, attempts := range map[event.Status][]workflows.Attempt{
+	for status, attempts := range map[event.Status][]api.RowAttempt{
 		event.Running: input.Progress.Running, event.Waiting: input.Progress.Waiting, Pending: input.Progress.Again,
 	} {
 		for _, attempt := range attempts {
-			results[attempt.Row-1] = RowResult{Row: attempt.Row, Run: workflows.RowRunID(b.ID, attempt.Row, attempt.Try), Status: status}
+			results[attempt.Row-1] = RowResult{Row: attempt.Row, Run: api.RowRunID(b.ID, attempt.Row, attempt.Try), Status: status}
 		}
 	}
 	for _, row := range input.Progress.Queue {

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/jobs"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Delete removes a batch that has ended, and the runs of its rows. It returns once the id is free.
@@ -54,7 +54,7 @@ func (b *Batch) remove(ctx context.Context) error {
 }
 
 // runsOf returns the ids of all the runs that a batch knows it has started, in no order.
-func (b *Batch) runsOf(ctx context.Context, progress workflows.BatchProgress) (ids []string) {
+func (b *Batch) runsOf(ctx context.Context, progress api.BatchProgress) (ids []string) {
 	results, _ := jobs.AllResults(ctx, b.blobs(), progress.Results) // What is lost of them, the list has.
 	for _, result := range results {
 		if result.Run != "" {
@@ -63,7 +63,7 @@ func (b *Batch) runsOf(ctx context.Context, progress workflows.BatchProgress) (i
 	}
 	// A batch that was terminated has left its open rows going.
 	for _, attempt := range slices.Concat(progress.Running, progress.Waiting) {
-		ids = append(ids, workflows.RowRunID(b.ID, attempt.Row, attempt.Try))
+		ids = append(ids, api.RowRunID(b.ID, attempt.Row, attempt.Try))
 	}
 	return ids
 }

@@ -8,7 +8,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 // Child is a run that a workflow of yours has started. It is an ordinary run too, under its ID.
@@ -38,7 +38,7 @@ func StartChild(ctx workflow.Context, skill Skill, options RunOptions) (*Child, 
 	// A second run of an id would share the first one's blobs, events and idempotency keys.
 	child.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
 	child.RetryPolicy = nil
-	future := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, child), workflows.RunName, input)
+	future := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, child), api.RunName, input)
 	var started workflow.Execution
 	if err := future.GetChildWorkflowExecution().Get(ctx, &started); err != nil {
 		return nil, err

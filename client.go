@@ -26,11 +26,11 @@ import (
 	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/status"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/internal/storage/payloads"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // The errors that a caller may want to tell apart, with errors.Is.
@@ -88,7 +88,7 @@ func newClient(ctx context.Context, options Options) (*Client, error) {
 	if options.Blobs == "" {
 		return nil, errors.New("durableclause: Options.Blobs is empty")
 	}
-	options.TaskQueue = cmp.Or(options.TaskQueue, workflows.DefaultTaskQueue)
+	options.TaskQueue = cmp.Or(options.TaskQueue, api.DefaultTaskQueue)
 	options.Temporal.Namespace = cmp.Or(options.Temporal.Namespace, client.DefaultNamespace)
 	vault, err := blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
 	if err != nil {

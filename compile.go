@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/authoring"
@@ -180,7 +180,7 @@ func (c *Client) briefOf(ctx context.Context, text string, options CompileOption
 	}
 	brief.Trouble = catalogue.Trouble
 	for _, tool := range catalogue.Tools {
-		if tool.Access == activities.NotServed && !brief.Offers(tool.Name) && !options.forbids(tool.Name) {
+		if tool.Access == api.AccessNotServed && !brief.Offers(tool.Name) && !options.forbids(tool.Name) {
 			brief.Trouble = strings.TrimSpace(fmt.Sprintf("%s\nthe program that serves %s does not answer; start it, or describe the tool with --tool", brief.Trouble, tool.Name))
 		}
 	}
@@ -199,8 +199,8 @@ func (o CompileOptions) forbids(name string) bool {
 	return policy.Forbid(hosttool.Invocation{Spec: spec}) != ""
 }
 
-func isUsable(tool activities.ToolDescription) bool {
-	return tool.Access != activities.Denied && tool.Access != activities.NotServed && tool.Access != activities.NotSetUp
+func isUsable(tool api.ToolDescription) bool {
+	return tool.Access != api.AccessDenied && tool.Access != api.AccessNotServed && tool.Access != api.AccessNotSetUp
 }
 
 // authored waits for the answer of one of the two authoring skills. That of any other skill gives the zero value.

@@ -9,8 +9,8 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/converter"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/journal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // query asks again if the replay for it was overtaken: a workflow task ended between Temporal's note of how far
@@ -51,7 +51,7 @@ func askUntilConfirmed[T any](ask func() (T, error), confirm func(earlier *T, la
 	}
 }
 
-func confirmStory(earlier *workflows.Story, later workflows.Story) (workflows.Story, bool) {
+func confirmStory(earlier *api.Story, later api.Story) (api.Story, bool) {
 	switch {
 	case len(later.Events) == 0:
 		return later, true
@@ -68,7 +68,7 @@ func confirmStory(earlier *workflows.Story, later workflows.Story) (workflows.St
 // askState asks twice only if the run seems to be ending. The rest of a state may be a moment early, and no more.
 func (r *Run) askState(ctx context.Context) (State, error) {
 	return askUntilConfirmed(func() (state State, err error) {
-		err = query(ctx, r.handle, workflows.StateQuery, &state)
+		err = query(ctx, r.handle, api.StateQuery, &state)
 		return state, err
 	}, func(earlier *State, later State) (State, bool) {
 		seemsToEnd := !later.Status.Final() && (later.Error != "" || later.Answer != nil)
@@ -79,7 +79,7 @@ func (r *Run) askState(ctx context.Context) (State, error) {
 // askJournal returns the unsealed end of an open run's journal.
 func (r *Run) askJournal(ctx context.Context) (journal.Segment, error) {
 	return askUntilConfirmed(func() (segment journal.Segment, err error) {
-		answer, err := r.query(ctx, workflows.JournalQuery)
+		answer, err := r.query(ctx, api.JournalQuery)
 		if err == nil {
 			err = answer.Get(&segment)
 		}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 // Continuation waits for the run to end, and returns the input with which a run of another id goes on from its last good step,
@@ -20,7 +20,7 @@ func (r *Run) Continuation(ctx context.Context, id string, input Input) (Input, 
 		return input, err
 	}
 	input.Seed = earlier.Seed
-	input.Workspace = workflows.Workspace{Root: earlier.Workspace.Root}
+	input.Workspace = api.Workspace{Root: earlier.Workspace.Root}
 	plan, err := source.planRetry(ctx, input)
 	if err != nil {
 		return input, err

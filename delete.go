@@ -12,10 +12,9 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/api/workflowservice/v1"
 
-	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 	"github.com/durableclause/durableclause/internal/storage/writeback"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Delete removes a run that has ended: its events, blobs, working copies and histories. It returns once the id is free.
@@ -25,7 +24,7 @@ func (r *Run) Delete(ctx context.Context) error {
 		return err
 	}
 	// The batch's history refers to blobs of its rows.
-	if batch, isRow := workflows.BatchOf(r.ID); isRow {
+	if batch, isRow := api.BatchOf(r.ID); isRow {
 		if _, err := r.client.Batch(batch).IsOpen(ctx); !errors.Is(err, ErrNotFound) {
 			return refusal{fmt.Errorf("run %s is a row of batch %s, and is deleted with it", r.ID, batch)}
 		}
@@ -47,7 +46,7 @@ func (h handle) deleteUnderLock(ctx context.Context, remove func() error) error 
 	if err != nil {
 		return err
 	}
-	unlock, err := h.lock(ctx, history, jobs.DeleteLockName)
+	unlock, err := h.lock(ctx, history, api.DeleteLockName)
 	if err != nil {
 		return err
 	}
@@ -81,7 +80,7 @@ func (r *Run) requireNoOpenParent(ctx context.Context) error {
 	description, err := r.client.temporal.DescribeWorkflowExecution(ctx, r.ID, "")
 	parent := description.GetWorkflowExecutionInfo().GetParentExecution()
 	// A firing is waited for, and deleted with its run.
-	if _, isFired := workflows.FiringOf(r.ID); parent == nil || isFired {
+	if _, isFired := api.FiringOf(r.ID); parent == nil || isFired {
 		return explain(r.ID, err)
 	}
 	description, err = r.client.temporal.DescribeWorkflowExecution(ctx, parent.GetWorkflowId(), parent.GetRunId())
@@ -123,7 +122,7 @@ func (h handle) requireEnded(ctx context.Context) error {
 
 // removeWithHelpers also removes the firing that started the workflow, and the deliveries of its webhooks.
 func (h handle) removeWithHelpers(ctx context.Context, moreHistories []string) error {
-	if firing, ok := workflows.FiringOf(h.ID); ok {
+	if firing, ok := api.FiringOf(h.ID); ok {
 		// It may still be taking the answer.
 		if err := h.client.temporal.GetWorkflow(ctx, firing, "").Get(ctx, nil); isOutage(err) {
 			return explain(h.ID, err)
@@ -138,8 +137,8 @@ func (h handle) removeWithHelpers(ctx context.Context, moreHistories []string) e
 		}
 	}
 	var notices []string
-	for number := 1; h.client.temporal.GetWorkflow(ctx, workflows.NoticeID(h.ID, number), "").GetRunID() != ""; number++ {
-		notices = append(notices, workflows.NoticeID(h.ID, number))
+	for number := 1; h.client.temporal.GetWorkflow(ctx, api.NoticeID(h.ID, number), "").GetRunID() != ""; number++ {
+		notices = append(notices, api.NoticeID(h.ID, number))
 	}
 	for _, id := range slices.Backward(notices) {
 		if err := h.client.removeWorkflow(ctx, id, nil); err != nil {
@@ -218,7 +217,7 @@ func (c *Client) deleteBlobs(ctx context.Context, owners ...string) (err error) 
 	return err
 }
 
-func (c *Client) forgetFolder(files workflows.Workspace) error {
+func (c *Client) forgetFolder(files api.Workspace) error {
 	if files.Ticket == "" || c.options.Home == "" {
 		return nil
 	}

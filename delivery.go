@@ -6,11 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/storage/writeback"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // ReturnFiles brings the changes of a completed run back to the folder that it was submitted with, unless that
@@ -30,12 +29,12 @@ func (r *Run) ReturnFiles(ctx context.Context, final State) (*Delivery, error) {
 // belongsTo reports whether the run was started by the batch or schedule whose files have this owner.
 func (r *Run) belongsTo(owner string) bool {
 	id := r.ID
-	if batch, isRow := workflows.BatchOf(id); isRow {
+	if batch, isRow := api.BatchOf(id); isRow {
 		id = batch
 	}
-	if _, isFired := workflows.FiringOf(id); isFired {
+	if _, isFired := api.FiringOf(id); isFired {
 		schedule, _, _ := strings.Cut(id, "@")
-		if owner == jobs.FilesOf(workflows.ScheduleOwner(schedule)) {
+		if owner == jobs.FilesOf(api.ScheduleOwner(schedule)) {
 			return true
 		}
 	}
@@ -43,12 +42,7 @@ func (r *Run) belongsTo(owner string) bool {
 }
 
 // LeftOutOf returns the changes that a delivery did not make, or nil if it made all.
-func LeftOutOf(delivery Delivery) *LeftOut {
-	if delivery.Report == nil {
-		return nil
-	}
-	return activities.LeftOutOfReport(delivery.Run, *delivery.Report)
-}
+func LeftOutOf(delivery Delivery) *LeftOut { return writeback.LeftOut(delivery) }
 
 // LeftOutError is the error for a run that completed, but some of whose changes are not in its folder.
 type LeftOutError struct {
@@ -57,7 +51,7 @@ type LeftOutError struct {
 }
 
 func (e *LeftOutError) Error() string {
-	return fmt.Sprintf("run %s completed, but %s; to fetch its files: %s", e.ID, e.LeftOut.Reason, activities.FetchCommand(e.ID))
+	return fmt.Sprintf("run %s completed, but %s; to fetch its files: %s", e.ID, e.LeftOut.Reason, api.FetchCommand(e.ID))
 }
 
 // returnAllFiles is ReturnFiles with a *LeftOutError for the changes of a completed run that were not made.
@@ -89,7 +83,7 @@ func (r *Run) addFileOutcome(ctx context.Context, final *State) {
 		defer cancel()
 		// Only a worker knows its files, and the rest of the state is worth having without one.
 		var last State
-		if query(ctx, r.handle, workflows.StateQuery, &last) == nil {
+		if query(ctx, r.handle, api.StateQuery, &last) == nil {
 			final.Workspace = last.Workspace
 			final.Base = last.Base
 		}
@@ -107,7 +101,7 @@ func (r *Run) addFileOutcome(ctx context.Context, final *State) {
 	case isKnown && record.Report != nil:
 		final.SetLeftOut(LeftOutOf(record), isCompleted)
 	case !isCompleted:
-		final.SetLeftOut(activities.LeftOutOfIncomplete(r.ID), false)
+		final.SetLeftOut(api.LeftOutOfIncomplete(r.ID), false)
 	}
 }
 

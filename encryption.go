@@ -10,10 +10,9 @@ import (
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 
-	"github.com/durableclause/durableclause/activities/model/limits"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/internal/storage/payloads"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 type (
@@ -47,7 +46,7 @@ type KeyUse struct {
 	Blobs     int `json:"blobs"`
 }
 
-var neverReadOnceEnded = []string{workflows.ListToolsName, workflows.NotifyName, limits.GateName}
+var neverReadOnceEnded = []string{api.ListToolsName, api.NotifyName, api.GateName}
 
 // KeyUses returns what is stored under each key, and under "" what is not encrypted. It needs none of the keys.
 // It reads every history and schedule of the namespace, and lists the whole blob store.

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/loader"
+	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/internal/replay/reuse"
 	"github.com/durableclause/durableclause/journal"
 )
@@ -206,17 +208,12 @@ func (f *failure) findFailedItems(ctx context.Context, run *Run) error {
 		f.items[key] = append(f.items[key], item)
 		f.hasFailed[item] = true
 	}
-	for entry, err := range run.Steps(ctx) {
-		if err != nil {
-			return err
-		}
-		if entry.Answers(m.NextRequest(ctx, entry.Branch)) != nil {
-			break
-		}
-		m.Answer(entry)
+	err = m.ReplayAll(ctx, run.Steps(ctx))
+	if _, isMismatch := errors.AsType[*replay.MismatchError](err); isMismatch {
+		// What has failed up to there is still known.
+		return m.Work(ctx)
 	}
-	m.NextRequest(ctx, "")
-	return ctx.Err()
+	return err
 }
 
 // spareAccepted drops the suspects that a mended skill no longer fails in. They keep their answers, and take again only what failed outright.

@@ -8,9 +8,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 	"github.com/durableclause/durableclause/internal/storage/writeback"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 type (
@@ -23,42 +23,42 @@ type (
 	// GlobalIgnore is the user's global git ignore file, as it was when a folder was captured.
 	GlobalIgnore = workspace.GlobalIgnore
 	// LeftOut describes the changes of a run that are not in its folder.
-	LeftOut = workflows.LeftOut
+	LeftOut = api.LeftOut
 )
 
 // CaptureWorkspace stores a folder as the Workspace for a run of this id, and arranges for
 // the run's changes to come back to it. Notes say what was left out, beyond what git ignores.
-func (c *Client) CaptureWorkspace(ctx context.Context, id, dir string) (_ workflows.Workspace, notes []string, err error) {
+func (c *Client) CaptureWorkspace(ctx context.Context, id, dir string) (_ api.Workspace, notes []string, err error) {
 	dir, err = filepath.Abs(dir)
 	if err != nil {
-		return workflows.Workspace{}, nil, err
+		return api.Workspace{}, nil, err
 	}
 	return c.RecaptureWorkspace(ctx, id, Delivery{Dir: dir})
 }
 
 // RecaptureWorkspace is CaptureWorkspace for the folder of an earlier capture, with the git settings of whoever made that.
 // It is how a worker gives each firing of a schedule its files.
-func (c *Client) RecaptureWorkspace(ctx context.Context, id string, earlier Delivery) (_ workflows.Workspace, notes []string, err error) {
+func (c *Client) RecaptureWorkspace(ctx context.Context, id string, earlier Delivery) (_ api.Workspace, notes []string, err error) {
 	if c.options.Home == "" {
-		return workflows.Workspace{}, nil, errors.New("durableclause: Options.Home is empty")
+		return api.Workspace{}, nil, errors.New("durableclause: Options.Home is empty")
 	}
 	record := writeback.Record{Run: id, Dir: earlier.Dir, Skip: c.options.Home}
 	if stat, err := os.Stat(record.Dir); err != nil || !stat.IsDir() {
-		return workflows.Workspace{}, nil, refusal{fmt.Errorf("the workspace %s is not a folder", record.Dir)}
+		return api.Workspace{}, nil, refusal{fmt.Errorf("the workspace %s is not a folder", record.Dir)}
 	}
 	record.Ignore, err = earlier.Ignore.Read(ctx, record.Dir)
 	if ctx.Err() != nil {
-		return workflows.Workspace{}, nil, ctx.Err()
+		return api.Workspace{}, nil, ctx.Err()
 	}
 	if err != nil {
-		return workflows.Workspace{}, nil, refusal{fmt.Errorf("reading your global git ignore file: %w", err)}
+		return api.Workspace{}, nil, refusal{fmt.Errorf("reading your global git ignore file: %w", err)}
 	}
 	tree, notes, err := writeback.SourceOf(record).Capture(ctx, c.vault.For(id))
 	if err != nil {
-		return workflows.Workspace{}, nil, refusalIfAsked(err)
+		return api.Workspace{}, nil, refusalIfAsked(err)
 	}
 	ticket, err := writeback.RecordsIn(c.options.Home).Expect(record)
-	return workflows.Workspace{Root: tree.Root, Ticket: ticket}, notes, err
+	return api.Workspace{Root: tree.Root, Ticket: ticket}, notes, err
 }
 
 func (r *Run) tree(root string) workspace.Tree {
@@ -69,7 +69,7 @@ func (r *Run) tree(root string) workspace.Tree {
 func (r *Run) lastTree(ctx context.Context) (workspace.Tree, error) {
 	state, err := r.State(ctx)
 	if err == nil && wasEndedFromOutside(state) && state.Workspace.Root == "" {
-		err = query(ctx, r.handle, workflows.StateQuery, &state)
+		err = query(ctx, r.handle, api.StateQuery, &state)
 	}
 	return r.tree(state.Workspace.Root), err
 }

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // RunError is the error for a run that failed or was cancelled.
@@ -18,7 +18,20 @@ type RunError struct {
 	State State
 }
 
-func (e *RunError) Error() string { return fmt.Sprintf("run %s: %s", e.ID, e.State.Error) }
+func (e *RunError) Error() string {
+	if spent := e.Unwrap(); spent != nil {
+		return fmt.Sprintf("run %s: %v", e.ID, spent)
+	}
+	return fmt.Sprintf("run %s: %s", e.ID, e.State.Error)
+}
+
+// Unwrap returns a *BudgetError if a budget stopped the run.
+func (e *RunError) Unwrap() error {
+	if e.State.SpentBudget == nil {
+		return nil
+	}
+	return e.State.SpentBudget
+}
 
 func answerOf(id string, final State) (string, error) {
 	switch {
@@ -142,7 +155,7 @@ func (r *Run) settle(ctx context.Context, id string, options FollowOptions) erro
 // consult calls a request's callback, and returns what sends its answer.
 func (r *Run) consult(ctx context.Context, request Request, options FollowOptions) (send func() (Request, error), err error) {
 	var decision Decision
-	if request.Kind == workflows.ApprovalRequest {
+	if request.Kind == api.ApprovalRequest {
 		decision, err = options.OnApproval(ctx, request)
 	} else if reply, err := options.OnInput(ctx, request); !errors.Is(err, ErrDeclined) {
 		return func() (Request, error) { return r.Reply(ctx, request.ID, reply) }, err

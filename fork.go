@@ -6,15 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	"go.temporal.io/sdk/temporal"
-
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/segments"
 	"github.com/durableclause/durableclause/journal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Fork starts a run that reuses at most so many of this one's steps, as far as it asks for the same.
@@ -73,7 +71,7 @@ func (r *Run) succession(ctx context.Context, input Input) (*succession, error) 
 	if err != nil {
 		return nil, refusal{err}
 	}
-	return &succession{source: r, sourceInput: sourceInput, input: input, sourceProgram: sourceProgram, program: program, lastStep: workflows.MaxSteps}, nil
+	return &succession{source: r, sourceInput: sourceInput, input: input, sourceProgram: sourceProgram, program: program, lastStep: api.MaxSteps}, nil
 }
 
 func (s *succession) scriptsDiffer() bool {
@@ -88,19 +86,19 @@ func (s *succession) engineInputs() engine.Inputs {
 }
 
 // newMachine returns one that stands at the new run's start.
-func (s *succession) newMachine() (*machines.Machine, error) {
-	m, err := machines.New(s.program, s.engineInputs())
+func (s *succession) newMachine() (*replay.Machine, error) {
+	m, err := replay.New(s.program, s.engineInputs())
 	if err != nil {
 		return nil, refusal{err}
 	}
 	return m, nil
 }
 
-// answers reports whether a step of the source is the answer to a request of the new run.
-func (s *succession) answers(entry journal.Entry, request *effect.Request) bool {
+// mayReuse reports whether a step of the source still holds if the new run makes the same request.
+func (s *succession) mayReuse(entry journal.Entry) bool {
 	// What a command does depends on the scripts, which are no part of its request.
 	mayReadScript := entry.Kind == effect.ToolKind || entry.Kind == effect.FileKind
-	return entry.Answers(request) == nil && (!mayReadScript || !s.scriptsDiffer())
+	return !mayReadScript || !s.scriptsDiffer()
 }
 
 // handOver gives a run that has yet to start the source's blobs and steps. It returns
@@ -111,7 +109,7 @@ func (s *succession) handOver(ctx context.Context, to *Run) (_ Input, copied map
 	if err := to.client.vault.Share(ctx, s.source.ID, to.ID); err != nil {
 		return input, nil, err
 	}
-	input.Checkpoint = &workflows.Checkpoint{Origin: s.source.ID, Files: journal.Files{Workspace: input.Workspace.Root}}
+	input.Checkpoint = &api.Checkpoint{Origin: s.source.ID, RunFiles: api.RunFiles{Files: journal.Files{Workspace: input.Workspace.Root}}}
 	copied, err = s.copyJournal(ctx, to, input.Checkpoint)
 	input.Checkpoint.Base = input.Checkpoint.Files.Workspace
 	return input, copied, err
@@ -119,7 +117,7 @@ func (s *succession) handOver(ctx context.Context, to *Run) (_ Input, copied map
 
 // copyJournal runs the new run's skill on the source's steps, stores those that answer it as its own, and brings its checkpoint up to them.
 // Each branch is followed up to its own first step that is not reused.
-func (s *succession) copyJournal(ctx context.Context, to *Run, at *workflows.Checkpoint) (copied map[int]bool, err error) {
+func (s *succession) copyJournal(ctx context.Context, to *Run, at *api.Checkpoint) (copied map[int]bool, err error) {
 	m, err := s.newMachine()
 	if err != nil {
 		return nil, err
@@ -134,7 +132,7 @@ func (s *succession) copyJournal(ctx context.Context, to *Run, at *workflows.Che
 		}
 	}
 	copied = map[int]bool{}
-	stopped := stoppedBranches{}
+	prefix := replay.NewPrefix(m)
 	for entries, err := range s.source.stretches(ctx) {
 		if err != nil {
 			return nil, err
@@ -142,28 +140,26 @@ func (s *succession) copyJournal(ctx context.Context, to *Run, at *workflows.Che
 		segment := journal.Segment{Previous: at.Journal}
 		for _, entry := range entries {
 			if entry.Step > s.lastStep {
-				stopped[""] = true
+				prefix.Stop("")
 			}
-			if stopped.covers(entry.Branch) {
-				continue
-			}
-			request := m.NextRequest(ctx, entry.Branch)
-			if s.retake[entry.Step] || !s.answers(entry, request) {
-				stopped[entry.Branch] = true
-				continue
-			}
-			copied[entry.Step] = true
 			// No step that is copied then has touched the files.
 			if hasNewScripts {
 				entry.Files = at.Files
 			}
 			// That number means nothing in the new run.
 			entry.Reused = 0
-			m.Answer(entry)
+			request, err := prefix.Offer(ctx, &entry, func(*effect.Request) bool { return !s.retake[entry.Step] && s.mayReuse(entry) })
+			if err != nil {
+				return nil, err
+			}
+			if request == nil {
+				continue
+			}
+			copied[entry.Step] = true
 			entry.Place = request.Place
 			entry.Step = m.Steps
 			at.Steps = m.Steps
-			at.TakeFiles(entry)
+			at.RunFiles.Note(entry)
 			at.Usage.Count(entry)
 			if entry.Branch == "" {
 				at.Scripts = scripts
@@ -171,12 +167,12 @@ func (s *succession) copyJournal(ctx context.Context, to *Run, at *workflows.Che
 			segment.Entries = append(segment.Entries, entry)
 		}
 		if len(segment.Entries) > 0 {
-			at.Journal, err = activities.WriteSegment(ctx, to.blobs(), segment)
+			at.Journal, err = segments.Write(ctx, to.blobs(), segment)
 			if err != nil {
 				return nil, err
 			}
 		}
-		if stopped[""] {
+		if prefix.HasStopped("") {
 			break
 		}
 	}
@@ -186,28 +182,9 @@ func (s *succession) copyJournal(ctx context.Context, to *Run, at *workflows.Che
 
 // addScripts returns the root of one of the run's workspaces with a skill's scripts put in.
 func (r *Run) addScripts(ctx context.Context, root string, program *engine.Program) (string, error) {
-	scripts := map[string]string{}
-	for _, name := range program.Scripts() {
-		scripts[name] = program.Skill().Files[name]
-	}
-	root, err := activities.AddScripts(ctx, r.tree(root), scripts, time.Now())
-	failure, isLasting := errors.AsType[*temporal.ApplicationError](err)
-	switch {
-	case isLasting && failure.Type() == activities.LostType:
+	tree, err := r.tree(root).AddScripts(ctx, api.ScriptsOf(program), time.Now())
+	if errors.Is(err, blob.ErrLost) {
 		return "", fmt.Errorf("%w: the files of run %s", blob.ErrLost, r.ID)
-	case isLasting:
-		return "", refusal{errors.New(failure.Message())}
 	}
-	return root, err
-}
-
-// stoppedBranches holds those that have come to a step which is not reused.
-type stoppedBranches map[string]bool
-
-// covers reports whether the branch or one that it lies in has stopped.
-func (s stoppedBranches) covers(branch string) bool {
-	for branch != "" && !s[branch] {
-		branch, _, _ = effect.SplitBranch(branch)
-	}
-	return s[branch]
+	return tree.Root, refusalIfAsked(err)
 }

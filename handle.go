@@ -11,9 +11,9 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/storage/blob"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // OutageTolerance is how long Wait and Events go on trying while Temporal or the blob store does not answer.
@@ -50,7 +50,7 @@ func (h handle) IsOpen(ctx context.Context) (bool, error) {
 	switch info := description.GetWorkflowExecutionInfo(); info.GetType().GetName() {
 	case h.workflow:
 		return !statusOf(info.GetStatus()).Final(), nil
-	case workflows.BatchName:
+	case api.BatchName:
 		return false, fmt.Errorf("%s is %w; see 'dcctl batch --help'", h.ID, ErrIsBatch)
 	}
 	return false, fmt.Errorf("%w: %s is not a %s", ErrNotFound, h.ID, strings.ToLower(h.workflow))
@@ -72,7 +72,7 @@ func (h handle) Cancel(ctx context.Context) error {
 	return explain(h.ID, h.client.temporal.CancelWorkflow(ctx, h.ID, ""))
 }
 
-func query[T State | BatchState | workflows.BatchInput](ctx context.Context, h handle, name string, into *T) error {
+func query[T State | BatchState | api.BatchInput](ctx context.Context, h handle, name string, into *T) error {
 	answer, err := h.query(ctx, name)
 	if err == nil {
 		err = answer.Get(into)

@@ -13,8 +13,8 @@ import (
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Summary is a run or a batch as a list shows it.
@@ -56,9 +56,9 @@ type Filter struct {
 
 // query finds all that the filter takes, and perhaps more: check each result with matches.
 func (f Filter) query() (string, error) {
-	isRun := equals("WorkflowType", workflows.RunName)
-	isBatch := equals("WorkflowType", workflows.BatchName)
-	terms := []string{fmt.Sprintf("(%s OR (%s AND %s IS NULL))", isBatch, isRun, workflows.BatchAttribute.GetName()), "ExecutionStatus != 'ContinuedAsNew'"}
+	isRun := equals("WorkflowType", api.RunName)
+	isBatch := equals("WorkflowType", api.BatchName)
+	terms := []string{fmt.Sprintf("(%s OR (%s AND %s IS NULL))", isBatch, isRun, api.BatchAttribute.GetName()), "ExecutionStatus != 'ContinuedAsNew'"}
 	if f.Kind == BatchKind {
 		terms[0] = isBatch
 	} else if f.Kind == RunKind || f.Batch != "" {
@@ -68,7 +68,7 @@ func (f Filter) query() (string, error) {
 	case "":
 	case event.Running, event.Waiting:
 		f.Open = true
-		terms = append(terms, equals(workflows.StatusAttribute.GetName(), string(f.Status)))
+		terms = append(terms, equals(api.StatusAttribute.GetName(), string(f.Status)))
 	case event.Completed:
 		terms = append(terms, "ExecutionStatus = 'Completed'")
 	case event.Failed:
@@ -83,24 +83,24 @@ func (f Filter) query() (string, error) {
 			terms = append(terms, term)
 		}
 	}
-	skill := workflows.SkillAttribute.GetName()
+	skill := api.SkillAttribute.GetName()
 	add(f.Open, "ExecutionStatus = 'Running'")
 	add(f.Skill != "", fmt.Sprintf("(%s OR %s)", mayEqual(skill, skillKeyword(f.Skill)), mayEqual(skill, skillKeyword(f.Skill+".dml"))))
-	add(f.Batch != "", mayEqual(workflows.BatchAttribute.GetName(), f.Batch))
-	add(f.Schedule != "", mayEqual(workflows.ScheduleAttribute.GetName(), f.Schedule))
+	add(f.Batch != "", mayEqual(api.BatchAttribute.GetName(), f.Batch))
+	add(f.Schedule != "", mayEqual(api.ScheduleAttribute.GetName(), f.Schedule))
 	add(!f.StartedAfter.IsZero(), compareTime("StartTime", ">", f.StartedAfter))
 	add(!f.StartedBefore.IsZero(), compareTime("StartTime", "<", f.StartedBefore))
 	for _, label := range f.Labels {
-		add(isSearchable(label), equals(workflows.LabelsAttribute.GetName(), label))
+		add(isSearchable(label), equals(api.LabelsAttribute.GetName(), label))
 	}
 	return strings.Join(terms, " AND "), nil
 }
 
 // skillKeyword returns a skill's name as the index has it, where a long one is cut.
 func skillKeyword(name string) string {
-	var input workflows.Input
+	var input api.Input
 	input.Skill.Name = name
-	keyword, _ := temporal.NewSearchAttributes(input.SearchAttributes()...).GetKeyword(workflows.SkillAttribute)
+	keyword, _ := temporal.NewSearchAttributes(input.SearchAttributes()...).GetKeyword(api.SkillAttribute)
 	return keyword
 }
 
@@ -197,15 +197,15 @@ func summarize(info *workflowpb.WorkflowExecutionInfo) Summary {
 	}
 	summary := Summary{
 		ID: info.GetExecution().GetWorkflowId(), Kind: RunKind, Status: statusOf(info.GetStatus()), Started: info.GetStartTime().AsTime(),
-		Skill: text(workflows.SkillAttribute), Model: text(workflows.ModelAttribute),
-		Batch: text(workflows.BatchAttribute), Schedule: text(workflows.ScheduleAttribute), Labels: attributeOf[[]string](info, workflows.LabelsAttribute),
+		Skill: text(api.SkillAttribute), Model: text(api.ModelAttribute),
+		Batch: text(api.BatchAttribute), Schedule: text(api.ScheduleAttribute), Labels: attributeOf[[]string](info, api.LabelsAttribute),
 	}
-	if info.GetType().GetName() == workflows.BatchName {
+	if info.GetType().GetName() == api.BatchName {
 		summary.Kind = BatchKind
 	}
 	if summary.Status.Final() {
 		summary.Ended = info.GetCloseTime().AsTime()
-	} else if text(workflows.StatusAttribute) == string(event.Waiting) {
+	} else if text(api.StatusAttribute) == string(event.Waiting) {
 		summary.Status = event.Waiting
 	}
 	return summary

@@ -11,7 +11,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 func (p *program) eventually(what string, holds func() bool) {
@@ -46,7 +46,7 @@ func TestAnyTextIsTextInAFilter(t *testing.T) {
 		options := client.StartWorkflowOptions{
 			ID: fmt.Sprint("filtered-", i), TaskQueue: p.config.Client.TaskQueue, TypedSearchAttributes: temporal.NewSearchAttributes(input.SearchAttributes()...),
 		}
-		must(p.client.Temporal().ExecuteWorkflow(p.ctx, options, workflows.RunName, input))
+		must(p.client.Temporal().ExecuteWorkflow(p.ctx, options, api.RunName, input))
 	}
 	p.eventually("the index", func() bool {
 		return len(p.idsFor(durableclause.Filter{Kind: durableclause.RunKind, Labels: []string{t.Name()}})) == len(texts)

@@ -8,7 +8,7 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 // longestPoll is a little over the time after which an idle worker asks for work again.
@@ -22,9 +22,9 @@ type Listener struct {
 }
 
 // Listeners returns the workers of a role that have asked for the task queue's work in the last 90 seconds.
-func (c *Client) Listeners(ctx context.Context, role workflows.Role) (listeners []Listener, err error) {
+func (c *Client) Listeners(ctx context.Context, role api.Role) (listeners []Listener, err error) {
 	kind := enums.TASK_QUEUE_TYPE_ACTIVITY
-	if role == workflows.WorkflowsRole {
+	if role == api.WorkflowsRole {
 		kind = enums.TASK_QUEUE_TYPE_WORKFLOW
 	}
 	queue, err := c.temporal.DescribeTaskQueue(ctx, role.Queue(c.options.TaskQueue), kind)

@@ -10,8 +10,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
-	"github.com/durableclause/durableclause/internal/jobs"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 const (
@@ -37,7 +36,7 @@ func (h handle) newestHistory(ctx context.Context) (string, error) {
 type lockHolder struct{ name, history string }
 
 func (h handle) lockHolder(ctx context.Context, history string) (lockHolder, error) {
-	description, err := h.client.temporal.DescribeWorkflowExecution(ctx, jobs.LockPrefix+history, "")
+	description, err := h.client.temporal.DescribeWorkflowExecution(ctx, api.LockPrefix+history, "")
 	if _, free := errors.AsType[*serviceerror.NotFound](err); err != nil && !free {
 		return lockHolder{}, explain(h.ID, err)
 	}
@@ -52,7 +51,7 @@ func (h handle) lockHolder(ctx context.Context, history string) (lockHolder, err
 // The lock of a deletion never lapses: another deletion takes it over, and a retry is refused.
 func (h handle) lock(ctx context.Context, history, name string) (unlock func(), err error) {
 	options := client.StartWorkflowOptions{
-		ID:                                       jobs.LockPrefix + history,
+		ID:                                       api.LockPrefix + history,
 		TaskQueue:                                h.client.options.TaskQueue,
 		StartDelay:                               lockDelay,
 		WorkflowExecutionErrorWhenAlreadyStarted: true,
@@ -82,9 +81,9 @@ func (h handle) lock(ctx context.Context, history, name string) (unlock func(), 
 		switch {
 		case err != nil:
 			return nil, err
-		case holder.name == jobs.DeleteLockName && name == jobs.DeleteLockName:
+		case holder.name == api.DeleteLockName && name == api.DeleteLockName:
 			return func() { release(holder.history) }, nil
-		case holder.name == jobs.DeleteLockName:
+		case holder.name == api.DeleteLockName:
 			return nil, h.beingDeleted()
 		case holder != awaited:
 			awaited = holder
@@ -118,7 +117,7 @@ func (h handle) checkNotDeleted(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if holder.name == jobs.DeleteLockName {
+	if holder.name == api.DeleteLockName {
 		return h.beingDeleted()
 	}
 	// A deletion may have ended, and given up its lock, since the first look.
@@ -128,7 +127,7 @@ func (h handle) checkNotDeleted(ctx context.Context) error {
 
 // confirmCopied is unlessDeleted for a retry or fork that has copied this run's steps, and is about to start
 // under the id. If this run is being deleted, the copy goes too.
-func (r *Run) confirmCopied(ctx context.Context, id string, files workflows.Workspace, err error) error {
+func (r *Run) confirmCopied(ctx context.Context, id string, files api.Workspace, err error) error {
 	err = r.unlessDeleted(ctx, err)
 	if !errors.Is(err, errBeingDeleted) && !errors.Is(err, ErrNotFound) {
 		return err

@@ -11,12 +11,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/dml"
 	"github.com/durableclause/durableclause/internal/ordered"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // RunOptions are what a run is given besides its skill. A field that is zero has its default.
@@ -103,9 +102,9 @@ func (o RunOptions) Input(skill Skill) (Input, error) {
 			Gas: o.Gas, MaxTurns: o.MaxTurns, Trace: o.Trace, Seed: o.Seed,
 			Context: engine.Context{Messages: o.Messages, Window: o.ContextWindow, Strategy: o.Compaction, Profiles: o.Profiles},
 		},
-		Model:  provider.Settings{Name: o.Model, Temperature: o.Temperature, MaxTokens: o.MaxTokens, Reasoning: o.Reasoning, Options: o.ProviderOptions},
+		Model:  api.Model{Name: o.Model, Temperature: o.Temperature, MaxTokens: o.MaxTokens, Reasoning: o.Reasoning, Options: o.ProviderOptions},
 		Policy: hosttool.Policy{Allow: o.Allow, Limits: hosttool.Limits{Deny: o.Deny, Only: o.Only}},
-		Budget: o.Budget, ApprovalTimeoutSeconds: o.ApprovalTimeout.Seconds(), Job: workflows.Job{Labels: o.Labels, Notify: o.Notify},
+		Budget: o.Budget, ApprovalTimeoutSeconds: o.ApprovalTimeout.Seconds(), Job: api.Job{Labels: o.Labels, Notify: o.Notify},
 	}
 	if o.NoNetwork {
 		input.Policy.Network = hosttool.NoNetwork

@@ -1,9 +1,11 @@
 package durableclause
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/internal/replay/reuse"
 )
 
@@ -24,32 +26,37 @@ func (s *succession) rehearse(ctx context.Context, asSuccess func(step int) bool
 		return result, err
 	}
 	m.OnFailedBranch = func(item string) { result.hasFailed[item] = true }
-	stopped := stoppedBranches{}
+	prefix := replay.NewPrefix(m)
 	for entry, err := range s.source.Steps(ctx) {
 		if err != nil {
 			return result, err
 		}
-		if stopped.covers(entry.Branch) {
+		if prefix.HasStopped(entry.Branch) {
 			continue
 		}
-		request := m.NextRequest(ctx, entry.Branch)
-		if !s.answers(entry, request) {
-			stopped[entry.Branch] = true
-			result.noteDifference(entry.Branch, entry.Step)
-			continue
-		}
-		// The error of a call in a task was the model's to deal with.
-		if asSuccess != nil && asSuccess(entry.Step) && request.Task == nil {
-			entry.Result.Value, err = reuse.AsSuccess(entry.Result.Value)
-			if err != nil {
-				return result, err
+		var unchangeable error
+		request, err := prefix.Offer(ctx, &entry, func(request *effect.Request) bool {
+			if !s.mayReuse(entry) {
+				return false
 			}
+			// The error of a call in a task was the model's to deal with.
+			if asSuccess != nil && asSuccess(entry.Step) && request.Task == nil {
+				entry.Result.Value, unchangeable = reuse.AsSuccess(entry.Result.Value)
+			}
+			return unchangeable == nil
+		})
+		if err := cmp.Or(err, unchangeable); err != nil {
+			return result, err
 		}
-		m.Answer(entry)
+		if request == nil {
+			result.noteDifference(entry.Branch, entry.Step)
+		}
 	}
-	m.NextRequest(ctx, "")
+	if err := m.Work(ctx); err != nil {
+		return result, err
+	}
 	result.hasFailed[""] = m.Outcome != nil && m.Outcome.Error != ""
-	return result, ctx.Err()
+	return result, nil
 }
 
 func (r rehearsal) noteDifference(branch string, step int) {

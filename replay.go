@@ -1,13 +1,11 @@
 package durableclause
 
 import (
-	"cmp"
 	"context"
 	"iter"
 
-	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/journal"
 )
 
@@ -22,13 +20,18 @@ type Turn struct {
 func (r *Run) Transcript(ctx context.Context) iter.Seq2[Turn, error] {
 	return func(yield func(Turn, error) bool) {
 		m, err := r.newMachine(ctx)
-		if err == nil {
-			err = r.feed(ctx, m, func(entry journal.Entry, request *effect.Request) bool {
-				return request.Model == nil || yield(Turn{entry, request.Model}, nil)
-			})
-		}
 		if err != nil {
 			yield(Turn{}, err)
+			return
+		}
+		for step, err := range m.Replay(ctx, r.Steps(ctx)) {
+			if err != nil {
+				yield(Turn{}, err)
+				return
+			}
+			if call := step.Request.Model; call != nil && !yield(Turn{Entry: step.Entry, Call: call}, nil) {
+				return
+			}
 		}
 	}
 }
@@ -40,47 +43,17 @@ func (r *Run) Memory(ctx context.Context) ([]Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.feed(ctx, m, func(journal.Entry, *effect.Request) bool { return true }); err != nil {
+	if err := m.ReplayAll(ctx, r.Steps(ctx)); err != nil {
 		return nil, err
 	}
-	m.NextRequest(ctx, "")
-	return m.Memory(), ctx.Err()
-}
-
-// feed gives a new machine the run's steps, and shows each with the request that it answers, until show returns false.
-func (r *Run) feed(ctx context.Context, m *machines.Machine, show func(journal.Entry, *effect.Request) bool) error {
-	for entry, err := range r.Steps(ctx) {
-		if err != nil {
-			return err
-		}
-		request := m.NextRequest(ctx, entry.Branch)
-		// A run that ends in a fan-out still records the steps that were in flight.
-		isLate := request == nil && entry.Branch != ""
-		if isLate {
-			request = m.RequestOf(entry.Branch)
-		}
-		if err := cmp.Or(ctx.Err(), entry.Answers(request)); err != nil {
-			return err
-		}
-		if !isLate {
-			m.Answer(entry)
-		}
-		if !show(entry, request) {
-			break
-		}
-	}
-	return nil
+	return m.Memory(), nil
 }
 
 // newMachine returns one that stands at the run's start, in this process.
-func (r *Run) newMachine(ctx context.Context) (*machines.Machine, error) {
+func (r *Run) newMachine(ctx context.Context) (*replay.Machine, error) {
 	skill, inputs, err := r.Replay(ctx)
 	if err != nil {
 		return nil, err
 	}
-	program, err := engine.Load(skill)
-	if err != nil {
-		return nil, err
-	}
-	return machines.New(program, inputs)
+	return replay.Load(skill, inputs)
 }

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 // Settlement is how a request ended.
-type Settlement = workflows.Settlement
+type Settlement = api.Settlement
 
 // Approve lets the command of an open approval run, once. An empty request id means the only open request.
 // It returns the request that it settled. An answer that comes too late is ErrRefused.
@@ -30,11 +30,11 @@ func (r *Run) decide(ctx context.Context, id string, approved bool, by, reason s
 	if err != nil {
 		return request, err
 	}
-	if approved && request.Kind != workflows.ApprovalRequest {
+	if approved && request.Kind != api.ApprovalRequest {
 		return request, refusal{fmt.Errorf("%s is a question, and needs a reply", request.ID)}
 	}
-	approval := workflows.Approval{ID: request.ID, Approved: &approved, By: by, Reason: reason, Nonce: rand.Text()}
-	return request, r.confirm(ctx, request.ID, approval.Nonce, r.client.temporal.SignalWorkflow(ctx, r.ID, "", workflows.ApprovalSignal, approval))
+	approval := api.Approval{ID: request.ID, Approved: &approved, By: by, Reason: reason, Nonce: rand.Text()}
+	return request, r.confirm(ctx, request.ID, approval.Nonce, r.client.temporal.SignalWorkflow(ctx, r.ID, "", api.ApprovalSignal, approval))
 }
 
 // Reply answers an open input.
@@ -43,11 +43,11 @@ func (r *Run) Reply(ctx context.Context, id, text string) (Request, error) {
 	if err != nil {
 		return request, err
 	}
-	if request.Kind != workflows.InputRequest {
+	if request.Kind != api.InputRequest {
 		return request, refusal{fmt.Errorf("%s is a command, and needs to be approved or denied", request.ID)}
 	}
-	reply := workflows.Reply{ID: request.ID, Text: &text, Nonce: rand.Text()}
-	return request, r.confirm(ctx, request.ID, reply.Nonce, r.client.temporal.SignalWorkflow(ctx, r.ID, "", workflows.InputSignal, reply))
+	reply := api.Reply{ID: request.ID, Text: &text, Nonce: rand.Text()}
+	return request, r.confirm(ctx, request.ID, reply.Nonce, r.client.temporal.SignalWorkflow(ctx, r.ID, "", api.InputSignal, reply))
 }
 
 // confirmWait bounds the look at whether an answer won, since the run may have gone straight on to compute.

@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/storage/writeback"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Retry starts a run that goes on from where this one failed or was cancelled, and has its folder.
@@ -119,7 +119,7 @@ func haveSameSettings(a, b Input) bool {
 
 // encodeSettings leaves out what differs between runs without anyone having chosen it.
 func encodeSettings(input Input) ([]byte, error) {
-	input.Workspace = workflows.Workspace{}
+	input.Workspace = api.Workspace{}
 	input.Checkpoint = nil
 	input.Caller = ""
 	input.Budget.Prices = nil

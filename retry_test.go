@@ -16,11 +16,11 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 	"github.com/durableclause/durableclause/internal/storage/writeback"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // retries is a program with a model of its own, and a site that notes its visits.
@@ -272,7 +272,7 @@ func TestARunHasOneRetry(t *testing.T) {
 	again := p.fails(p.retry(short))
 	equal(p.program, "the retry in its place", must(short.RetriedAs(p.ctx)).ID, again.ID)
 
-	link := workflows.RetryLinkID(p.client.Temporal().GetWorkflow(p.ctx, short.ID, "").GetRunID())
+	link := api.RetryLinkID(p.client.Temporal().GetWorkflow(p.ctx, short.ID, "").GetRunID())
 	p.must(short.Delete(p.ctx))
 	for p.client.Temporal().GetWorkflow(p.ctx, link, "").GetRunID() != "" {
 		time.Sleep(50 * time.Millisecond)

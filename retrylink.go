@@ -9,8 +9,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
-	"github.com/durableclause/durableclause/internal/jobs"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 // RetriedAs returns the retry of this run, or nil if it has none. That of a batch's row may be the row's next run.
@@ -37,13 +36,13 @@ func (r *Run) RetriedAs(ctx context.Context) (*Run, error) {
 
 // nextRowRun returns the id of the next run of the row whose run has this id.
 func nextRowRun(id string) (string, bool) {
-	batch, isRow := workflows.BatchOf(id)
+	batch, isRow := api.BatchOf(id)
 	if !isRow {
 		return "", false
 	}
 	row, try := 0, 1
 	_, _ = fmt.Sscanf(id[len(batch):], "@%d.%d", &row, &try) // A first try has no number.
-	return workflows.RowRunID(batch, row, try+1), true
+	return api.RowRunID(batch, row, try+1), true
 }
 
 // asRetry returns the run of an id if there is one, and it is a retry of this run. A deleted retry's id may be another run's by now.
@@ -64,19 +63,19 @@ func (r *Run) asRetry(ctx context.Context, id string) (*Run, error) {
 }
 
 // inherited returns what the run keeps in every history of what it was started with: its origin, its lineage and the results that it may reuse.
-func (r *Run) inherited(ctx context.Context) (workflows.Checkpoint, error) {
+func (r *Run) inherited(ctx context.Context) (api.Checkpoint, error) {
 	if _, err := r.IsOpen(ctx); err != nil {
-		return workflows.Checkpoint{}, err
+		return api.Checkpoint{}, err
 	}
 	start, err := r.startOf(ctx, "")
 	if err != nil {
-		return workflows.Checkpoint{}, explain(r.ID, err)
+		return api.Checkpoint{}, explain(r.ID, err)
 	}
 	var input Input
 	if payloads := start.GetInput().GetPayloads(); len(payloads) > 0 {
 		err = decode(ctx, r.client, payloads[0], &input)
 	}
-	inherited := workflows.Checkpoint{Lineage: input.LineageFor(start.GetFirstExecutionRunId())}
+	inherited := api.Checkpoint{Lineage: input.LineageFor(start.GetFirstExecutionRunId())}
 	if input.Checkpoint != nil {
 		inherited.Origin = input.Checkpoint.Origin
 		inherited.Reusable = input.Checkpoint.Reusable
@@ -90,12 +89,12 @@ func (r *Run) linkedRetry(ctx context.Context) (id string, err error) {
 	if err != nil {
 		return "", err
 	}
-	link, err := r.client.temporal.DescribeWorkflowExecution(ctx, workflows.RetryLinkID(history), "")
+	link, err := r.client.temporal.DescribeWorkflowExecution(ctx, api.RetryLinkID(history), "")
 	if _, isAbsent := errors.AsType[*serviceerror.NotFound](err); isAbsent {
 		return "", nil
 	}
 	if err == nil {
-		err = decode(ctx, r.client, link.GetWorkflowExecutionInfo().GetMemo().GetFields()[workflows.RetryLinkMemo], &id)
+		err = decode(ctx, r.client, link.GetWorkflowExecutionInfo().GetMemo().GetFields()[api.RetryLinkMemo], &id)
 	}
 	return id, explain(r.ID, err)
 }
@@ -107,7 +106,7 @@ func (r *Run) linkRetry(ctx context.Context, id string, start func(context.Conte
 	if err != nil {
 		return nil, err
 	}
-	unlock, err := r.lock(ctx, history, jobs.RetryLockName)
+	unlock, err := r.lock(ctx, history, api.RetryLockName)
 	if err != nil {
 		return nil, err
 	}
@@ -119,11 +118,11 @@ func (r *Run) linkRetry(ctx context.Context, id string, start func(context.Conte
 		return other, err
 	}
 	_, err = r.client.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
-		ID:                       workflows.RetryLinkID(history),
+		ID:                       api.RetryLinkID(history),
 		TaskQueue:                r.client.options.TaskQueue,
 		WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
-		Memo:                     map[string]any{workflows.RetryLinkMemo: id},
-	}, workflows.RetryLinkName)
+		Memo:                     map[string]any{api.RetryLinkMemo: id},
+	}, api.RetryLinkName)
 	if err != nil {
 		return nil, explain(r.ID, err)
 	}
@@ -139,7 +138,7 @@ func (r *Run) removeRetryLink(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	id := workflows.RetryLinkID(history)
+	id := api.RetryLinkID(history)
 	if r.client.temporal.GetWorkflow(ctx, id, "").GetRunID() == "" {
 		return nil
 	}

@@ -87,12 +87,15 @@ func (s *succession) notePrinted(ctx context.Context, results []reuse.Result, re
 		return err
 	}
 	m.Reusable = reuse.None()
-	return s.source.feed(ctx, m, func(entry journal.Entry, _ *effect.Request) bool {
-		if at, isReply := replies[entry.Step]; isReply {
-			results[at].Printed = m.Reusable.Printed(entry.Branch)
+	for step, err := range m.Replay(ctx, s.source.Steps(ctx)) {
+		if err != nil {
+			return err
 		}
-		return true
-	})
+		if at, isReply := replies[step.Entry.Step]; isReply {
+			results[at].Printed = m.Reusable.Printed(step.Entry.Branch)
+		}
+	}
+	return nil
 }
 
 // branchRoots holds the workspaces of the main line, and of the branches that have changed theirs.

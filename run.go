@@ -5,22 +5,22 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 type (
 	// State is where a run stands.
-	State = workflows.State
+	State = api.State
 	// Request is something that a run waits for a person to settle.
-	Request = workflows.Request
+	Request = api.Request
 )
 
 // Run is a handle on a run.
 type Run struct{ handle }
 
 // Run returns a handle on the run of this id, without asking whether there is one.
-func (c *Client) Run(id string) *Run { return &Run{handle{id, c, workflows.RunName}} }
+func (c *Client) Run(id string) *Run { return &Run{handle{id, c, api.RunName}} }
 
 // State returns where the run stands now. For an open run it needs a worker.
 func (r *Run) State(ctx context.Context) (state State, err error) {
@@ -50,7 +50,7 @@ func (r *Run) Wait(ctx context.Context) (State, error) {
 // stateAfter returns the final state of a run that did not complete.
 func stateAfter(failure error) State {
 	state := State{Status: event.Failed, Error: messageOf(failure), Pending: []Request{}}
-	if !readDetails(failure, workflows.FailureType, &state) && temporal.IsTerminatedError(failure) {
+	if !readDetails(failure, api.FailureType, &state) && temporal.IsTerminatedError(failure) {
 		state.Status = event.Cancelled
 		state.Error = "the run was terminated in Temporal"
 	}

@@ -16,9 +16,9 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/schedules"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // ErrNoSchedule is an ErrRefused for a name that no schedule has.
@@ -76,7 +76,7 @@ func (s *Schedule) remote() schedules.Remote {
 	return schedules.In(s.client.temporal, s.client.options.Temporal, s.Name)
 }
 
-func (s *Schedule) owner() string { return workflows.ScheduleOwner(s.Name) }
+func (s *Schedule) owner() string { return api.ScheduleOwner(s.Name) }
 
 func (s *Schedule) explain(err error) error {
 	if _, ok := errors.AsType[*serviceerror.NotFound](err); ok {
@@ -89,13 +89,13 @@ func (s *Schedule) explain(err error) error {
 }
 
 // CaptureWorkspace is Client.CaptureWorkspace for the schedule. A worker on this machine reads the folder anew at each firing.
-func (s *Schedule) CaptureWorkspace(ctx context.Context, dir string) (_ workflows.Workspace, notes []string, err error) {
+func (s *Schedule) CaptureWorkspace(ctx context.Context, dir string) (_ api.Workspace, notes []string, err error) {
 	return s.client.CaptureWorkspace(ctx, jobs.FilesOf(s.owner()), dir)
 }
 
 // firingArgs are what the schedule gives to Fire, and what the client keeps with that.
 type firingArgs struct {
-	workflows.Firing
+	api.Firing
 	// Cron is as the user wrote it, which Temporal does not give back.
 	Cron string `json:"cron,omitempty"`
 	// TaskQueue is that of the client that last set the schedule.
@@ -107,7 +107,7 @@ type firingArgs struct {
 // storeJob returns the hash of the job.
 func (s *Schedule) storeJob(ctx context.Context, settings ScheduleSettings) (hash string, err error) {
 	blobs := s.client.vault.For(s.owner())
-	job := workflows.BatchInput{BatchSettings: settings.Job}
+	job := api.BatchInput{BatchSettings: settings.Job}
 	if settings.Rows != nil {
 		job.Rows = len(settings.Rows.Rows)
 		job.Table, err = jobs.PutTable(ctx, blobs, *settings.Rows, nil)
@@ -134,9 +134,9 @@ func (s *Schedule) Create(ctx context.Context, settings ScheduleSettings, paused
 		return err
 	}
 	queue := s.client.options.TaskQueue
-	args := firingArgs{Firing: workflows.Firing{Schedule: s.Name, Job: job, TimeZone: settings.TimeZone}, Cron: settings.Cron, TaskQueue: queue}
+	args := firingArgs{Firing: api.Firing{Schedule: s.Name, Job: job, TimeZone: settings.TimeZone}, Cron: settings.Cron, TaskQueue: queue}
 	action := &client.ScheduleWorkflowAction{
-		ID: s.owner(), Workflow: workflows.FireName, TaskQueue: queue, Args: []any{args}, StaticSummary: settings.Job.Run.Summary(),
+		ID: s.owner(), Workflow: api.FireName, TaskQueue: queue, Args: []any{args}, StaticSummary: settings.Job.Run.Summary(),
 	}
 	_, err = s.client.temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
 		ID: s.Name, Spec: settings.spec(), Action: action, Paused: paused,
@@ -188,10 +188,10 @@ func (s *Schedule) Trigger(ctx context.Context, overlap enums.ScheduleOverlapPol
 		if err != nil {
 			return "", s.explain(err)
 		}
-		firing := triggered(before.GetInfo(), after.GetInfo(), workflows.FiringID(s.Name, now))
+		firing := triggered(before.GetInfo(), after.GetInfo(), api.FiringID(s.Name, now))
 		switch {
 		case firing != "":
-			id = workflows.FiredID(s.Name, firing)
+			id = api.FiredID(s.Name, firing)
 		case after.GetInfo().GetOverlapSkipped() > before.GetInfo().GetOverlapSkipped():
 			return "", refusal{fmt.Errorf("schedule %s did not fire, since its last run is still open; --overlap-policy AllowAll starts another", s.Name)}
 		case time.Since(asked) > patienceToFire:
@@ -252,7 +252,7 @@ func (s *Schedule) Backfill(ctx context.Context, start, end time.Time, overlap e
 			return refusal{fmt.Errorf("the period has more than %d of the schedule's times; backfill it in parts", mostBackfilled)}
 		}
 		const periodsKept = 6
-		stored.args.Backfills = appendAndKeep(stored.args.Backfills, workflows.Period{Start: start.UTC(), End: end.UTC()}, periodsKept)
+		stored.args.Backfills = appendAndKeep(stored.args.Backfills, api.Period{Start: start.UTC(), End: end.UTC()}, periodsKept)
 		return nil
 	})
 	if err != nil {
@@ -282,14 +282,14 @@ func (s *Schedule) Delete(ctx context.Context) error {
 
 // removeFiringsWithoutRun removes those that match a query and have ended. Any other firing goes with its run.
 func (c *Client) removeFiringsWithoutRun(ctx context.Context, query string) error {
-	query += " AND " + equals("WorkflowType", workflows.FireName) + " AND ExecutionStatus != 'Running'"
+	query += " AND " + equals("WorkflowType", api.FireName) + " AND ExecutionStatus != 'Running'"
 	for info, err := range c.executions(ctx, query) {
 		if err != nil {
 			return err
 		}
 		firing := info.GetExecution()
 		schedule := attributeOf[string](info, temporal.NewSearchAttributeKeyKeyword("TemporalScheduledById"))
-		_, err := c.temporal.DescribeWorkflowExecution(ctx, workflows.FiredID(schedule, firing.GetWorkflowId()), "")
+		_, err := c.temporal.DescribeWorkflowExecution(ctx, api.FiredID(schedule, firing.GetWorkflowId()), "")
 		if _, hasNoRun := errors.AsType[*serviceerror.NotFound](err); hasNoRun {
 			err = c.deleteHistory(ctx, firing.GetWorkflowId(), firing.GetRunId())
 		}
@@ -306,7 +306,7 @@ func (c *Client) Schedules(ctx context.Context) (names []string, err error) {
 	for err == nil && entries.HasNext() {
 		var entry *client.ScheduleListEntry
 		entry, err = entries.Next()
-		if err == nil && entry.WorkflowType.Name == workflows.FireName {
+		if err == nil && entry.WorkflowType.Name == api.FireName {
 			names = append(names, entry.ID)
 		}
 	}

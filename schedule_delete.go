@@ -7,14 +7,14 @@ import (
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/schedules"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // removeHistories deletes what Temporal keeps of a schedule that it has deleted, and that holds the skill's
 // arguments: the schedule's own histories, and the firings that still wait to start a run.
 func (s *Schedule) removeHistories(ctx context.Context) error {
-	query := equals("WorkflowType", workflows.FireName) + " AND " + equals("TemporalScheduledById", s.Name) + " AND ExecutionStatus = 'Running'"
+	query := equals("WorkflowType", api.FireName) + " AND " + equals("TemporalScheduledById", s.Name) + " AND ExecutionStatus = 'Running'"
 	for firing, err := range s.client.executions(ctx, query) {
 		if err != nil {
 			return err
@@ -41,7 +41,7 @@ func (s *Schedule) removeHistories(ctx context.Context) error {
 
 // removeIfIdle deletes a firing that has started nothing.
 func (s *Schedule) removeIfIdle(ctx context.Context, firing, history string) error {
-	_, err := s.client.Run(workflows.FiredID(s.Name, firing)).newestHistory(ctx)
+	_, err := s.client.Run(api.FiredID(s.Name, firing)).newestHistory(ctx)
 	if !errors.Is(err, ErrNotFound) {
 		return err
 	}

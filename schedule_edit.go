@@ -12,9 +12,9 @@ import (
 	taskqueuepb "go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/sdk/converter"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/calendar"
 	"github.com/durableclause/durableclause/internal/schedules"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // ErrScheduleChanged is an ErrRefused for an update that would undo what someone else has changed since the settings were read.
@@ -80,7 +80,7 @@ func mergeField[T comparable](current *T, base, wanted T) bool {
 
 // setQueue moves the schedule only for a client with another task queue than the last had, so that one set in Temporal stays.
 func (s *storedSchedule) setQueue(queue string) {
-	if queue != cmp.Or(s.args.TaskQueue, workflows.DefaultTaskQueue) {
+	if queue != cmp.Or(s.args.TaskQueue, api.DefaultTaskQueue) {
 		s.action().TaskQueue = &taskqueuepb.TaskQueue{Name: queue}
 	}
 	s.args.TaskQueue = queue
@@ -137,7 +137,7 @@ func (s *Schedule) offer(ctx context.Context, stored *storedSchedule) error {
 }
 
 // appendAndKeep drops all but the last few items.
-func appendAndKeep[T string | workflows.Period](items []T, item T, most int) []T {
+func appendAndKeep[T string | api.Period](items []T, item T, most int) []T {
 	items = append(items, item)
 	return items[max(len(items)-most, 0):]
 }

@@ -11,13 +11,13 @@ import (
 
 	workflowpb "go.temporal.io/api/workflow/v1"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/calendar"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/schedules"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/payloads"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // ScheduleState is where a schedule stands.
@@ -76,7 +76,7 @@ func (s *Schedule) describe(ctx context.Context) (*storedSchedule, error) {
 	}
 	stored := &storedSchedule{Description: description}
 	input := stored.action().GetInput().GetPayloads()
-	if stored.action().GetWorkflowType().GetName() != workflows.FireName || len(input) != 1 {
+	if stored.action().GetWorkflowType().GetName() != api.FireName || len(input) != 1 {
 		return nil, refusal{fmt.Errorf("%w: %s starts a workflow of another kind", ErrNoSchedule, s.Name)}
 	}
 	if err := decode(ctx, s.client, input[0], &stored.args); err != nil {
@@ -86,12 +86,12 @@ func (s *Schedule) describe(ctx context.Context) (*storedSchedule, error) {
 	return stored, err
 }
 
-func (s *Schedule) read(ctx context.Context) (stored *storedSchedule, job workflows.BatchInput, err error) {
+func (s *Schedule) read(ctx context.Context) (stored *storedSchedule, job api.BatchInput, err error) {
 	stored, err = s.describe(ctx)
 	if err != nil {
 		return nil, job, err
 	}
-	job, err = jobs.Get[workflows.BatchInput](ctx, s.client.vault.For(s.owner()), stored.args.Job)
+	job, err = jobs.Get[api.BatchInput](ctx, s.client.vault.For(s.owner()), stored.args.Job)
 	return stored, job, err
 }
 
@@ -157,7 +157,7 @@ func (s *Schedule) State(ctx context.Context) (ScheduleState, error) {
 
 // outcomeOf describes what a firing started, or else the firing, which has then failed to start it or is about to.
 func (s *Schedule) outcomeOf(ctx context.Context, firing string) (Outcome, error) {
-	description, err := s.client.temporal.DescribeWorkflowExecution(ctx, workflows.FiredID(s.Name, firing), "")
+	description, err := s.client.temporal.DescribeWorkflowExecution(ctx, api.FiredID(s.Name, firing), "")
 	if errors.Is(explain(firing, err), ErrNotFound) {
 		description, err = s.client.temporal.DescribeWorkflowExecution(ctx, firing, "")
 	}

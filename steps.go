@@ -9,10 +9,10 @@ import (
 	"go.temporal.io/api/enums/v1"
 	historypb "go.temporal.io/api/history/v1"
 
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/internal/storage/segments"
 	"github.com/durableclause/durableclause/journal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Input returns what the run was given, with the seed that it chose, and apart from any batch or schedule.
@@ -45,8 +45,8 @@ func (r *Run) storedInput(ctx context.Context) (input Input, err error) {
 	}
 	err = decode(ctx, r.client, start.GetInput().GetPayloads()[0], &input)
 	first := start.GetFirstExecutionRunId()
-	input.Seed, input.Checkpoint = input.SeedFor(first), &workflows.Checkpoint{Lineage: input.LineageFor(first), ReusedSettings: input.ForEngine().ReusedSettings}
-	input.Job = workflows.Job{Labels: input.Job.Labels, Notify: input.Job.Notify}
+	input.Seed, input.Checkpoint = input.SeedFor(first), &api.Checkpoint{Lineage: input.LineageFor(first), ReusedSettings: input.ForEngine().ReusedSettings}
+	input.Job = api.Job{Labels: input.Job.Labels, Notify: input.Job.Notify}
 	return input, err
 }
 
@@ -76,10 +76,10 @@ func (r *Run) stretches(ctx context.Context) iter.Seq2[[]journal.Entry, error] {
 		var hashes []string
 		newest, err := r.unsealed(ctx)
 		if err == nil {
-			hashes, err = activities.ListSegments(ctx, r.blobs(), newest.Previous, 0)
+			hashes, err = segments.List(ctx, r.blobs(), newest.Previous, 0)
 		}
 		for _, hash := range hashes {
-			if segment, err := activities.ReadSegment(ctx, r.blobs(), hash); !yield(segment.Entries, err) {
+			if segment, err := segments.Read(ctx, r.blobs(), hash); !yield(segment.Entries, err) {
 				return
 			}
 		}

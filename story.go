@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/internal/storage/segments"
 )
 
 // storyTimeout bounds each wait for Temporal or a worker, which may be busy or away.
@@ -31,16 +31,16 @@ func (r *Run) Story(ctx context.Context, after int64) ([]event.Event, error) {
 		return nil, err
 	}
 	if state.Journal != "" {
-		return r.readStory(ctx, workflows.Story{Journal: state.Journal, Sealed: math.MaxInt64}, after)
+		return r.readStory(ctx, api.Story{Journal: state.Journal, Sealed: math.MaxInt64}, after)
 	}
 	return r.storyOfTerminated(ctx, state, after)
 }
 
 func (r *Run) askStory(ctx context.Context, after int64) ([]event.Event, error) {
-	story, err := askUntilConfirmed(func() (story workflows.Story, err error) {
+	story, err := askUntilConfirmed(func() (story api.Story, err error) {
 		ctx, cancel := context.WithTimeout(ctx, storyTimeout)
 		defer cancel()
-		answer, err := r.query(ctx, workflows.StoryQuery, after)
+		answer, err := r.query(ctx, api.StoryQuery, after)
 		if err == nil {
 			err = answer.Get(&story)
 		}
@@ -52,12 +52,12 @@ func (r *Run) askStory(ctx context.Context, after int64) ([]event.Event, error) 
 	return r.readStory(ctx, story, after)
 }
 
-func (r *Run) readStory(ctx context.Context, story workflows.Story, after int64) ([]event.Event, error) {
+func (r *Run) readStory(ctx context.Context, story api.Story, after int64) ([]event.Event, error) {
 	ctx, cancel := context.WithTimeout(ctx, storyTimeout)
 	defer cancel()
 	parts := [][]event.Event{story.Events}
 	for hash, unread := story.Journal, story.Sealed; hash != "" && unread > after; {
-		segment, err := activities.ReadSegment(ctx, r.blobs(), hash)
+		segment, err := segments.Read(ctx, r.blobs(), hash)
 		if err != nil {
 			return nil, explain(r.ID, err)
 		}

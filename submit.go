@@ -16,13 +16,13 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/internal/storage/blob"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Input is a skill with all that a run of it is given.
-type Input = workflows.Input
+type Input = api.Input
 
 const (
 	longestID = 200
@@ -46,9 +46,9 @@ func Validate(id string, input Input) error {
 
 // CheckNewID returns an ErrRefused for an id that no new run or batch can have.
 func CheckNewID(id string) error {
-	_, isRow := workflows.BatchOf(id)
-	_, isFired := workflows.FiringOf(id)
-	if isRow || isFired || strings.HasPrefix(id, workflows.ScheduleOwner("")) || strings.HasPrefix(id, workflows.NoticePrefix) {
+	_, isRow := api.BatchOf(id)
+	_, isFired := api.FiringOf(id)
+	if isRow || isFired || strings.HasPrefix(id, api.ScheduleOwner("")) || strings.HasPrefix(id, api.NoticePrefix) {
 		return refusal{fmt.Errorf("the id %s has a form that is kept for the work of batches, schedules and webhooks; choose another", id)}
 	}
 	if err := checkID(id, longestID); err != nil {
@@ -82,7 +82,7 @@ func (c *Client) Submit(ctx context.Context, id string, input Input) (*Run, erro
 	hash, trace := blob.Hash(encoded), propagation.MapCarrier{}
 	propagation.TraceContext{}.Inject(ctx, trace)
 	input.Caller = trace.Get("traceparent")
-	_, err = c.temporal.ExecuteWorkflow(ctx, c.startOptions(id, input, hash), workflows.RunName, input)
+	_, err = c.temporal.ExecuteWorkflow(ctx, c.startOptions(id, input, hash), api.RunName, input)
 	if err := c.joinIfSame(ctx, id, hash, err); err != nil {
 		return nil, err
 	}

@@ -12,12 +12,11 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
 
-	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 // Catalogue is what a worker has.
-type Catalogue = activities.Catalogue
+type Catalogue = api.Catalogue
 
 // Workers counts the workers that have asked for the task queue's work lately. One that has died is counted for some minutes.
 func (c *Client) Workers(ctx context.Context) (int, error) {
@@ -33,7 +32,7 @@ func (c *Client) Tools(ctx context.Context) (catalogue Catalogue, err error) {
 	const patience = 90 * time.Second
 	asking, err := c.temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		ID: "list-tools-" + rand.Text(), TaskQueue: c.options.TaskQueue, WorkflowExecutionTimeout: patience,
-	}, workflows.ListToolsName)
+	}, api.ListToolsName)
 	if err == nil {
 		err = asking.Get(ctx, &catalogue)
 	}

@@ -11,8 +11,7 @@ import (
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 
-	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 // Trouble says what keeps an open run from going on: a call that is being retried or waits for its
@@ -38,7 +37,7 @@ func (r *Run) Trouble(ctx context.Context) (string, error) {
 }
 
 func (r *Run) missingRole(ctx context.Context, description *workflowservice.DescribeWorkflowExecutionResponse) (string, error) {
-	for _, role := range []workflows.Role{workflows.ModelRole, workflows.ToolsRole} {
+	for _, role := range []api.Role{api.ModelRole, api.ToolsRole} {
 		isAwaited := slices.ContainsFunc(description.GetPendingActivities(), func(call *workflowpb.PendingActivityInfo) bool {
 			return call.GetState() == enums.PENDING_ACTIVITY_STATE_SCHEDULED && call.GetActivityOptions().GetTaskQueue().GetName() == role.Queue(r.client.options.TaskQueue)
 		})
@@ -63,10 +62,10 @@ func (r *Run) AwaitedTools(ctx context.Context) ([]string, error) {
 func awaitedTools(description *workflowservice.DescribeWorkflowExecutionResponse) (names []string) {
 	// A program that is running takes a call well within this.
 	const usualPickup = time.Second
-	served := activities.ToolQueue(description.GetExecutionConfig().GetTaskQueue().GetName(), "")
+	served := api.ToolQueue(description.GetExecutionConfig().GetTaskQueue().GetName(), "")
 	for _, call := range description.GetPendingActivities() {
 		name, isServed := strings.CutPrefix(call.GetActivityOptions().GetTaskQueue().GetName(), served)
-		isLate := call.GetActivityType().GetName() == activities.ListToolsName || time.Since(call.GetScheduledTime().AsTime()) > usualPickup
+		isLate := call.GetActivityType().GetName() == api.ListToolsName || time.Since(call.GetScheduledTime().AsTime()) > usualPickup
 		if isServed && isLate && call.GetState() == enums.PENDING_ACTIVITY_STATE_SCHEDULED {
 			names = append(names, name)
 		}

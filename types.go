@@ -1,13 +1,12 @@
 package durableclause
 
 import (
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/storage/blob"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // These let a program use the client with no other import.
@@ -19,11 +18,13 @@ type (
 	// Message is one message of a conversation.
 	Message = effect.Message
 	// Budget bounds what a run spends.
-	Budget = workflows.Budget
+	Budget = api.Budget
+	// BudgetError says that a budget is spent.
+	BudgetError = api.BudgetError
 	// Price is what a million tokens cost.
-	Price = workflows.Price
+	Price = api.Price
 	// Tally is an amount of model calls, such as the budget of a batch.
-	Tally = workflows.Tally
+	Tally = api.Tally
 	// Compactor is a skill that shortens the conversations of another.
 	Compactor = engine.Compactor
 	// CompactorBinding says when a compactor runs, and what it may use.
@@ -31,7 +32,7 @@ type (
 	// Profile changes how tasks are put to some models.
 	Profile = engine.Profile
 	// ToolDescription is a tool as a worker offers it.
-	ToolDescription = activities.ToolDescription
+	ToolDescription = api.ToolDescription
 	// NATSAccess is how a client proves itself to NATS, and checks the server.
 	NATSAccess = live.Access
 	// BlobVault holds a BlobStore for each run.

@@ -5,7 +5,6 @@ package activities
 import (
 	"context"
 	"errors"
-	"reflect"
 	"time"
 
 	"go.temporal.io/sdk/activity"
@@ -13,30 +12,13 @@ import (
 
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/calls"
 	"github.com/durableclause/durableclause/internal/heartbeat"
-	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/writeback"
-)
-
-// The names of the activities, as histories record them.
-const (
-	ModelTurnName       = "ModelTurn"
-	ServeLineName       = "ServeLine"
-	RunToolName         = "RunTool"
-	CollectCallName     = "CollectCall"
-	BilledUsageName     = "BilledUsage"
-	UseFileName         = "UseFile"
-	PlaceScriptsName    = "PlaceScripts"
-	ReturnFilesName     = "ReturnFiles"
-	ListToolsName       = "ListTools"
-	DescribeSandboxName = "DescribeSandbox"
-	PublishName         = "Publish"
-	SealJournalName     = "SealJournal"
-	AdvanceName         = "Advance"
-	StoreMessagesName   = "StoreMessages"
 )
 
 // Publisher takes events for live watchers. It never fails, and only Flush waits.
@@ -50,7 +32,7 @@ type Activities struct {
 	Provider   *provider.Client
 	Lines      *limits.Lines
 	Vault      blob.Vault
-	Machines   *machines.Pool
+	Machines   *replay.Pool
 	Calls      *calls.Table
 	Heartbeats *heartbeat.Pacer
 	// Publisher is nil without NATS.
@@ -66,49 +48,25 @@ type Activities struct {
 	recall recall
 }
 
-// Step is the part of its input that every activity for an effect has.
-type Step struct {
-	Number int `json:"step"`
-	// Fingerprint comes back in the outcome, so that a replay notices if the skill now asks for something else.
-	Fingerprint string `json:"fingerprint,omitempty"`
-	// Events are those since the last activity, which ride along to be published.
-	Events Riders `json:"events,omitempty"`
-	// EarlierAttempts are those that failed in other activities for the same effect.
-	EarlierAttempts int `json:"earlierAttempts,omitempty"`
-	// After is how many attempts came before the workflow last asked for a new call. Those since then share one call.
-	After int `json:"after,omitempty"`
-	// Traceparent names the span that its attempts lie in.
-	Traceparent string `json:"traceparent,omitempty"`
+func observedAttempt(ctx context.Context, s api.Step) Attempt {
+	return Attempt{Run: runID(ctx), Step: s.Number, Number: attemptNumber(ctx, s), Traceparent: s.Traceparent}
 }
 
-func (s Step) observed(ctx context.Context) Attempt {
-	return Attempt{Run: activity.GetInfo(ctx).WorkflowExecution.ID, Step: s.Number, Number: s.attempt(ctx), Traceparent: s.Traceparent}
-}
-
-func (s Step) attempt(ctx context.Context) int {
+func attemptNumber(ctx context.Context, s api.Step) int {
 	return s.EarlierAttempts + int(activity.GetInfo(ctx).Attempt)
 }
 
-// Echo is the part of its outcome that every activity for an effect has.
-type Echo struct {
-	Fingerprint string `json:"fingerprint,omitempty"`
-}
+func runID(ctx context.Context) string { return activity.GetInfo(ctx).WorkflowExecution.ID }
 
 // blobs returns the store of the run that an activity belongs to.
 func (a *Activities) blobs(ctx context.Context) blob.Store {
-	return a.Vault.For(activity.GetInfo(ctx).WorkflowExecution.ID)
+	return a.Vault.For(runID(ctx))
 }
-
-// LostType is the type of the error of an activity that met a missing or damaged blob. It ends the run.
-const LostType = "blob_lost"
-
-// BlobOutageType is what the SDK calls a blob.UnavailableError among the causes of a failure.
-var BlobOutageType = reflect.TypeFor[blob.UnavailableError]().Name()
 
 // giveUpIfLost keeps Temporal from retrying what no retry can mend.
 func giveUpIfLost(err error) error {
 	if errors.Is(err, blob.ErrLost) {
-		return temporal.NewNonRetryableApplicationError(err.Error(), LostType, nil)
+		return temporal.NewNonRetryableApplicationError(err.Error(), api.LostType, nil)
 	}
 	return err
 }
@@ -120,11 +78,11 @@ func (a *Activities) publish(events ...event.Event) {
 }
 
 // report publishes an event of this attempt.
-func (a *Activities) report(ctx context.Context, step Step, e event.Event) {
-	e.Run = activity.GetInfo(ctx).WorkflowExecution.ID
+func (a *Activities) report(ctx context.Context, step api.Step, e event.Event) {
+	e.Run = runID(ctx)
 	e.Time = time.Now().UTC()
 	e.Step = step.Number
-	e.Attempt = step.attempt(ctx)
+	e.Attempt = attemptNumber(ctx, step)
 	a.publish(e)
 }
 
@@ -132,9 +90,9 @@ func (a *Activities) report(ctx context.Context, step Step, e event.Event) {
 const flushWait = 500 * time.Millisecond
 
 // Publish is the activity for events that have no other activity to ride along with.
-func (a *Activities) Publish(ctx context.Context, step Step) (Echo, error) {
+func (a *Activities) Publish(ctx context.Context, step api.Step) (api.StepOutcome, error) {
 	if a.Publisher != nil && len(step.Events) > 0 {
-		events := step.Events.unpack(ctx)
+		events := step.Events.Unpack(runID(ctx))
 		ctx, cancel := context.WithTimeout(ctx, flushWait)
 		defer cancel()
 		a.Publisher.Publish(events...)
@@ -143,5 +101,5 @@ func (a *Activities) Publish(ctx context.Context, step Step) (Echo, error) {
 			a.Publisher.Flush(ctx, events[0].Run)
 		}
 	}
-	return Echo{step.Fingerprint}, nil
+	return step.Outcome(), nil
 }

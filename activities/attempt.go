@@ -10,25 +10,19 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/heartbeat"
 )
 
-const (
-	// HandedBackType is the type of the error of an attempt that a stopping worker cut off.
-	HandedBackType = "handed_back"
-	// PanicType is that of an attempt that panicked. It is not retried, since each try might be paid for.
-	PanicType = "panic"
-)
-
-var errHandedBack = temporal.NewApplicationErrorWithOptions("the worker stopped before the call had ended", HandedBackType,
+var errHandedBack = temporal.NewApplicationErrorWithOptions("the worker stopped before the call had ended", api.HandedBackType,
 	temporal.ApplicationErrorOptions{NextRetryDelay: time.Millisecond, Category: temporal.ApplicationErrorCategoryBenign})
 
 type attemptKey struct{}
 
 // begin publishes a step's events, and heartbeats until end is deferred with the activity's error. The context ends if the
 // worker hands its calls back, and Temporal then gives the call to another at once, without waiting for a heartbeat to be missed.
-func (a *Activities) begin(ctx context.Context, step Step) (_ context.Context, end func(*error)) {
-	a.publish(step.Events.unpack(ctx)...)
+func (a *Activities) begin(ctx context.Context, step api.Step) (_ context.Context, end func(*error)) {
+	a.publish(step.Events.Unpack(runID(ctx))...)
 	beating, attempt := heartbeat.Start[struct{}](ctx, a.Heartbeats, nil)
 	select {
 	case <-a.HandBack:
@@ -41,7 +35,7 @@ func (a *Activities) begin(ctx context.Context, step Step) (_ context.Context, e
 		defer attempt.Stop(nil)
 		if cause := recover(); cause != nil {
 			activity.GetLogger(ctx).Error("an activity panicked", "cause", cause, "stack", string(debug.Stack()))
-			*err = temporal.NewNonRetryableApplicationError(PanicMessage(fmt.Sprint(cause)), PanicType, nil)
+			*err = temporal.NewNonRetryableApplicationError(api.PanicMessage(fmt.Sprint(cause)), api.PanicType, nil)
 		}
 		if errors.Is(*err, context.Canceled) && isHandedBack(beating) {
 			*err = errHandedBack
@@ -55,11 +49,6 @@ func (a *Activities) handBackWhenTold(ctx context.Context, attempt *heartbeat.At
 		attempt.Stop(errHandedBack)
 	case <-ctx.Done():
 	}
-}
-
-// PanicMessage describes the panic of an activity.
-func PanicMessage(cause string) string {
-	return fmt.Sprintf("the worker panicked, which is a bug; its log has the stack: %.2000s", cause)
 }
 
 func isHandedBack(ctx context.Context) bool { return errors.Is(context.Cause(ctx), errHandedBack) }

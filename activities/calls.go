@@ -10,36 +10,23 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/calls"
 	"github.com/durableclause/durableclause/internal/heartbeat"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
-// CallID tells one call from the others of a history. All attempts with the same id share one result.
-type CallID struct {
-	Step        int    `json:"step"`
-	Fingerprint string `json:"fingerprint,omitempty"`
-	After       int    `json:"after,omitempty"`
-	IsApproved  bool   `json:"isApproved,omitempty"`
-}
-
-// ID returns that of the call which the step asks for.
-func (s Step) ID() CallID { return CallID{Step: s.Number, Fingerprint: s.Fingerprint, After: s.After} }
-
-// MayHaveBegun is for a step that is sent again after an activity whose attempts are not known. The next looks for their call.
-func (s *Step) MayHaveBegun() { s.EarlierAttempts = max(s.EarlierAttempts, s.After+1) }
-
-func (id CallID) key(ctx context.Context) calls.Key {
+func callKey(ctx context.Context, id api.CallID) calls.Key {
 	execution := activity.GetInfo(ctx).WorkflowExecution
 	name := fmt.Appendf(nil, "%q %d %q %d %t", execution.RunID, id.Step, id.Fingerprint, id.After, id.IsApproved)
 	return calls.Key{Run: execution.ID, Name: "call-" + blob.Hash(name)[:32]}
 }
 
 // holdCall gives this attempt the call to make. If an earlier attempt has its result, or was lost with it, there is only that record.
-func (a *Activities) holdCall(ctx context.Context, step Step, id CallID, repeatsLost bool) (*calls.Call, calls.Record, error) {
-	attempt, key := attemptOf(ctx), id.key(ctx)
-	for isFirst := step.attempt(ctx) == step.After+1; ; isFirst = false {
+func (a *Activities) holdCall(ctx context.Context, step api.Step, id api.CallID, repeatsLost bool) (*calls.Call, calls.Record, error) {
+	attempt, key := attemptOf(ctx), callKey(ctx, id)
+	for isFirst := attemptNumber(ctx, step) == step.After+1; ; isFirst = false {
 		if !isFirst {
 			record, err := a.Calls.Find(ctx, attempt, key)
 			if err != nil || record.State == calls.Done || record.State == calls.Running && !repeatsLost {
@@ -53,12 +40,12 @@ func (a *Activities) holdCall(ctx context.Context, step Step, id CallID, repeats
 }
 
 // keepOutcome ends a call that has one.
-func keepOutcome[Outcome ModelOutcome | ToolOutcome](call *calls.Call, outcome Outcome) {
+func keepOutcome[Outcome api.ModelOutcome | api.ToolOutcome](call *calls.Call, outcome Outcome) {
 	result, _ := json.Marshal(outcome) // Temporal reports the same error.
 	call.End(result)
 }
 
-func outcomeOf[Outcome ModelOutcome | ToolOutcome](record calls.Record) (outcome Outcome, err error) {
+func outcomeOf[Outcome api.ModelOutcome | api.ToolOutcome](record calls.Record) (outcome Outcome, err error) {
 	err = json.Unmarshal(record.Result, &outcome)
 	return outcome, err
 }
@@ -84,38 +71,30 @@ func untilStored(ctx context.Context, store func() error) error {
 
 // clearCalls removes the records of the run's calls. What it cannot remove goes with the run.
 func (a *Activities) clearCalls(ctx context.Context) {
-	if err := a.Vault.Records(activity.GetInfo(ctx).WorkflowExecution.ID).Clear(ctx); err != nil {
+	if err := a.Vault.Records(runID(ctx)).Clear(ctx); err != nil {
 		activity.GetLogger(ctx).Warn("cannot remove the records of a run's calls", "error", err)
 	}
 }
 
-// Collected is what has become of a tool call that may start only once, and whose attempt Temporal has lost.
-type Collected struct {
-	// Outcome is nil if the call has none.
-	Outcome *ToolOutcome `json:"outcome,omitempty"`
-	// NotStarted says that the call is known not to have begun.
-	NotStarted bool `json:"notStarted,omitempty"`
-}
-
 // CollectCall waits for such a call, and never makes it.
-func (a *Activities) CollectCall(ctx context.Context, id CallID) (_ Collected, err error) {
-	ctx, end := a.begin(ctx, Step{})
+func (a *Activities) CollectCall(ctx context.Context, id api.CallID) (_ api.Collected, err error) {
+	ctx, end := a.begin(ctx, api.Step{})
 	defer end(&err)
-	record, err := a.Calls.Find(ctx, attemptOf(ctx), id.key(ctx))
+	record, err := a.Calls.Find(ctx, attemptOf(ctx), callKey(ctx, id))
 	if err != nil || record.State != calls.Done {
-		return Collected{NotStarted: record.State == calls.NotStarted}, err
+		return api.Collected{NotStarted: record.State == calls.NotStarted}, err
 	}
-	outcome, err := outcomeOf[ToolOutcome](record)
-	return Collected{Outcome: &outcome}, err
+	outcome, err := outcomeOf[api.ToolOutcome](record)
+	return api.Collected{Outcome: &outcome}, err
 }
 
 // BilledUsage is the local activity that tells what a cancelled model call has cost. That is zero if it was never sent.
-func (a *Activities) BilledUsage(ctx context.Context, id CallID) (effect.Usage, error) {
-	record, err := a.Calls.Peek(ctx, id.key(ctx))
+func (a *Activities) BilledUsage(ctx context.Context, id api.CallID) (effect.Usage, error) {
+	record, err := a.Calls.Peek(ctx, callKey(ctx, id))
 	if err != nil || record.State != calls.Done {
 		return record.Usage, err
 	}
-	outcome, err := outcomeOf[ModelOutcome](record)
+	outcome, err := outcomeOf[api.ModelOutcome](record)
 	switch {
 	case err != nil:
 		return effect.Usage{}, err

@@ -3,61 +3,29 @@ package activities
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 )
 
-// Catalogue is what a worker has.
-type Catalogue struct {
-	// Sandbox names the one that commands run in. If it is empty, NoSandbox says why.
-	Sandbox   string            `json:"sandbox"`
-	NoSandbox string            `json:"noSandbox,omitempty"`
-	Tools     []ToolDescription `json:"tools,omitempty"`
-	// Trouble is what keeps an MCP server's tools out of the list.
-	Trouble string `json:"trouble,omitempty"`
-}
-
-// ToolDescription is a tool as a worker offers it.
-type ToolDescription struct {
-	Name        string   `json:"name"`
-	Parameters  []string `json:"parameters"`
-	Description string   `json:"description"`
-	// Access is what a run that sets no rules of its own can expect.
-	Access string `json:"access"`
-	// Schema is that of the arguments of a Go tool or an MCP server's.
-	Schema json.RawMessage `json:"schema,omitempty"`
-	// IsServed says that another program than the worker has the tool.
-	IsServed bool `json:"served,omitempty"`
-}
-
-// The kinds of Access that more than this package tells apart.
-const (
-	Runs     = "runs"
-	Denied   = "denied"
-	NotSetUp = "not set up"
-	// NotServed is that of a tool whose program does not answer.
-	NotServed = "waits for its program"
-)
-
 // DescribeSandbox is the activity that returns a Catalogue without its tools.
-func (a *Activities) DescribeSandbox(context.Context) (Catalogue, error) {
+func (a *Activities) DescribeSandbox(context.Context) (api.Catalogue, error) {
 	box := a.Tools.sandbox()
-	return Catalogue{Sandbox: box.Name, NoSandbox: box.Unavailable}, nil
+	return api.Catalogue{Sandbox: box.Name, NoSandbox: box.Unavailable}, nil
 }
 
 // ListTools is the activity that returns the worker's Catalogue.
-func (a *Activities) ListTools(ctx context.Context) (Catalogue, error) {
+func (a *Activities) ListTools(ctx context.Context) (api.Catalogue, error) {
 	catalogue, _ := a.DescribeSandbox(ctx)
 	external, err := a.Tools.servers.Tools(ctx)
 	if err != nil {
 		catalogue.Trouble = err.Error()
 	}
 	// The first of a name hides the others, as it does in a call.
-	add := func(description ToolDescription) {
-		if !slices.ContainsFunc(catalogue.Tools, func(earlier ToolDescription) bool { return earlier.Name == description.Name }) {
+	add := func(description api.ToolDescription) {
+		if !slices.ContainsFunc(catalogue.Tools, func(earlier api.ToolDescription) bool { return earlier.Name == description.Name }) {
 			catalogue.Tools = append(catalogue.Tools, description)
 		}
 	}
@@ -80,8 +48,8 @@ func (a *Activities) ListTools(ctx context.Context) (Catalogue, error) {
 	return catalogue, nil
 }
 
-func (t *Toolbox) describe(spec hosttool.Spec) ToolDescription {
-	return ToolDescription{Name: spec.Name, Parameters: append([]string{}, spec.Parameters...), Description: spec.Doc, Access: t.access(spec)}
+func (t *Toolbox) describe(spec hosttool.Spec) api.ToolDescription {
+	return api.ToolDescription{Name: spec.Name, Parameters: append([]string{}, spec.Parameters...), Description: spec.Doc, Access: t.access(spec)}
 }
 
 func (t *Toolbox) access(spec hosttool.Spec) string {
@@ -91,11 +59,11 @@ func (t *Toolbox) access(spec hosttool.Spec) string {
 	case why != "" && ceiling.NamesPrograms(spec):
 		return "some programs"
 	case why != "":
-		return Denied
+		return api.AccessDenied
 	case strings.HasSuffix(spec.Name, "_search") && spec.Capability == hosttool.Network && cmp.Or(t.search.SearXNG, t.search.BraveKey) == "":
-		return NotSetUp
+		return api.AccessNotSetUp
 	case spec.Name != hosttool.AskUser && (insists || ceiling.NeedsApproval(in, hosttool.Policy{})):
 		return "asks"
 	}
-	return Runs
+	return api.AccessRuns
 }

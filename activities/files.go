@@ -14,10 +14,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/jsonterm"
-	"github.com/durableclause/durableclause/engine/syntax"
-	"github.com/durableclause/durableclause/internal/ordered"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 	"github.com/durableclause/durableclause/journal"
@@ -31,21 +30,6 @@ const (
 
 var errNotText = errors.New("it is not UTF-8 text; save it as UTF-8, or convert it with a command such as iconv")
 
-// FileInput asks for one of DML's file operations.
-type FileInput struct {
-	Step
-	Call  effect.FileCall `json:"call"`
-	Files journal.Files   `json:"files"`
-	Now   time.Time       `json:"now"`
-}
-
-// FileOutcome is the operation's result, and the run's files after it.
-type FileOutcome struct {
-	Echo
-	effect.Result
-	Files journal.Files `json:"files,omitzero"`
-}
-
 // fileSystem is a run's view of its files. It works on the blob store alone, so repeating an operation is harmless.
 type fileSystem struct {
 	workspace, scratch workspace.Tree
@@ -53,30 +37,30 @@ type fileSystem struct {
 }
 
 // UseFile does one file operation.
-func (a *Activities) UseFile(ctx context.Context, in FileInput) (FileOutcome, error) {
-	a.publish(in.Events.unpack(ctx)...)
-	return in.Apply(ctx, a.blobs(ctx))
+func (a *Activities) UseFile(ctx context.Context, in api.FileInput) (api.FileOutcome, error) {
+	a.publish(in.Events.Unpack(runID(ctx))...)
+	return ApplyFile(ctx, a.blobs(ctx), in)
 }
 
-// Apply does the operation on the files in a store.
-func (in FileInput) Apply(ctx context.Context, blobs blob.Store) (FileOutcome, error) {
+// ApplyFile does the operation on the files in a store.
+func ApplyFile(ctx context.Context, blobs blob.Store, in api.FileInput) (api.FileOutcome, error) {
 	files := &fileSystem{workspace.Tree{Blobs: blobs, Root: in.Files.Workspace}, workspace.Tree{Blobs: blobs, Root: in.Files.Scratch}, in.Now}
 	value, err := files.do(ctx, in.Call)
 	fault := &effect.Fault{Kind: effect.FileRefused, Message: fmt.Sprint(err)}
 	switch {
 	case err == nil:
-		return FileOutcome{Echo{in.Fingerprint}, effect.Result{Value: value}, journal.Files{Workspace: files.workspace.Root, Scratch: files.scratch.Root}}, nil
+		return api.FileOutcome{StepOutcome: in.Outcome(), Result: effect.Result{Value: value}, Files: journal.Files{Workspace: files.workspace.Root, Scratch: files.scratch.Root}}, nil
 	case errors.Is(err, errNotText):
 		fault.Kind = effect.NotText
 	case !workspace.IsRefusal(err):
-		return FileOutcome{}, giveUpIfLost(err)
+		return api.FileOutcome{}, giveUpIfLost(err)
 	case errors.Is(err, fs.ErrNotExist), errors.Is(err, workspace.ErrNotDir):
 		fault.Kind = effect.NoSuchFile
 		fault.Message = ""
 	case errors.Is(err, workspace.ErrTooLarge):
 		fault.Kind = effect.FileTooLarge
 	}
-	return FileOutcome{Echo{in.Fingerprint}, effect.Result{Fault: fault}, in.Files}, nil
+	return api.FileOutcome{StepOutcome: in.Outcome(), Result: effect.Result{Fault: fault}, Files: in.Files}, nil
 }
 
 // locate returns the tree that an absolute path is in, and the path within it.
@@ -192,25 +176,9 @@ func (tooLargeToRead) Unwrap() error { return workspace.ErrTooLarge }
 
 // PlaceScripts is the local activity that puts a skill's scripts, by their paths, into a workspace, and returns its new root.
 func (a *Activities) PlaceScripts(ctx context.Context, root string, scripts map[string]string, now time.Time) (string, error) {
-	return AddScripts(ctx, workspace.Tree{Blobs: a.blobs(ctx), Root: root}, scripts, now)
-}
-
-// AddScripts is PlaceScripts outside any activity.
-func AddScripts(ctx context.Context, tree workspace.Tree, scripts map[string]string, now time.Time) (string, error) {
-	for _, name := range ordered.Keys(scripts) {
-		var err error
-		tree, err = writeWithFolders(ctx, tree, name, []byte(runnable(scripts[name])), now)
-		if err == nil {
-			tree, err = tree.SetExecutable(ctx, name)
-		}
-		if workspace.IsRefusal(err) {
-			return "", temporal.NewNonRetryableApplicationError(fmt.Sprintf("cannot put the script %s in the workspace: %v", name, err), "script", nil)
-		} else if err != nil {
-			return "", giveUpIfLost(err)
-		}
+	tree, err := workspace.Tree{Blobs: a.blobs(ctx), Root: root}.AddScripts(ctx, scripts, now)
+	if workspace.IsRefusal(err) {
+		return "", temporal.NewNonRetryableApplicationError(err.Error(), "script", nil)
 	}
-	return tree.Root, nil
+	return tree.Root, giveUpIfLost(err)
 }
-
-// runnable drops the byte order mark and carriage returns of a script saved on Windows, which a shell would choke on.
-func runnable(script string) string { return syntax.NewSource("", script).Text }

@@ -76,17 +76,9 @@ func (r *toolRun) writeFile(ctx context.Context) (json.RawMessage, error) {
 func (r *toolRun) put(ctx context.Context, name string, data []byte) error {
 	name, err := inWorkspace(name)
 	if err == nil {
-		r.files, err = writeWithFolders(ctx, r.files, name, data, time.Now())
+		r.files, err = r.files.WriteWithFolders(ctx, name, data, time.Now())
 	}
 	return err
-}
-
-func writeWithFolders(ctx context.Context, tree workspace.Tree, name string, data []byte, now time.Time) (workspace.Tree, error) {
-	tree, err := tree.Mkdir(ctx, path.Dir(name), true)
-	if err != nil {
-		return tree, err
-	}
-	return tree.WriteFile(ctx, name, data, now)
 }
 
 func (r *toolRun) validate(ctx context.Context) (json.RawMessage, error) {

@@ -5,8 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"go.temporal.io/sdk/activity"
-
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/check"
 	"github.com/durableclause/durableclause/event"
@@ -14,15 +13,6 @@ import (
 )
 
 // This file runs Go tools: the worker's own, and by referral those that other programs serve.
-
-// Referral is a worker's answer to a call that its rules admit, and that another program serves.
-type Referral struct {
-	// AlwaysAsk says that those rules need the call approved.
-	AlwaysAsk bool `json:"alwaysAsk,omitempty"`
-}
-
-// ToolQueue returns the task queue on which a program serves a tool to the workers of another.
-func ToolQueue(taskQueue, name string) string { return taskQueue + "/tools/" + name }
 
 func (t *Toolbox) function(name string) (tool.Tool, bool) {
 	at := slices.IndexFunc(t.functions, func(function tool.Tool) bool { return function.Name() == name })
@@ -41,7 +31,7 @@ func (t *Toolbox) goToolNames() []string {
 }
 
 // DescribeFunctions describes the worker's own Go tools.
-func (t *Toolbox) DescribeFunctions() (descriptions []ToolDescription) {
+func (t *Toolbox) DescribeFunctions() (descriptions []api.ToolDescription) {
 	for _, function := range t.functions {
 		description := t.describe(function.Spec())
 		description.Schema = function.Schema()
@@ -59,20 +49,20 @@ func servedSpec(name string) hosttool.Spec {
 	return hosttool.Spec{HostTool: check.HostTool{Name: name, Capability: hosttool.Function}}
 }
 
-func (r *toolRun) refer() ToolOutcome {
-	outcome := ToolOutcome{Echo: Echo{r.Fingerprint}, Workspace: r.Workspace}
+func (r *toolRun) refer() api.ToolOutcome {
+	outcome := api.ToolOutcome{StepOutcome: r.Outcome(), Workspace: r.Workspace}
 	r.in.Spec = servedSpec(r.Call.Name)
 	if insists, err := r.applyRules(); err != nil {
 		outcome.Refusal = err.Error()
 	} else {
-		outcome.Referral = &Referral{AlwaysAsk: insists}
+		outcome.Referral = &api.Referral{AlwaysAsk: insists}
 	}
 	return outcome
 }
 
 func (r *toolRun) callFunction(ctx context.Context, function tool.Tool) (json.RawMessage, error) {
 	r.report(ctx, r.Step, event.Event{Type: event.ToolCall, ToolName: r.in.Name, ToolState: event.ToolRunning})
-	call := tool.Call{Run: activity.GetInfo(ctx).WorkflowExecution.ID, Attempt: r.attempt(ctx), IdempotencyKey: r.IdempotencyKey}
+	call := tool.Call{Run: runID(ctx), Attempt: attemptNumber(ctx, r.Step), IdempotencyKey: r.IdempotencyKey}
 	value, failure := function.Attempt(ctx, call, r.in.ArgsJSON())
 	switch {
 	case failure == nil:

@@ -5,36 +5,21 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 	"github.com/durableclause/durableclause/journal"
 )
 
-// MergeFilesName is the name of the activity, as histories record it.
-const MergeFilesName = "MergeFiles"
-
-// BranchFiles are those that a branch ended with.
-type BranchFiles struct {
-	Branch string `json:"branch"`
-	journal.Files
-}
-
-// MergeInput asks for the changes of branches to be brought into the files that they started from.
-type MergeInput struct {
-	Step
-	Base     journal.Files
-	Branches []BranchFiles
-}
-
 // MergeFiles is a local activity. After a clash, the files are those of the base.
-func (a *Activities) MergeFiles(ctx context.Context, in MergeInput) (FileOutcome, error) {
-	a.publish(in.Events.unpack(ctx)...)
-	return in.Apply(ctx, a.blobs(ctx))
+func (a *Activities) MergeFiles(ctx context.Context, in api.MergeInput) (api.FileOutcome, error) {
+	a.publish(in.Events.Unpack(runID(ctx))...)
+	return ApplyMerge(ctx, a.blobs(ctx), in)
 }
 
-// Apply does the merge on the files in a store.
-func (in MergeInput) Apply(ctx context.Context, blobs blob.Store) (FileOutcome, error) {
+// ApplyMerge does the merge on the files in a store.
+func ApplyMerge(ctx context.Context, blobs blob.Store, in api.MergeInput) (api.FileOutcome, error) {
 	var workspaces, scratches []string
 	for _, branch := range in.Branches {
 		workspaces = append(workspaces, branch.Workspace)
@@ -49,7 +34,7 @@ func (in MergeInput) Apply(ctx context.Context, blobs blob.Store) (FileOutcome, 
 		top = "/"
 		scratch, err = workspace.Tree{Blobs: blobs, Root: in.Base.Scratch}.Merge(ctx, scratches)
 	}
-	outcome := FileOutcome{Echo: Echo{in.Fingerprint}, Files: in.Base}
+	outcome := api.FileOutcome{StepOutcome: in.Outcome(), Files: in.Base}
 	switch clash, isClash := errors.AsType[*workspace.Clash](err); {
 	case isClash:
 		_, _, first := effect.SplitBranch(in.Branches[clash.First].Branch)
@@ -59,7 +44,7 @@ func (in MergeInput) Apply(ctx context.Context, blobs blob.Store) (FileOutcome, 
 	case errors.Is(err, workspace.ErrTooLarge):
 		outcome.Fault = &effect.Fault{Kind: effect.FileTooLarge, Message: "with the changes of all items, " + err.Error()}
 	case err != nil:
-		return FileOutcome{}, giveUpIfLost(err)
+		return api.FileOutcome{}, giveUpIfLost(err)
 	default:
 		outcome.Files = journal.Files{Workspace: merged.Root, Scratch: scratch.Root}
 	}

@@ -14,54 +14,21 @@ import (
 
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/calls"
 )
 
 const (
-	// ModelAttempts is how often a turn is tried, which rides out about an hour and a half of outage.
-	ModelAttempts = 120
-	// AtOnce is the delay of a retry that need not wait.
-	AtOnce         = time.Millisecond
 	firstBackoff   = time.Second
 	longestBackoff = time.Minute
 )
 
-// ModelTurnInput asks for one turn of a model.
-type ModelTurnInput struct {
-	Step
-	Model provider.Settings `json:"model"`
-	Turn
-	// Affordable is how many tokens of output the budget allows before the reply is cut. Zero is no limit.
-	Affordable int64 `json:"affordable,omitempty"`
-}
-
-// ModelOutcome is the model's reply.
-type ModelOutcome struct {
-	Echo
-	Reply *effect.Reply `json:"reply"`
-	// Kept is what need not be sent again of the turn that it answers.
-	Kept
-	// Queued or Failed comes in place of all the rest.
-	Queued *Queued     `json:"queued,omitempty"`
-	Failed *FailedCall `json:"failed,omitempty"`
-}
-
-// FailedCall gave no reply, and may be billed. It goes back to the workflow, which alone knows whether the budget allows another.
-type FailedCall struct {
-	Fault effect.Fault `json:"fault"`
-	Usage effect.Usage `json:"usage"`
-	// Attempts is how many the turn has had.
-	Attempts int `json:"attempts"`
-	// RetryAfter is zero if the turn is not to be tried again.
-	RetryAfter time.Duration `json:"retryAfter,omitempty"`
-}
-
 // ModelTurn calls the model, unless the call has to wait its turn or an earlier attempt has made it. Its error is that of a call
 // which cost nothing, and has the type of a provider.Kind, LostType or NoKeyType.
 // A provider.ContextTooLong has one detail: the window in tokens as an int64, zero if the provider named none.
-func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome ModelOutcome, err error) {
+func (a *Activities) ModelTurn(ctx context.Context, in api.ModelTurnInput) (outcome api.ModelOutcome, err error) {
 	ctx, end := a.begin(ctx, in.Step)
 	defer end(&err)
 	call, earlier, err := a.holdCall(ctx, in.Step, in.ID(), false)
@@ -69,7 +36,7 @@ func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome 
 	case err != nil:
 		return outcome, err
 	case earlier.State == calls.Done:
-		return outcomeOf[ModelOutcome](earlier)
+		return outcomeOf[api.ModelOutcome](earlier)
 	case earlier.State == calls.Running:
 		return a.cutOff(ctx, in.Step, earlier.Usage, "the worker that had the call died or was out of reach"), nil
 	}
@@ -86,38 +53,38 @@ func (a *Activities) ModelTurn(ctx context.Context, in ModelTurnInput) (outcome 
 	return a.takeTurn(ctx, in, call)
 }
 
-func (a *Activities) takeTurn(ctx context.Context, in ModelTurnInput, call *calls.Call) (ModelOutcome, error) {
+func (a *Activities) takeTurn(ctx context.Context, in api.ModelTurnInput, call *calls.Call) (api.ModelOutcome, error) {
 	reach := a.Provider.Reach()
 	if reach.IsEmpty() {
-		return ModelOutcome{}, a.waitForKey(ctx, in.Step)
+		return api.ModelOutcome{}, a.waitForKey(ctx, in.Step)
 	}
 	model, err := reach.Find(in.Model.Name)
 	if err != nil {
-		return ModelOutcome{}, temporal.NewNonRetryableApplicationError(err.Error(), string(provider.NotConfigured), nil)
+		return api.ModelOutcome{}, temporal.NewNonRetryableApplicationError(err.Error(), string(provider.NotConfigured), nil)
 	}
 	// A model's limit holds however its name is written.
 	turn, detour, err := a.Lines.Enter(ctx, reach.Among(a.Lines.Limited(), in.Model.Name))
 	if err != nil {
-		return ModelOutcome{}, err
+		return api.ModelOutcome{}, err
 	}
 	if detour != nil {
 		return a.sendToLine(ctx, in, detour), nil
 	}
 	defer turn.End()
-	observed := ModelAttempt{Attempt: in.observed(ctx), Model: model}
+	observed := ModelAttempt{Attempt: observedAttempt(ctx, in.Step), Model: model}
 	if turn.Waited() {
 		observed.InLineSince = activity.GetInfo(ctx).ScheduledTime
 		a.report(ctx, in.Step, event.Event{Type: event.Queued, Model: in.Model.Name, Done: true})
 	}
 	observed.Request, err = a.requestOf(ctx, in)
 	if err != nil {
-		return ModelOutcome{}, giveUpIfLost(err)
+		return api.ModelOutcome{}, giveUpIfLost(err)
 	}
 	if err := confirmHeld(ctx); err != nil {
-		return ModelOutcome{}, err
+		return api.ModelOutcome{}, err
 	}
 	call.Claim(observed.Request.LeastUsage())
-	kept := make(chan Kept, 1)
+	kept := make(chan api.StoredPrefix, 1)
 	go func() {
 		stored, _ := a.keep(ctx, in.Turn) // What could not be stored rides again.
 		kept <- stored
@@ -130,10 +97,10 @@ func (a *Activities) takeTurn(ctx context.Context, in ModelTurnInput, call *call
 	if err != nil {
 		return a.settleFailure(ctx, in.Step, turn, err)
 	}
-	return ModelOutcome{Echo: Echo{in.Fingerprint}, Reply: reply, Kept: <-kept}, nil
+	return api.ModelOutcome{StepOutcome: in.Outcome(), Reply: reply, StoredPrefix: <-kept}, nil
 }
 
-func (a *Activities) requestOf(ctx context.Context, in ModelTurnInput) (provider.Request, error) {
+func (a *Activities) requestOf(ctx context.Context, in api.ModelTurnInput) (provider.Request, error) {
 	messages, kit, err := a.load(ctx, in.Turn)
 	if err != nil {
 		return provider.Request{}, err
@@ -144,7 +111,7 @@ func (a *Activities) requestOf(ctx context.Context, in ModelTurnInput) (provider
 		Instructions: kit.Instructions,
 		Tools:        kit.Tools,
 		Affordable:   in.Affordable,
-		Label:        fmt.Sprintf("%.100s-%d", activity.GetInfo(ctx).WorkflowExecution.ID, in.Number),
+		Label:        fmt.Sprintf("%.100s-%d", runID(ctx), in.Number),
 	}
 	request.Settings.MaxTokens = cmp.Or(in.MaxTokens, in.Model.MaxTokens)
 	request.Images, err = a.loadImages(ctx, request.Messages)
@@ -152,7 +119,7 @@ func (a *Activities) requestOf(ctx context.Context, in ModelTurnInput) (provider
 }
 
 // settleFailure turns the error of a call into a FailedCall if it may be billed, and else into an error for Temporal.
-func (a *Activities) settleFailure(ctx context.Context, step Step, turn limits.Turn, err error) (ModelOutcome, error) {
+func (a *Activities) settleFailure(ctx context.Context, step api.Step, turn limits.Turn, err error) (api.ModelOutcome, error) {
 	usage := provider.Billed(err)
 	isBilled := usage.TotalTokens > 0
 	failure, ok := errors.AsType[*provider.Failure](err)
@@ -160,39 +127,39 @@ func (a *Activities) settleFailure(ctx context.Context, step Step, turn limits.T
 		return a.cutOff(ctx, step, usage, "the worker stopped before the call had ended"), nil
 	}
 	if !ok {
-		return ModelOutcome{}, err
+		return api.ModelOutcome{}, err
 	}
 	if failure.Kind == provider.RateLimited {
 		turn.Refused(failure.RetryAfter)
 	}
-	failed := FailedCall{
+	failed := api.FailedCall{
 		Fault: effect.Fault{Kind: string(failure.Kind), Message: fmt.Sprintf("%.2000s", failure.Message), Window: failure.Window},
-		Usage: usage, Attempts: step.attempt(ctx),
+		Usage: usage, Attempts: attemptNumber(ctx, step),
 	}
 	if failure.Passing() {
 		a.planRetry(ctx, step, &failed, retryDelay(failed.Attempts, failure.RetryAfter))
 		turn.ComesBack(failed.RetryAfter)
 	}
 	if isBilled {
-		return ModelOutcome{Failed: &failed}, nil
+		return api.ModelOutcome{Failed: &failed}, nil
 	}
 	options := temporal.ApplicationErrorOptions{NonRetryable: failed.RetryAfter == 0, NextRetryDelay: failed.RetryAfter}
 	if failure.Kind == provider.ContextTooLong {
 		options.Details = append(options.Details, failure.Window)
 	}
-	return ModelOutcome{}, temporal.NewApplicationErrorWithOptions(failed.Fault.Message, failed.Fault.Kind, options)
+	return api.ModelOutcome{}, temporal.NewApplicationErrorWithOptions(failed.Fault.Message, failed.Fault.Kind, options)
 }
 
 // cutOff is the outcome of a call that was lost with its worker. The provider is not at fault, so the next need not wait.
-func (a *Activities) cutOff(ctx context.Context, step Step, usage effect.Usage, why string) ModelOutcome {
-	failed := FailedCall{Fault: effect.Fault{Kind: string(provider.Unavailable), Message: why}, Usage: usage, Attempts: step.attempt(ctx)}
-	a.planRetry(ctx, step, &failed, AtOnce)
-	return ModelOutcome{Failed: &failed}
+func (a *Activities) cutOff(ctx context.Context, step api.Step, usage effect.Usage, why string) api.ModelOutcome {
+	failed := api.FailedCall{Fault: effect.Fault{Kind: string(provider.Unavailable), Message: why}, Usage: usage, Attempts: attemptNumber(ctx, step)}
+	a.planRetry(ctx, step, &failed, api.AtOnce)
+	return api.ModelOutcome{Failed: &failed}
 }
 
 // planRetry does nothing if the turn has had all its attempts.
-func (a *Activities) planRetry(ctx context.Context, step Step, failed *FailedCall, delay time.Duration) {
-	if failed.Attempts >= ModelAttempts {
+func (a *Activities) planRetry(ctx context.Context, step api.Step, failed *api.FailedCall, delay time.Duration) {
+	if failed.Attempts >= api.ModelAttempts {
 		return
 	}
 	failed.RetryAfter = delay
@@ -200,15 +167,12 @@ func (a *Activities) planRetry(ctx context.Context, step Step, failed *FailedCal
 	a.report(ctx, step, event.Event{Type: event.Retry, Content: failed.Fault.Message, DelayMs: delay.Milliseconds()})
 }
 
-// NoKeyType is the type of the error of a worker that has no provider. The run waits for one that has.
-const NoKeyType = "no_key"
-
-func (a *Activities) waitForKey(ctx context.Context, step Step) error {
+func (a *Activities) waitForKey(ctx context.Context, step api.Step) error {
 	const message = "the worker has no OPENAI_API_KEY or other provider's key, so the run waits; for the local stack, set one and run 'dcctl up --restart'"
-	a.Observer.Retrying(effect.ModelKind, NoKeyType)
+	a.Observer.Retrying(effect.ModelKind, api.NoKeyType)
 	delay := retryDelay(min(int(activity.GetInfo(ctx).Attempt), 5), 0)
 	a.report(ctx, step, event.Event{Type: event.Retry, Content: message, DelayMs: delay.Milliseconds()})
-	return temporal.NewApplicationErrorWithOptions(message, NoKeyType, temporal.ApplicationErrorOptions{NextRetryDelay: delay})
+	return temporal.NewApplicationErrorWithOptions(message, api.NoKeyType, temporal.ApplicationErrorOptions{NextRetryDelay: delay})
 }
 
 // retryDelay doubles with each attempt, never undercuts the provider's wish, and varies so that runs do not return together.

@@ -3,8 +3,6 @@ package activities
 import (
 	"context"
 	"sync"
-
-	"go.temporal.io/sdk/activity"
 )
 
 // recalledBytes is the size of each of a recall's two generations.
@@ -20,7 +18,7 @@ type recall struct {
 type recallKey struct{ run, hash string }
 
 func keyFor(ctx context.Context, hash string) recallKey {
-	return recallKey{activity.GetInfo(ctx).WorkflowExecution.ID, hash}
+	return recallKey{runID(ctx), hash}
 }
 
 func (r *recall) get(key recallKey) []byte {

@@ -3,24 +3,14 @@ package activities
 import (
 	"context"
 
-	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/internal/replay/reuse"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
 
-// Reusable says which results of earlier runs a retry may take for its tool calls.
-type Reusable struct {
-	// List is the hash of the results, or empty for a run that has none.
-	List string
-	// Taken has the numbers of those that steps have been given which are not in the journal yet.
-	Taken []int
-	// Workspace is the root of the main line's files.
-	Workspace  string
-	SkillFiles map[string]string
-}
-
 // loadReusable gives a new machine its run's results, before it is given any entry.
-func (a *Activities) loadReusable(ctx context.Context, m *machines.Machine, in Reusable) (err error) {
+func (a *Activities) loadReusable(ctx context.Context, m *replay.Machine, in api.Reusable) (err error) {
 	if in.List != "" && m.Reusable == nil {
 		m.Reusable, err = reuse.Load(ctx, a.blobs(ctx), in.List)
 	}
@@ -28,7 +18,7 @@ func (a *Activities) loadReusable(ctx context.Context, m *machines.Machine, in R
 }
 
 // matchReusable gives each tool call among the asks the earlier result that answers it, if there is one.
-func (a *Activities) matchReusable(ctx context.Context, m *machines.Machine, in Reusable, asks []*Ask) error {
+func (a *Activities) matchReusable(ctx context.Context, m *replay.Machine, in api.Reusable, asks []*api.StepSpec) error {
 	for _, ask := range asks {
 		if m.Reusable == nil || ask.Tool == nil {
 			continue

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"go.temporal.io/sdk/activity"
-
 	"github.com/durableclause/durableclause/activities/tools/sandbox"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/event"
@@ -42,7 +40,7 @@ type bashResult struct {
 
 // runShell starts from the files as they were before the step, whatever an earlier attempt left behind.
 func (r *toolRun) runShell(ctx context.Context) (json.RawMessage, error) {
-	folder, err := workspace.OpenCopy(ctx, r.WorkDir, activity.GetInfo(ctx).WorkflowExecution.ID, r.Copy)
+	folder, err := workspace.OpenCopy(ctx, r.WorkDir, runID(ctx), r.Copy)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/durableclause/durableclause/activities/tools/mcp"
 	"github.com/durableclause/durableclause/activities/tools/sandbox"
 	"github.com/durableclause/durableclause/activities/tools/web"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
@@ -22,49 +23,8 @@ import (
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
 
-const (
-	// ToolAttempts bounds the tries of a tool that needs no approval.
-	ToolAttempts = 10
-	// networkAttempts is lower, since a page that stays away is an ordinary reason for a goal to fail.
-	networkAttempts = 4
-)
-
-// RunToolInput asks for one call of a host tool. The worker decides whether it may run.
-type RunToolInput struct {
-	Step
-	Call           effect.ToolCall `json:"call"`
-	Policy         hosttool.Policy `json:"policy,omitzero"`
-	IdempotencyKey string          `json:"idempotencyKey"`
-	// Workspace is the root of the run's files before the call.
-	Workspace       string `json:"workspace,omitempty"`
-	RequiresSandbox bool   `json:"requiresSandbox,omitempty"`
-	// Copy numbers the working copy for a command. Calls of one run that overlap have different ones.
-	Copy int `json:"copy,omitempty"`
-	// Approved is what a person has approved, if anything.
-	Approved *Proposal `json:"approved,omitempty"`
-	// Referral is that of the worker which has passed the call on.
-	Referral *Referral `json:"referral,omitempty"`
-}
-
-// Proposal is all that a person is shown of a call that needs approval. An approval covers exactly this.
-type Proposal struct {
-	Command string          `json:"command"`
-	Args    json.RawMessage `json:"args"`
-	Warning string          `json:"warning,omitempty"`
-	// MostAttempts is a Go tool's bound on its starts, approved or not.
-	MostAttempts int `json:"mostAttempts,omitempty"`
-}
-
-// ToolOutcome is a tool's result, or else the Proposal that must be approved first, or a Referral.
-type ToolOutcome struct {
-	Echo
-	effect.Result
-	ExitCode *int `json:"exitCode,omitempty"`
-	// Workspace is the root of the run's files after the call.
-	Workspace string    `json:"workspace,omitempty"`
-	Proposal  *Proposal `json:"proposal,omitempty"`
-	Referral  *Referral `json:"referral,omitempty"`
-}
+// networkAttempts is lower than for other tools, since a page that stays away is an ordinary reason for a goal to fail.
+const networkAttempts = 4
 
 // A refusedError fails the goal, and a lastingError is thrown. Any other error of a tool may pass, and is retried.
 type (
@@ -81,25 +41,15 @@ type passingError struct {
 // toolRun is one attempt at a call.
 type toolRun struct {
 	*Activities
-	RunToolInput
+	api.RunToolInput
 	in hosttool.Invocation
 	// files is the workspace, which a tool replaces when it has changed something.
 	files    workspace.Tree
 	exitCode *int
 }
 
-// ID returns that of the call.
-func (in RunToolInput) ID() CallID {
-	id := in.Step.ID()
-	id.IsApproved = in.Approved != nil
-	return id
-}
-
-// StartsOnce reports whether Temporal must not retry the call: one approval, or one referral, covers one start.
-func (in RunToolInput) StartsOnce() bool { return in.Approved != nil || in.Referral != nil }
-
 // RunTool runs a host tool, unless an earlier attempt has. What the tool itself reports, such as a non-zero exit, is a result and is not retried.
-func (a *Activities) RunTool(ctx context.Context, input RunToolInput) (outcome ToolOutcome, err error) {
+func (a *Activities) RunTool(ctx context.Context, input api.RunToolInput) (outcome api.ToolOutcome, err error) {
 	ctx, end := a.begin(ctx, input.Step)
 	defer end(&err)
 	run := &toolRun{Activities: a, RunToolInput: input, files: workspace.Tree{Blobs: a.blobs(ctx), Root: input.Workspace}}
@@ -108,10 +58,10 @@ func (a *Activities) RunTool(ctx context.Context, input RunToolInput) (outcome T
 	}
 	call, earlier, err := a.holdCall(ctx, input.Step, input.ID(), true)
 	if err != nil {
-		return ToolOutcome{}, err
+		return api.ToolOutcome{}, err
 	}
 	if call == nil {
-		return outcomeOf[ToolOutcome](earlier)
+		return outcomeOf[api.ToolOutcome](earlier)
 	}
 	defer func() {
 		switch {
@@ -126,8 +76,8 @@ func (a *Activities) RunTool(ctx context.Context, input RunToolInput) (outcome T
 	return run.makeCall(ctx, call)
 }
 
-func (r *toolRun) makeCall(ctx context.Context, call *calls.Call) (ToolOutcome, error) {
-	outcome := ToolOutcome{Echo: Echo{r.Fingerprint}, Workspace: r.Workspace}
+func (r *toolRun) makeCall(ctx context.Context, call *calls.Call) (api.ToolOutcome, error) {
+	outcome := api.ToolOutcome{StepOutcome: r.Outcome(), Workspace: r.Workspace}
 	proposal, err := r.admit(ctx)
 	if err != nil {
 		outcome.Result, err = r.settle(ctx, err)
@@ -138,10 +88,10 @@ func (r *toolRun) makeCall(ctx context.Context, call *calls.Call) (ToolOutcome, 
 		return outcome, nil
 	}
 	if err := confirmHeld(ctx); err != nil {
-		return ToolOutcome{}, err
+		return api.ToolOutcome{}, err
 	}
 	call.Claim(effect.Usage{})
-	calling, ended := r.Observer.ToolCall(ctx, r.observed(ctx), r.Call.Name)
+	calling, ended := r.Observer.ToolCall(ctx, observedAttempt(ctx, r.Step), r.Call.Name)
 	value, err := r.perform(calling)
 	ended(err)
 	switch {
@@ -159,7 +109,7 @@ func (r *toolRun) makeCall(ctx context.Context, call *calls.Call) (ToolOutcome, 
 }
 
 // admit returns an error if the call may not run, or the proposal that it still needs approved.
-func (r *toolRun) admit(ctx context.Context) (*Proposal, error) {
+func (r *toolRun) admit(ctx context.Context) (*api.Proposal, error) {
 	spec, err := r.Tools.find(ctx, r.Call.Name)
 	if err != nil {
 		return nil, err
@@ -172,7 +122,7 @@ func (r *toolRun) admit(ctx context.Context) (*Proposal, error) {
 	if err != nil {
 		return nil, err
 	}
-	proposal := &Proposal{Command: r.in.String(), Args: r.in.ArgsJSON()}
+	proposal := &api.Proposal{Command: r.in.String(), Args: r.in.ArgsJSON()}
 	// Nobody should be asked to approve a call that cannot be made.
 	if function, ok := r.Tools.function(r.in.Name); ok {
 		if err := function.Accepts(r.in.ArgsJSON()); err != nil {
@@ -203,11 +153,6 @@ func (r *toolRun) applyRules() (needsApproval bool, err error) {
 		return false, refusedError{errors.New("the run's rules " + why)}
 	}
 	return insists || r.Referral != nil && r.Referral.AlwaysAsk || hosttool.Ceiling{}.NeedsApproval(r.in, r.Policy), nil
-}
-
-// IdempotencyKey returns that of a call, which is the same wherever a run or a retry of it makes that call at that point.
-func IdempotencyKey(lineage, branch string, index int, fingerprint string) string {
-	return blob.Hash(fmt.Appendf(nil, "%q %q %d %q", lineage, branch, index, fingerprint))[:32]
 }
 
 func (r *toolRun) cutsNetwork() bool {
@@ -272,7 +217,7 @@ func (r *toolRun) settle(ctx context.Context, err error) (effect.Result, error) 
 	if own, ok := errors.AsType[passingError](err); ok {
 		delay = own.delay
 	}
-	if r.Approved == nil && attempt < ToolAttempts {
+	if r.Approved == nil && attempt < api.ToolAttempts {
 		r.Observer.Retrying(effect.ToolKind, "tool")
 		r.report(ctx, r.Step, event.Event{Type: event.Retry, ToolName: r.Call.Name, Content: err.Error(), DelayMs: delay.Milliseconds()})
 	}

@@ -14,12 +14,12 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 const oneCall = `agent_main(Id) :- task("{Id} in R.", R), answer(R).`
@@ -106,11 +106,11 @@ func measureLimits(r *testbed) []row {
 }
 
 func startCall(connection *durableclause.Client, id string, priority temporal.Priority) {
-	input := workflows.Input{Skill: engine.Skill{Name: "call.dml", Files: map[string]string{"call.dml": oneCall}}}
+	input := api.Input{Skill: engine.Skill{Name: "call.dml", Files: map[string]string{"call.dml": oneCall}}}
 	input.Args = []json.RawMessage{[]byte(modeltest.Quote(id))}
 	input.Model.Name = "scripted"
 	options := client.StartWorkflowOptions{ID: id, TaskQueue: connection.Options().TaskQueue, Priority: priority}
-	_, err := connection.Temporal().ExecuteWorkflow(context.Background(), options, workflows.RunName, input)
+	_, err := connection.Temporal().ExecuteWorkflow(context.Background(), options, api.RunName, input)
 	must(err)
 }
 

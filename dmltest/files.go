@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/ordered"
@@ -47,24 +48,18 @@ func (p *play) placeFiles(ctx context.Context, program *engine.Program) (err err
 			return fmt.Errorf("in World.Files: %w", err)
 		}
 	}
-	scripts := map[string]string{}
-	for _, name := range program.Scripts() {
-		scripts[name] = program.Skill().Files[name]
-	}
-	p.files.Workspace, err = activities.AddScripts(ctx, tree, scripts, p.now)
+	tree, err = tree.AddScripts(ctx, api.ScriptsOf(program), p.now)
+	p.files.Workspace = tree.Root
 	return err
 }
 
-func (p *play) useFile(ctx context.Context, request *effect.Request, files *journal.Files) (effect.Result, error) {
-	apply := activities.FileInput{Call: *request.File, Files: *files, Now: p.now}.Apply
+func (p *play) useFile(ctx context.Context, request *effect.Request, files *journal.Files) (_ effect.Result, err error) {
+	var outcome api.FileOutcome
 	if request.File.Op == effect.MergeFiles {
-		merge := activities.MergeInput{Base: *files}
-		for _, branch := range request.Merged {
-			merge.Branches = append(merge.Branches, activities.BranchFiles{Branch: branch, Files: *p.machine.FilesOf(branch)})
-		}
-		apply = merge.Apply
+		outcome, err = activities.ApplyMerge(ctx, p.blobs, api.MergeInput{Base: *files, Branches: p.machine.SpecOf(request).Merged})
+	} else {
+		outcome, err = activities.ApplyFile(ctx, p.blobs, api.FileInput{Call: *request.File, Files: *files, Now: p.now})
 	}
-	outcome, err := apply(ctx, p.blobs)
 	*files = outcome.Files
 	return outcome.Result, err
 }

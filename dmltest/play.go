@@ -9,13 +9,13 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/tool"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // play is one run in a World.
@@ -23,14 +23,13 @@ type play struct {
 	Result
 	world   World
 	input   durableclause.Input
-	machine *machines.Machine
+	machine *replay.Machine
 	toolbox *activities.Toolbox
 	blobs   *memoryStore
 	// files are the main line's.
-	files journal.Files
-	now   time.Time
-	// alarms says when each sleeping branch wakes.
-	alarms map[string]time.Time
+	files  journal.Files
+	now    time.Time
+	sleeps replay.Sleeps
 }
 
 // Play is Run outside a test. Its error says that the skill cannot start, or what the World lacks.
@@ -70,10 +69,10 @@ func (w World) start(ctx context.Context, skill durableclause.Skill) (*play, err
 		return nil, err
 	}
 	p := &play{
-		world: w, input: input, blobs: &memoryStore{}, alarms: map[string]time.Time{},
+		world: w, input: input, blobs: &memoryStore{}, sleeps: replay.Sleeps{},
 		now: cmp.Or(w.Now, time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)),
 	}
-	p.machine, err = machines.New(program, input.ForEngine())
+	p.machine, err = replay.New(program, input.ForEngine())
 	if err != nil {
 		return nil, err
 	}
@@ -84,45 +83,43 @@ func (w World) start(ctx context.Context, skill durableclause.Skill) (*play, err
 	return p, nil
 }
 
+// toEnd returns how the skill has ended, or the limit that it has met.
 func (p *play) toEnd(ctx context.Context) (*engine.Outcome, error) {
-	for ctx.Err() == nil {
-		step := p.machine.Work()
-		p.hear(step.Events)
-		if step.Outcome != nil {
-			return step.Outcome, nil
-		}
-		if !p.machine.Waits() {
-			continue
-		}
-		request := p.nextRequest()
-		if err := p.checkLimits(request); err != nil {
-			return &engine.Outcome{Error: err.Error()}, nil
-		}
-		entry := journal.Entry{Branch: request.Branch, Files: *cmp.Or(p.machine.FilesOf(request.Branch), &p.files)}
-		var err error
-		entry.Result, err = p.perform(ctx, request, &entry.Files)
-		if err != nil {
-			return nil, fmt.Errorf("%s: the skill asks for %q: %w", request.Place, request.Summary(), err)
-		}
-		p.machine.Answer(entry)
-		if entry.Branch == "" {
-			p.files = entry.Files
-		}
+	p.machine.OnEvent = p.addEvent
+	err := p.machine.Play(ctx, func() (journal.Entry, error) { return p.nextEntry(ctx) })
+	if _, isSpent := errors.AsType[*api.BudgetError](err); isSpent || errors.Is(err, api.ErrTooManySteps) {
+		return &engine.Outcome{Error: api.ErrorText(err)}, nil
 	}
-	return nil, ctx.Err()
+	return p.machine.Outcome, err
 }
 
-func (p *play) hear(events []engine.Event) {
-	for _, said := range events {
-		e := workflows.Translate(said)
-		e.Run = p.runID()
-		e.Branch = said.Branch
-		e.Time = p.now
-		e.Seq = int64(len(p.Events) + 1)
-		p.Events = append(p.Events, e)
-		if e.Type == event.Output {
-			p.Output = append(p.Output, e.Content)
-		}
+func (p *play) nextEntry(ctx context.Context) (entry journal.Entry, err error) {
+	request, due := p.sleeps.Next(p.machine.Requests(), p.now)
+	if due.After(p.now) {
+		p.now = due
+	}
+	if err := p.checkLimits(request); err != nil {
+		return entry, err
+	}
+	entry = journal.Entry{Branch: request.Branch, Kind: request.Kind, Files: *cmp.Or(p.machine.FilesOf(request.Branch), &p.files)}
+	entry.Result, err = p.perform(ctx, request, &entry.Files)
+	if err != nil {
+		return entry, fmt.Errorf("%s: the skill asks for %q: %w", request.Place, request.Summary(), err)
+	}
+	if entry.Branch == "" {
+		p.files = entry.Files
+	}
+	return entry, nil
+}
+
+func (p *play) addEvent(fromEngine engine.Event) {
+	e := api.EventOf(fromEngine)
+	e.Run = p.runID()
+	e.Time = p.now
+	e.Seq = int64(len(p.Events) + 1)
+	p.Events = append(p.Events, e)
+	if e.Type == event.Output {
+		p.Output = append(p.Output, e.Content)
 	}
 }
 
@@ -130,29 +127,14 @@ func (p *play) runID() string { return cmp.Or(p.world.Options.ID, "test") }
 
 // checkLimits ends a skill that loops, as a real run would be ended.
 func (p *play) checkLimits(request *effect.Request) error {
-	if p.machine.Steps >= workflows.MaxSteps {
-		return fmt.Errorf("the run has reached the limit of %d steps", workflows.MaxSteps)
+	if p.machine.Steps >= api.MaxSteps {
+		return api.ErrTooManySteps
 	}
-	if request.Kind != effect.ModelKind {
-		return nil
+	used := api.Usage{Spending: api.Spending{Calls: len(p.Prompts)}}
+	if spent := (api.Budget{Calls: p.input.Budget.Calls}).Spent(used); spent != nil && request.Kind == effect.ModelKind {
+		return spent
 	}
-	return workflows.Budget{Calls: p.input.Budget.Calls}.Spent(workflows.Usage{Spending: workflows.Spending{Calls: len(p.Prompts)}})
-}
-
-// nextRequest returns the oldest that takes no time, or else the sleep that ends first.
-func (p *play) nextRequest() (next *effect.Request) {
-	for _, request := range p.machine.Requests() {
-		if request.Kind != effect.SleepKind {
-			return request
-		}
-		if _, isAsleep := p.alarms[request.Branch]; !isAsleep {
-			p.alarms[request.Branch] = p.now.Add(request.Sleep)
-		}
-		if next == nil || p.alarms[request.Branch].Before(p.alarms[next.Branch]) {
-			next = request
-		}
-	}
-	return next
+	return nil
 }
 
 func (p *play) perform(ctx context.Context, request *effect.Request, files *journal.Files) (effect.Result, error) {
@@ -164,11 +146,9 @@ func (p *play) perform(ctx context.Context, request *effect.Request, files *jour
 	case effect.FileKind:
 		return p.useFile(ctx, request, files)
 	case effect.SleepKind:
-		if alarm := p.alarms[request.Branch]; alarm.After(p.now) {
-			p.now = alarm
-		}
-		delete(p.alarms, request.Branch)
 		return effect.Result{}, nil
+	case effect.ClockKind:
+		return effect.ClockReading(p.now), nil
 	}
-	return effect.ClockReading(p.now), nil
+	return effect.Result{}, fmt.Errorf("dmltest knows no effect of the kind %q", request.Kind)
 }

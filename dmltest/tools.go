@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/jsonterm"
@@ -35,7 +35,7 @@ func (p *play) callTool(ctx context.Context, request *effect.Request, files *jou
 	if attempt == nil {
 		return effect.Result{}, errors.New("the World has that neither in Tools nor in Results")
 	}
-	key := activities.IdempotencyKey(p.runID(), request.Branch, request.Index, request.Fingerprint())
+	key := api.IdempotencyKey(p.runID(), request.Branch, request.Index, request.Fingerprint())
 	for ctx.Err() == nil {
 		if made.NeedsApproval && p.world.Approve != nil && !p.world.Approve(*made) {
 			return effect.Result{Refusal: "it was denied"}, nil

@@ -12,8 +12,8 @@ import (
 
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // conventionalNames has the providers that the conventions call otherwise.
@@ -35,7 +35,7 @@ func (t *Telemetry) ModelCall(ctx context.Context, call activities.ModelAttempt)
 		wait.End()
 	}
 	started := time.Now()
-	leave := t.meters.enter(workflows.ModelRole)
+	leave := t.meters.enter(api.ModelRole)
 	heading := []attribute.KeyValue{
 		semconv.GenAIOperationNameChat, semconv.GenAIRequestModel(call.Model.ID),
 		semconv.GenAIProviderNameKey.String(cmp.Or(conventionalNames[call.Model.Provider], string(call.Model.Provider))),
@@ -91,7 +91,7 @@ func (t *Telemetry) describeReply(reply *effect.Reply) []attribute.KeyValue {
 
 // ToolCall implements activities.Observer. The context has the attempt's span, for a Go tool's own.
 func (t *Telemetry) ToolCall(ctx context.Context, attempt activities.Attempt, tool string) (context.Context, func(error)) {
-	leave := t.meters.enter(workflows.ToolsRole)
+	leave := t.meters.enter(api.ToolsRole)
 	ctx, span := t.startSpan(ctx, attempt, "attempt "+tool)
 	return ctx, func(err error) {
 		leave()

@@ -9,7 +9,8 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/workflows/run"
 )
 
 // A span of a run may begin on one worker and end on another, days later. So it is only made once it has ended,
@@ -20,7 +21,7 @@ type spanIDs struct {
 	span  trace.SpanID
 }
 
-func idsOf(run workflows.Observed, key string) spanIDs {
+func idsOf(run run.Observed, key string) spanIDs {
 	ofRun := sha256.Sum256([]byte(run.FirstHistory))
 	ofSpan := sha256.Sum256([]byte(run.FirstHistory + "\x00" + key))
 	return spanIDs{trace.TraceID(ofRun[:16]), trace.SpanID(ofSpan[:8])}
@@ -57,14 +58,14 @@ func under(ctx context.Context, traceparent string) context.Context {
 }
 
 // within returns a context whose span is the run's of this key.
-func (t *Telemetry) within(run workflows.Observed, key string) context.Context {
+func (t *Telemetry) within(run run.Observed, key string) context.Context {
 	// Only starting a span asks the sampler. One that is never ended is never sent.
-	_, root := t.tracer.Start(withIDs(under(context.Background(), run.Caller), idsOf(run, workflows.RunKey)), runSpanName(run))
+	_, root := t.tracer.Start(withIDs(under(context.Background(), run.Caller), idsOf(run, api.RunKey)), runSpanName(run))
 	return trace.ContextWithRemoteSpanContext(context.Background(), root.SpanContext().WithSpanID(idsOf(run, key).span))
 }
 
-// Traceparent implements workflows.Observer.
-func (t *Telemetry) Traceparent(run workflows.Observed, key string) string {
+// Traceparent implements run.Observer.
+func (t *Telemetry) Traceparent(run run.Observed, key string) string {
 	if t.tracer == nil {
 		return ""
 	}

@@ -8,15 +8,15 @@ import (
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/metric"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Load is how much there is to do in a task queue, for all its workers together.
 type Load struct {
 	// Runs counts those that are running, and those that wait for a person.
 	Runs   map[event.Status]int64
-	Queues map[workflows.Role]Queue
+	Queues map[api.Role]Queue
 }
 
 // Queue is what Temporal holds for the workers of one role.

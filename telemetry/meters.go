@@ -10,9 +10,10 @@ import (
 	"go.opentelemetry.io/otel/metric"
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/workflows/run"
 )
 
 // mostSeries bounds each metric, since users name skills and models. Further series are added up in one.
@@ -79,8 +80,8 @@ func record(histogram metric.Float64Histogram, value float64, labels ...attribut
 	histogram.Record(context.Background(), value, metric.WithAttributes(labels...))
 }
 
-func (m meters) countBeginning(run workflows.Observed, span workflows.Span) {
-	if span.Kind == workflows.RequestSpan {
+func (m meters) countBeginning(run run.Observed, span api.Span) {
+	if span.Kind == api.RequestSpan {
 		add(m.requestsOpened, 1, kindLabel.String(span.Name))
 		return
 	}
@@ -92,19 +93,19 @@ func (m meters) countBeginning(run workflows.Observed, span workflows.Span) {
 	}
 }
 
-func (m meters) countEnd(run workflows.Observed, span workflows.Span) {
+func (m meters) countEnd(run run.Observed, span api.Span) {
 	took := (span.Until.Sub(span.Since) - span.Waited).Seconds()
 	switch span.Kind {
-	case workflows.RunSpan:
+	case api.RunSpan:
 		labels := []attribute.KeyValue{skillLabel.String(run.Skill), statusLabel.String(span.Outcome)}
 		add(m.runsEnded, 1, labels...)
 		record(m.runTime, took, labels...)
-	case workflows.RequestSpan:
+	case api.RequestSpan:
 		record(m.requestTime, took, kindLabel.String(span.Name), outcomeLabel.String(span.Outcome))
-	case workflows.StepSpan:
+	case api.StepSpan:
 		record(m.stepTime, took, kindLabel.String(string(span.Entry.Kind)), outcomeLabel.String(span.Outcome))
 	}
-	var used workflows.Usage
+	var used api.Usage
 	used.Count(span.Entry)
 	if used.Usage != (effect.Usage{}) {
 		model := modelLabel.String(span.Entry.Model)
@@ -114,7 +115,7 @@ func (m meters) countEnd(run workflows.Observed, span workflows.Span) {
 	}
 }
 
-func (m meters) enter(role workflows.Role) (leave func()) {
+func (m meters) enter(role api.Role) (leave func()) {
 	label := metric.WithAttributes(roleLabel.String(string(role)))
 	m.inFlight.Add(context.Background(), 1, label)
 	return func() { m.inFlight.Add(context.Background(), -1, label) }

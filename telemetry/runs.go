@@ -8,8 +8,9 @@ import (
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/workflows/run"
 )
 
 // The attributes that the conventions have no name for.
@@ -31,15 +32,15 @@ const (
 	answerKey   = attribute.Key("dml.answer")
 )
 
-func runSpanName(run workflows.Observed) string { return "invoke_workflow " + run.Skill }
+func runSpanName(run run.Observed) string { return "invoke_workflow " + run.Skill }
 
-// Began implements workflows.Observer.
-func (t *Telemetry) Began(run workflows.Observed, span workflows.Span) {
+// Began implements run.Observer.
+func (t *Telemetry) Began(run run.Observed, span api.Span) {
 	t.meters.countBeginning(run, span)
 }
 
-// Ended implements workflows.Observer.
-func (t *Telemetry) Ended(run workflows.Observed, span workflows.Span) {
+// Ended implements run.Observer.
+func (t *Telemetry) Ended(run run.Observed, span api.Span) {
 	t.meters.countEnd(run, span)
 	if t.tracer == nil {
 		return
@@ -49,7 +50,7 @@ func (t *Telemetry) Ended(run workflows.Observed, span workflows.Span) {
 		return
 	}
 	parent := under(context.Background(), run.Caller)
-	if span.Kind != workflows.RunSpan {
+	if span.Kind != api.RunSpan {
 		parent = t.within(run, span.Parent)
 	}
 	attributes = append(attributes, runKey.String(run.ID), placeKey.String(span.Place), branchKey.String(span.Branch), outcomeKey.String(span.Outcome))
@@ -59,21 +60,21 @@ func (t *Telemetry) Ended(run workflows.Observed, span workflows.Span) {
 }
 
 // describe returns no name for a step that has no span here: a model's turn has those of its attempts.
-func (t *Telemetry) describe(run workflows.Observed, span workflows.Span) (name string, attributes []attribute.KeyValue) {
+func (t *Telemetry) describe(run run.Observed, span api.Span) (name string, attributes []attribute.KeyValue) {
 	switch {
-	case span.Kind == workflows.RunSpan:
+	case span.Kind == api.RunSpan:
 		return runSpanName(run), []attribute.KeyValue{
 			semconv.GenAIOperationNameInvokeWorkflow, semconv.GenAIWorkflowName(run.Skill), semconv.GenAIConversationID(run.ID),
 			semconv.GenAIUsageInputTokensKey.Int64(span.Usage.InputTokens), semconv.GenAIUsageOutputTokensKey.Int64(span.Usage.OutputTokens),
 			costKey.Float64(span.Usage.Cost), batchKey.String(run.Job.Batch), scheduleKey.String(run.Job.Schedule), labelsKey.StringSlice(run.Job.Labels),
 			t.content(answerKey, span.Output),
 		}
-	case span.Kind == workflows.TaskSpan:
+	case span.Kind == api.TaskSpan:
 		agent := span.Name + " at " + span.Place
 		return "invoke_agent " + agent, []attribute.KeyValue{semconv.GenAIOperationNameInvokeAgent, semconv.GenAIAgentName(agent), semconv.GenAIConversationID(run.ID)}
-	case span.Kind == workflows.RequestSpan:
+	case span.Kind == api.RequestSpan:
 		return "wait " + span.Name, []attribute.KeyValue{requestKey.String(span.Key), t.content(questionKey, span.Input), t.content(replyKey, span.Output)}
-	case span.Kind == workflows.SkillToolSpan:
+	case span.Kind == api.SkillToolSpan:
 		return t.describeTool(span, "function")
 	case span.Entry.Kind == effect.ToolKind:
 		name, attributes = t.describeTool(span, "extension")
@@ -84,7 +85,7 @@ func (t *Telemetry) describe(run workflows.Observed, span workflows.Span) (name 
 	return "", nil
 }
 
-func (t *Telemetry) describeTool(span workflows.Span, kind string) (name string, attributes []attribute.KeyValue) {
+func (t *Telemetry) describeTool(span api.Span, kind string) (name string, attributes []attribute.KeyValue) {
 	return "execute_tool " + span.Name, []attribute.KeyValue{
 		semconv.GenAIOperationNameExecuteTool, semconv.GenAIToolName(span.Name), semconv.GenAIToolType(kind),
 		t.content(semconv.GenAIToolCallArgumentsKey, span.Input), t.content(semconv.GenAIToolCallResultKey, span.Output),

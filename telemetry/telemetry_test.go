@@ -12,8 +12,9 @@ import (
 	tracespb "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	"google.golang.org/grpc"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/workflows/run"
 )
 
 func setAll(t *testing.T, variables string) {
@@ -66,7 +67,7 @@ func (c grpcCollector) Export(_ context.Context, request *tracespb.ExportTraceSe
 }
 
 // export has one worker end a task of each run and another the run, and returns the parents of the spans by their trace.
-func export(t *testing.T, variables string, runs ...workflows.Observed) map[string][]string {
+func export(t *testing.T, variables string, runs ...run.Observed) map[string][]string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -77,7 +78,7 @@ func export(t *testing.T, variables string, runs ...workflows.Observed) map[stri
 	go func() { _ = server.Serve(listener) }()
 	defer server.Stop()
 	setAll(t, variables+" METRICS_EXPORTER=none EXPORTER_OTLP_PROTOCOL=grpc EXPORTER_OTLP_ENDPOINT=http://"+listener.Addr().String())
-	for _, span := range []workflows.Span{{Kind: workflows.TaskSpan, Key: "task"}, {Kind: workflows.RunSpan}} {
+	for _, span := range []api.Span{{Kind: api.TaskSpan, Key: "task"}, {Kind: api.RunSpan}} {
 		worker, err := Start(t.Context(), Options{})
 		if err != nil {
 			t.Fatal(err)
@@ -100,9 +101,9 @@ func export(t *testing.T, variables string, runs ...workflows.Observed) map[stri
 }
 
 func TestWorkersSampleARunAlike(t *testing.T) {
-	var runs []workflows.Observed
+	var runs []run.Observed
 	for i := range 200 {
-		runs = append(runs, workflows.Observed{FirstHistory: fmt.Sprint(i)})
+		runs = append(runs, run.Observed{FirstHistory: fmt.Sprint(i)})
 	}
 	traces := export(t, "TRACES_SAMPLER=parentbased_traceidratio TRACES_SAMPLER_ARG=0.25", runs...)
 	if len(traces) < 30 || len(traces) > 70 {
@@ -117,10 +118,10 @@ func TestWorkersSampleARunAlike(t *testing.T) {
 
 func TestRunJoinsItsCallersTrace(t *testing.T) {
 	const trace, caller = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
-	sampled := workflows.Observed{FirstHistory: "a", Caller: "00-" + trace + "-" + caller + "-01"}
-	dropped := workflows.Observed{FirstHistory: "b", Caller: "00-" + trace + "-" + caller + "-00"}
+	sampled := run.Observed{FirstHistory: "a", Caller: "00-" + trace + "-" + caller + "-01"}
+	dropped := run.Observed{FirstHistory: "b", Caller: "00-" + trace + "-" + caller + "-00"}
 	got := export(t, "", sampled, dropped)
-	want := map[string][]string{trace: {idsOf(sampled, workflows.RunKey).span.String(), caller}}
+	want := map[string][]string{trace: {idsOf(sampled, api.RunKey).span.String(), caller}}
 	if fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -11,7 +11,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 func addSearchAttributes(ctx context.Context, client *durableclause.Client, log *slog.Logger) error {
@@ -19,7 +19,7 @@ func addSearchAttributes(ctx context.Context, client *durableclause.Client, log 
 	namespace := client.Options().Temporal.Namespace
 	missing := map[string]enums.IndexedValueType{}
 	known, err := operator.ListSearchAttributes(ctx, &operatorservice.ListSearchAttributesRequest{Namespace: namespace})
-	for _, key := range workflows.Attributes {
+	for _, key := range api.Attributes {
 		if _, ok := known.GetCustomAttributes()[key.GetName()]; !ok {
 			missing[key.GetName()] = key.GetValueType()
 		}

@@ -8,10 +8,10 @@ import (
 	"go.temporal.io/sdk/activity"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/storage/blob"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // batchActivities are those of workflows.Batch. They need a client, and so cannot be in package activities.
@@ -23,24 +23,24 @@ func (a batchActivities) blobs(ctx context.Context) blob.Store {
 	return a.client.Blobs().For(workflowID(ctx))
 }
 
-func (a batchActivities) StoreResults(ctx context.Context, results workflows.Results) (string, error) {
+func (a batchActivities) StoreResults(ctx context.Context, results api.ResultPage) (string, error) {
 	return jobs.Put(ctx, a.blobs(ctx), results)
 }
 
-func (a batchActivities) StoreSnapshot(ctx context.Context, snapshot workflows.BatchInput) (string, error) {
+func (a batchActivities) StoreSnapshot(ctx context.Context, snapshot api.BatchInput) (string, error) {
 	return jobs.Put(ctx, a.blobs(ctx), snapshot)
 }
 
-func (a batchActivities) PrepareRows(ctx context.Context, in workflows.PrepareRowsInput) ([]workflows.RowStart, error) {
+func (a batchActivities) PrepareRows(ctx context.Context, in api.PrepareRowsInput) ([]api.RowStart, error) {
 	table, err := jobs.Get[jobs.Table](ctx, a.blobs(ctx), in.Table)
 	if err != nil {
 		return nil, err
 	}
 	rows := &jobs.Reader{Table: table, Blobs: a.blobs(ctx)}
-	starts := make([]workflows.RowStart, len(in.Attempts))
+	starts := make([]api.RowStart, len(in.Attempts))
 	for i, attempt := range in.Attempts {
 		input, err := a.prepareRow(ctx, in.BatchSettings, rows, attempt)
-		starts[i] = workflows.RowStart{Args: input.Args, Params: input.Params, Seed: input.Seed, Workspace: input.Workspace, Checkpoint: input.Checkpoint}
+		starts[i] = api.RowStart{Args: input.Args, Params: input.Params, Seed: input.Seed, Workspace: input.Workspace, Checkpoint: input.Checkpoint}
 		// An error that may pass holds the batch up, and one that will not fails only its row.
 		if errors.Is(err, blob.ErrLost) || errors.Is(err, durableclause.ErrRefused) || errors.Is(err, errCannotContinue) {
 			starts[i].Error = "the row cannot start: " + err.Error()
@@ -53,17 +53,17 @@ func (a batchActivities) PrepareRows(ctx context.Context, in workflows.PrepareRo
 
 var errCannotContinue = errors.New("it cannot go on from its last run")
 
-func (a batchActivities) prepareRow(ctx context.Context, settings workflows.BatchSettings, rows *jobs.Reader, attempt workflows.Attempt) (workflows.Input, error) {
+func (a batchActivities) prepareRow(ctx context.Context, settings api.BatchSettings, rows *jobs.Reader, attempt api.RowAttempt) (api.Input, error) {
 	batch, input := workflowID(ctx), settings.Run
 	row, err := rows.Row(ctx, attempt.Row)
 	if err != nil {
 		return input, err
 	}
 	input.Inputs = jobs.InputsOf(settings, rows.Columns, row)
-	id := workflows.RowRunID(batch, attempt.Row, attempt.Try)
+	id := api.RowRunID(batch, attempt.Row, attempt.Try)
 	// A try that could not start has no run.
 	for try := attempt.Try - 1; try >= 1; try-- {
-		continued, err := a.client.Run(workflows.RowRunID(batch, attempt.Row, try)).Continuation(ctx, id, input)
+		continued, err := a.client.Run(api.RowRunID(batch, attempt.Row, try)).Continuation(ctx, id, input)
 		switch {
 		case err == nil, errors.Is(err, durableclause.ErrUnreachable), errors.Is(err, durableclause.ErrMissingKey), ctx.Err() != nil:
 			return continued, err
@@ -77,7 +77,7 @@ func (a batchActivities) prepareRow(ctx context.Context, settings workflows.Batc
 }
 
 // FindEndedRows returns the results of those of a batch's open rows whose runs are not open.
-func (a batchActivities) FindEndedRows(ctx context.Context, attempts []workflows.Attempt) (ended []workflows.RowResult, err error) {
+func (a batchActivities) FindEndedRows(ctx context.Context, attempts []api.RowAttempt) (ended []api.RowResult, err error) {
 	batch, listed := workflowID(ctx), map[string]bool{}
 	for run, err := range a.client.List(ctx, durableclause.Filter{Batch: batch, Open: true}) {
 		if err != nil {
@@ -86,7 +86,7 @@ func (a batchActivities) FindEndedRows(ctx context.Context, attempts []workflows
 		listed[run.ID] = true
 	}
 	for _, attempt := range attempts {
-		id := workflows.RowRunID(batch, attempt.Row, attempt.Try)
+		id := api.RowRunID(batch, attempt.Row, attempt.Try)
 		if listed[id] {
 			continue
 		}
@@ -96,7 +96,7 @@ func (a batchActivities) FindEndedRows(ctx context.Context, attempts []workflows
 		}
 		// After any other error, the next audit looks again.
 		if state.Status != "" && state.Status.Final() {
-			ended = append(ended, workflows.ResultOf(attempt.Row, id, state))
+			ended = append(ended, api.ResultOf(attempt.Row, id, state))
 		}
 	}
 	return ended, nil

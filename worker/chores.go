@@ -8,17 +8,17 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 func (w *Worker) startChores() {
 	go sweep(w.life, w.options.WorkDir, w.options.Log)
-	if w.has(workflows.ToolsRole) {
+	if w.has(api.ToolsRole) {
 		go collect(w.life, w.client, w.options.WorkDir, w.options.Log)
 	}
-	if !w.has(workflows.WorkflowsRole) {
+	if !w.has(api.WorkflowsRole) {
 		return
 	}
 	w.options.Telemetry.WatchLoad(w.life, w.measureLoad)

@@ -8,17 +8,21 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/tools/web"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/storage/writeback"
 	"github.com/durableclause/durableclause/internal/webhook"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/workflows/batch"
+	"github.com/durableclause/durableclause/workflows/notify"
+	"github.com/durableclause/durableclause/workflows/run"
+	"github.com/durableclause/durableclause/workflows/schedule"
 )
 
 // registerJobs adds batches, schedules and webhooks.
 func registerJobs(registry registry, client *durableclause.Client, options Options) {
-	registry.RegisterWorkflowWithOptions(workflows.Batch, workflow.RegisterOptions{Name: workflows.BatchName})
-	registry.RegisterWorkflowWithOptions(workflows.Fire, workflow.RegisterOptions{Name: workflows.FireName})
-	registry.RegisterWorkflowWithOptions(workflows.Notify, workflow.RegisterOptions{Name: workflows.NotifyName})
-	registry.RegisterWorkflowWithOptions(workflows.RetryLink, workflow.RegisterOptions{Name: workflows.RetryLinkName})
+	registry.RegisterWorkflowWithOptions(batch.Batch, workflow.RegisterOptions{Name: api.BatchName})
+	registry.RegisterWorkflowWithOptions(schedule.Fire, workflow.RegisterOptions{Name: api.FireName})
+	registry.RegisterWorkflowWithOptions(notify.Notify, workflow.RegisterOptions{Name: api.NotifyName})
+	registry.RegisterWorkflowWithOptions(run.RetryLink, workflow.RegisterOptions{Name: api.RetryLinkName})
 	registry.RegisterActivityWithOptions(&batchActivities{client}, activity.RegisterOptions{})
 	registry.RegisterActivityWithOptions(&scheduleActivities{client}, activity.RegisterOptions{})
 	guard := web.Fetcher{AllowPrivate: options.Tools.AllowPrivate}
@@ -36,7 +40,7 @@ func recordsOf(client *durableclause.Client) writeback.Records {
 }
 
 // handOn gives one owner's workspace to another, and its way back to a folder.
-func handOn(ctx context.Context, client *durableclause.Client, files workflows.Workspace, from, to string) (_ workflows.Workspace, err error) {
+func handOn(ctx context.Context, client *durableclause.Client, files api.Workspace, from, to string) (_ api.Workspace, err error) {
 	if files.Root != "" {
 		err = client.Blobs().Share(ctx, from, to)
 	}
@@ -47,7 +51,7 @@ func handOn(ctx context.Context, client *durableclause.Client, files workflows.W
 }
 
 // captureAnew is handOn, but with the files that the folder has now, if it is on this machine.
-func captureAnew(ctx context.Context, client *durableclause.Client, files workflows.Workspace, from, to string) (_ workflows.Workspace, err error) {
+func captureAnew(ctx context.Context, client *durableclause.Client, files api.Workspace, from, to string) (_ api.Workspace, err error) {
 	record, known := recordsOf(client).Find(from, files.Ticket)
 	if !known {
 		return handOn(ctx, client, files, from, to)

@@ -9,15 +9,15 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/telemetry"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // measureLoad returns as much as it could learn, also with an error.
 func (w *Worker) measureLoad(ctx context.Context) (telemetry.Load, error) {
 	load := telemetry.Load{Runs: map[event.Status]int64{}, Queues: map[Role]telemetry.Queue{}}
-	for _, role := range workflows.Roles {
+	for _, role := range api.Roles {
 		queue, err := w.measureQueue(ctx, role)
 		if err != nil {
 			return load, fmt.Errorf("measuring the queue of %s: %w", role, err)
@@ -37,7 +37,7 @@ func (w *Worker) measureLoad(ctx context.Context) (telemetry.Load, error) {
 func (w *Worker) measureQueue(ctx context.Context, role Role) (queue telemetry.Queue, err error) {
 	connection := w.client.Options()
 	kinds := []enums.TaskQueueType{enums.TASK_QUEUE_TYPE_ACTIVITY}
-	if role == workflows.WorkflowsRole {
+	if role == api.WorkflowsRole {
 		kinds = append(kinds, enums.TASK_QUEUE_TYPE_WORKFLOW)
 	}
 	for _, kind := range kinds {

@@ -19,16 +19,16 @@ import (
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
-	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/live"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/internal/storage/payloads"
 	"github.com/durableclause/durableclause/internal/storage/writeback"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Histories, blobs and the workers and clients of other builds hold these names, so none may change or go.
@@ -39,7 +39,7 @@ func TestPinnedNames(t *testing.T) {
 	found := newNames()
 	worker := unconnectedWorker()
 	worker.register(found)
-	for _, role := range workflows.Roles {
+	for _, role := range api.Roles {
 		calls := worker.callsOf(role)
 		for _, name := range slices.Sorted(maps.Keys(calls)) {
 			found.add("activity of the role "+string(role), name)
@@ -47,15 +47,15 @@ func TestPinnedNames(t *testing.T) {
 		}
 	}
 	forEachHistory(t, "*", func(t *testing.T, h storedHistory) { h.replay(t, &nameObserver{found: found}) })
-	found.addKeys("signal approval", reflect.TypeFor[workflows.Approval]())
-	found.addKeys("signal input", reflect.TypeFor[workflows.Reply]())
-	found.addKeys("signal control", reflect.TypeFor[workflows.Control]())
+	found.addKeys("signal approval", reflect.TypeFor[api.Approval]())
+	found.addKeys("signal input", reflect.TypeFor[api.Reply]())
+	found.addKeys("signal control", reflect.TypeFor[api.Control]())
 	found.addKeys("event", reflect.TypeFor[event.Event]())
 	found.addKeys("stored table", reflect.TypeFor[jobs.Table]())
 	found.addKeys("stored row", reflect.TypeFor[jobs.Row]())
 	found.addKeys("stored answers", reflect.TypeFor[jobs.Answers]())
 	found.addKeys("stored write-back", reflect.TypeFor[writeback.Record]())
-	for _, key := range workflows.Attributes {
+	for _, key := range api.Attributes {
 		found.add("search attribute of type "+key.GetValueType().String(), key.GetName())
 	}
 
@@ -83,17 +83,20 @@ func TestPinnedConstants(t *testing.T) {
 	typeOfFailure := func(err error) string {
 		return temporal.GetDefaultFailureConverter().ErrorToFailure(err).GetApplicationFailureInfo().GetType()
 	}
+	if got := reflect.TypeFor[blob.UnavailableError]().Name(); got != api.BlobOutageType {
+		t.Errorf("an outage of the blob store has the type %s, and workflows look for %s", got, api.BlobOutageType)
+	}
 	for want, got := range map[string]string{
 		// The SDK makes these two of the names of Go types.
-		"UnavailableError": activities.BlobOutageType,
+		"UnavailableError": api.BlobOutageType,
 		"MissingKeyError":  typeOfFailure(&encryption.MissingKeyError{}),
 
-		"blob_lost":        activities.LostType,
-		"diverged":         activities.DivergedType,
-		"handed_back":      activities.HandedBackType,
-		"no_key":           activities.NoKeyType,
-		"panic":            activities.PanicType,
-		"wrong_role":       workflows.WrongRoleType,
+		"blob_lost":        api.LostType,
+		"diverged":         api.DivergedType,
+		"handed_back":      api.HandedBackType,
+		"no_key":           api.NoKeyType,
+		"panic":            api.PanicType,
+		"wrong_role":       api.WrongRoleType,
 		"not_configured":   string(provider.NotConfigured),
 		"authentication":   string(provider.Authentication),
 		"no_credit":        string(provider.NoCredit),
@@ -103,18 +106,18 @@ func TestPinnedConstants(t *testing.T) {
 		"rate_limited":     string(provider.RateLimited),
 		"unavailable":      string(provider.Unavailable),
 
-		"dml":                    workflows.WorkflowsRole.Queue(workflows.DefaultTaskQueue),
-		"team/model":             workflows.ModelRole.Queue("team"),
-		"team/tools":             workflows.ToolsRole.Queue("team"),
-		"team/tools/weather":     activities.ToolQueue("team", "weather"),
+		"dml":                    api.WorkflowsRole.Queue(api.DefaultTaskQueue),
+		"team/model":             api.ModelRole.Queue("team"),
+		"team/tools":             api.ToolsRole.Queue("team"),
+		"team/tools/weather":     api.ToolQueue("team", "weather"),
 		"team/limits/meta%2Fx:1": limits.Name("team", "meta/x:1"),
 
-		"rows@2":                    workflows.RowRunID("rows", 2, 1),
-		"rows@2.3":                  workflows.RowRunID("rows", 2, 3),
-		"notify:run:1":              workflows.NoticeID("run", 1),
-		"schedule:news":             workflows.ScheduleOwner("news"),
+		"rows@2":                    api.RowRunID("rows", 2, 1),
+		"rows@2.3":                  api.RowRunID("rows", 2, 3),
+		"notify:run:1":              api.NoticeID("run", 1),
+		"schedule:news":             api.ScheduleOwner("news"),
 		"schedule:news@1":           jobs.AnswerOwners("news")[0],
-		"news@2020-06-01T05:00:00Z": workflows.FiredID("news", "schedule:news-2020-06-01T05:00:00Z"),
+		"news@2020-06-01T05:00:00Z": api.FiredID("news", "schedule:news-2020-06-01T05:00:00Z"),
 
 		"DML":                    live.StreamName,
 		"dml.rows%402.finished":  live.Subject("rows@2", event.Finished),

@@ -7,7 +7,7 @@ import (
 
 	"go.temporal.io/sdk/worker"
 
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 // Plugin adds a worker from New to one Temporal worker, among whose Options.Plugins it goes. That one must be made from
@@ -30,7 +30,7 @@ func (p *plugin) ConfigureWorker(_ context.Context, host worker.PluginConfigureW
 	switch {
 	case p.ours.polling != nil:
 		p.unfit = errors.New("the plugin must be that of a worker from New, and this one polls by itself")
-	case !p.ours.has(workflows.WorkflowsRole):
+	case !p.ours.has(api.WorkflowsRole):
 		p.unfit = errors.New("the plugin's worker must have the role workflows")
 	case host.TaskQueue != queue:
 		p.unfit = fmt.Errorf("the Temporal worker takes task queue %s, and the client's TaskQueue is %s; they must be the same", host.TaskQueue, queue)

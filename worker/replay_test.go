@@ -26,13 +26,14 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
+	"github.com/durableclause/durableclause/internal/storage/segments"
 	"github.com/durableclause/durableclause/journal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // The archives in testdata hold what releases have recorded. TestStoreHistories in test/e2e/compat adds one; none is made again.
@@ -64,29 +65,23 @@ func TestReplayHistories(t *testing.T) {
 
 // TestReplayJournals gives each run's journal to the engine, which must ask for the same steps and come to the same end.
 func TestReplayJournals(t *testing.T) {
-	forEachHistory(t, workflows.RunName, func(t *testing.T, h storedHistory) {
-		var state workflows.State
-		must(t, json.Unmarshal(h.answers[workflows.StateQuery], &state))
+	forEachHistory(t, api.RunName, func(t *testing.T, h storedHistory) {
+		var state api.State
+		must(t, json.Unmarshal(h.answers[api.StateQuery], &state))
 		m := h.newMachine(t)
 		for _, entry := range h.entries(t) {
-			request := m.NextRequest(t.Context(), entry.Branch)
-			if request == nil && entry.Branch != "" && state.Status != event.Completed {
-				// A run that ends in a fan-out still records the steps that were in flight.
-				must(t, entry.Answers(m.RequestOf(entry.Branch)))
-				continue
+			_, err := m.Feed(t.Context(), entry)
+			if state.Status == event.Completed || !m.WasInFlight(entry) {
+				must(t, err)
 			}
-			must(t, entry.Answers(request))
-			m.Answer(entry)
 		}
 		if state.Status != event.Completed && !state.FailedByItself {
 			return
 		}
-		var outcome *engine.Outcome
-		for outcome == nil {
-			if m.Waits() {
-				t.Fatal("the skill asks for more than its journal has")
-			}
-			outcome = m.Work().Outcome
+		must(t, m.Work(t.Context()))
+		outcome := m.Outcome
+		if outcome == nil {
+			t.Fatal("the skill asks for more than its journal has")
 		}
 		if !reflect.DeepEqual(outcome.Answer, state.Answer) || (outcome.Error != "") != state.FailedByItself {
 			t.Errorf("the skill ends with %.300s, and the run ended with %.300s", marshal(t, outcome), marshal(t, state))
@@ -112,8 +107,8 @@ func marshal[T any](t *testing.T, value T) []byte {
 func unconnectedWorker() *Worker {
 	return &Worker{
 		client:  &durableclause.Client{},
-		options: Options{Roles: workflows.Roles},
-		world:   &activities.Activities{Machines: machines.NewPool(DefaultMemory, DefaultCachedRuns)},
+		options: Options{Roles: api.Roles},
+		world:   &activities.Activities{Machines: replay.NewPool(DefaultMemory, DefaultCachedRuns)},
 	}
 }
 
@@ -195,13 +190,13 @@ func (h storedHistory) data(t *testing.T, payloads *commonpb.Payloads) json.RawM
 	return data
 }
 
-func (h storedHistory) newMachine(t *testing.T) *machines.Machine {
-	var input workflows.Input
+func (h storedHistory) newMachine(t *testing.T) *replay.Machine {
+	var input api.Input
 	must(t, json.Unmarshal(h.data(t, h.start().GetInput()), &input))
 	input.Seed = input.SeedFor(h.start().GetFirstExecutionRunId())
 	program, err := engine.Load(input.Skill)
 	must(t, err)
-	m, err := machines.New(program, input.ForEngine())
+	m, err := replay.New(program, input.ForEngine())
 	must(t, err)
 	return m
 }
@@ -209,11 +204,11 @@ func (h storedHistory) newMachine(t *testing.T) *machines.Machine {
 // entries returns the whole journal as it was at the history's end.
 func (h storedHistory) entries(t *testing.T) []journal.Entry {
 	var segment journal.Segment
-	must(t, json.Unmarshal(h.answers[workflows.JournalQuery], &segment))
+	must(t, json.Unmarshal(h.answers[api.JournalQuery], &segment))
 	entries := segment.Entries
 	for segment.Previous != "" {
 		var err error
-		segment, err = activities.ReadSegment(t.Context(), h.vault.For(h.start().GetWorkflowId()), segment.Previous)
+		segment, err = segments.Read(t.Context(), h.vault.For(h.start().GetWorkflowId()), segment.Previous)
 		must(t, err)
 		entries = slices.Concat(segment.Entries, entries)
 	}

@@ -10,11 +10,11 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/jsonterm"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/schedules"
 	"github.com/durableclause/durableclause/internal/storage/blob"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // scheduleActivities are those of workflows.Fire.
@@ -44,13 +44,13 @@ func giveUpIfLasting(err error) error {
 }
 
 // ConfirmFiring decides whether the firing gets a run, by the server's clock.
-func (a scheduleActivities) ConfirmFiring(ctx context.Context, in workflows.Occasion) (workflows.Confirmation, error) {
+func (a scheduleActivities) ConfirmFiring(ctx context.Context, in api.Occasion) (api.Confirmation, error) {
 	remote := schedules.In(a.client.Temporal(), a.client.Options().Temporal, in.Schedule)
 	return remote.Confirm(ctx, in, activity.GetInfo(ctx).StartedTime)
 }
 
 // PrepareFiring gives the firing's run or batch a copy of all that it needs. It returns nil if that run or batch exists.
-func (a scheduleActivities) PrepareFiring(ctx context.Context, in workflows.Occasion) (*workflows.BatchInput, error) {
+func (a scheduleActivities) PrepareFiring(ctx context.Context, in api.Occasion) (*api.BatchInput, error) {
 	if a.client.Temporal().GetWorkflow(ctx, in.ID, "").GetRunID() != "" {
 		return nil, nil
 	}
@@ -58,10 +58,10 @@ func (a scheduleActivities) PrepareFiring(ctx context.Context, in workflows.Occa
 	return &job, giveUpIfLasting(err)
 }
 
-func (a scheduleActivities) prepare(ctx context.Context, in workflows.Occasion) (workflows.BatchInput, error) {
-	owner := workflows.ScheduleOwner(in.Schedule)
+func (a scheduleActivities) prepare(ctx context.Context, in api.Occasion) (api.BatchInput, error) {
+	owner := api.ScheduleOwner(in.Schedule)
 	vault := a.client.Blobs()
-	job, err := jobs.Get[workflows.BatchInput](ctx, vault.For(owner), in.Job)
+	job, err := jobs.Get[api.BatchInput](ctx, vault.For(owner), in.Job)
 	if err != nil {
 		return job, err
 	}
@@ -73,10 +73,10 @@ func (a scheduleActivities) prepare(ctx context.Context, in workflows.Occasion) 
 	if err != nil {
 		return job, err
 	}
-	job.Run.Params[workflows.ScheduledTimeParam] = jsonterm.Quote(in.Time.In(zone).Format(time.RFC3339))
+	job.Run.Params[api.ScheduledTimeParam] = jsonterm.Quote(in.Time.In(zone).Format(time.RFC3339))
 	if job.Table == "" {
 		if answer, ok := previous[""]; ok {
-			job.Run.Params[workflows.PreviousAnswerParam] = jsonterm.Quote(answer)
+			job.Run.Params[api.PreviousAnswerParam] = jsonterm.Quote(answer)
 		}
 		job.Run.Workspace, err = captureAnew(ctx, a.client, job.Run.Workspace, jobs.FilesOf(owner), in.ID)
 		return job, err
@@ -92,7 +92,7 @@ func (a scheduleActivities) prepare(ctx context.Context, in workflows.Occasion) 
 }
 
 // previousAnswers has none for a backfill of a time before the latest.
-func (a scheduleActivities) previousAnswers(ctx context.Context, in workflows.Occasion) (map[string]string, error) {
+func (a scheduleActivities) previousAnswers(ctx context.Context, in api.Occasion) (map[string]string, error) {
 	latest, err := jobs.LatestAnswers(ctx, a.client.Blobs(), in.Schedule)
 	if errors.Is(err, blob.ErrLost) {
 		// A firing that overlaps this one may have replaced them just now.
@@ -105,7 +105,7 @@ func (a scheduleActivities) previousAnswers(ctx context.Context, in workflows.Oc
 }
 
 // RememberAnswers keeps the firing's answers for the next.
-func (a scheduleActivities) RememberAnswers(ctx context.Context, in workflows.Occasion) error {
+func (a scheduleActivities) RememberAnswers(ctx context.Context, in api.Occasion) error {
 	if _, err := a.client.Schedule(in.Schedule).Settings(ctx); errors.Is(err, durableclause.ErrNoSchedule) {
 		return nil
 	}

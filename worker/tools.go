@@ -11,6 +11,7 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/tool"
 )
@@ -41,11 +42,11 @@ func ServeTools(ctx context.Context, client *durableclause.Client, tools ...tool
 	options.DisableWorkflowWorker = true
 	options.MaxConcurrentActivityTaskPollers = 2
 	for _, name := range names {
-		polling := worker.New(client.Temporal(), activities.ToolQueue(client.Options().TaskQueue, name), options)
-		polling.RegisterActivityWithOptions(w.world.RunTool, activity.RegisterOptions{Name: activities.RunToolName})
-		polling.RegisterActivityWithOptions(func(context.Context) (activities.Catalogue, error) {
-			return activities.Catalogue{Tools: w.Tools()}, nil
-		}, activity.RegisterOptions{Name: activities.ListToolsName})
+		polling := worker.New(client.Temporal(), api.ToolQueue(client.Options().TaskQueue, name), options)
+		polling.RegisterActivityWithOptions(w.world.RunTool, activity.RegisterOptions{Name: api.RunToolName})
+		polling.RegisterActivityWithOptions(func(context.Context) (api.Catalogue, error) {
+			return api.Catalogue{Tools: w.Tools()}, nil
+		}, activity.RegisterOptions{Name: api.ListToolsName})
 		if err := w.poll(polling); err != nil {
 			return nil, err
 		}

@@ -17,13 +17,13 @@ import (
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/calls"
 	"github.com/durableclause/durableclause/internal/heartbeat"
 	"github.com/durableclause/durableclause/internal/live"
-	"github.com/durableclause/durableclause/internal/replay/machines"
+	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/telemetry"
 	"github.com/durableclause/durableclause/tool"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 const (
@@ -99,7 +99,7 @@ func Start(ctx context.Context, client *durableclause.Client, options Options) (
 	if err != nil {
 		return nil, err
 	}
-	if w.has(workflows.WorkflowsRole) {
+	if w.has(api.WorkflowsRole) {
 		polling := worker.New(client.Temporal(), client.Options().TaskQueue, w.temporalOptions())
 		w.register(polling)
 		if err := w.poll(polling); err != nil {
@@ -133,7 +133,7 @@ func New(ctx context.Context, client *durableclause.Client, options Options) (*W
 		worker.SetStickyWorkflowCacheSize(cached)
 	}
 	// The machine of a long run outlives its place in the cache, since it is costly to build again.
-	w.world.Machines = machines.NewPool(cmp.Or(options.Memory, DefaultMemory), cached+DefaultCachedRuns)
+	w.world.Machines = replay.NewPool(cmp.Or(options.Memory, DefaultMemory), cached+DefaultCachedRuns)
 	w.world.Lines = limits.New(limits.Options{
 		Client: client.Temporal(), Namespace: connection.Temporal.Namespace, TaskQueue: connection.TaskQueue, Limits: options.Limits, Log: w.options.Log,
 	})
@@ -174,7 +174,7 @@ func assemble(ctx context.Context, client *durableclause.Client, options Options
 	options.HeartbeatTimeout = cmp.Or(options.HeartbeatTimeout, DefaultHeartbeatTimeout)
 	options.Roles = slices.Compact(slices.Sorted(slices.Values(options.Roles)))
 	if len(options.Roles) == 0 {
-		options.Roles = workflows.Roles
+		options.Roles = api.Roles
 	}
 	w := &Worker{client: client, options: options, handBack: make(chan struct{})}
 	w.life, w.end = context.WithCancelCause(context.Background())

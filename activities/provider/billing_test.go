@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
@@ -79,8 +80,8 @@ func TestAStreamThatNeverEndsIsCut(t *testing.T) {
 		"text":      {repeated: text, tokens: 5_000_000, says: "more than any model writes"},
 		"reasoning": {data(modeltest.Delta(`{"reasoning_content":"` + piece + `"}`)), provider.Request{Affordable: 50_000}, 50_000, "budget"},
 		"arguments": {data(modeltest.Delta(`{"tool_calls":[{"function":{"name":"f","arguments":"` + piece + `"}}]}`)), provider.Request{Affordable: 50_000}, 50_000, "budget"},
-		"responses": {data(`{"type":"response.function_call_arguments.delta","delta":"` + piece + `"}`), provider.Request{Settings: provider.Settings{Name: "azure:gpt-6-luna"}, Affordable: 50_000}, 50_000, "budget"},
-		"a limit":   {text, provider.Request{Settings: provider.Settings{MaxTokens: 1000}}, 4000 + 1<<16, "limit on output"},
+		"responses": {data(`{"type":"response.function_call_arguments.delta","delta":"` + piece + `"}`), provider.Request{Settings: api.Model{Name: "azure:gpt-6-luna"}, Affordable: 50_000}, 50_000, "budget"},
+		"a limit":   {text, provider.Request{Settings: api.Model{MaxTokens: 1000}}, 4000 + 1<<16, "limit on output"},
 		"comments":  {repeated: strings.Repeat(": wait\n", 1000), says: "added nothing"},
 	} {
 		r := newRig(t, func(w http.ResponseWriter, request *http.Request) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
@@ -19,7 +20,7 @@ func nextTurn(model string, reply *effect.Reply) provider.Request {
 	for _, call := range reply.Calls {
 		messages = append(messages, effect.Message{Role: effect.ToolOutput, CallID: call.ID, Content: "seen"})
 	}
-	request := provider.Request{Settings: provider.Settings{Name: model}, Tools: lookTool}
+	request := provider.Request{Settings: api.Model{Name: model}, Tools: lookTool}
 	stored, _ := json.Marshal(messages)
 	_ = json.Unmarshal(stored, &request.Messages)
 	return request
@@ -56,7 +57,7 @@ func TestEchoesGoBackOnlyToTheModelThatMadeThem(t *testing.T) {
 	} {
 		const start = `{"role":"assistant","content":"","tool_calls":[` + call
 		r := newRig(t, ending("stop", c.deltas...))
-		reply := r.mustAsk(provider.Request{Settings: provider.Settings{Name: c.model}})
+		reply := r.mustAsk(provider.Request{Settings: api.Model{Name: c.model}})
 		for model, want := range map[string]string{
 			c.model:                      c.want,
 			"gpt-4o":                     `}]}`,
@@ -165,7 +166,7 @@ func TestATaskGoesThroughTheResponsesAPI(t *testing.T) {
 	), modeltest.Frames(`{"type":"response.incomplete","response":{"incomplete_details":{"reason":"max_output_tokens"}}}`),
 		modeltest.Frames(`{"type":"response.failed","response":{"error":{"code":"context_length_exceeded","message":"Too long."}}}`))
 	const model = "azure:gpt-6-sol"
-	reply := r.mustAsk(provider.Request{Settings: provider.Settings{Name: model}})
+	reply := r.mustAsk(provider.Request{Settings: api.Model{Name: model}})
 	if want := (effect.Usage{InputTokens: 20, OutputTokens: 10, TotalTokens: 30, CacheReadTokens: 8, ReasoningTokens: 6}); reply.Usage != want || reply.Model != "gpt-6-sol-1" {
 		t.Errorf("got %+v", reply)
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 )
 
@@ -27,7 +28,7 @@ type manner struct {
 }
 
 // usualManner is what is known of a model from its provider and its name.
-func usualManner(to route, s Settings) manner {
+func usualManner(to route, s api.Model) manner {
 	name := strings.TrimPrefix(strings.ToLower(path.Base(to.model)), "ft:")
 	version, isGPT := gptVersion(name)
 	var (

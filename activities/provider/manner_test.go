@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
@@ -50,7 +51,7 @@ func TestEachFamilyGetsTheParametersThatItTakes(t *testing.T) {
 		{"ollama:qwen3:8b", "minimal", 0, `{"reasoning_effort":"low","temperature":0}`},
 		{"llamacpp:any", "none", 0, `{"chat_template_kwargs":{"enable_thinking":false},"temperature":0}`},
 	} {
-		r.mustAsk(provider.Request{Settings: provider.Settings{Name: c.name, Reasoning: c.reasoning, MaxTokens: c.limit, Temperature: new(0.0)}})
+		r.mustAsk(provider.Request{Settings: api.Model{Name: c.name, Reasoning: c.reasoning, MaxTokens: c.limit, Temperature: new(0.0)}})
 		if got := r.parameters(); got != c.want {
 			t.Errorf("%s at %q sent %s, want %s", c.name, c.reasoning, got, c.want)
 		}
@@ -70,7 +71,7 @@ func TestARefusedParameterIsMendedOnceForAll(t *testing.T) {
 	} {
 		r := newRig(t, modeltest.Fail(400, "", complaint), sayInEitherAPI)
 		for range 2 {
-			r.mustAsk(provider.Request{Settings: provider.Settings{Name: "azure:mine", Reasoning: "max", MaxTokens: 99, Temperature: new(1.0)}})
+			r.mustAsk(provider.Request{Settings: api.Model{Name: "azure:mine", Reasoning: "max", MaxTokens: 99, Temperature: new(1.0)}})
 			if got := r.parameters(); got != want {
 				t.Errorf("after %q sent %s, want %s", complaint, got, want)
 			}
@@ -83,7 +84,7 @@ func TestARefusedParameterIsMendedOnceForAll(t *testing.T) {
 
 func TestMendingEnds(t *testing.T) {
 	r := newRig(t, modeltest.Fail(400, "", "unsupported: temperature, max_completion_tokens, stream_options, reasoning_content, signature missing"))
-	_, err := r.ask(provider.Request{Settings: provider.Settings{Reasoning: "max"}})
+	_, err := r.ask(provider.Request{Settings: api.Model{Reasoning: "max"}})
 	if count := len(r.server.Requests("")); err == nil || count > 12 || r.sent()["stream_options"] != nil {
 		t.Errorf("got %v after %d requests, the last being %s", err, count, r.last().Body)
 	}
@@ -91,7 +92,7 @@ func TestMendingEnds(t *testing.T) {
 
 func TestOneRunsOptionsTeachNothingAboutAnothers(t *testing.T) {
 	r := newRig(t, modeltest.Fail(400, "", "`temperature` and `top_p` cannot both be specified"), modeltest.Say("hi"))
-	settings := provider.Settings{Temperature: new(0.5), Reasoning: "low", Options: json.RawMessage(`{"top_p":0.9,"reasoning_effort":"odd"}`)}
+	settings := api.Model{Temperature: new(0.5), Reasoning: "low", Options: json.RawMessage(`{"top_p":0.9,"reasoning_effort":"odd"}`)}
 	r.mustAsk(provider.Request{Settings: settings})
 	if r.parameters() != `{"reasoning_effort":"odd","top_p":0.9}` {
 		t.Errorf("with options, sent %s", r.parameters())
@@ -104,16 +105,16 @@ func TestOneRunsOptionsTeachNothingAboutAnothers(t *testing.T) {
 }
 
 func TestSettingsAreChecked(t *testing.T) {
-	options := func(text string) provider.Settings { return provider.Settings{Options: json.RawMessage(text)} }
+	options := func(text string) api.Model { return api.Model{Options: json.RawMessage(text)} }
 	for _, c := range []struct {
-		settings provider.Settings
+		settings api.Model
 		want     string
 	}{
-		{provider.Settings{Temperature: new(2.0), Reasoning: "none"}, ""},
+		{api.Model{Temperature: new(2.0), Reasoning: "none"}, ""},
 		{options(`{"seed":1,"provider":{"sort":"price"},"extra_body":{"google":{}}}`), ""},
-		{provider.Settings{Temperature: new(math.NaN())}, "from 0 to 2"},
-		{provider.Settings{MaxTokens: -1}, "negative"},
-		{provider.Settings{Reasoning: "HIGH"}, "one of none, minimal"},
+		{api.Model{Temperature: new(math.NaN())}, "from 0 to 2"},
+		{api.Model{MaxTokens: -1}, "negative"},
+		{api.Model{Reasoning: "HIGH"}, "one of none, minimal"},
 		{options(`[1]`), "JSON object"},
 		{options(`null`), "JSON object"},
 		{options(`{"stop":"` + strings.Repeat("x", 20000) + `"}`), "16 KiB"},

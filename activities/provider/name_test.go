@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
 
@@ -110,7 +111,7 @@ func TestEachKeyGoesOnlyToItsOwnAddress(t *testing.T) {
 	r := newRig(t, modeltest.Say("hi"))
 	for _, p := range provider.Catalogue {
 		const id = "../../other?x=#@"
-		r.mustAsk(provider.Request{Settings: provider.Settings{Name: string(p.Name) + ":" + id}})
+		r.mustAsk(provider.Request{Settings: api.Model{Name: string(p.Name) + ":" + id}})
 		address, _ := p.Address(r.client.Accounts[p.Name].BaseURL)
 		if got := r.last(); r.server.URL+got.RequestURI != address+"/chat/completions" || got.Header.Get("Authorization") != "Bearer "+keyOf(p.Name) ||
 			string(r.sent()["model"]) != modeltest.Quote(id) {

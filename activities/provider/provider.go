@@ -12,13 +12,14 @@ import (
 
 	openai "github.com/sashabaranov/go-openai"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/awake"
 )
 
 // Request is one turn.
 type Request struct {
-	Settings Settings
+	Settings api.Model
 	Messages []effect.Message
 	// Images holds the bytes of the messages' images, by their Blob.
 	Images map[string][]byte

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
@@ -225,7 +226,7 @@ func TestMissingSettingsAreNamed(t *testing.T) {
 	r := newRig(t, modeltest.Say("hi"))
 	delete(r.client.Accounts, provider.Anthropic)
 	for name, setting := range map[string]string{"": "DCCTL_MODEL", "anthropic:claude-haiku-4-5": "ANTHROPIC_API_KEY"} {
-		_, err := r.client.Complete(t.Context(), provider.Request{Settings: provider.Settings{Name: name}}, nil)
+		_, err := r.client.Complete(t.Context(), provider.Request{Settings: api.Model{Name: name}}, nil)
 		if failure, ok := errors.AsType[*provider.Failure](err); !ok || failure.Kind != provider.NotConfigured || !strings.Contains(failure.Message, setting) {
 			t.Errorf("got %#v, want a lasting failure that names %s", err, setting)
 		}

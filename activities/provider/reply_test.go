@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 )
@@ -138,7 +139,7 @@ func TestAContextThatIsTooLongIsRecognised(t *testing.T) {
 		"a limit that fills the window": {bad("This model's maximum context length is 6048 tokens. However, you requested 6616 tokens (568 in the messages, 6048 in the completion)."),
 			6048, provider.BadRequest, 0},
 	} {
-		_, _, err := complete(t, c.response, provider.Request{Settings: provider.Settings{MaxTokens: c.limit}})
+		_, _, err := complete(t, c.response, provider.Request{Settings: api.Model{MaxTokens: c.limit}})
 		if failure, ok := errors.AsType[*provider.Failure](err); !ok || failure.Kind != c.kind || failure.Window != c.window || c.kind == tooLong && failure.Passing() {
 			t.Errorf("%s: got %#v, want %s with a window of %d", name, err, c.kind, c.window)
 		}
@@ -158,7 +159,7 @@ func FuzzResponse(f *testing.F) {
 		r := rig{t, server, &provider.Client{}}
 		r.client.Accounts = map[provider.Name]provider.Account{provider.Azure: {Key: key, BaseURL: server.URL}}
 		model := map[bool]string{false: "small", true: "gpt-6-sol"}[responses]
-		reply, err := r.ask(provider.Request{Settings: provider.Settings{Name: model}})
+		reply, err := r.ask(provider.Request{Settings: api.Model{Name: model}})
 		if err != nil {
 			if kindOf(err) == "" {
 				t.Fatalf("got %#v", err)

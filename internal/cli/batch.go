@@ -220,7 +220,11 @@ The batch keeps its id, and may be open, paused or ended. Flags that are not giv
 				return err
 			}
 			return a.launchBatch(ctx, s, j.needed, &flags, args[0], func(client *durableclause.Client) error {
-				return client.Batch(args[0]).Retry(ctx, j.BatchSettings)
+				err := client.Batch(args[0]).Retry(ctx, j.BatchSettings)
+				if spent, ok := errors.AsType[*durableclause.BudgetError](err); ok {
+					return usageError(errors.New(spent.Report()))
+				}
+				return err
 			})
 		}),
 	}

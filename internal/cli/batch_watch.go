@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 const (
@@ -149,7 +149,7 @@ func (v *batchView) show(state durableclause.BatchState, now time.Time) {
 	if state.Paused != "" && state.Paused != v.last.Paused {
 		v.screen.Line(terminal.Bold, "The batch is paused: "+terminal.OneLine(state.Paused))
 		advice := "To go on: " + dcctlLine("batch", "resume", v.id)
-		if state.Paused != workflows.PausedByRequest {
+		if state.Paused != api.PausedByRequest {
 			advice += fmt.Sprintf("  or  %s --skill FILE\nTo change the local worker's key first: dcctl up --restart", dcctlLine("batch", "retry", v.id))
 		}
 		v.screen.Line(terminal.Plain, advice)

@@ -4,11 +4,11 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 func TestTheStatusLineKeepsTheTimeLeft(t *testing.T) {
-	state := durableclause.BatchState{Rows: workflows.RowCounts{Total: 5000, Completed: 2500, Failed: 12}, Usage: workflows.Tally{Tokens: 1_200_000, Cost: 3.5}}
+	state := durableclause.BatchState{Rows: api.RowCounts{Total: 5000, Completed: 2500, Failed: 12}, Usage: api.Tally{Tokens: 1_200_000, Cost: 3.5}}
 	for columns, want := range map[int]string{
 		100: "█████░░░░░ 2500/5000 done · 12 failed · 0 waiting · 1.2M tokens · cost 3.50 · 31m left",
 		80:  "2500/5000 done · 12 failed · 0 waiting · 1.2M tokens · cost 3.50 · 31m left",

@@ -14,12 +14,12 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/worker"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 var errNoStack = exitError{exitUnreachable, errors.New("this build of dcctl has no local stack; set TEMPORAL_ADDRESS or TEMPORAL_PROFILE, or run 'dcctl up' with the full build")}
@@ -78,7 +78,7 @@ func explainNamespace(namespace string, err error) error {
 	if !ok || !unknownAttribute.MatchString(invalid.Message) {
 		return err
 	}
-	for _, key := range workflows.Attributes {
+	for _, key := range api.Attributes {
 		if strings.Contains(invalid.Message, key.GetName()) {
 			return exitError{exitUnreachable, fmt.Errorf("the namespace %s lacks the search attribute %s; start 'dcctl worker', which adds those that dcctl needs, and try again. "+
 				"If it may not, add them as docs/cluster.md says", namespace, key.GetName())}

@@ -11,9 +11,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // dialogue puts a followed run's requests to the person at the terminal, or says how to settle them.
@@ -31,7 +31,7 @@ type dialogue struct {
 	keyboard *terminal.Keyboard
 	editor   terminal.Editor
 	// unsettled holds the kinds of the requests whose end is yet to be told. This person's own answers are not.
-	unsettled map[string]workflows.RequestKind
+	unsettled map[string]api.RequestKind
 }
 
 func (d *dialogue) notice(ctx context.Context, e event.Event) {
@@ -39,9 +39,9 @@ func (d *dialogue) notice(ctx context.Context, e event.Event) {
 	d.showHeld()
 	switch e.Type {
 	case event.ApprovalRequired, event.InputRequired:
-		request := durableclause.Request{ID: e.Request, Kind: workflows.InputRequest, Prompt: e.Prompt, Command: e.ToolSummary, Branch: e.Branch}
+		request := durableclause.Request{ID: e.Request, Kind: api.InputRequest, Prompt: e.Prompt, Command: e.ToolSummary, Branch: e.Branch}
 		if e.Type == event.ApprovalRequired {
-			request.Kind = workflows.ApprovalRequest
+			request.Kind = api.ApprovalRequest
 		}
 		d.unsettled[request.ID] = request.Kind
 		d.queue = append(d.queue, request)
@@ -123,7 +123,7 @@ func (d *dialogue) keys() <-chan []byte {
 }
 
 func (d *dialogue) prompt() string {
-	if d.request.Kind == workflows.ApprovalRequest {
+	if d.request.Kind == api.ApprovalRequest {
 		return "Run it? [y/n] "
 	}
 	return "> "
@@ -163,12 +163,12 @@ func (d *dialogue) hear(ctx context.Context, burst []byte, ok bool) {
 
 func (d *dialogue) settle(ctx context.Context, text string) {
 	// A reply that could not be sent stays in the editor; a y must be typed again.
-	if d.request.Kind == workflows.ApprovalRequest {
+	if d.request.Kind == api.ApprovalRequest {
 		d.editor = terminal.Editor{}
 	}
 	var err error
 	switch word := strings.ToLower(strings.TrimSpace(text)); {
-	case d.request.Kind == workflows.InputRequest:
+	case d.request.Kind == api.InputRequest:
 		_, err = d.run.Reply(ctx, d.request.ID, text)
 	case word == "y" || word == "yes":
 		_, err = d.run.Approve(ctx, d.request.ID, userName(), "")
@@ -189,7 +189,7 @@ func (d *dialogue) settle(ctx context.Context, text string) {
 }
 
 func describeRequest(request durableclause.Request) string {
-	if request.Kind == workflows.InputRequest {
+	if request.Kind == api.InputRequest {
 		// The margin keeps a model's question from passing for dcctl's own words.
 		return "Question (" + request.ID + "):\n  │ " + strings.ReplaceAll(strings.TrimSpace(request.Prompt), "\n", "\n  │ ")
 	}
@@ -201,7 +201,7 @@ func describeToFit(request durableclause.Request, size terminal.Size) string {
 	text := describeRequest(request)
 	// The prompt, or how to answer, takes up to this many rows below.
 	const rowsBelow = 3
-	if request.Kind == workflows.ApprovalRequest && size.RowsOf(text)+rowsBelow > size.Rows {
+	if request.Kind == api.ApprovalRequest && size.RowsOf(text)+rowsBelow > size.Rows {
 		text += fmt.Sprintf("\nThe command is taller than the screen. It has %d characters, and starts:\n  $ %.*s…",
 			utf8.RuneCountInString(request.Command), 2*size.Columns, terminal.OneLine(terminal.SpellBlanks(request.Command)))
 	}
@@ -209,18 +209,18 @@ func describeToFit(request durableclause.Request, size terminal.Size) string {
 }
 
 func howToSettle(run string, request durableclause.Request) string {
-	if request.Kind == workflows.InputRequest {
+	if request.Kind == api.InputRequest {
 		return "To answer: " + dcctlLine(request.ReplyWords(run)...)
 	}
 	return "To answer: " + dcctlLine("approve", run, request.ID) + "  or  " + dcctlLine("deny", run, request.ID)
 }
 
-func describeSettlement(e event.Event, kind workflows.RequestKind) string {
+func describeSettlement(e event.Event, kind api.RequestKind) string {
 	text := strings.TrimSuffix("Approved by "+e.By, " by ")
 	switch {
 	case e.Approved == nil || !*e.Approved:
 		text = strings.TrimSuffix(strings.TrimSuffix("Denied by "+e.By, " by ")+": "+e.Reason, ": ")
-	case kind == workflows.InputRequest:
+	case kind == api.InputRequest:
 		text = "Reply: " + cmp.Or(e.Content, "(empty)")
 	}
 	if e.Branch != "" {

@@ -11,12 +11,12 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/settings"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 const (
@@ -82,7 +82,7 @@ func checkToolCalling(ctx context.Context, s settings.Settings, found servers) f
 func tryDirectly(ctx context.Context, s settings.Settings) error {
 	client := provider.Client{Access: s.Provider()}
 	reply, err := client.Complete(ctx, provider.Request{
-		Settings: provider.Settings{Name: s.Model},
+		Settings: api.Model{Name: s.Model},
 		Messages: []effect.Message{{Role: effect.User, Content: trialPrompt}},
 		Tools:    []effect.Tool{{Name: "finish", Description: "Ends the test.", Parameters: json.RawMessage(trialSchema)}},
 		Label:    "doctor",
@@ -102,7 +102,7 @@ func tryOnWorker(ctx context.Context, client *durableclause.Client, model string
 	source := fmt.Sprintf("agent_main :- catch((prompt(%q, string(Word)), Word \\== \"\", answer(\"\")), error(model_error(Kind, Why), _), answer(\"{Kind} {Why}\")).", trialPrompt)
 	run, err := client.Submit(ctx, durableclause.NewID(name), durableclause.Input{
 		Skill: engine.Skill{Name: name, Files: map[string]string{name: source}}, Inputs: engine.Inputs{MaxTurns: 1},
-		Model: provider.Settings{Name: model}, Budget: workflows.Budget{TimeoutSeconds: modelPatience.Seconds()},
+		Model: api.Model{Name: model}, Budget: api.Budget{TimeoutSeconds: modelPatience.Seconds()},
 	})
 	if err != nil {
 		return err

@@ -11,12 +11,12 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/payloads"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // serverPatience is how long a server or a worker has to answer.
@@ -180,14 +180,14 @@ func awaitFleet(ctx context.Context, s settings.Settings, client *durableclause.
 	// A worker that has just started may not have polled yet.
 	const looks, lookEvery = 12, 250 * time.Millisecond
 	for look := 1; ; look++ {
-		found, err := findFleet(ctx, client, workflows.Roles)
+		found, err := findFleet(ctx, client, api.Roles)
 		err = cmp.Or(err, found.checkBlobs(s))
 		switch {
 		case err != nil || len(found.missing) == 0:
 			return err
 		case look < looks:
 			time.Sleep(lookEvery)
-		case len(found.missing) == len(workflows.Roles):
+		case len(found.missing) == len(api.Roles):
 			return fmt.Errorf("none listens on the task queue %s", found.queue)
 		default:
 			return fmt.Errorf("none with the role %s listens on the task queue %s", joinRoles(found.missing, " or "), found.queue)

@@ -12,20 +12,20 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/settings"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // fleet is who listens on a task queue, for the roles that were asked about.
 type fleet struct {
 	queue   string
-	missing []workflows.Role
+	missing []api.Role
 	hosts   []string
 }
 
-func findFleet(ctx context.Context, client *durableclause.Client, roles []workflows.Role) (fleet, error) {
+func findFleet(ctx context.Context, client *durableclause.Client, roles []api.Role) (fleet, error) {
 	listeners := make([][]durableclause.Listener, len(roles))
 	var asking errgroup.Group
 	for i, role := range roles {
@@ -51,7 +51,7 @@ func findFleet(ctx context.Context, client *durableclause.Client, roles []workfl
 	return found, nil
 }
 
-func joinRoles(roles []workflows.Role, separator string) string {
+func joinRoles(roles []api.Role, separator string) string {
 	names := make([]string, len(roles))
 	for i, role := range roles {
 		names[i] = string(role)
@@ -72,13 +72,13 @@ func (f fleet) checkBlobs(s settings.Settings) error {
 }
 
 // roles returns those that a run cannot do without.
-func (n needs) roles() []workflows.Role {
-	roles := []workflows.Role{workflows.WorkflowsRole}
+func (n needs) roles() []api.Role {
+	roles := []api.Role{api.WorkflowsRole}
 	if n.model != "" {
-		roles = append(roles, workflows.ModelRole)
+		roles = append(roles, api.ModelRole)
 	}
 	if n.tools {
-		roles = append(roles, workflows.ToolsRole)
+		roles = append(roles, api.ToolsRole)
 	}
 	return roles
 }
@@ -92,7 +92,7 @@ func (a *app) explainSilence(ctx context.Context, s settings.Settings, client *d
 		select {
 		case <-ctx.Done():
 		case <-time.After(silence):
-			if listeners, err := client.Listeners(ctx, workflows.WorkflowsRole); err == nil && len(listeners) == 0 {
+			if listeners, err := client.Listeners(ctx, api.WorkflowsRole); err == nil && len(listeners) == 0 {
 				a.noteAside(fmt.Sprintf("no worker with the role workflows is listening on the task queue %s at %s; 'dcctl worker' starts one.", client.Options().TaskQueue, s.DescribeTemporal()))
 			}
 		}

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 const redrawEvery = 100 * time.Millisecond
@@ -134,7 +134,7 @@ func (a *app) follow(ctx context.Context, run *durableclause.Run, options follow
 		}
 	}()
 	view := &progress{screen: a.screen, verbose: options.verbose}
-	dialogue := &dialogue{app: a, run: run, interactive: !options.json && a.screen.Live() && isTerminal(a.Stdin), unsettled: map[string]workflows.RequestKind{}}
+	dialogue := &dialogue{app: a, run: run, interactive: !options.json && a.screen.Live() && isTerminal(a.Stdin), unsettled: map[string]api.RequestKind{}}
 	if !options.json {
 		dialogue.view = view
 	}

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 var errEmptyID = errors.New("the run's id is empty")
@@ -103,7 +103,7 @@ Flags that are not given stay as they were. A fork's files go back to no folder;
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.branch(command.Context(), &options, args[0], func(run *durableclause.Run, input durableclause.Input) (*durableclause.Run, error) {
 				if !command.Flags().Changed("at") {
-					return run.Fork(command.Context(), options.id, input, workflows.MaxSteps)
+					return run.Fork(command.Context(), options.id, input, api.MaxSteps)
 				}
 				if err := checkStep(command.Context(), run, at); err != nil {
 					return nil, err

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 type inboxItem struct {
@@ -76,7 +76,7 @@ func (o inboxOptions) check(canAsk, matches bool) error {
 }
 
 func (o inboxOptions) wants(request durableclause.Request) bool {
-	isQuestion := request.Kind == workflows.InputRequest
+	isQuestion := request.Kind == api.InputRequest
 	text := request.Command
 	if isQuestion {
 		text = request.Prompt

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/jsonterm"
 	"github.com/durableclause/durableclause/internal/stack/settings"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // jobFlags set what a batch or a schedule runs. Whatever is not given stays as it was.
@@ -32,8 +32,8 @@ func (f *jobFlags) add(command *cobra.Command) {
 	f.runFlags.add(command)
 	flags := command.Flags()
 	flags.StringArrayVar(&f.args, "arg", nil, "give `COLUMN` to agent_main as its next argument (default: the columns named as its variables)")
-	flags.IntVar(&f.concurrency, "concurrency", workflows.DefaultConcurrency, "the most rows that run at once")
-	flags.IntVar(&f.rowCalls, "row-calls", workflows.DefaultBudgetCalls, "the most model calls of one row")
+	flags.IntVar(&f.concurrency, "concurrency", api.DefaultConcurrency, "the most rows that run at once")
+	flags.IntVar(&f.rowCalls, "row-calls", api.DefaultBudgetCalls, "the most model calls of one row")
 	for _, name := range []string{"budget-calls", "budget-tokens", "budget-cost"} {
 		flags.Lookup(name).Usage += "; with rows, all of them together"
 	}
@@ -105,7 +105,7 @@ func (a *app) loadJob(s settings.Settings, f *jobFlags, source jobSource, j job)
 	}
 	a.note(f.context.notes...)
 	j.needed = needsOf(program, j.Run)
-	j.Budget = workflows.Tally{Calls: budget.Calls, Tokens: budget.Tokens, Cost: budget.Cost}
+	j.Budget = api.Tally{Calls: budget.Calls, Tokens: budget.Tokens, Cost: budget.Cost}
 	budget.Calls = rowCalls
 	budget.Tokens = 0
 	budget.Cost = 0
@@ -171,13 +171,13 @@ func (f *jobFlags) applyToBatch(settings *durableclause.BatchSettings) {
 // describeSpendingLimit says the most that a batch can spend.
 func describeSpendingLimit(j job) string {
 	rows := len(j.rows.Rows)
-	atOnce := min(cmp.Or(j.Concurrency, workflows.DefaultConcurrency), len(j.rows.Rows))
+	atOnce := min(cmp.Or(j.Concurrency, api.DefaultConcurrency), len(j.rows.Rows))
 	text := fmt.Sprintf("%s, %d at a time. ", plural(rows, "row"), atOnce)
 	if j.needed.model == "" {
 		return text + "The skill calls no model."
 	}
-	rowCalls := cmp.Or(j.Run.Budget.Calls, workflows.DefaultBudgetCalls)
-	if j.Budget == (workflows.Tally{}) {
+	rowCalls := cmp.Or(j.Run.Budget.Calls, api.DefaultBudgetCalls)
+	if j.Budget == (api.Tally{}) {
 		return text + fmt.Sprintf("They can make at most %d model calls, %d each; --budget-calls, --budget-tokens or --budget-cost sets less.", rows*rowCalls, rowCalls)
 	}
 	text += fmt.Sprintf("They can make at most %s", plural(min(cmp.Or(j.Budget.Calls, rows*rowCalls), rows*rowCalls), "model call"))

@@ -14,25 +14,24 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/webhook"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // runFlags set a run's model, budgets and rules.
 type runFlags struct {
 	set                      *pflag.FlagSet
-	model                    provider.Settings
+	model                    api.Model
 	temperature              float64
 	maxTurns                 int
-	budget                   workflows.Budget
+	budget                   api.Budget
 	policy                   hosttool.Policy
 	timeout, approvalTimeout time.Duration
-	job                      workflows.Job
+	job                      api.Job
 	options                  string
 	context                  contextFlags
 }
@@ -47,7 +46,7 @@ func (f *runFlags) add(command *cobra.Command) {
 	flags.StringVar(&f.options, "provider-options", "", "add the fields of this `JSON` object to each request")
 	f.context.add(flags)
 	flags.IntVar(&f.maxTurns, "max-turns", engine.DefaultMaxTurns, "the most model turns of one task")
-	flags.IntVar(&f.budget.Calls, "budget-calls", workflows.DefaultBudgetCalls, "the most model calls of the run")
+	flags.IntVar(&f.budget.Calls, "budget-calls", api.DefaultBudgetCalls, "the most model calls of the run")
 	flags.Var(tokenLimit(&f.budget.Tokens), "budget-tokens", "the most tokens of the run, give or take one call, or none")
 	flags.Var(costLimit(&f.budget.Cost), "budget-cost", "the most that the run may cost at the prices in the settings, give or take one call, or none")
 	flags.Var(timeLimit(&f.timeout), "timeout", "the longest that the run may be open, waits included, or none")
@@ -132,7 +131,7 @@ func (f *runFlags) complete(s settings.Settings, program *engine.Program, input 
 		}
 	}
 	if input.Budget.Prices == nil {
-		input.Budget.Prices = map[string]workflows.Price{}
+		input.Budget.Prices = map[string]api.Price{}
 	}
 	maps.Copy(input.Budget.Prices, s.Prices)
 	return input, errors.Join(program.CheckContext(input.Inputs), input.Check())

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }
@@ -82,7 +82,7 @@ func describeTokens(used effect.Usage) string {
 	return text
 }
 
-func describeSpending(spent workflows.Spending) string {
+func describeSpending(spent api.Spending) string {
 	text := fmt.Sprintf("%s, %d tokens (%s)", plural(spent.Calls, "call"), spent.TotalTokens, describeTokens(spent.Usage))
 	if spent.Cost > 0 {
 		text += fmt.Sprintf(", cost %.4f", spent.Cost)
@@ -93,7 +93,7 @@ func describeSpending(spent workflows.Spending) string {
 	return text
 }
 
-func describeUsage(usage workflows.Usage) string {
+func describeUsage(usage api.Usage) string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, share := range slices.Concat(usage.ByModel, usage.ByLine) {

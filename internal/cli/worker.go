@@ -9,9 +9,9 @@ import (
 	"go.temporal.io/sdk/log"
 
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/service"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 func (a *app) workerCommand() *cobra.Command {
@@ -72,7 +72,7 @@ func (a *app) work(ctx context.Context, own service.Settings) error {
 		return explainNamespace(cmp.Or(options.Temporal.Namespace, "default"), err)
 	}
 	defer client.Close()
-	switch callsModels, hasKey := slices.Contains(running.Roles(), workflows.ModelRole), !s.Provider().Reach().IsEmpty(); {
+	switch callsModels, hasKey := slices.Contains(running.Roles(), api.ModelRole), !s.Provider().Reach().IsEmpty(); {
 	case callsModels && !hasKey:
 		process.Log.Warn(provider.ErrNoAccess.Error() + ". Model calls will wait for a worker that has one.")
 	case hasKey && !callsModels:

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/storage/blob"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Answers are those of a schedule's latest firing. They are kept apart from its runs, which may be deleted before the next.
@@ -18,7 +18,7 @@ type Answers struct {
 
 // AnswerOwners name the two sets of blobs that hold a schedule's Answers in turn, so that a crash leaves the old or the new.
 func AnswerOwners(schedule string) []string {
-	return []string{fmt.Sprint(workflows.ScheduleOwner(schedule), "@1"), fmt.Sprint(workflows.ScheduleOwner(schedule), "@2")}
+	return []string{fmt.Sprint(api.ScheduleOwner(schedule), "@1"), fmt.Sprint(api.ScheduleOwner(schedule), "@2")}
 }
 
 // LatestAnswers returns a schedule's answers, which are empty at first.

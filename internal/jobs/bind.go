@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/check"
 	"github.com/durableclause/durableclause/engine/jsonterm"
 	"github.com/durableclause/durableclause/internal/sheet"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Wanted returns the keys of the columns that a skill can use.
@@ -30,8 +30,8 @@ func Wanted(program *engine.Program) (keys []string) {
 
 // Bind decides how rows reach a skill that is also given these parameters. Chosen names the columns that are its arguments, if any.
 // It refuses rows that lack what the skill always needs. Its notes tell of empty cells there.
-func Bind(program *engine.Program, params map[string]json.RawMessage, rows sheet.Table, chosen []string) (_ workflows.Binding, notes []string, err error) {
-	binding := workflows.Binding{Chosen: chosen, Defaulted: program.Defaulted()}
+func Bind(program *engine.Program, params map[string]json.RawMessage, rows sheet.Table, chosen []string) (_ api.Binding, notes []string, err error) {
+	binding := api.Binding{Chosen: chosen, Defaulted: program.Defaulted()}
 	if len(rows.Rows) == 0 {
 		return binding, nil, errors.New("there are no rows below the header")
 	}
@@ -75,7 +75,7 @@ func findColumn(columns []string, name string) int {
 	return slices.IndexFunc(columns, func(column string) bool { return name != "" && joined(column) == joined(name) })
 }
 
-func chooseEntry(program *engine.Program, columns []string, binding *workflows.Binding) (check.Entry, error) {
+func chooseEntry(program *engine.Program, columns []string, binding *api.Binding) (check.Entry, error) {
 	entries := program.Entries()
 	if binding.Chosen != nil || entries == nil {
 		if err := program.Accepts(len(binding.Chosen)); err != nil {
@@ -127,13 +127,13 @@ func linesWhere(rows sheet.Table, column int, is func(json.RawMessage) bool) str
 }
 
 // InputsOf returns what the skill is given for one row. A --param, or else the skill's default, takes the place of an empty cell.
-func InputsOf(settings workflows.BatchSettings, columns []string, row Row) engine.Inputs {
+func InputsOf(settings api.BatchSettings, columns []string, row Row) engine.Inputs {
 	inputs := settings.Run.Inputs
 	inputs.Args = nil
 	inputs.Params = map[string]json.RawMessage{}
 	maps.Copy(inputs.Params, settings.Run.Params)
 	if row.Previous != nil {
-		inputs.Params[workflows.PreviousAnswerParam] = jsonterm.Quote(*row.Previous)
+		inputs.Params[api.PreviousAnswerParam] = jsonterm.Quote(*row.Previous)
 	}
 	for i, cell := range row.Cells {
 		key := sheet.Key(columns[i])
@@ -148,7 +148,7 @@ func InputsOf(settings workflows.BatchSettings, columns []string, row Row) engin
 }
 
 // CheckParams returns an error if a single run lacks a parameter that its skill always reads.
-func CheckParams(input workflows.Input) error {
+func CheckParams(input api.Input) error {
 	program, err := engine.Load(input.Skill)
 	if err != nil {
 		return err
@@ -165,7 +165,7 @@ func CheckParams(input workflows.Input) error {
 
 // WithScheduleParams adds those that a firing fills in, as empty strings.
 func WithScheduleParams(given map[string]json.RawMessage) map[string]json.RawMessage {
-	params := map[string]json.RawMessage{workflows.ScheduledTimeParam: jsonterm.Quote(""), workflows.PreviousAnswerParam: jsonterm.Quote("")}
+	params := map[string]json.RawMessage{api.ScheduledTimeParam: jsonterm.Quote(""), api.PreviousAnswerParam: jsonterm.Quote("")}
 	maps.Copy(params, given)
 	return params
 }

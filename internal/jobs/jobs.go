@@ -6,15 +6,15 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/storage/blob"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Format is the version of the encoding of all that this package stores.
 const Format = 1
 
 type storable interface {
-	Table | []Row | workflows.Results | workflows.BatchInput | Answers
+	Table | []Row | api.ResultPage | api.BatchInput | Answers
 }
 
 type envelope[T storable] struct {
@@ -48,7 +48,7 @@ func Get[T storable](ctx context.Context, blobs blob.Store, hash string) (T, err
 func FilesOf(owner string) string { return owner + "@0" }
 
 // AllResults returns every result of a batch, newest first, from its latest stretch.
-func AllResults(ctx context.Context, blobs blob.Store, stretch workflows.Results) (results []workflows.RowResult, err error) {
+func AllResults(ctx context.Context, blobs blob.Store, stretch api.ResultPage) (results []api.RowResult, err error) {
 	for {
 		for i := len(stretch.Rows) - 1; i >= 0; i-- {
 			results = append(results, stretch.Rows[i])
@@ -56,7 +56,7 @@ func AllResults(ctx context.Context, blobs blob.Store, stretch workflows.Results
 		if stretch.Previous == "" {
 			return results, nil
 		}
-		stretch, err = Get[workflows.Results](ctx, blobs, stretch.Previous)
+		stretch, err = Get[api.ResultPage](ctx, blobs, stretch.Previous)
 		if err != nil {
 			return nil, err
 		}

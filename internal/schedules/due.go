@@ -13,8 +13,8 @@ import (
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/calendar"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // usualWait is how long a firing may wait for a worker before that counts as an outage.
@@ -22,7 +22,7 @@ const usualWait = 5 * time.Second
 
 // firing is one that Temporal has started, and that has no run yet.
 type firing struct {
-	workflows.Occasion
+	api.Occasion
 	remote      Remote
 	description *Description
 	times       *calendar.Times
@@ -33,19 +33,19 @@ type firing struct {
 
 // Confirm decides whether a firing gets a run. After an outage Temporal fires for the oldest missed time, and skips the others.
 // That firing is left out, and the schedule is triggered for the latest, which starts as soon as the first has ended.
-func (r Remote) Confirm(ctx context.Context, occasion workflows.Occasion, now time.Time) (workflows.Confirmation, error) {
+func (r Remote) Confirm(ctx context.Context, occasion api.Occasion, now time.Time) (api.Confirmation, error) {
 	description, err := r.Describe(ctx)
 	if _, isGone := errors.AsType[*serviceerror.NotFound](err); isGone {
-		return workflows.Confirmation{LeftOut: "the schedule was deleted"}, nil
+		return api.Confirmation{LeftOut: "the schedule was deleted"}, nil
 	}
 	if err != nil {
-		return workflows.Confirmation{}, err
+		return api.Confirmation{}, err
 	}
 	spec := description.GetSchedule().GetSpec()
 	times, err := calendar.Of(spec)
 	if err != nil {
 		// This worker does not know the zone, and trying again would only hold the schedule up.
-		return workflows.Confirmation{TimeZone: occasion.TimeZone}, nil //nolint:nilerr // The firing goes ahead as Temporal made it.
+		return api.Confirmation{TimeZone: occasion.TimeZone}, nil //nolint:nilerr // The firing goes ahead as Temporal made it.
 	}
 	f := firing{Occasion: occasion, remote: r, description: description, times: times, now: now}
 	var before *schedulepb.ScheduleActionResult
@@ -57,11 +57,11 @@ func (r Remote) Confirm(ctx context.Context, occasion workflows.Occasion, now ti
 		before = action
 	}
 	leftOut, err := f.whyLeftOut(ctx)
-	return workflows.Confirmation{LeftOut: leftOut, TimeZone: spec.GetTimezoneName()}, err
+	return api.Confirmation{LeftOut: leftOut, TimeZone: spec.GetTimezoneName()}, err
 }
 
 func (f firing) runOf(action *schedulepb.ScheduleActionResult) string {
-	return workflows.FiredID(f.Schedule, action.GetStartWorkflowResult().GetWorkflowId())
+	return api.FiredID(f.Schedule, action.GetStartWorkflowResult().GetWorkflowId())
 }
 
 func (f firing) whyLeftOut(ctx context.Context) (string, error) {
@@ -157,7 +157,7 @@ func (f firing) stoppedPrevious(ctx context.Context) (bool, error) {
 // isBackfill reports whether someone has asked for the firing's time. Temporal does not tell a workflow that.
 func (f firing) isBackfill(ctx context.Context, latest time.Time) (bool, error) {
 	jitter := f.description.GetSchedule().GetSpec().GetJitter().AsDuration()
-	covers := func(period workflows.Period) bool {
+	covers := func(period api.Period) bool {
 		return !f.Time.Before(period.Start.Add(-jitter)) && !f.Time.After(period.End)
 	}
 	if f.Time.Before(f.description.GetInfo().GetCreateTime().AsTime()) || slices.ContainsFunc(f.Backfills, covers) {
@@ -173,7 +173,7 @@ func (f firing) isBackfill(ctx context.Context, latest time.Time) (bool, error) 
 		}
 		for _, request := range patchIn(event).GetBackfillRequest() {
 			isEarlier := event.GetEventTime().AsTime().Before(f.Started)
-			if isEarlier && covers(workflows.Period{Start: request.GetStartTime().AsTime(), End: request.GetEndTime().AsTime()}) {
+			if isEarlier && covers(api.Period{Start: request.GetStartTime().AsTime(), End: request.GetEndTime().AsTime()}) {
 				return true, nil
 			}
 		}
@@ -186,7 +186,7 @@ func (f firing) looksLikeBackfill(ctx context.Context, latest time.Time) (bool, 
 	if f.description.GetSchedule().GetState().GetPaused() {
 		return true, nil
 	}
-	later, err := f.remote.workflow(ctx, workflows.FiringID(f.Schedule, latest))
+	later, err := f.remote.workflow(ctx, api.FiringID(f.Schedule, latest))
 	return later != nil && latest.After(f.Time), err
 }
 

@@ -15,9 +15,9 @@ import (
 	"sync"
 
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Addresses are where the stack's servers listen.
@@ -107,7 +107,7 @@ func telemetryVariables() string {
 }
 
 // Queue returns the task queue that the worker serves.
-func (f Fingerprint) Queue() string { return cmp.Or(f.TaskQueue, workflows.DefaultTaskQueue) }
+func (f Fingerprint) Queue() string { return cmp.Or(f.TaskQueue, api.DefaultTaskQueue) }
 
 // Difference says how a worker's settings stand to a shell's.
 type Difference struct {

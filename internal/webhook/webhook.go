@@ -23,8 +23,8 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause/activities/tools/web"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/storage/blob"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // SecretFile is in the worker's home.
@@ -68,7 +68,7 @@ type Sender struct {
 var chatMarkup = strings.NewReplacer("<", "‹", ">", "›", "@", "@\u200b")
 
 // SendWebhook is the activity that makes one attempt.
-func (s Sender) SendWebhook(ctx context.Context, webhook workflows.Webhook) error {
+func (s Sender) SendWebhook(ctx context.Context, webhook api.Webhook) error {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
 	rest := strings.TrimPrefix(webhook.Notice.Text, webhook.Notice.ID)
@@ -94,7 +94,7 @@ func (s Sender) SendWebhook(ctx context.Context, webhook workflows.Webhook) erro
 		temporal.ApplicationErrorOptions{NonRetryable: response.StatusCode == http.StatusGone})
 }
 
-func (s Sender) newRequest(ctx context.Context, id string, webhook workflows.Webhook) (*http.Request, error) {
+func (s Sender) newRequest(ctx context.Context, id string, webhook api.Webhook) (*http.Request, error) {
 	secret, err := Secret(s.Home)
 	if err != nil {
 		return nil, err

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/sleep"
 	"github.com/durableclause/durableclause/test/chaos/verdict"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // jobTimeout is how long a job may take before its runs count as lost.
@@ -97,7 +97,7 @@ func retry(ctx context.Context, try func() error) error {
 func (s *suite) runBatch(ctx context.Context, j job, sk skill, input durableclause.Input) error {
 	ids, cells := make([]string, j.rows), make([][]any, j.rows)
 	for i := range ids {
-		ids[i] = workflows.RowRunID(j.id, i+1, 1)
+		ids[i] = api.RowRunID(j.id, i+1, 1)
 		cells[i] = []any{ids[i]}
 	}
 	rows, err := durableclause.NewRows([]string{"run"}, cells...)

@@ -12,15 +12,8 @@ import (
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
-)
 
-// The names by which workers reach a gate.
-const (
-	// GateName is the workflow, which takes the model's name and whether it has a limit on calls at once.
-	GateName = "Gate"
-	// PauseSignal carries the end of a pause, and PauseMemo holds the latest of them.
-	PauseSignal = "pause"
-	PauseMemo   = "pausedUntil"
+	"github.com/durableclause/durableclause/api"
 )
 
 // askWithin bounds a request about a gate, and so what a worker's first call to a model may wait for it.
@@ -52,9 +45,9 @@ func (ls *Lines) tend(l *line) error {
 	}
 	ctx, cancel := context.WithTimeout(ls.life, askWithin)
 	defer cancel()
-	_, err = ls.options.Client.SignalWithStartWorkflow(ctx, l.name, PauseSignal, pause.UTC(), client.StartWorkflowOptions{
+	_, err = ls.options.Client.SignalWithStartWorkflow(ctx, l.name, api.PauseSignal, pause.UTC(), client.StartWorkflowOptions{
 		TaskQueue: ls.options.TaskQueue, Priority: temporal.Priority{PriorityKey: 1},
-	}, GateName, l.model, l.limit.CallsAtOnce > 0)
+	}, api.GateName, l.model, l.limit.CallsAtOnce > 0)
 	l.change(func(time.Time) {
 		l.open = l.open || err == nil
 		l.untold = l.untold || err != nil
@@ -83,13 +76,13 @@ func (ls *Lines) look(l *line) (closed *commonpb.WorkflowExecution, err error) {
 		pause  time.Time
 		server status
 	)
-	if !open && info.GetType().GetName() == GateName {
+	if !open && info.GetType().GetName() == api.GateName {
 		closed = info.GetExecution()
 	}
 	// Terminating the gate is how an operator ends a pause.
 	terminated := info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_TERMINATED
 	// A new gate has neither yet.
-	_ = converter.GetDefaultDataConverter().FromPayload(info.GetMemo().GetFields()[PauseMemo], &pause)
+	_ = converter.GetDefaultDataConverter().FromPayload(info.GetMemo().GetFields()[api.PauseMemo], &pause)
 	for _, serving := range gate.GetPendingActivities() {
 		_ = converter.GetDefaultDataConverter().FromPayloads(serving.GetHeartbeatDetails(), &server)
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 const (
@@ -100,7 +100,7 @@ func reportOn(ctx context.Context, run *durableclause.Run) (report, error) {
 		told.Answer = *state.Answer
 	}
 	for _, request := range state.Pending {
-		if request.Kind == workflows.InputRequest {
+		if request.Kind == api.InputRequest {
 			told.WaitingFor = append(told.WaitingFor, "a person's reply to: "+request.Prompt)
 		} else {
 			told.WaitingFor = append(told.WaitingFor, "a person's approval of: "+request.Command)

@@ -5,22 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
-
-// Match is an earlier result that answers a call. Histories record its JSON.
-type Match struct {
-	// Number is the result's in the run's list.
-	Number int `json:"number"`
-	// Run and Step say where the call was made.
-	Run   string          `json:"run"`
-	Step  int             `json:"step"`
-	Value json.RawMessage `json:"value"`
-	// Workspace is the root of the caller's files with the call's changes.
-	Workspace string `json:"workspace,omitempty"`
-}
 
 // Call is a tool call that a retry asks for.
 type Call struct {
@@ -33,7 +22,7 @@ type Call struct {
 
 // Find returns the result that answers a call, or nil if the call must be made.
 // Taken has the numbers of the results that other calls have been given, and that are not in the journal yet.
-func (r *Results) Find(ctx context.Context, call Call, taken []int) (*Match, error) {
+func (r *Results) Find(ctx context.Context, call Call, taken []int) (*api.ReusedResult, error) {
 	for _, number := range r.candidates(call.Branch, call.Fingerprint(), taken) {
 		result := r.list[number-1]
 		// A reply is also to what the person was shown before the question.
@@ -51,7 +40,7 @@ func (r *Results) Find(ctx context.Context, call Call, taken []int) (*Match, err
 		if err != nil {
 			return nil, err
 		}
-		return &Match{Number: number, Run: result.Run, Step: result.Step, Value: value, Workspace: root}, nil
+		return &api.ReusedResult{Number: number, Run: result.Run, Step: result.Step, Value: value, Workspace: root}, nil
 	}
 	return nil, nil
 }

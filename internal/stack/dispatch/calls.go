@@ -9,8 +9,7 @@ import (
 
 	"go.temporal.io/api/workflowservice/v1"
 
-	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 // Calls are those that workers have taken and not yet ended.
@@ -41,7 +40,7 @@ type inFlight struct {
 	lastPruned time.Time
 }
 
-var awaited = []string{activities.ModelTurnName, activities.RunToolName, activities.CollectCallName, workflows.SendWebhookName}
+var awaited = []string{api.ModelTurnName, api.RunToolName, api.CollectCallName, api.SendWebhookName}
 
 func (f *inFlight) observe(request, response any, now time.Time) {
 	switch response := response.(type) {
@@ -112,13 +111,13 @@ func (f *inFlight) count(now time.Time) Calls {
 	runs := map[string]bool{}
 	for _, c := range f.calls {
 		switch c.activity {
-		case activities.ModelTurnName:
+		case api.ModelTurnName:
 			counted.Model++
 			runs[c.run] = true
-		case activities.RunToolName, activities.CollectCallName:
+		case api.RunToolName, api.CollectCallName:
 			counted.Tool++
 			runs[c.run] = true
-		case workflows.SendWebhookName:
+		case api.SendWebhookName:
 			counted.Webhooks++
 		}
 	}

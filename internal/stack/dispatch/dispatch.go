@@ -14,8 +14,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/grpc"
 
-	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 const (
@@ -157,7 +156,7 @@ func isProgress(request, response any) bool {
 }
 
 // unpaid are the activities that say what a worker has, or let a run that is over end.
-var unpaid = []string{activities.ListToolsName, activities.DescribeSandboxName, activities.ReturnFilesName}
+var unpaid = []string{api.ListToolsName, api.DescribeSandboxName, api.ReturnFilesName}
 
 // queueWork keeps a worker from being handed at once the activities that it has just asked for.
 func queueWork(request *workflowservice.RespondWorkflowTaskCompletedRequest) {
@@ -171,14 +170,14 @@ func queueWork(request *workflowservice.RespondWorkflowTaskCompletedRequest) {
 
 // asksForWork reports whether a request, from dcctl, a program or the web UI, is one after which its sender expects runs to go on.
 func asksForWork(request any) bool {
-	jobs := []string{workflows.RunName, workflows.BatchName}
+	jobs := []string{api.RunName, api.BatchName}
 	switch request := request.(type) {
 	case *workflowservice.StartWorkflowExecutionRequest:
 		return slices.Contains(jobs, request.GetWorkflowType().GetName())
 	case *workflowservice.SignalWithStartWorkflowExecutionRequest:
 		return slices.Contains(jobs, request.GetWorkflowType().GetName())
 	case *workflowservice.SignalWorkflowExecutionRequest:
-		return request.GetSignalName() == workflows.ApprovalSignal || request.GetSignalName() == workflows.InputSignal
+		return request.GetSignalName() == api.ApprovalSignal || request.GetSignalName() == api.InputSignal
 	case *workflowservice.CreateScheduleRequest:
 		return !request.GetSchedule().GetState().GetPaused()
 	case *workflowservice.PatchScheduleRequest:

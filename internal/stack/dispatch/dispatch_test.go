@@ -15,9 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/durableclause/durableclause/activities"
-	"github.com/durableclause/durableclause/internal/jobs"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 type storedPause struct{ resumed atomic.Bool }
@@ -50,7 +48,7 @@ func send(t *testing.T, d *Dispatcher, request, response proto.Message) proto.Me
 }
 
 func handsOut(t *testing.T, d *Dispatcher) bool {
-	offered := task("offered", activities.PublishName, "run")
+	offered := task("offered", api.PublishName, "run")
 	return proto.Equal(send(t, d, &workflowservice.PollActivityTaskQueueRequest{}, offered), offered)
 }
 
@@ -69,13 +67,13 @@ func TestOnlyARequestForWorkEndsAPause(t *testing.T) {
 		request proto.Message
 		resumes bool
 	}{
-		"submit":           {start(workflows.RunName), true},
-		"approve":          {&workflowservice.SignalWorkflowExecutionRequest{SignalName: workflows.ApprovalSignal}, true},
+		"submit":           {start(api.RunName), true},
+		"approve":          {&workflowservice.SignalWorkflowExecutionRequest{SignalName: api.ApprovalSignal}, true},
 		"schedule trigger": {&workflowservice.PatchScheduleRequest{Patch: &schedulepb.SchedulePatch{TriggerImmediately: &schedulepb.TriggerImmediatelyRequest{}}}, true},
 		"schedule pause":   {&workflowservice.PatchScheduleRequest{Patch: &schedulepb.SchedulePatch{Pause: "why"}}, false},
-		"a firing":         {start(workflows.FireName), false},
-		"delete":           {start(jobs.DeleteLockName), false},
-		"batch pause":      {&workflowservice.SignalWorkflowExecutionRequest{SignalName: workflows.ControlSignal}, false},
+		"a firing":         {start(api.FireName), false},
+		"delete":           {start(api.DeleteLockName), false},
+		"batch pause":      {&workflowservice.SignalWorkflowExecutionRequest{SignalName: api.ControlSignal}, false},
 		"cancel":           {&workflowservice.RequestCancelWorkflowExecutionRequest{}, false},
 		"show":             {&workflowservice.QueryWorkflowRequest{}, false},
 	} {
@@ -85,11 +83,11 @@ func TestOnlyARequestForWorkEndsAPause(t *testing.T) {
 				d := New(pause)
 				defer d.Close()
 				send(t, d, test.request, nil)
-				got := []bool{!pause.IsPaused(), handsOut(t, d), startsAtOnce(t, d, activities.ModelTurnName)}
+				got := []bool{!pause.IsPaused(), handsOut(t, d), startsAtOnce(t, d, api.ModelTurnName)}
 				if want := []bool{test.resumes, test.resumes, test.resumes}; !reflect.DeepEqual(got, want) {
 					t.Errorf("resumed, hands out and starts at once are %v", got)
 				}
-				if !startsAtOnce(t, d, activities.ListToolsName) || !startsAtOnce(t, d, activities.ReturnFilesName) {
+				if !startsAtOnce(t, d, api.ListToolsName) || !startsAtOnce(t, d, api.ReturnFilesName) {
 					t.Error("work that costs nothing is held up")
 				}
 			})
@@ -116,8 +114,8 @@ func TestClosingEndsWaitingPollsAndKeepsThePause(t *testing.T) {
 		if err := <-ended; err != nil {
 			t.Errorf("the poll ended with %v", err)
 		}
-		send(t, d, &workflowservice.SignalWorkflowExecutionRequest{SignalName: workflows.InputSignal}, nil)
-		if !pause.IsPaused() || handsOut(t, d) || startsAtOnce(t, d, activities.RunToolName) {
+		send(t, d, &workflowservice.SignalWorkflowExecutionRequest{SignalName: api.InputSignal}, nil)
+		if !pause.IsPaused() || handsOut(t, d) || startsAtOnce(t, d, api.RunToolName) {
 			t.Error("a reply has set a stopping stack going")
 		}
 	})
@@ -134,10 +132,10 @@ func TestACallCountsUntilItEndsOrFallsSilent(t *testing.T) {
 				t.Errorf("the calls are %+v, want %+v", got, want)
 			}
 		}
-		send(t, d, &workflowservice.PollActivityTaskQueueRequest{}, task("1", activities.ModelTurnName, "b"))
+		send(t, d, &workflowservice.PollActivityTaskQueueRequest{}, task("1", api.ModelTurnName, "b"))
 		send(t, d, &workflowservice.RespondWorkflowTaskCompletedRequest{}, &workflowservice.RespondWorkflowTaskCompletedResponse{
 			ActivityTasks: []*workflowservice.PollActivityTaskQueueResponse{
-				task("2", activities.ModelTurnName, "a"), task("3", activities.RunToolName, "a"), task("4", activities.ServeLineName, "gate"),
+				task("2", api.ModelTurnName, "a"), task("3", api.RunToolName, "a"), task("4", api.ServeLineName, "gate"),
 			},
 		})
 		want(Calls{Model: 2, Tool: 1, Runs: []string{"a", "b"}})

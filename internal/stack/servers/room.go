@@ -9,7 +9,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 
-	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack"
 )
 
@@ -47,7 +47,7 @@ func isTemporalsOwn(ctx context.Context) bool {
 // startsDeletion is true of the first request of a deletion, which is how a person makes room.
 func startsDeletion(request any) bool {
 	start, _ := request.(*workflowservice.StartWorkflowExecutionRequest)
-	return start.GetWorkflowType().GetName() == jobs.DeleteLockName
+	return start.GetWorkflowType().GetName() == api.DeleteLockName
 }
 
 // queueActivities keeps the worker from being handed those that it asks for at once.

@@ -16,12 +16,12 @@ import (
 	"go.temporal.io/server/common/headers"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/dispatch"
 	"github.com/durableclause/durableclause/internal/stack/service"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/worker"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Serve runs the stack in dcctl's own process until ctx ends. It calls ready once runs can be submitted.
@@ -133,7 +133,7 @@ func (r *Running) startServers(ctx context.Context, s settings.Settings) (*stack
 	}
 	r.dispatcher = dispatch.New(folder)
 	r.events = &eventServer{folder: folder, port: ports.nats, secret: secret}
-	deletions := noteDeletions(folder, cmp.Or(s.TaskQueue, workflows.DefaultTaskQueue))
+	deletions := noteDeletions(folder, cmp.Or(s.TaskQueue, api.DefaultTaskQueue))
 	for _, server := range []struct {
 		name  string
 		start func() (stop func(), err error)

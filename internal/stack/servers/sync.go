@@ -14,7 +14,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/grpc"
 
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 )
 
 // syncEvery bounds the age of what a power loss can take.
@@ -113,5 +113,5 @@ var endings = []enums.EventType{
 }
 
 func mayChangeTheWorld(task *workflowservice.PollActivityTaskQueueResponse) bool {
-	return !slices.Contains([]string{"", activities.ModelTurnName, activities.PublishName}, task.GetActivityType().GetName())
+	return !slices.Contains([]string{"", api.ModelTurnName, api.PublishName}, task.GetActivityType().GetName())
 }

@@ -25,8 +25,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 const (
@@ -149,7 +149,7 @@ func createDatabase(path string) error {
 	// One sync at the end does for a file that counts only once it is renamed.
 	database.ConnectAttributes["journal_mode"], database.ConnectAttributes["synchronous"] = "memory", "off"
 	attributes := map[string]enums.IndexedValueType{}
-	for _, key := range workflows.Attributes {
+	for _, key := range api.Attributes {
 		attributes[key.GetName()] = key.GetValueType()
 	}
 	namespace, err := schema.NewNamespaceConfig(clusterName, client.DefaultNamespace, false, attributes)

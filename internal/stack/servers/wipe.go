@@ -16,7 +16,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/durableclause/durableclause/activities/model/limits"
-	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/sleep"
 	"github.com/durableclause/durableclause/internal/stack"
 )
@@ -43,7 +43,7 @@ func noteDeletions(folder stack.Folder, taskQueue string) grpc.UnaryServerInterc
 		}
 		id := deleting.GetWorkflowExecution().GetWorkflowId()
 		// Locks and gates are deleted in the course of work, and hold no text.
-		if strings.HasPrefix(id, jobs.LockPrefix) || strings.HasPrefix(id, limits.Name(taskQueue, "")) {
+		if strings.HasPrefix(id, api.LockPrefix) || strings.HasPrefix(id, limits.Name(taskQueue, "")) {
 			return response, nil
 		}
 		if err := folder.NoteDeletion(stack.Deletion{ID: id, History: deleting.GetWorkflowExecution().GetRunId(), Time: time.Now()}); err != nil {

@@ -17,10 +17,10 @@ import (
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // FileName is the settings file in the home folder.
@@ -65,8 +65,8 @@ type Settings struct {
 	Compactors []string `yaml:"compactors"`
 	Profiles   []string `yaml:"profiles"`
 	// Prices and Limits are by the model's name.
-	Prices map[string]workflows.Price `yaml:"prices"`
-	Limits limits.ByModel             `yaml:"limits"`
+	Prices map[string]api.Price `yaml:"prices"`
+	Limits limits.ByModel       `yaml:"limits"`
 }
 
 // Load reads the settings.

@@ -13,8 +13,8 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // Interceptor returns what every client needs, also one without keys, which must tell encrypted data from bad data.
@@ -103,7 +103,7 @@ func visitPayloads(ctx context.Context, message proto.Message, visit func([]*com
 
 // dropEarlierFiring removes what a schedule hands on from its past, and Fire does not read. That would keep an old key in use.
 func dropEarlierFiring(ctx context.Context, message proto.Message) (context.Context, error) {
-	if start, ok := message.(*historypb.WorkflowExecutionStartedEventAttributes); ok && start.GetWorkflowType().GetName() == workflows.FireName {
+	if start, ok := message.(*historypb.WorkflowExecutionStartedEventAttributes); ok && start.GetWorkflowType().GetName() == api.FireName {
 		start.ContinuedFailure = nil
 		start.LastCompletionResult = nil
 	}

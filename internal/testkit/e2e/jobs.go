@@ -15,7 +15,7 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/api"
 )
 
 // Cities returns a table whose rows are the numbers from 1.
@@ -70,12 +70,12 @@ func (w *World) UntilBatch(id string, holds func(durableclause.BatchState) bool)
 // Webhook takes the webhooks whose signature is good, but for the first, which it turns away.
 type Webhook struct {
 	*httptest.Server
-	Notices chan workflows.Notice
+	Notices chan api.Notice
 }
 
 // StartWebhook starts a Webhook that lasts until the test ends.
 func (w *World) StartWebhook() Webhook {
-	notices := make(chan workflows.Notice, 10)
+	notices := make(chan api.Notice, 10)
 	attempts := new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, in *http.Request) {
 		if attempts.Add(1) == 1 {
@@ -84,7 +84,7 @@ func (w *World) StartWebhook() Webhook {
 		}
 		secret, _ := os.ReadFile(filepath.Join(w.Home, "webhook.secret"))
 		body, _ := io.ReadAll(in.Body)
-		var notice workflows.Notice
+		var notice api.Notice
 		if verifier, err := standardwebhooks.NewWebhook(strings.TrimSpace(string(secret))); err != nil || verifier.Verify(body, in.Header) != nil || json.Unmarshal(body, &notice) != nil {
 			w.Errorf("a webhook is not properly signed: %s", body)
 		}
@@ -99,7 +99,7 @@ func (w *World) Fire(name string) string {
 	w.Helper()
 	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
 	id := strings.TrimSpace(w.Dcctl("schedule", "trigger", name).Exits(0).Stdout)
-	firing, ok := workflows.FiringOf(id)
+	firing, ok := api.FiringOf(id)
 	if !ok {
 		w.Fatalf("the trigger printed %q", id)
 	}

@@ -31,7 +31,7 @@ var sabotages = []sabotage{
 	},
 	{
 		name: "reused-approval", breaks: verdict.Approvals,
-		file: "workflows/tool.go", old: "if in.StartsOnce() {", new: "if referral != nil {",
+		file: "workflows/toolcall/toolcall.go", old: "if !in.StartsOnce() {", new: "if in.Referral == nil {",
 		suite: []string{"-runs=30", "-skill=approvals", "-faults=6", "-longest=1s", "-fault=worker SIGKILL"},
 	},
 	{

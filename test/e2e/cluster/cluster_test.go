@@ -15,7 +15,7 @@ import (
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
-	"github.com/durableclause/durableclause/workflows"
+	"github.com/durableclause/durableclause/workflows/notify"
 )
 
 // behindTLS returns the address of a proxy that ends TLS in front of the world's Temporal.
@@ -91,7 +91,7 @@ func TestATeamsTemporal(t *testing.T) {
 	w.Subtest("and for workers on another machine, behind a forwarded port", func(w *e2e.World) {
 		shell, local := w.AsCluster("forwarded"), w.Client()
 		elsewhere := worker.New(local.Temporal(), "forwarded", worker.Options{Identity: "7@pod-7@forwarded"})
-		elsewhere.RegisterWorkflow(workflows.Notify)
+		elsewhere.RegisterWorkflow(notify.Notify)
 		w.Must(elsewhere.Start())
 		defer elsewhere.Stop()
 		w.Until("the refusal", func() bool { return shell.Dcctl("submit", "--detach", w.Skill(thinks)).Code != 0 })

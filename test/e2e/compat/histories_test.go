@@ -20,9 +20,9 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // TestStoreHistories makes an archive for the replay tests of package worker. docs/durability.md says when to add one.
@@ -68,8 +68,8 @@ func newRecorder(w *e2e.World, folder string) recorder {
 }
 
 var recordedQueries = map[string][]string{
-	workflows.RunName:   {workflows.StateQuery, workflows.StoryQuery, workflows.JournalQuery},
-	workflows.BatchName: {workflows.StateQuery, workflows.SnapshotQuery},
+	api.RunName:   {api.StateQuery, api.StoryQuery, api.JournalQuery},
+	api.BatchName: {api.StateQuery, api.SnapshotQuery},
 }
 
 // saveAll saves every history of the namespace, but for those of Temporal's own workflows.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/model/limits"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 	"github.com/durableclause/durableclause/worker"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 const recordedSettings = `
@@ -265,7 +265,7 @@ var recordedScenarios = []struct {
 		r.completes("limited", `agent_main :- pmap(ask, [u, v, "busy 1"], Rs), answer("{Rs}").`, "--model=limited")
 		r.begin("in-line", `agent_main :- pmap(ask, ["hang 8", "hang 8"], _).`, "--model=limited")
 		r.untilAsked("hang 8")
-		r.saveOpen("in-call", "in-line", limits.Name(workflows.DefaultTaskQueue, "limited"))
+		r.saveOpen("in-call", "in-line", limits.Name(api.DefaultTaskQueue, "limited"))
 		r.cancel("in-line")
 		r.completes("rate-limited", `agent_main :- ask("busy 2", R), answer(R).`, "--model=busy")
 	}},
@@ -323,7 +323,7 @@ var recordedScenarios = []struct {
 		r.Fire("rows")
 		create("asks", `agent_main :- input("Go on?", Reply), answer(Reply).`, "--notify", r.StartWebhook().URL)
 		id := strings.TrimSpace(r.Dcctl("schedule", "trigger", "asks").Exits(0).Stdout)
-		firing, _ := workflows.FiringOf(id)
+		firing, _ := api.FiringOf(id)
 		r.Until("the run to start", func() bool { return r.Dcctl("show", id).Code == 0 })
 		r.Pending(id, "req-1")
 		r.saveOpen("asking", firing)
@@ -331,7 +331,7 @@ var recordedScenarios = []struct {
 		r.ends(id, event.Cancelled)
 
 		r.completes("notice-unheard", `agent_main :- answer(done).`, "--notify", r.Site(modeltest.Fail(503, "", "away")))
-		r.saveOpen("in-call", workflows.NoticeID("notice-unheard", 1))
+		r.saveOpen("in-call", api.NoticeID("notice-unheard", 1))
 	}},
 	{"workers that stop", func(r recorder) {
 		for _, how := range []string{"killed", "stopped"} {
@@ -364,7 +364,7 @@ func (r recorder) rollOverBatch(id string) {
 		var sending errgroup.Group
 		for range 50 {
 			sending.Go(func() error {
-				return r.temporal.SignalWorkflow(r.Context(), id, "", workflows.ControlSignal, workflows.Control{Action: workflows.Resume})
+				return r.temporal.SignalWorkflow(r.Context(), id, "", api.ControlSignal, api.Control{Action: api.ResumeAction})
 			})
 		}
 		r.Must(sending.Wait())

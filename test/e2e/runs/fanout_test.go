@@ -10,11 +10,11 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 const study = "study(X, R) :- prompt(\"Study <{X}> in R\", string(R)).\n"
@@ -246,7 +246,7 @@ func TestFanOut(t *testing.T) {
 		w.Must(err)
 		previous := first.GetWorkflowExecutionStartedEventAttributes().GetContinuedExecutionRunId()
 		e2e.Equal(w, "it has rolled over", previous != "", true)
-		answer, err := client.Temporal().QueryWorkflow(w.Context(), run.ID, previous, workflows.StateQuery)
+		answer, err := client.Temporal().QueryWorkflow(w.Context(), run.ID, previous, api.StateQuery)
 		w.Must(err)
 		var state durableclause.State
 		w.Must(answer.Get(&state))

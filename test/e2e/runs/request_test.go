@@ -6,9 +6,9 @@ import (
 
 	"go.temporal.io/sdk/converter"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 const twoCommands = `
@@ -33,13 +33,13 @@ func TestRequests(t *testing.T) {
 			w.Must(client.Temporal().SignalWorkflow(w.Context(), id, "", name, converter.NewRawValue(payload)))
 		}
 		for _, useless := range []string{`{"id":"req-2","approved":true}`, `{"id":"req-1"}`, `{"approved":true}`, `"yes"`, `{`} {
-			signal(workflows.ApprovalSignal, useless)
+			signal(api.ApprovalSignal, useless)
 		}
-		signal(workflows.InputSignal, `{"id":"req-1","text":"y"}`)
+		signal(api.InputSignal, `{"id":"req-1","text":"y"}`)
 		e2e.Equal(w, "the open request", w.Show(id).Pending[0].ID, "req-1")
 
-		signal(workflows.ApprovalSignal, `{"id":"req-1","approved":true,"by":"ops"}`)
-		signal(workflows.ApprovalSignal, `{"id":"req-1","approved":true}`)
+		signal(api.ApprovalSignal, `{"id":"req-1","approved":true,"by":"ops"}`)
+		signal(api.ApprovalSignal, `{"id":"req-1","approved":true}`)
 		w.Pending(id, "req-2")
 		w.Dcctl("approve", id, "req-1").Exits(2, "too late", "approved by ops")
 		w.Dcctl("deny", id, "--reason", "enough").Exits(0)

@@ -29,9 +29,9 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/emptypb"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 func TestTheStackKnowsWhoIsCalling(t *testing.T) {
@@ -104,7 +104,7 @@ func TestTheStackKnowsWhoIsCalling(t *testing.T) {
 		temporal := w.Client().Temporal()
 		schedule, err := temporal.ScheduleClient().Create(w.Context(), client.ScheduleOptions{
 			ID: "often", Spec: client.ScheduleSpec{Intervals: []client.ScheduleIntervalSpec{{Every: time.Second}}}, RemainingActions: 1,
-			Action: &client.ScheduleWorkflowAction{Workflow: workflows.RunName, TaskQueue: "unserved"},
+			Action: &client.ScheduleWorkflowAction{Workflow: api.RunName, TaskQueue: "unserved"},
 		})
 		w.Must(err)
 		w.Until("the schedule to fire", func() bool {

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/s3test"
@@ -36,7 +36,7 @@ func TestAnOutageOfTheBlobStoreEndsNoRunAndNoWatcher(t *testing.T) {
 	location, env := s3test.Start(t)
 	w = w.AsCluster("outage").With(append(env, "DCCTL_BLOBS="+location, "NATS_URL=")...)
 	w.StartWorker("DCCTL_ROLES=workflows")
-	throughOutage(w, env, activities.ToolAttempts+1).StartWorker("DCCTL_ROLES=tools")
+	throughOutage(w, env, api.ToolAttempts+1).StartWorker("DCCTL_ROLES=tools")
 
 	// The call's input and the run's result are too large for the history.
 	long := strings.Repeat("long", 500)

@@ -12,8 +12,8 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
@@ -53,8 +53,8 @@ func TestDeletingLeavesNoText(t *testing.T) {
 	// This is what a deletion leaves that is killed after its first request.
 	temporal := w.Client().Temporal()
 	for _, id := range []string{"run-" + secret, "batch-" + secret} {
-		lock := jobs.LockPrefix + temporal.GetWorkflow(w.Context(), id, "").GetRunID()
-		_, err := temporal.ExecuteWorkflow(w.Context(), client.StartWorkflowOptions{ID: lock, TaskQueue: "unserved"}, jobs.DeleteLockName)
+		lock := api.LockPrefix + temporal.GetWorkflow(w.Context(), id, "").GetRunID()
+		_, err := temporal.ExecuteWorkflow(w.Context(), client.StartWorkflowOptions{ID: lock, TaskQueue: "unserved"}, api.DeleteLockName)
 		w.Must(err)
 	}
 	w.Dcctl("batch", "retry", "batch-"+secret).Exits(2, "is being deleted")

@@ -18,11 +18,11 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities/model/limits"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 var finishesOK = modeltest.Finish(`"R":"ok"`)
@@ -55,18 +55,18 @@ type callers struct {
 
 // ask starts runs with the priority of a batch's rows, or if batch is empty, with none. They call from their second history.
 func (c callers) ask(batch, prefix string, count int) (ids []string) {
-	options := client.StartWorkflowOptions{TaskQueue: workflows.DefaultTaskQueue}
+	options := client.StartWorkflowOptions{TaskQueue: api.DefaultTaskQueue}
 	if batch != "" {
 		options.Priority = temporal.Priority{PriorityKey: 4, FairnessKey: batch}
 	}
 	for i := range count {
 		options.ID = fmt.Sprint(prefix, "-", i)
-		input := workflows.Input{StepsPerHistory: 1, Skill: engine.Skill{Name: "s", Files: map[string]string{
+		input := api.Input{StepsPerHistory: 1, Skill: engine.Skill{Name: "s", Files: map[string]string{
 			"s": `agent_main(Id) :- get_time(_), task("{Id} in R.", R), answer(R).`,
 		}}}
 		input.Args = []json.RawMessage{[]byte(modeltest.Quote(options.ID))}
 		input.Model.Name = c.modelName
-		_, err := c.Temporal().ExecuteWorkflow(c.Context(), options, workflows.RunName, input)
+		_, err := c.Temporal().ExecuteWorkflow(c.Context(), options, api.RunName, input)
 		c.Must(err)
 		ids = append(ids, options.ID)
 	}
@@ -82,7 +82,7 @@ func (c callers) complete(ids ...string) {
 	}
 }
 
-func (c callers) line() string { return limits.Name(workflows.DefaultTaskQueue, c.modelName) }
+func (c callers) line() string { return limits.Name(api.DefaultTaskQueue, c.modelName) }
 
 func (c callers) untilQueued(count int64) {
 	c.Helper()

@@ -19,11 +19,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 // collector is an OTLP receiver over HTTP.
@@ -200,7 +200,7 @@ func traceAcrossWorkers(w *e2e.World, queue string, stepsPerHistory int, env ...
 	defer client.Close()
 	input := durableclause.Input{Skill: engine.Skill{Name: "traced.dml", Files: map[string]string{"traced.dml": tracedSource}}, StepsPerHistory: stepsPerHistory}
 	input.Model.Name = "scripted"
-	input.Budget.Prices = map[string]workflows.Price{"scripted": {Input: 1e6, Output: 2e6}}
+	input.Budget.Prices = map[string]api.Price{"scripted": {Input: 1e6, Output: 2e6}}
 	_, err = client.Submit(w.Context(), queue, input)
 	w.Must(err)
 
@@ -222,7 +222,7 @@ func traceAcrossWorkers(w *e2e.World, queue string, stepsPerHistory int, env ...
 	// A query makes a worker replay the whole of a run that has ended.
 	reader := team.StartWorker()
 	third.Stop()
-	_, err = client.Temporal().QueryWorkflow(w.Context(), queue, "", workflows.StateQuery)
+	_, err = client.Temporal().QueryWorkflow(w.Context(), queue, "", api.StateQuery)
 	w.Must(err)
 	reader.Stop()
 

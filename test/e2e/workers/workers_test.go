@@ -13,10 +13,9 @@ import (
 	"go.temporal.io/api/enums/v1"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
-	"github.com/durableclause/durableclause/workflows"
 )
 
 func untilMetric(m *e2e.Worker, line string) {
@@ -86,7 +85,7 @@ func TestRoles(t *testing.T) {
 		team.StartWorker(append(withoutKey, "DCCTL_ROLES=workflows")...)
 		team.StartWorker("DCCTL_ROLES=model", "OPENAI_API_KEY=split")
 		team.Dcctl("result", "c").Prints("ok")
-		e2e.Equal(w, "failures", strings.Join(failuresOf(w, w.Client(), "c"), " "), "unavailable "+workflows.WrongRoleType)
+		e2e.Equal(w, "failures", strings.Join(failuresOf(w, w.Client(), "c"), " "), "unavailable "+api.WrongRoleType)
 	})
 	w.Subtest("mistaken settings", func(w *e2e.World) {
 		w.Dcctl("worker", "--roles", "workflows,models").Exits(2, "--roles", `"models" is not a role`)
@@ -144,7 +143,7 @@ func TestStoppingWorker(t *testing.T) {
 		if again := team.Pending(id, "req-2"); !strings.Contains(again.Prompt, "was cut off") {
 			w.Errorf("the second request says %q", again.Prompt)
 		}
-		if failures := failuresOf(w, w.Client(), id); !slices.Equal(failures, []string{activities.HandedBackType}) {
+		if failures := failuresOf(w, w.Client(), id); !slices.Equal(failures, []string{api.HandedBackType}) {
 			w.Errorf("the failures are %q", failures)
 		}
 	})
@@ -152,7 +151,7 @@ func TestStoppingWorker(t *testing.T) {
 		team, visits := w.AsCluster("rolling"), make(chan struct{})
 		var count atomic.Int32
 		site := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
-			if count.Add(1) > activities.ToolAttempts {
+			if count.Add(1) > api.ToolAttempts {
 				_, _ = io.WriteString(out, "at last")
 				return
 			}
@@ -162,7 +161,7 @@ func TestStoppingWorker(t *testing.T) {
 		w.Cleanup(site.Close)
 		w.NeedsSandbox()
 		id := team.Start(`agent_main(Url) :- exec(pi_bash(curl, ["-s", Url]), R), answer(R.stdout).`, site.URL, "--allow", "bash")
-		for range activities.ToolAttempts {
+		for range api.ToolAttempts {
 			leaving := team.StartWorker("DCCTL_DRAIN_SECONDS=0")
 			select {
 			case <-visits:

@@ -1,0 +1,96 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/journal"
+)
+
+// AdvanceInput says where a run stands. It is that of a local activity, so none of it is stored.
+type AdvanceInput struct {
+	// Run is different for every run, even for two that have had the same id.
+	Run    string
+	Skill  engine.Skill
+	Inputs engine.Inputs
+	// Journal is the hash of the sealed entries, and Recent has all the others, and perhaps some of those.
+	Journal string
+	Recent  []journal.Entry
+	// Steps is how many entries there are.
+	Steps int
+	// Emitted is how many of the engine's events since the last entry the run has reported.
+	Emitted int `json:"Told"`
+	// Busy names the branches whose steps have been started.
+	Busy     []string
+	Reusable Reusable
+}
+
+// Reusable says which results of earlier runs a retry may take for its tool calls.
+type Reusable struct {
+	// List is the hash of the results, or empty for a run that has none.
+	List string
+	// Taken has the numbers of the results given to steps that are not in the journal yet.
+	Taken []int
+	// Workspace is the root of the main line's files.
+	Workspace  string
+	SkillFiles map[string]string
+}
+
+// Progress is what a machine did. If it neither Waits nor has an Outcome, it has more to compute.
+type Progress struct {
+	Events []engine.Event `json:"events,omitempty"`
+	// Main is the main line's next step. While that is FannedOut, Branches has those of the branches that are not busy, which may be none.
+	Main      *StepSpec       `json:"ask,omitempty"`
+	FannedOut bool            `json:"fannedOut,omitempty"`
+	Branches  []*StepSpec     `json:"branchAsks,omitempty"`
+	Outcome   *engine.Outcome `json:"outcome,omitempty"`
+	// Queued counts the engine's requests that wait their turn, and so are not among the steps yet.
+	Queued int `json:"queued,omitempty"`
+}
+
+// Waits reports whether the machine needs the result of a step to go on.
+func (p *Progress) Waits() bool { return p.Main != nil || p.FannedOut }
+
+// Steps returns those to start.
+func (p *Progress) Steps() []*StepSpec {
+	if p.Main != nil {
+		return []*StepSpec{p.Main}
+	}
+	return p.Branches
+}
+
+// StepSpec is a request of the engine, as a workflow needs it and can record it.
+type StepSpec struct {
+	Kind        effect.Kind  `json:"kind"`
+	Place       string       `json:"place,omitempty"`
+	Summary     string       `json:"summary"`
+	Fingerprint string       `json:"fingerprint"`
+	Branch      string       `json:"branch,omitempty"`
+	Index       int          `json:"index,omitempty"`
+	Task        *effect.Task `json:"task,omitempty"`
+
+	// Files are the branch's, or nil if they are the main line's. Merged has those that a merge brings into them.
+	Files  *journal.Files `json:"files,omitempty"`
+	Merged []BranchFiles  `json:"merged,omitempty"`
+
+	Turn  *Turn            `json:"turn,omitempty"`
+	Tool  *effect.ToolCall `json:"tool,omitempty"`
+	File  *effect.FileCall `json:"file,omitempty"`
+	Sleep time.Duration    `json:"sleep,omitempty"`
+
+	Reused *ReusedResult `json:"reused,omitempty"`
+}
+
+// ReusedResult is the result of an earlier run that answers a tool call.
+type ReusedResult struct {
+	// Number is the result's in the run's list.
+	Number int `json:"number"`
+	// Run and Step say where the call was made.
+	Run   string          `json:"run"`
+	Step  int             `json:"step"`
+	Value json.RawMessage `json:"value"`
+	// Workspace is the root of the caller's files with the call's changes.
+	Workspace string `json:"workspace,omitempty"`
+}

@@ -1,0 +1,77 @@
+package api
+
+import (
+	"time"
+)
+
+// BatchProgress is what a batch carries from one history to the next. It lists no row that is completed or not yet begun.
+type BatchProgress struct {
+	Begun     int `json:"begun"`
+	Completed int `json:"completed"`
+	// Conflicts counts the runs that had a file which could not go back to the folder.
+	Conflicts int `json:"conflicts,omitempty"`
+	// Running rows have a slot and Waiting ones have none. Both are in the order of rows.
+	Running []RowAttempt `json:"running,omitempty"`
+	Waiting []RowAttempt `json:"waiting,omitempty"`
+	Failed  []RowAttempt `json:"failed,omitempty"`
+	// Again are failed rows that are to be retried.
+	Again []RowAttempt `json:"again,omitempty"`
+	// Queue holds the waiting rows that have had their answer and want a slot.
+	Queue  []int       `json:"queue,omitempty"`
+	Outbox []RowAnswer `json:"outbox,omitempty"`
+
+	// Results are those that have not been stored.
+	Results ResultPage `json:"results,omitzero"`
+	Spent   Tally      `json:"spent,omitzero"`
+	// Granted counts the calls that have been allowed, and that Spent does not include yet.
+	Granted int `json:"granted,omitempty"`
+	// Requests wait for room in the budget, and Sizes are what the rows' calls have come to.
+	Requests []GrantRequest `json:"requests,omitempty"`
+	Sizes    CallSizes      `json:"sizes,omitempty"`
+	// HasNewBudget says that the open rows have yet to hear of it.
+	HasNewBudget bool `json:"hasNewBudget,omitempty"`
+
+	// Streak is how many rows in a row have failed of Cause.
+	Streak     int    `json:"streak,omitempty"`
+	Cause      uint32 `json:"cause,omitempty"`
+	Paused     string `json:"paused,omitempty"`
+	Cancelling bool   `json:"cancelling,omitempty"`
+
+	// NewlyPaused and NewlyWaiting are due to the webhook, whose last notice of waiting rows was at WaitingNoticeAt.
+	NewlyPaused     bool      `json:"newlyPaused,omitempty"`
+	NewlyWaiting    bool      `json:"newlyWaiting,omitempty"`
+	WaitingNoticeAt time.Time `json:"toldOfWaiting,omitzero"`
+	Notices         int       `json:"notices,omitempty"`
+}
+
+// RowAttempt is the latest run of a row. Its keys are short, since a batch may hold one for each row.
+type RowAttempt struct {
+	Row int `json:"r"`
+	// Try counts the row's runs from 1.
+	Try int `json:"t"`
+	// Counted is as much of the run's usage as the batch's includes.
+	Counted Tally `json:"u,omitzero"`
+	// Ceiling is that of the run's Grant.
+	Ceiling Tally `json:"l,omitzero"`
+	// Granted is the run's share of the batch's.
+	Granted int `json:"g,omitempty"`
+	// Cause is the checksum of a failed run's.
+	Cause      uint32 `json:"c,omitempty"`
+	Cancelling bool   `json:"x,omitempty"`
+}
+
+// RowAnswer is what a row that has asked is yet to be told.
+type RowAnswer struct {
+	Run     string     `json:"run"`
+	Asked   ReportKind `json:"asked"`
+	Refusal string     `json:"refusal,omitempty"`
+	// Grant is the answer to a RowWantsGrant.
+	Grant *GrantAnswer `json:"grant,omitempty"`
+}
+
+// ResultPage is a part of a batch's results, in the order that rows ended. A row's last result counts.
+type ResultPage struct {
+	// Previous is the hash of the page before.
+	Previous string      `json:"previous,omitempty"`
+	Rows     []RowResult `json:"rows,omitempty"`
+}

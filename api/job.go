@@ -1,0 +1,45 @@
+package api
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/durableclause/durableclause/internal/clip"
+)
+
+// Job says what a run is part of, how it is found, and who hears of it.
+type Job struct {
+	Labels []string `json:"labels,omitempty"`
+	// Notify is the address of a webhook.
+	Notify   string `json:"notify,omitempty"`
+	Schedule string `json:"schedule,omitempty"`
+	// Batch is the one that the run reports to, as its Row, counted from 1.
+	Batch string `json:"batch,omitempty"`
+	Row   int    `json:"row,omitempty"`
+	// Metered says that the batch has a budget. Without a Grant of it, the run asks the batch before each model call.
+	Metered bool   `json:"metered,omitempty"`
+	Grant   *Grant `json:"grant,omitempty"`
+	// NeedsPrices says that this budget is one of cost.
+	NeedsPrices bool `json:"needsPrices,omitempty"`
+}
+
+func (j Job) check() error {
+	// Temporal takes 2 KiB for one search attribute.
+	const mostLabels, longestLabel = 16, 100
+	if len(j.Labels) > mostLabels {
+		return fmt.Errorf("a run may have %d labels", mostLabels)
+	}
+	for _, label := range j.Labels {
+		if label == "" || len(label) > longestLabel || !utf8.ValidString(label) || strings.ContainsFunc(label, unicode.IsControl) {
+			return fmt.Errorf("a label is one line of 1 to %d bytes, which %q is not", longestLabel, clip.Text(label, longestLabel))
+		}
+	}
+	if address, err := url.Parse(j.Notify); j.Notify != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+		return errors.New("the address to notify must start with https:// or http://")
+	}
+	return nil
+}

@@ -1,0 +1,51 @@
+package api
+
+import (
+	"fmt"
+	"time"
+)
+
+const (
+	// NotifyName is the workflow that delivers a Webhook.
+	NotifyName = "Notify"
+	// SendWebhookName is its activity.
+	SendWebhookName = "SendWebhook"
+	// NoticePrefix starts the id of each delivery.
+	NoticePrefix = "notify:"
+	// NotifyFor is how long a delivery is tried.
+	NotifyFor = 24 * time.Hour
+
+	longestNoticedAnswer = 64 << 10
+)
+
+// Webhook is one delivery.
+type Webhook struct {
+	URL    string `json:"url"`
+	Notice Notice `json:"notice"`
+}
+
+// Notice is the body of a webhook.
+type Notice struct {
+	// Type is run or batch, a dot, and a status or "paused".
+	Type string    `json:"type"`
+	Time time.Time `json:"timestamp"`
+	// Text is one line for a person.
+	Text     string   `json:"text"`
+	ID       string   `json:"id"`
+	Skill    string   `json:"skill"`
+	Schedule string   `json:"schedule,omitempty"`
+	Labels   []string `json:"labels,omitempty"`
+	// Answer may be cut short.
+	Answer  *string    `json:"answer,omitempty"`
+	Error   string     `json:"error,omitempty"`
+	Usage   Tally      `json:"usage"`
+	Request *Request   `json:"request,omitempty"`
+	Rows    *RowCounts `json:"rows,omitempty"`
+	// LeftOut describes a run's changes that are not in its folder. For a batch, its Count is that of the completed rows that have such.
+	LeftOut *LeftOut `json:"leftOut,omitempty"`
+}
+
+// NoticeID returns the id of the delivery of a run's or batch's notice, counted from 1.
+func NoticeID(subject string, number int) string {
+	return fmt.Sprintf("%s%s:%d", NoticePrefix, subject, number)
+}

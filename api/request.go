@@ -1,0 +1,88 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// RequestKind says what a Request needs.
+type RequestKind string
+
+// The kinds of request, which are also the names of the signals that settle them.
+const (
+	ApprovalRequest RequestKind = ApprovalSignal
+	InputRequest    RequestKind = InputSignal
+)
+
+// Request is something that a run waits for a person to settle.
+type Request struct {
+	ID    string      `json:"id"`
+	Kind  RequestKind `json:"kind"`
+	Since time.Time   `json:"since"`
+	// Branch is the item of a fan-out that asks. Others may have requests open too.
+	Branch string `json:"branch,omitempty"`
+	// Prompt is the question of an input, or for an approval anything more that a person should know.
+	Prompt string          `json:"prompt,omitempty"`
+	Tool   string          `json:"tool,omitempty"`
+	Args   json.RawMessage `json:"args,omitempty"`
+	// Command is exactly what an approval would run, as it could be typed into bash.
+	Command string `json:"command,omitempty"`
+}
+
+// ReplyWords returns the arguments of a dcctl command that answers an input request.
+func (r Request) ReplyWords(run string) []string {
+	if r.Branch == "" {
+		return []string{"reply", run, "your reply"}
+	}
+	return []string{"reply", run, "--request", r.ID, "your reply"}
+}
+
+// Settlement is how a Request ended: who decided, when and why.
+type Settlement struct {
+	ID      string      `json:"id"`
+	Kind    RequestKind `json:"kind"`
+	Command string      `json:"command,omitempty"`
+	// Granted says that an approval was approved, or an input answered.
+	Granted  bool      `json:"granted"`
+	TimedOut bool      `json:"timedOut,omitempty"`
+	By       string    `json:"by,omitempty"`
+	At       time.Time `json:"at"`
+	Reason   string    `json:"reason,omitempty"`
+	// Nonce is that of the signal, by which its sender tells it from another that said the same.
+	Nonce string `json:"nonce,omitempty"`
+}
+
+// String returns the decision in a few words.
+func (s Settlement) String() string {
+	text := "denied"
+	if s.Granted && s.Kind == InputRequest {
+		text = "answered"
+	} else if s.Granted {
+		text = "approved"
+	}
+	if s.By != "" {
+		text += " by " + s.By
+	}
+	if s.Reason != "" {
+		text += ": " + s.Reason
+	}
+	return text
+}
+
+// Approval is the ApprovalSignal. Refusing an input request declines to answer it.
+type Approval struct {
+	ID string `json:"id"`
+	// Approved must be given: a signal without it settles nothing.
+	Approved *bool  `json:"approved"`
+	By       string `json:"by,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+	Nonce    string `json:"nonce,omitempty"`
+}
+
+// Reply is the InputSignal.
+type Reply struct {
+	ID string `json:"id"`
+	// Text must be given: a signal without it settles nothing.
+	Text  *string `json:"text"`
+	Nonce string  `json:"nonce,omitempty"`
+}

@@ -1,0 +1,109 @@
+package api
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/clip"
+)
+
+// RowRunID returns the id of a row's run. Both numbers count from 1.
+func RowRunID(batch string, row, try int) string {
+	if try > 1 {
+		return fmt.Sprintf("%s@%d.%d", batch, row, try)
+	}
+	return fmt.Sprintf("%s@%d", batch, row)
+}
+
+var rowRunID = regexp.MustCompile(`^(.*)@\d+(\.\d+)?$`)
+
+// BatchOf returns the batch whose row has a run of this id, if it is such an id.
+func BatchOf(run string) (string, bool) {
+	return rowRunID.ReplaceAllString(run, "$1"), rowRunID.MatchString(run)
+}
+
+// PrepareRowsInput asks for a RowStart for each attempt.
+type PrepareRowsInput struct {
+	BatchSettings
+	Table    string
+	Attempts []RowAttempt
+}
+
+// RowStart is what sets the input of one row's run apart from the batch's.
+type RowStart struct {
+	Args       []json.RawMessage          `json:"args,omitempty"`
+	Params     map[string]json.RawMessage `json:"params,omitempty"`
+	Seed       uint32                     `json:"seed,omitempty"`
+	Workspace  Workspace                  `json:"workspace,omitzero"`
+	Checkpoint *Checkpoint                `json:"checkpoint,omitempty"`
+	// Error says why the row cannot start.
+	Error string `json:"error,omitempty"`
+}
+
+// ReportSignal takes a RowReport, from a row to its batch.
+const ReportSignal = "report"
+
+// ReportKind says why a row reports.
+type ReportKind string
+
+// The kinds of report. A batch answers one that wants something with a signal of the same name.
+const (
+	// RowWaits gives the row's slot up, since it only waits for a person.
+	RowWaits ReportKind = "waits"
+	// RowWantsSlot and RowWantsCall are answered with the text of a refusal, or with an empty one.
+	RowWantsSlot ReportKind = "place"
+	RowWantsCall ReportKind = "call"
+	// RowWantsGrant opens a GrantRequest, and RowKeeps lowers the Keeps of one that waits.
+	RowWantsGrant ReportKind = GrantSignal
+	RowKeeps      ReportKind = "keeps"
+	RowEnded      ReportKind = "ended"
+)
+
+// RowReport is what a row tells its batch.
+type RowReport struct {
+	Kind ReportKind `json:"kind"`
+	RowResult
+	// Request comes with RowWantsGrant and RowKeeps, and Sizes with any report of a row that has a Grant.
+	Request *GrantRequest `json:"request,omitempty"`
+	Sizes   CallSizes     `json:"sizes,omitempty"`
+}
+
+// RowResult is where the run of one row stands, or how it ended.
+type RowResult struct {
+	Row    int          `json:"row"`
+	Run    string       `json:"run,omitempty"`
+	Status event.Status `json:"status,omitempty"`
+	Answer *string      `json:"answer,omitempty"`
+	Error  string       `json:"error,omitempty"`
+	// Cause is the same for two errors that differ only in their details. It is empty where a goal merely failed.
+	Cause     string   `json:"cause,omitempty"`
+	Usage     Spending `json:"usage,omitzero"`
+	Conflicts int      `json:"conflicts,omitempty"`
+}
+
+var wordWithDigit = regexp.MustCompile(`[\w-]*\d[\w-]*`)
+
+// ResultOf returns a run's state as the result of a row.
+func ResultOf(row int, run string, state State) RowResult {
+	result := RowResult{
+		Row:       row,
+		Run:       run,
+		Status:    state.Status,
+		Answer:    state.Answer,
+		Error:     state.Error,
+		Usage:     state.Usage.Spending,
+		Conflicts: state.Conflicts,
+	}
+	// The flag that raises a single run's budget is, for a batch, that of all rows together.
+	if spent := state.SpentBudget; spent != nil && spent.Kind == CallsBudget && !spent.OfBatch {
+		result.Error = spent.reportWith("--row-calls")
+	}
+	if state.Status == event.Failed && !state.NoSolution {
+		heading, _, _ := strings.Cut(state.Error, "\n")
+		result.Cause = wordWithDigit.ReplaceAllString(clip.Text(heading, 300), "#")
+	}
+	return result
+}

@@ -1,0 +1,50 @@
+// Package segments keeps a journal in the blob store, as a chain of segments.
+package segments
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/journal"
+)
+
+// Write stores one segment of a journal, as made by this build.
+func Write(ctx context.Context, blobs blob.Store, segment journal.Segment) (string, error) {
+	segment.Format = journal.Format
+	segment.Engine = engine.Version
+	data, err := json.Marshal(segment)
+	if err != nil {
+		return "", err
+	}
+	return blobs.Put(ctx, data)
+}
+
+// List returns the hashes of a journal's segments that have entries after a step, oldest first.
+func List(ctx context.Context, blobs blob.Store, newest string, after int) (hashes []string, err error) {
+	for hash := newest; hash != ""; {
+		segment, err := Read(ctx, blobs, hash)
+		if err != nil {
+			return nil, err
+		}
+		if count := len(segment.Entries); count > 0 && segment.Entries[count-1].Step <= after {
+			break
+		} else if count > 0 {
+			hashes = append(hashes, hash)
+		}
+		hash = segment.Previous
+	}
+	slices.Reverse(hashes)
+	return hashes, nil
+}
+
+// Read reads one segment of a journal.
+func Read(ctx context.Context, blobs blob.Store, hash string) (journal.Segment, error) {
+	data, err := blobs.Get(ctx, hash)
+	if err != nil {
+		return journal.Segment{}, err
+	}
+	return journal.Decode(data)
+}

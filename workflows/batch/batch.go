@@ -1,0 +1,142 @@
+// Package batch is the workflow that runs a skill once for each row of a table, each as a child run.
+package batch
+
+import (
+	"errors"
+	"slices"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/workflows/internal/execute"
+	"github.com/durableclause/durableclause/workflows/notify"
+)
+
+const (
+	// A page of results is stored once it has this many rows or bytes.
+	resultsPerPage = 100
+	bytesPerPage   = 1 << 20
+)
+
+// Batch runs a batch to its end.
+func Batch(cancellable workflow.Context, input api.BatchInput) (api.BatchState, error) {
+	ctx, _ := workflow.NewDisconnectedContext(cancellable)
+	b := &batch{
+		id:            workflow.GetInfo(ctx).WorkflowExecution.ID,
+		BatchSettings: input.BatchSettings,
+		BatchProgress: input.Progress,
+		table:         input.Table,
+		rows:          input.Rows,
+	}
+	if err := errors.Join(b.Check(), b.answerQueries(ctx)); err != nil {
+		return api.BatchState{}, err
+	}
+	reports := workflow.GetSignalChannel(ctx, api.ReportSignal)
+	controls := workflow.GetSignalChannel(ctx, api.ControlSignal)
+	hasSignal := func() bool { return reports.Len()+controls.Len() > 0 || cancellable.Err() != nil && !b.Cancelling }
+
+	search := b.nextSearch(ctx)
+	for {
+		b.Cancelling = b.Cancelling || cancellable.Err() != nil
+		execute.Drain(reports, b.takeReport)
+		execute.Drain(controls, b.takeControl)
+		var err error
+		switch {
+		case workflow.GetInfo(ctx).GetContinueAsNewSuggested():
+			return api.BatchState{}, workflow.NewContinueAsNewError(ctx, api.BatchName, b.snapshot())
+		case b.isOver():
+			var final api.BatchState
+			final, err = b.finish(ctx)
+			// A retry may come while the end is being written.
+			if err == nil && controls.Len() == 0 {
+				return final, failureOf(final)
+			}
+		case search.IsReady():
+			err = b.findLostRows(ctx)
+			search = b.nextSearch(ctx)
+		default:
+			err = b.work(ctx)
+			if err == nil {
+				err = workflow.Await(ctx, func() bool { return hasSignal() || b.hasWork() || search.IsReady() })
+			}
+		}
+		if err != nil {
+			return api.BatchState{}, err
+		}
+	}
+}
+
+func (b *batch) answerQueries(ctx workflow.Context) error {
+	return errors.Join(
+		workflow.SetQueryHandler(ctx, api.StateQuery, func() (api.BatchState, error) { return b.state(), nil }),
+		workflow.SetQueryHandler(ctx, api.SnapshotQuery, func() (api.BatchInput, error) { return b.snapshot(), nil }),
+	)
+}
+
+func (b *batch) hasWork() bool {
+	mayStartRow := b.freeSlots() > 0 && b.startable() > 0
+	return len(b.Outbox) > 0 || mayStartRow || b.isOver() || b.Cancelling && b.hasUncancelledRows()
+}
+
+func (b *batch) hasUncancelledRows() bool {
+	isUncancelled := func(attempt api.RowAttempt) bool { return !attempt.Cancelling }
+	return slices.ContainsFunc(b.Running, isUncancelled) || slices.ContainsFunc(b.Waiting, isUncancelled)
+}
+
+// work does a bounded share of what is due, and waits until Temporal has done it: a rollover would drop what is unsent.
+func (b *batch) work(ctx workflow.Context) error {
+	b.readmit()
+	hasOpenRows := len(b.Running)+len(b.Waiting) > 0
+	if b.HasNewBudget && hasOpenRows && execute.HasChange(ctx, "announce-budget") {
+		b.announceBudget()
+	}
+	b.HasNewBudget = false
+	b.answerRows(ctx)
+	b.cancelRows(ctx)
+	if err := errors.Join(b.startRows(ctx), b.storeResults(ctx)); err != nil {
+		return err
+	}
+	state := b.state()
+	b.sendNotices(ctx, state)
+	return showBatch(ctx, state)
+}
+
+func (b *batch) storeResults(ctx workflow.Context) error {
+	size := 0
+	for _, result := range b.Results.Rows {
+		size += len(result.Error)
+		if result.Answer != nil {
+			size += len(*result.Answer)
+		}
+	}
+	if len(b.Results.Rows) < resultsPerPage && size < bytesPerPage {
+		return nil
+	}
+	var hash string
+	err := workflow.ExecuteLocalActivity(execute.Local(ctx, "store results"), api.StoreResultsName, b.Results).Get(ctx, &hash)
+	if err == nil {
+		b.Results = api.ResultPage{Previous: hash}
+	}
+	return err
+}
+
+func (b *batch) finish(ctx workflow.Context) (api.BatchState, error) {
+	final := b.finalState()
+	b.sendNotice(ctx, final, string(final.Status), notify.EndText(final.Status, final.Error))
+	b.Cancelling = false
+	err := workflow.ExecuteLocalActivity(execute.Local(ctx, "store the batch"), api.StoreSnapshotName, b.snapshot()).Get(ctx, &final.Snapshot)
+	return final, errors.Join(err, showBatch(ctx, final))
+}
+
+// failureOf returns what Temporal is to show for a final state.
+func failureOf(s api.BatchState) error {
+	switch s.Status {
+	case event.Cancelled:
+		return temporal.NewCanceledError(s)
+	case event.Failed:
+		return temporal.NewNonRetryableApplicationError(s.Error, api.BatchFailureType, nil, s)
+	}
+	return nil
+}

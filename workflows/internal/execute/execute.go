@@ -1,0 +1,79 @@
+// Package execute has what all our workflows need to start activities, wait, and read failures.
+package execute
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/durableclause/durableclause/api"
+)
+
+const (
+	// QuickHeartbeat is how soon the death of a worker is noticed in an activity that costs nothing to repeat.
+	QuickHeartbeat = 7 * time.Second
+	// AfterWorkerDeath bounds the wait before a retry for which the activity could name no delay of its own.
+	AfterWorkerDeath = 2 * time.Second
+)
+
+// UntilItWorks returns the policy for activities that fail only while the blob store does.
+func UntilItWorks() *temporal.RetryPolicy { return &temporal.RetryPolicy{MaximumInterval: time.Minute} }
+
+// Local prepares ctx for a local activity.
+func Local(ctx workflow.Context, summary string) workflow.Context {
+	return workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
+		StartToCloseTimeout:    20 * time.Minute,
+		ScheduleToCloseTimeout: 365 * 24 * time.Hour,
+		RetryPolicy:            UntilItWorks(),
+		Summary:                summary,
+	})
+}
+
+// HasChange reports whether the history goes by a change to the workflow's code. One that began before the change does not.
+func HasChange(ctx workflow.Context, change string) bool {
+	return workflow.GetVersion(ctx, change, workflow.DefaultVersion, 1) == 1
+}
+
+// AwaitEvenIfCancelled waits for something that a cancellation will bring about too.
+func AwaitEvenIfCancelled(ctx workflow.Context, holds func() bool) {
+	ctx, _ = workflow.NewDisconnectedContext(ctx)
+	_ = workflow.Await(ctx, holds) // Only a cancellation is an error.
+}
+
+// Drain takes the signals that have come, without waiting. The SDK drops one that does not decode.
+func Drain[T any](signals workflow.ReceiveChannel, take func(T)) {
+	for {
+		var signal T
+		if !signals.ReceiveAsync(&signal) {
+			return
+		}
+		take(signal)
+	}
+}
+
+// AsRole runs an activity on a worker that has a role. It returns the ended activity, and how many attempts failed on workers without the role.
+//
+// A worker whose own roles include it uses the run's queue, where Temporal hands it the activity without a poll.
+// A replay does not compare queues, so workers may differ in that.
+func AsRole(ctx workflow.Context, own []api.Role, role api.Role, start func(ctx workflow.Context, failed int) workflow.Future) (_ workflow.Future, failed int) {
+	roleQueue := workflow.WithTaskQueue(ctx, role.Queue(workflow.GetInfo(ctx).TaskQueueName))
+	where := roleQueue
+	if slices.Contains(own, role) {
+		where = ctx
+	}
+	for {
+		ended := start(where, failed)
+		refusal, ok := errors.AsType[*temporal.ApplicationError](ended.Get(ctx, nil))
+		if !ok || refusal.Type() != api.WrongRoleType {
+			return ended, failed
+		}
+		var attempts int
+		if refusal.Details(&attempts) == nil {
+			failed += attempts
+		}
+		where = roleQueue
+	}
+}

@@ -1,0 +1,126 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/workflows/budget"
+)
+
+var errBatchGone = errors.New("its batch has ended")
+
+// batchLink is a row's connection to its batch. For any other run it does nothing.
+//
+// A row outlives the history of the batch that started it, so the two talk by signals. The batch has a slot for each row that
+// may run at once. A row gives its slot up while it only waits for a person, and asks for one before it goes on.
+type batchLink struct {
+	job   *api.Job
+	meter *budget.Meter
+	steps *steps
+	// state returns the run's, which every report carries.
+	state func() api.State
+
+	grants budget.Grants
+	// waiting are the model calls that the grant does not cover.
+	waiting []*api.CallPlan
+
+	lacksSlot bool
+	// slotLock keeps the signals of leaveSlot and regainSlot in turn, since both block.
+	slotLock workflow.Mutex
+}
+
+func newBatchLink(ctx workflow.Context, meter *budget.Meter, steps *steps, state func() api.State) *batchLink {
+	return &batchLink{
+		job:      meter.Job,
+		meter:    meter,
+		steps:    steps,
+		state:    state,
+		grants:   budget.Grants{Meter: meter},
+		slotLock: workflow.NewMutex(ctx),
+	}
+}
+
+// report tells the batch where the row stands. The request may be nil.
+func (b *batchLink) report(ctx workflow.Context, kind api.ReportKind, request *api.GrantRequest) error {
+	if b.job.Batch == "" {
+		return nil
+	}
+	result := api.ResultOf(b.job.Row, workflow.GetInfo(ctx).WorkflowExecution.ID, b.state())
+	report := api.RowReport{Kind: kind, RowResult: result, Request: request}
+	if b.job.Grant != nil {
+		report.Sizes = b.meter.Sizes
+	}
+	for {
+		err := workflow.SignalExternalWorkflow(ctx, b.job.Batch, "", api.ReportSignal, report).Get(ctx, nil)
+		if err == nil {
+			return nil
+		}
+		if _, isGone := errors.AsType[*temporal.UnknownExternalWorkflowExecutionError](err); isGone {
+			return errBatchGone
+		}
+		// The batch's history is full of signals, and it is about to roll over.
+		if err := workflow.Sleep(ctx, 5*time.Second); err != nil {
+			return err
+		}
+	}
+}
+
+func (b *batchLink) reportEnd(ctx workflow.Context) {
+	_ = b.report(ctx, api.RowEnded, nil) // A batch that was terminated needs no report.
+}
+
+// ask waits for a slot, or for leave to call a model. One answer is as good as another, so branches may ask at once.
+func (b *batchLink) ask(ctx workflow.Context, kind api.ReportKind) error {
+	if b.job.Batch == "" {
+		return nil
+	}
+	if err := b.report(ctx, kind, nil); err != nil {
+		return fmt.Errorf("the row cannot go on: %w", err)
+	}
+	var refusal string
+	answer := workflow.NewSelector(ctx)
+	answer.AddReceive(workflow.GetSignalChannel(ctx, string(kind)), func(answers workflow.ReceiveChannel, _ bool) { answers.Receive(ctx, &refusal) })
+	answer.AddReceive(ctx.Done(), func(workflow.ReceiveChannel, bool) {})
+	answer.Select(ctx)
+	if refusal != "" {
+		return errors.New(refusal)
+	}
+	return ctx.Err()
+}
+
+// hasIdleSlot reports whether the row has a slot that it does not use.
+func (b *batchLink) hasIdleSlot() bool {
+	return b.job.Batch != "" && !b.lacksSlot && b.steps.onlyWaitForPeople()
+}
+
+func (b *batchLink) leaveSlot(ctx workflow.Context) {
+	b.lacksSlot = true
+	b.grants.GiveUp()
+	if err := b.slotLock.Lock(ctx); err != nil {
+		return
+	}
+	defer b.slotLock.Unlock()
+	_ = b.report(ctx, api.RowWaits, nil) // A batch that has ended has no slots.
+}
+
+// regainSlot is for a step that has waited, and is to go on.
+func (b *batchLink) regainSlot(ctx workflow.Context) error {
+	if !b.lacksSlot {
+		return nil
+	}
+	if err := b.slotLock.Lock(ctx); err != nil {
+		return err
+	}
+	defer b.slotLock.Unlock()
+	if !b.lacksSlot {
+		return nil
+	}
+	err := b.ask(ctx, api.RowWantsSlot)
+	b.lacksSlot = err != nil
+	return err
+}

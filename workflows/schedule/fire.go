@@ -1,0 +1,71 @@
+// Package schedule is the workflow that a schedule starts at each of its times.
+package schedule
+
+import (
+	"errors"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/workflows/internal/execute"
+)
+
+var scheduledTime = temporal.NewSearchAttributeKeyTime("TemporalScheduledStartTime")
+
+// Fire starts a schedule's run or batch, and lasts as long, so that Temporal's overlap policies hold for it.
+func Fire(ctx workflow.Context, firing api.Firing) error {
+	occasion := api.Occasion{Firing: firing, ID: api.FiredID(firing.Schedule, workflow.GetInfo(ctx).WorkflowExecution.ID)}
+	occasion.Time, _ = workflow.GetTypedSearchAttributes(ctx).GetTime(scheduledTime)
+	occasion.Started = workflow.GetInfo(ctx).WorkflowStartTime
+	if execute.HasChange(ctx, "confirm-firing") {
+		confirmation, err := confirmFiring(ctx, occasion)
+		if err != nil || confirmation.LeftOut != "" {
+			return execute.PlainError(err)
+		}
+		occasion.TimeZone = confirmation.TimeZone
+	}
+	var job *api.BatchInput
+	if err := workflow.ExecuteLocalActivity(execute.Local(ctx, "prepare the run"), api.PrepareFiringName, occasion).Get(ctx, &job); err != nil || job == nil {
+		// Without a job, this time has had its run, and a backfill does not pay for it again.
+		return execute.PlainError(err)
+	}
+	failure := startFired(ctx, occasion.ID, *job).Get(ctx, nil)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	// Some rows of a failed batch may have answers.
+	if err := workflow.ExecuteLocalActivity(execute.Local(ctx, "keep the answers"), api.RememberAnswersName, occasion).Get(ctx, nil); err != nil || failure == nil {
+		return execute.PlainError(err)
+	}
+	// Temporal hands this error to the next firing, which must not come to depend on this run's blobs.
+	return errors.New(occasion.ID + " did not complete")
+}
+
+// confirmFiring is an ordinary activity, so that a firing waits here while no worker takes calls, and is judged when one does.
+func confirmFiring(ctx workflow.Context, occasion api.Occasion) (confirmation api.Confirmation, err error) {
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: 15 * time.Second,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumInterval: 10 * time.Second},
+		Summary:             "check that the time is still due",
+	})
+	err = workflow.ExecuteActivity(ctx, api.ConfirmFiringName, occasion).Get(ctx, &confirmation)
+	return confirmation, err
+}
+
+func startFired(ctx workflow.Context, id string, job api.BatchInput) workflow.Future {
+	ctx = workflow.WithChildOptions(ctx, workflow.ChildWorkflowOptions{
+		WorkflowID:            id,
+		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
+		ParentClosePolicy:     enums.PARENT_CLOSE_POLICY_REQUEST_CANCEL,
+		WaitForCancellation:   true,
+		TypedSearchAttributes: temporal.NewSearchAttributes(job.Run.SearchAttributes()...),
+		StaticSummary:         job.Run.Summary(),
+	})
+	if job.Table == "" {
+		return workflow.ExecuteChildWorkflow(ctx, api.RunName, job.Run)
+	}
+	return workflow.ExecuteChildWorkflow(ctx, api.BatchName, job)
+}
