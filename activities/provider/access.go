@@ -65,7 +65,7 @@ type route struct {
 	dialect Name
 }
 
-func (r route) String() string { return Model{r.provider.Name, r.model}.String() }
+func (r route) String() string { return Model{Provider: r.provider.Name, ID: r.model}.String() }
 
 func (a Access) route(name string) (route, error) {
 	model, err := a.Reach().Find(name)

@@ -24,7 +24,7 @@ func withUsage(err error, usage effect.Usage) error {
 	if usage.TotalTokens == 0 {
 		return err
 	}
-	return billedError{err, usage}
+	return billedError{error: err, usage: usage}
 }
 
 // LeastUsage is about what the request costs before any output.
@@ -34,12 +34,12 @@ func (r Request) LeastUsage() effect.Usage {
 }
 
 // mayBeBilled reports whether the model may have worked on a request that was sent, and that ended in err.
-func (d *draft) mayBeBilled(err error) bool {
-	if d.received > 0 || d.usage != (effect.Usage{}) {
+func (p *partialReply) mayBeBilled(err error) bool {
+	if p.received > 0 || p.usage != (effect.Usage{}) {
 		return true
 	}
 	kind := classify(err, 0).Kind
-	if _, isComplaint := errors.AsType[*complaint](err); isComplaint {
+	if _, isAPIError := errors.AsType[*apiError](err); isAPIError {
 		// A filter has read the prompt.
 		return kind == Refused
 	}
@@ -47,10 +47,10 @@ func (d *draft) mayBeBilled(err error) bool {
 }
 
 // unansweredUsage is that of a call which gave no reply. What the provider reported before it broke off may be out of date.
-func (d *draft) unansweredUsage(request Request) effect.Usage {
-	usage := d.settleUsage(request, &effect.Reply{})
-	if d.finish == "" || d.usage.OutputTokens == 0 {
-		usage.OutputTokens = max(usage.OutputTokens, int64(d.received/effect.BytesPerToken))
+func (p *partialReply) unansweredUsage(request Request) effect.Usage {
+	usage := p.finishUsage(request, &effect.Reply{})
+	if p.finish == "" || p.usage.OutputTokens == 0 {
+		usage.OutputTokens = max(usage.OutputTokens, int64(p.received/effect.BytesPerToken))
 		usage.TotalTokens = usage.InputTokens + usage.OutputTokens
 	}
 	return usage

@@ -39,16 +39,62 @@ type Provider struct {
 
 // Catalogue lists the providers.
 var Catalogue = []Provider{
-	{OpenAI, []string{"OPENAI_API_KEY"}, "OPENAI_BASE_URL", "https://api.openai.com/v1", ""},
-	{Anthropic, []string{"ANTHROPIC_API_KEY"}, "ANTHROPIC_BASE_URL", "https://api.anthropic.com/v1", "/v1"},
-	{Google, []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"}, "GOOGLE_GEMINI_BASE_URL",
-		"https://generativelanguage.googleapis.com/v1beta/openai", "/v1beta/openai"},
-	{OpenRouter, []string{"OPENROUTER_API_KEY"}, "OPENROUTER_BASE_URL", "https://openrouter.ai/api/v1", ""},
-	{DeepSeek, []string{"DEEPSEEK_API_KEY"}, "DEEPSEEK_BASE_URL", "https://api.deepseek.com", ""},
-	{Azure, []string{"AZURE_OPENAI_API_KEY"}, "AZURE_OPENAI_ENDPOINT", "", "/openai/v1"},
-	{Ollama, []string{"OLLAMA_API_KEY"}, "OLLAMA_HOST", "", "/v1"},
-	{VLLM, []string{"VLLM_API_KEY"}, "VLLM_BASE_URL", "", "/v1"},
-	{LlamaCpp, []string{"LLAMACPP_API_KEY"}, "LLAMACPP_BASE_URL", "", "/v1"},
+	{
+		Name:            OpenAI,
+		KeyVariables:    []string{"OPENAI_API_KEY"},
+		AddressVariable: "OPENAI_BASE_URL",
+		DefaultAddress:  "https://api.openai.com/v1",
+	},
+	{
+		Name:            Anthropic,
+		KeyVariables:    []string{"ANTHROPIC_API_KEY"},
+		AddressVariable: "ANTHROPIC_BASE_URL",
+		DefaultAddress:  "https://api.anthropic.com/v1",
+		path:            "/v1",
+	},
+	{
+		Name:            Google,
+		KeyVariables:    []string{"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"},
+		AddressVariable: "GOOGLE_GEMINI_BASE_URL",
+		DefaultAddress:  "https://generativelanguage.googleapis.com/v1beta/openai",
+		path:            "/v1beta/openai",
+	},
+	{
+		Name:            OpenRouter,
+		KeyVariables:    []string{"OPENROUTER_API_KEY"},
+		AddressVariable: "OPENROUTER_BASE_URL",
+		DefaultAddress:  "https://openrouter.ai/api/v1",
+	},
+	{
+		Name:            DeepSeek,
+		KeyVariables:    []string{"DEEPSEEK_API_KEY"},
+		AddressVariable: "DEEPSEEK_BASE_URL",
+		DefaultAddress:  "https://api.deepseek.com",
+	},
+	{
+		Name:            Azure,
+		KeyVariables:    []string{"AZURE_OPENAI_API_KEY"},
+		AddressVariable: "AZURE_OPENAI_ENDPOINT",
+		path:            "/openai/v1",
+	},
+	{
+		Name:            Ollama,
+		KeyVariables:    []string{"OLLAMA_API_KEY"},
+		AddressVariable: "OLLAMA_HOST",
+		path:            "/v1",
+	},
+	{
+		Name:            VLLM,
+		KeyVariables:    []string{"VLLM_API_KEY"},
+		AddressVariable: "VLLM_BASE_URL",
+		path:            "/v1",
+	},
+	{
+		Name:            LlamaCpp,
+		KeyVariables:    []string{"LLAMACPP_API_KEY"},
+		AddressVariable: "LLAMACPP_BASE_URL",
+		path:            "/v1",
+	},
 }
 
 // Named returns the provider that a prefix stands for.

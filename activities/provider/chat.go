@@ -9,104 +9,85 @@ import (
 	"github.com/durableclause/durableclause/engine/effect"
 )
 
-// chatMessage has the fields that go-openai's message drops.
-type chatMessage struct {
-	Role effect.Role `json:"role"`
-	// Content is a string or a list of parts.
-	Content          json.RawMessage `json:"content,omitempty"`
-	Calls            []chatCall      `json:"tool_calls,omitempty"`
-	CallID           string          `json:"tool_call_id,omitempty"`
-	ReasoningContent *string         `json:"reasoning_content,omitempty"`
-	Reasoning        string          `json:"reasoning,omitempty"`
-	Details          []fields        `json:"reasoning_details,omitempty"`
-	Extra            json.RawMessage `json:"extra_content,omitempty"`
-}
-
-type chatCall struct {
-	openai.ToolCall
-	Extra json.RawMessage `json:"extra_content,omitempty"`
-}
-
-type chatPart struct {
-	openai.ChatMessagePart
-	CacheControl json.RawMessage `json:"cache_control,omitempty"`
-}
-
 const (
 	// unsigned is what Gemini takes in place of a signature, for a call that it did not make.
 	unsigned    = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 	cacheMarker = `{"type":"ephemeral"}`
 )
 
-// chatFields returns a request for chat completions.
-func chatFields(to route, how manner, request Request, h history) fields {
-	f := fields{"messages": encode(chatMessages(to, how, request, h))}
-	var tools []openai.Tool
+// chatRequest returns a request for chat completions, and puts into extra what its type cannot hold.
+func chatRequest(to route, style requestStyle, request Request, h history, extra *patch) openai.ChatCompletionRequest {
+	chat := openai.ChatCompletionRequest{Model: to.model, Messages: chatMessages(to, style, request, h, extra)}
 	for _, tool := range request.Tools {
-		tools = append(tools, openai.Tool{
-			Type:     openai.ToolTypeFunction,
-			Function: &openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters},
-		})
+		function := functionOf(tool)
+		chat.Tools = append(chat.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &function})
 	}
-	if tools != nil {
-		f["tools"] = encode(tools)
+	if !style.noStreamOptions {
+		chat.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
-	if !how.noStreamOptions {
-		f["stream_options"] = encode(openai.StreamOptions{IncludeUsage: true})
+	if temperature := request.Settings.Temperature; temperature != nil && !style.noTemperature {
+		chat.Temperature = temperatureFor(*temperature, extra)
 	}
-	if temperature := request.Settings.Temperature; temperature != nil && !how.noTemperature {
-		f["temperature"] = encode(*temperature)
+	if style.maxCompletionTokens {
+		chat.MaxCompletionTokens = request.Settings.MaxTokens
+	} else {
+		chat.MaxTokens = request.Settings.MaxTokens
 	}
-	if limit := request.Settings.MaxTokens; limit > 0 && how.newLimit {
-		f["max_completion_tokens"] = encode(limit)
-	} else if limit > 0 {
-		f["max_tokens"] = encode(limit)
+	if style.effort != "" {
+		setEffort(&chat, extra, to.dialect, style.effort, request.Settings.MaxTokens)
 	}
-	if how.effort != "" {
-		f.setEffort(to.dialect, how.effort, request.Settings.MaxTokens)
+	// go-openai checks a request by its model's name alone, and so refuses some that providers
+	// take, such as gpt-5.1 with a temperature. The provider must decide, so the name goes round the check.
+	if openai.NewReasoningValidator().Validate(chat) != nil {
+		extra.set("model", encode(chat.Model))
+		chat.Model = ""
 	}
-	return f
+	return chat
 }
 
-func chatMessages(to route, how manner, request Request, h history) (messages []chatMessage) {
+func functionOf(tool effect.Tool) openai.FunctionDefinition {
+	return openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Parameters}
+}
+
+func chatMessages(to route, style requestStyle, request Request, h history, extra *patch) []openai.ChatCompletionMessage {
 	claude := strings.Contains(to.model, "claude")
 	// Claude caches only up to a marker, which OpenRouter passes on and Anthropic's own compatible endpoint does not.
 	// A request without tools has no next turn that would repay the cost of writing the cache.
 	marks := claude && to.dialect == OpenRouter && len(request.Tools) > 0
-	if h.system != "" {
-		messages = append(messages, chatMessage{Role: effect.System, Content: chatContent(effect.Message{Content: h.system}, nil, marks)})
-	}
-	for i, past := range h.dialogue {
-		message := chatMessage{Role: past.Role, CallID: past.CallID, Reasoning: past.echo.Reasoning, Details: past.echo.Details, Extra: past.echo.Extra}
+	all := h.messages()
+	var messages []openai.ChatCompletionMessage
+	for i, past := range all {
+		message := chatMessage{typed: openai.ChatCompletionMessage{Role: string(past.Role), ToolCallID: past.CallID}}
 		// Beside calls, chat templates need some content, if only an empty one, which Claude refuses.
 		if past.Content != "" || !claude {
-			message.Content = chatContent(past.Message, request.Images, marks && i == len(h.dialogue)-1)
+			marked := marks && (past.Role == effect.System || i == len(all)-1)
+			message.setContent(past.Message, request.Images, marked)
 		}
-		if past.echo.ReasoningContent != "" || past.Role == effect.Assistant && how.alwaysReasoning && !how.noReasoningText {
-			message.ReasoningContent = &past.echo.ReasoningContent
-		}
-		for at, call := range past.Calls {
-			message.Calls = append(message.Calls, chatCall{
-				openai.ToolCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: call.Name, Arguments: call.Arguments}},
-				past.echo.CallExtras[at],
-			})
-		}
-		// Gemini signs, and checks, only the first call of a turn.
-		if how.alwaysSigned && message.Calls != nil && message.Calls[0].Extra == nil {
-			message.Calls[0].Extra = json.RawMessage(unsigned)
-		}
-		messages = append(messages, message)
+		message.setEcho(past, style)
+		message.setCalls(past, style)
+		messages = append(messages, message.typed)
+		extra.nest("messages", i, message.extra)
 	}
 	return messages
 }
 
-func chatContent(message effect.Message, images map[string][]byte, marked bool) json.RawMessage {
+// chatMessage is a message as go-openai has it, and what that lacks.
+type chatMessage struct {
+	typed openai.ChatCompletionMessage
+	extra patch
+}
+
+func (m *chatMessage) setContent(message effect.Message, images map[string][]byte, marked bool) {
 	if len(message.Images) == 0 && !marked {
-		return encode(message.Content)
+		m.typed.Content = message.Content
+		if message.Content == "" {
+			m.extra.set("content", encode(""))
+		}
+		return
 	}
-	parts := []chatPart{{ChatMessagePart: openai.ChatMessagePart{Type: openai.ChatMessagePartTypeText, Text: message.Content}}}
+	m.typed.MultiContent = []openai.ChatMessagePart{{Type: openai.ChatMessagePartTypeText, Text: message.Content}}
 	if marked {
-		parts[0].CacheControl = json.RawMessage(cacheMarker)
+		m.extra.nest("content", 0, patch{members: fields{"cache_control": json.RawMessage(cacheMarker)}})
 	}
 	for _, image := range message.Images {
 		dataURL, text := attachment(image, images)
@@ -114,7 +95,40 @@ func chatContent(message effect.Message, images map[string][]byte, marked bool) 
 		if dataURL != "" {
 			part = openai.ChatMessagePart{Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: dataURL}}
 		}
-		parts = append(parts, chatPart{ChatMessagePart: part})
+		m.typed.MultiContent = append(m.typed.MultiContent, part)
 	}
-	return encode(parts)
+}
+
+func (m *chatMessage) setEcho(past pastMessage, style requestStyle) {
+	m.typed.ReasoningContent = past.echo.ReasoningContent
+	if m.typed.ReasoningContent == "" && past.Role == effect.Assistant && style.alwaysReasoning && !style.noReasoningText {
+		m.extra.set("reasoning_content", encode(""))
+	}
+	if past.echo.Reasoning != "" {
+		m.extra.set("reasoning", encode(past.echo.Reasoning))
+	}
+	if len(past.echo.Details) > 0 {
+		m.extra.set("reasoning_details", encode(past.echo.Details))
+	}
+	if len(past.echo.Extra) > 0 {
+		m.extra.set("extra_content", past.echo.Extra)
+	}
+}
+
+func (m *chatMessage) setCalls(past pastMessage, style requestStyle) {
+	for at, call := range past.Calls {
+		m.typed.ToolCalls = append(m.typed.ToolCalls, openai.ToolCall{
+			ID:       call.ID,
+			Type:     openai.ToolTypeFunction,
+			Function: openai.FunctionCall{Name: call.Name, Arguments: call.Arguments},
+		})
+		signature := past.echo.CallExtras[at]
+		// Gemini signs, and checks, only the first call of a turn.
+		if signature == nil && at == 0 && style.alwaysSigned {
+			signature = json.RawMessage(unsigned)
+		}
+		if signature != nil {
+			m.extra.nest("tool_calls", at, patch{members: fields{"extra_content": signature}})
+		}
+	}
 }

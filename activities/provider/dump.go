@@ -27,7 +27,7 @@ func (a Access) newDump(label string) *dump {
 	if a.DumpDir == "" {
 		return nil
 	}
-	name := fmt.Sprintf("%s-%.120s-%.4s", time.Now().UTC().Format("20060102T150405.000"), oddInNames.ReplaceAllString(label, "_"), rand.Text())
+	name := fmt.Sprintf("%s-%.120s-%.4s", time.Now().UTC().Format("20060102T150405.000"), notInNames.ReplaceAllString(label, "_"), rand.Text())
 	return &dump{access: a, stem: filepath.Join(a.DumpDir, name)}
 }
 

@@ -17,7 +17,7 @@ var dumpName = regexp.MustCompile(`^\d{8}T\d{6}\.\d{3}-(.*)-\d+-[A-Z2-7]{4}\.(?:
 func RemoveDumps(dir string, deleted map[string]time.Time) error {
 	byLabel := map[string]time.Time{}
 	for run, at := range deleted {
-		byLabel[oddInNames.ReplaceAllString(fmt.Sprintf("%.100s", run), "_")] = at
+		byLabel[notInNames.ReplaceAllString(fmt.Sprintf("%.100s", run), "_")] = at
 	}
 	entries, failures := os.ReadDir(dir)
 	if errors.Is(failures, fs.ErrNotExist) {

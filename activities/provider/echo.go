@@ -17,20 +17,20 @@ type echo struct {
 	// Extra is the extra_content of the message, and CallExtras that of each call by its position. Gemini's signatures are there.
 	Extra      json.RawMessage         `json:"extra,omitempty"`
 	CallExtras map[int]json.RawMessage `json:"callExtras,omitempty"`
-	// Thoughts and Phase come from the Responses API.
-	Thoughts []thought `json:"thoughts,omitempty"`
-	Phase    string    `json:"phase,omitempty"`
+	// ReasoningItems and Phase come from the Responses API.
+	ReasoningItems []reasoningItem `json:"thoughts,omitempty"`
+	Phase          string          `json:"phase,omitempty"`
 }
 
-// thought is a reasoning item. It has no id, which would refer to something that the provider was told not to store.
-type thought struct {
+// reasoningItem is one of the Responses API. It has no id, which would refer to something that the provider was told not to store.
+type reasoningItem struct {
 	Type      string            `json:"type"`
 	Summary   []json.RawMessage `json:"summary"`
 	Encrypted string            `json:"encrypted_content"`
 }
 
 func (e echo) isEmpty() bool {
-	return len(e.ReasoningContent)+len(e.Reasoning)+len(e.Details)+len(e.Extra)+len(e.CallExtras)+len(e.Thoughts)+len(e.Phase) == 0
+	return len(e.ReasoningContent)+len(e.Reasoning)+len(e.Details)+len(e.Extra)+len(e.CallExtras)+len(e.ReasoningItems)+len(e.Phase) == 0
 }
 
 // echoFor returns a message's echo if this model made it.
@@ -62,7 +62,7 @@ func (d detail) textMember() string {
 func addDetail(details []detail, members fields) []detail {
 	piece := detail{members: members}
 	piece.text = []byte(stringOf(members[piece.textMember()]))
-	if len(details) == 0 || !details[len(details)-1].goesOnIn(piece) {
+	if len(details) == 0 || !details[len(details)-1].continuesIn(piece) {
 		return append(details, piece)
 	}
 	last := &details[len(details)-1]
@@ -75,7 +75,7 @@ func addDetail(details []detail, members fields) []detail {
 	return details
 }
 
-func (d detail) goesOnIn(piece detail) bool {
+func (d detail) continuesIn(piece detail) bool {
 	return d.textMember() != "" && d.textMember() == piece.textMember() &&
 		slices.Equal(d.members["index"], piece.members["index"]) && (stringOf(d.members["signature"]) == "" || len(piece.text) == 0)
 }
@@ -85,13 +85,4 @@ func (d detail) whole() fields {
 		d.members[name] = encode(string(d.text))
 	}
 	return d.members
-}
-
-// stringOf returns a JSON string's text, nothing for null, and any other value as it is written.
-func stringOf(value json.RawMessage) string {
-	var text string
-	if json.Unmarshal(value, &text) != nil {
-		return string(value)
-	}
-	return text
 }

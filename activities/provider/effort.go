@@ -1,6 +1,6 @@
 package provider
 
-import "encoding/json"
+import openai "github.com/sashabaranov/go-openai"
 
 const (
 	// leastThinking is the smallest budget that Anthropic takes.
@@ -16,31 +16,28 @@ type thinking struct {
 	Budget int    `json:"budget_tokens,omitempty"`
 }
 
-type reasoning struct {
-	Effort string `json:"effort"`
-}
-
 // setEffort asks for a reasoning level in a provider's own words.
-func (f fields) setEffort(dialect Name, effort string, limit int) {
+func setEffort(chat *openai.ChatCompletionRequest, extra *patch, dialect Name, effort string, limit int) {
 	switch off := effort == "none"; {
 	case dialect == OpenRouter:
-		f["reasoning"] = encode(reasoning{effort})
+		extra.set("reasoning", encode(openai.ResponseReasoning{Effort: effort}))
 	case off && (dialect == Anthropic || dialect == DeepSeek):
-		f["thinking"] = encode(thinking{Type: "disabled"})
+		extra.set("thinking", encode(thinking{Type: "disabled"}))
 	case dialect == Anthropic:
 		// It ignores reasoning_effort, and wants a budget below the limit on output.
 		budget := thinkingBudgets[effort]
 		if limit > 0 {
 			budget = min(budget, limit/2)
 		} else {
-			f["max_tokens"] = encode(budget + roomToAnswer)
+			chat.MaxTokens = budget + roomToAnswer
 		}
-		f["thinking"] = encode(thinking{"enabled", budget})
+		extra.set("thinking", encode(thinking{Type: "enabled", Budget: budget}))
 	case dialect == DeepSeek:
-		f["thinking"], f["reasoning_effort"] = encode(thinking{Type: "enabled"}), encode(effort)
+		extra.set("thinking", encode(thinking{Type: "enabled"}))
+		chat.ReasoningEffort = effort
 	case off && (dialect == VLLM || dialect == LlamaCpp):
-		f["chat_template_kwargs"] = json.RawMessage(`{"enable_thinking":false}`)
+		chat.ChatTemplateKwargs = map[string]any{"enable_thinking": false}
 	default:
-		f["reasoning_effort"] = encode(effort)
+		chat.ReasoningEffort = effort
 	}
 }

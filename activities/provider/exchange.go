@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"io"
-	"maps"
 	"net/http"
 	"time"
 
@@ -28,22 +26,29 @@ func pooledTransport() http.RoundTripper {
 	return transport
 }
 
-// exchange is the HTTP client of one call. It adds what go-openai drops from the request, and keeps what it drops from the response.
+// exchange is go-openai's HTTP client for one call. It patches the request, and keeps what the library
+// would drop of the response: the headers and body of an error, and the stream as it came.
 type exchange struct {
-	fields fields
-	onLine func() error
-	dump   *dump
+	patch patch
+	// options go over both the library's members and the patch.
+	options fields
+	onLine  func() error
+	dump    *dump
 
 	sent bool
+	// frames reads the body of a successful response.
+	frames *frameReader
 }
 
 func (e *exchange) Do(request *http.Request) (*http.Response, error) {
-	var all fields
-	if err := json.NewDecoder(request.Body).Decode(&all); err != nil {
+	written, err := io.ReadAll(request.Body)
+	if err != nil {
 		return nil, err
 	}
-	maps.Copy(all, e.fields)
-	sending, err := json.Marshal(all)
+	for name, value := range e.options {
+		e.patch.set(name, value)
+	}
+	sending, err := e.patch.apply(written)
 	if err != nil {
 		return nil, err
 	}
@@ -59,16 +64,13 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 	body := e.dump.response(response, http.MaxBytesReader(nil, response.Body, maxResponseBytes))
 	if response.StatusCode >= http.StatusMultipleChoices {
 		defer response.Body.Close()
-		const longestComplaint = 1 << 20
-		text, _ := io.ReadAll(io.LimitReader(body, longestComplaint)) // The status says enough without it.
-		refusal := readComplaint(response.StatusCode, text)
-		refusal.retryAfter = cmp.Or(retryAfter(response.Header), refusal.retryAfter)
-		return nil, refusal
+		const longestError = 1 << 20
+		text, _ := io.ReadAll(io.LimitReader(body, longestError)) // The status says enough without it.
+		apiErr := readAPIError(response.StatusCode, text)
+		apiErr.retryAfter = cmp.Or(retryAfter(response.Header), apiErr.retryAfter)
+		return nil, apiErr
 	}
-	response.Body = struct {
-		io.Reader
-		io.Closer
-	}{&reframer{from: bufio.NewReader(body), onLine: e.onLine}, response.Body}
+	e.frames = &frameReader{from: bufio.NewReader(body), onLine: e.onLine}
 	return response, nil
 }
 

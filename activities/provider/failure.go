@@ -15,7 +15,7 @@ import (
 // Kind is the first argument of a model_error.
 type Kind string
 
-// The kinds of failure. Only RateLimited and Unavailable pass.
+// The kinds of failure. Only RateLimited and Unavailable are worth a retry.
 const (
 	NotConfigured  Kind = "not_configured"
 	Authentication Kind = "authentication"
@@ -32,7 +32,7 @@ const (
 type Failure struct {
 	Kind    Kind
 	Message string
-	// RetryAfter is how long the provider asked to be left alone, or zero.
+	// RetryAfter is how long the provider asked the client to wait, or zero.
 	RetryAfter time.Duration
 	// Window is the model's context in tokens, for a ContextTooLong whose message names it.
 	Window int64
@@ -48,11 +48,11 @@ func classify(err error, limit int) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}
-	if refusal, ok := errors.AsType[*complaint](err); ok {
-		return refusal.failure(limit)
+	if apiErr, ok := errors.AsType[*apiError](err); ok {
+		return apiErr.failure(limit)
 	}
 	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
-		return endless(fmt.Sprintf("at %d MiB", maxResponseBytes>>20))
+		return replyTooLong(fmt.Sprintf("at %d MiB", maxResponseBytes>>20))
 	}
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	if badCertificate || errors.Is(err, http.ErrSchemeMismatch) || strings.Contains(err.Error(), "invalid header field") {
@@ -61,18 +61,18 @@ func classify(err error, limit int) *Failure {
 	return &Failure{Kind: Unavailable, Message: err.Error()}
 }
 
-func (c *complaint) failure(limit int) *Failure {
-	failure := &Failure{Kind: kindOf(c.status, c.text()), Message: c.message, RetryAfter: c.retryAfter}
-	if c.status != 0 {
-		failure.Message = strings.TrimSpace(fmt.Sprintf("HTTP %d: %s", c.status, c.message))
+func (e *apiError) failure(limit int) *Failure {
+	failure := &Failure{Kind: kindOf(e.status, e.text()), Message: e.message, RetryAfter: e.retryAfter}
+	if e.status != 0 {
+		failure.Message = strings.TrimSpace(fmt.Sprintf("HTTP %d: %s", e.status, e.message))
 	}
 	if failure.Kind != ContextTooLong {
 		return failure
 	}
-	window := cmp.Or(c.window, windowIn(c.text()))
-	if crowdsOut(limit, window, c.text()) {
+	window := cmp.Or(e.window, windowIn(e.text()))
+	if limitFillsWindow(limit, window, e.text()) {
 		failure.Kind = BadRequest
-		failure.Message = failure.Message + " (the limit on output leaves too little of the window; lower --max-tokens)"
+		failure.Message += " (the limit on output leaves too little of the window; lower --max-tokens)"
 	} else {
 		failure.Window = window
 	}
@@ -93,7 +93,7 @@ func kindOf(status int, text string) Kind {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden || about("api key not valid", "valid api key", "api key expired"):
 		return Authentication
 	case aboutRate && about("request too large"):
-		// One request is more than a whole minute's allowance, which no wait mends.
+		// One request is more than a whole minute's allowance, which no wait changes.
 		return BadRequest
 	case status == http.StatusTooManyRequests || aboutRate && (status == 0 || status == http.StatusRequestEntityTooLarge):
 		return RateLimited

@@ -11,22 +11,23 @@ import (
 
 var errNotAStream = errors.New("the provider did not answer with a stream")
 
-// reframer turns a response into the one shape that go-openai reads whole: data lines of compact JSON, and nothing else.
-// What comes in may be padded, spread over lines, end without a newline, or be plain JSON in place of events or after them.
-type reframer struct {
+// frameReader splits a response into its JSON objects. They may be padded, spread over lines, end without a newline,
+// or be plain JSON in place of events or after them. The stream reader of go-openai loses or refuses each of those.
+type frameReader struct {
 	from *bufio.Reader
-	// onLine hears of each line, and its error ends the stream.
+	// onLine is called for each line, and its error ends the stream.
 	onLine func() error
 
 	// data is the lines of an event that is not yet whole, and stray is all that belongs to no event.
 	data, stray []byte
-	ready       bytes.Buffer
-	framed      bool
+	ready       []json.RawMessage
+	hasEvents   bool
 	err         error
 }
 
-func (r *reframer) Read(into []byte) (int, error) {
-	for r.ready.Len() == 0 && r.err == nil {
+// next returns a frame as compact JSON, or io.EOF after the last.
+func (r *frameReader) next() (json.RawMessage, error) {
+	for len(r.ready) == 0 && r.err == nil {
 		line, err := r.from.ReadBytes('\n')
 		r.err = r.onLine()
 		if r.err != nil {
@@ -39,25 +40,27 @@ func (r *reframer) Read(into []byte) (int, error) {
 			r.err = r.end(err)
 		}
 	}
-	if r.ready.Len() > 0 {
-		return r.ready.Read(into)
+	if len(r.ready) == 0 {
+		return nil, r.err
 	}
-	return 0, r.err
+	frame := r.ready[0]
+	r.ready = r.ready[1:]
+	return frame, nil
 }
 
-func (r *reframer) take(line []byte) {
+func (r *frameReader) take(line []byte) {
 	field, value, _ := bytes.Cut(line, []byte(":"))
 	value = bytes.TrimSpace(value)
 	switch string(field) {
 	case "data":
-		r.framed = true
+		r.hasEvents = true
 		if string(value) == "[DONE]" && len(r.data) == 0 {
 			r.err = r.end(io.EOF)
 			return
 		}
 		// Some servers put no blank line between events, so an event ends as soon as it is whole.
 		r.data = append(r.data, value...)
-		if r.emit(r.data) {
+		if r.enqueue(r.data) {
 			r.data = r.data[:0]
 		}
 	case "error":
@@ -65,7 +68,7 @@ func (r *reframer) take(line []byte) {
 		if !isObject(value) {
 			value = encode(string(value))
 		}
-		r.emit(encode(fields{"error": value}))
+		r.enqueue(encode(fields{"error": value}))
 	case "event", "id", "retry":
 	case "":
 		if isComment := len(line) > 0; isComment {
@@ -81,13 +84,13 @@ func (r *reframer) take(line []byte) {
 	}
 }
 
-func (r *reframer) end(cause error) error {
+func (r *frameReader) end(cause error) error {
 	stray := bytes.TrimSpace(r.stray)
 	foreign := len(stray) > 0 && !opensJSON(stray)
-	if r.emit(stray) {
-		foreign = !isComplaint(stray) && !bytes.Contains(stray, []byte(`"choices"`))
+	if r.enqueue(stray) {
+		foreign = !isAPIError(stray) && !bytes.Contains(stray, []byte(`"choices"`))
 	}
-	if foreign && !r.framed {
+	if foreign && !r.hasEvents {
 		return fmt.Errorf("%w, but with: %.200s", errNotAStream, stray)
 	}
 	return cause
@@ -95,8 +98,8 @@ func (r *reframer) end(cause error) error {
 
 func opensJSON(text []byte) bool { return len(text) > 0 && (text[0] == '{' || text[0] == '[') }
 
-// emit passes on a frame if it is whole. Google wraps its errors in a list.
-func (r *reframer) emit(frame []byte) bool {
+// enqueue takes a frame if it is whole. Google wraps its errors in a list.
+func (r *frameReader) enqueue(frame []byte) bool {
 	var compact bytes.Buffer
 	if !opensJSON(frame) || json.Compact(&compact, frame) != nil {
 		return false
@@ -108,8 +111,7 @@ func (r *reframer) emit(frame []byte) bool {
 	}
 	for _, one := range frames {
 		if one[0] == '{' {
-			// With the space, go-openai does not take {"error":null,…} for an error, nor garble a real one.
-			fmt.Fprintf(&r.ready, "data: { %s\n", one[1:])
+			r.ready = append(r.ready, one)
 		}
 	}
 	return true

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/hex"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,6 +20,15 @@ type history struct {
 	dialogue []pastMessage
 }
 
+// messages returns the dialogue after the system message, if there is one.
+func (h history) messages() []pastMessage {
+	if h.system == "" {
+		return h.dialogue
+	}
+	system := pastMessage{Message: effect.Message{Role: effect.System, Content: h.system}}
+	return append([]pastMessage{system}, h.dialogue...)
+}
+
 type pastMessage struct {
 	effect.Message
 	echo echo
@@ -28,10 +36,10 @@ type pastMessage struct {
 
 var (
 	plainID    = regexp.MustCompile(`^[\w-]{1,40}$`)
-	oddInNames = regexp.MustCompile(`[^\w-]`)
+	notInNames = regexp.MustCompile(`[^\w-]`)
 )
 
-func prepareHistory(to route, how manner, request Request) (h history) {
+func prepareHistory(to route, style requestStyle, request Request) (h history) {
 	var (
 		system []string
 		ids    = callIDs{used: map[string]bool{}, awaited: map[string][]string{}}
@@ -42,10 +50,10 @@ func prepareHistory(to route, how manner, request Request) (h history) {
 			continue
 		}
 		e, own := echoFor(to, message.Echo)
-		if how.noEchoes {
+		if style.noEchoes {
 			e = echo{}
 		}
-		if how.noReasoningText {
+		if style.noReasoningText {
 			e.Reasoning = ""
 			e.ReasoningContent = ""
 		}
@@ -66,7 +74,7 @@ func prepareHistory(to route, how manner, request Request) (h history) {
 		if message.Role == effect.ToolOutput {
 			message.CallID = ids.forResult(message.CallID)
 		}
-		h.dialogue = append(h.dialogue, pastMessage{message, e})
+		h.dialogue = append(h.dialogue, pastMessage{Message: message, echo: e})
 	}
 	h.system = strings.TrimSpace(strings.Join(append(system, request.Instructions), "\n\n"))
 	return h
@@ -113,7 +121,7 @@ func safeName(name string, offered []effect.Tool) string {
 		return name
 	}
 	const longest = 64
-	name = cmp.Or(oddInNames.ReplaceAllString(name, "_"), "unnamed")
+	name = cmp.Or(notInNames.ReplaceAllString(name, "_"), "unnamed")
 	return name[:min(len(name), longest)]
 }
 
@@ -122,11 +130,6 @@ func safeArguments(arguments string) string {
 		return "{}"
 	}
 	return arguments
-}
-
-func isObject(text []byte) bool {
-	trimmed := strings.TrimSpace(string(text))
-	return strings.HasPrefix(trimmed, "{") && strings.HasSuffix(trimmed, "}") && json.Valid(text)
 }
 
 // attachment returns an image as a data URL, or else as text: providers take no SVG, and models read its source well.

@@ -2,6 +2,8 @@ package provider_test
 
 import (
 	"encoding/json"
+	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -38,6 +40,16 @@ func (r rig) messages() (messages []string) {
 	return messages
 }
 
+// sameJSON compares all but the order of members.
+func sameJSON(t *testing.T, got, want string) bool {
+	t.Helper()
+	var gotValue, wantValue any
+	if err := errors.Join(json.Unmarshal([]byte(got), &gotValue), json.Unmarshal([]byte(want), &wantValue)); err != nil {
+		t.Fatal(err)
+	}
+	return reflect.DeepEqual(gotValue, wantValue)
+}
+
 func TestEchoesGoBackOnlyToTheModelThatMadeThem(t *testing.T) {
 	const call = `{"id":"a","type":"function","function":{"name":"look","arguments":"{}"}`
 	for _, c := range []struct {
@@ -65,7 +77,7 @@ func TestEchoesGoBackOnlyToTheModelThatMadeThem(t *testing.T) {
 			"deepseek:deepseek-v4-flash": `}],"reasoning_content":""}`,
 		} {
 			r.mustAsk(nextTurn(model, reply))
-			if r.messages()[1] != start+want {
+			if !sameJSON(t, r.messages()[1], start+want) {
 				t.Errorf("the turn of %s went to %s as\n%s, want\n%s", c.model, model, r.messages()[1], start+want)
 			}
 		}
@@ -175,7 +187,7 @@ func TestATaskGoesThroughTheResponsesAPI(t *testing.T) {
 	}
 	for field, want := range map[string]string{
 		"store": "false",
-		"tools": `[{"type":"function","name":"look","parameters":{"type":"object","properties":{"z":{},"a":{}}},"strict":false}]`,
+		"tools": `[{"name":"look","parameters":{"type":"object","properties":{"z":{},"a":{}}},"strict":false,"type":"function"}]`,
 		"input": `[{"type":"message","role":"user","content":"Go"},{"type":"reasoning","summary":[],"encrypted_content":"secret"},` +
 			`{"type":"message","role":"assistant","content":"Looking.","phase":"commentary"},` +
 			`{"type":"function_call","call_id":"a","name":"look","arguments":"{}"},{"type":"function_call_output","call_id":"a","output":"seen"}]`,

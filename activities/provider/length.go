@@ -17,7 +17,7 @@ const (
 	longestStream = 55 * time.Minute
 )
 
-func endless(why string) *Failure {
+func replyTooLong(why string) *Failure {
 	return &Failure{Kind: ReplyTooLong, Message: "the reply did not end, and was cut " + why}
 }
 
@@ -30,12 +30,12 @@ type lengthLimit struct {
 func (r Request) lengthLimit() lengthLimit {
 	// The tokens are estimated from bytes, and reasoning may come on top of the limit.
 	const slack, reasoning = 4, 1 << 16
-	limit := lengthLimit{longestReply, "more than any model writes"}
+	limit := lengthLimit{tokens: longestReply, reason: "more than any model writes"}
 	if asked := int64(r.Settings.MaxTokens); asked > 0 && asked < (limit.tokens-reasoning)/slack {
-		limit = lengthLimit{asked*slack + reasoning, "far beyond the limit on output"}
+		limit = lengthLimit{tokens: asked*slack + reasoning, reason: "far beyond the limit on output"}
 	}
 	if r.Affordable > 0 && r.Affordable < limit.tokens {
-		limit = lengthLimit{r.Affordable, "more than its share of what the budget has left"}
+		limit = lengthLimit{tokens: r.Affordable, reason: "more than its share of what the budget has left"}
 	}
 	return limit
 }
@@ -55,9 +55,9 @@ func (g *lengthGuard) check(size int) error {
 	}
 	switch {
 	case int64(size/effect.BytesPerToken) > g.limit.tokens:
-		return endless(fmt.Sprintf("at about %d tokens, %s", g.limit.tokens, g.limit.reason))
+		return replyTooLong(fmt.Sprintf("at about %d tokens, %s", g.limit.tokens, g.limit.reason))
 	case g.idleLines > mostIdleLines:
-		return endless(fmt.Sprintf("after %d lines that added nothing to it", mostIdleLines))
+		return replyTooLong(fmt.Sprintf("after %d lines that added nothing to it", mostIdleLines))
 	}
 	return nil
 }

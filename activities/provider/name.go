@@ -43,7 +43,7 @@ func (r Reach) Find(name string) (Model, error) {
 	case !known && r.IsEmpty():
 		return model, ErrNoAccess
 	case !known:
-		return model, fmt.Errorf("the name %s does not tell its provider: write it like %s", name, Model{r.Providers[0], name})
+		return model, fmt.Errorf("the name %s does not tell its provider: write it like %s", name, Model{Provider: r.Providers[0], ID: name})
 	case !r.has(p.Name):
 		return model, fmt.Errorf("the model %s needs the provider %s: set %s", name, p.Name, p.Needs())
 	}
@@ -57,10 +57,10 @@ type maker struct {
 }
 
 var makers = []maker{
-	{OpenAI, regexp.MustCompile(`^(gpt-\d|chatgpt-|codex-|o\d|ft:)`)},
-	{Anthropic, regexp.MustCompile(`^claude-`)},
-	{Google, regexp.MustCompile(`^(models/)?(gemini|gemma)-[^:]*$`)},
-	{DeepSeek, regexp.MustCompile(`^deepseek-[^:/]*$`)},
+	{provider: OpenAI, names: regexp.MustCompile(`^(gpt-\d|chatgpt-|codex-|o\d|ft:)`)},
+	{provider: Anthropic, names: regexp.MustCompile(`^claude-`)},
+	{provider: Google, names: regexp.MustCompile(`^(models/)?(gemini|gemma)-[^:]*$`)},
+	{provider: DeepSeek, names: regexp.MustCompile(`^deepseek-[^:/]*$`)},
 }
 
 // interpret leaves the provider empty where nothing points to one.
@@ -70,29 +70,29 @@ func (r Reach) interpret(name string) Model {
 	}
 	// Such a server has names like anthropic/claude-sonnet-4.5 and google/gemma-3-4b-it of its own.
 	if r.OwnServer {
-		return Model{OpenAI, name}
+		return Model{Provider: OpenAI, ID: name}
 	}
 	if model, ok := cutProvider(name, "/"); ok {
 		switch {
 		case model.Provider == OpenRouter && model.ID != "" && !strings.Contains(model.ID, "/"):
 			// OpenRouter's own models, such as openrouter/auto, have the prefix in their names.
-			return Model{OpenRouter, name}
+			return Model{Provider: OpenRouter, ID: name}
 		case !r.has(model.Provider) && r.has(OpenRouter) && makesModels(model.Provider):
-			return Model{OpenRouter, name}
+			return Model{Provider: OpenRouter, ID: name}
 		}
 		return model
 	}
 	switch madeBy := makerOf(name); {
 	case madeBy == OpenAI && !r.has(OpenAI) && r.has(Azure):
-		return Model{Azure, name}
+		return Model{Provider: Azure, ID: name}
 	case madeBy != "":
-		return Model{madeBy, name}
+		return Model{Provider: madeBy, ID: name}
 	case strings.Contains(name, "/") && r.has(OpenRouter):
-		return Model{OpenRouter, name}
+		return Model{Provider: OpenRouter, ID: name}
 	case strings.Contains(name, ":") && r.has(Ollama):
-		return Model{Ollama, name}
+		return Model{Provider: Ollama, ID: name}
 	case len(r.Providers) == 1:
-		return Model{r.Providers[0], name}
+		return Model{Provider: r.Providers[0], ID: name}
 	}
 	return Model{ID: name}
 }
@@ -100,7 +100,7 @@ func (r Reach) interpret(name string) Model {
 func cutProvider(name, separator string) (Model, bool) {
 	prefix, id, found := strings.Cut(name, separator)
 	p, known := Named(Name(prefix))
-	return Model{p.Name, id}, found && known
+	return Model{Provider: p.Name, ID: id}, found && known
 }
 
 func makerOf(id string) Name {

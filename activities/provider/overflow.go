@@ -27,7 +27,7 @@ var windowSize = regexp.MustCompile(`(?:` + strings.Join([]string{
 	`maximum (?:model|prompt) length (?:of|is) `,
 }, "|") + `)(\d{1,3}(?:,\d{3}){1,2}|\d{3,9})\b`)
 
-// windowIn returns the size of the context that a complaint names, or zero.
+// windowIn returns the size of the context that an error names, or zero.
 func windowIn(text string) int64 {
 	match := windowSize.FindStringSubmatch(text)
 	if match == nil {
@@ -37,8 +37,8 @@ func windowIn(text string) int64 {
 	return tokens
 }
 
-// crowdsOut reports whether the fault lies with the limit on output: some providers count it
+// limitFillsWindow reports whether the fault lies with the limit on output: some providers count it
 // against the window, and if it takes three quarters of that, no shorter conversation helps for long.
-func crowdsOut(limit int, window int64, text string) bool {
+func limitFillsWindow(limit int, window int64, text string) bool {
 	return window > 0 && int64(limit) >= window-window/4 && mentions(text, "completion", "output", "max_tokens")
 }

@@ -7,9 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http/httptrace"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/durableclause/durableclause/api"
@@ -35,7 +37,9 @@ type Request struct {
 // Client calls models. It is safe for concurrent use.
 type Client struct {
 	Access
-	lessons lessons
+
+	stylesOnce sync.Once
+	styles     *lru.Cache[styleKey, requestStyle]
 }
 
 // longestSilence is how long a provider may send nothing before the connection counts as dropped.
@@ -51,14 +55,24 @@ func (c *Client) Complete(ctx context.Context, request Request, onText func(stri
 	if err := request.Settings.Check(); err != nil {
 		return nil, &Failure{Kind: BadRequest, Message: err.Error()}
 	}
-	usual := usualManner(to, request.Settings)
-	asked := occasion{to.String(), string(request.Settings.Options), len(request.Tools) > 0, request.Settings.MaxTokens, usual}
-	how, worthKeeping := c.lessons.recall(asked), true
+	initial := defaultStyle(to, request.Settings)
+	key := styleKey{
+		model:     to.String(),
+		options:   string(request.Settings.Options),
+		hasTools:  len(request.Tools) > 0,
+		maxTokens: request.Settings.MaxTokens,
+		initial:   initial,
+	}
+	style, learned := c.learnedStyles().Get(key)
+	if !learned {
+		style = initial
+	}
+	worthKeeping := true
 	for {
-		reply, billed, err := c.call(ctx, to, how, request, onText)
+		reply, billed, err := c.call(ctx, to, style, request, onText)
 		if err == nil {
-			if worthKeeping && how != usual {
-				c.lessons.keep(asked, how)
+			if worthKeeping && style != initial {
+				c.learnedStyles().Add(key, style)
 			}
 			return reply, nil
 		}
@@ -66,9 +80,9 @@ func (c *Client) Complete(ctx context.Context, request Request, onText func(stri
 			return nil, withUsage(ctx.Err(), billed)
 		}
 		failure := classify(err, request.Settings.MaxTokens)
-		if refusal, ok := errors.AsType[*complaint](err); ok && !refusal.midReply && billed.TotalTokens == 0 && failure.Kind == BadRequest {
-			if mended, lasting := how.mend(refusal.text()); mended != how {
-				how = mended
+		if apiErr, ok := errors.AsType[*apiError](err); ok && !apiErr.midReply && billed.TotalTokens == 0 && failure.Kind == BadRequest {
+			if adjusted, lasting := style.adjustedFor(apiErr.text()); adjusted != style {
+				style = adjusted
 				worthKeeping = worthKeeping && lasting
 				continue
 			}
@@ -79,21 +93,21 @@ func (c *Client) Complete(ctx context.Context, request Request, onText func(stri
 }
 
 // call makes one HTTP request. With an error, it returns what the provider may bill.
-func (c *Client) call(ctx context.Context, to route, how manner, request Request, onText func(string)) (*effect.Reply, effect.Usage, error) {
+func (c *Client) call(ctx context.Context, to route, style requestStyle, request Request, onText func(string)) (*effect.Reply, effect.Usage, error) {
 	var isWritten atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		WroteRequest: func(info httptrace.WroteRequestInfo) { isWritten.Store(info.Err == nil) },
 	})
-	heard := &draft{onText: onText}
-	reply, err := c.stream(ctx, to, how, request, heard)
-	if err != nil && (isWritten.Load() || heard.received > 0) && heard.mayBeBilled(err) {
-		return nil, heard.unansweredUsage(request), err
+	partial := &partialReply{onText: onText}
+	reply, err := c.stream(ctx, to, style, request, partial)
+	if err != nil && (isWritten.Load() || partial.received > 0) && partial.mayBeBilled(err) {
+		return nil, partial.unansweredUsage(request), err
 	}
 	return reply, effect.Usage{}, err
 }
 
-func (c *Client) stream(ctx context.Context, to route, how manner, request Request, heard *draft) (*effect.Reply, error) {
-	ctx, whole := awake.WithLimit(ctx, longestStream, endless("after "+longestStream.String()))
+func (c *Client) stream(ctx context.Context, to route, style requestStyle, request Request, partial *partialReply) (*effect.Reply, error) {
+	ctx, whole := awake.WithLimit(ctx, longestStream, replyTooLong("after "+longestStream.String()))
 	defer whole.Stop()
 	ctx, silence := awake.WithLimit(ctx, longestSilence, errors.New("the provider went silent"))
 	defer silence.Stop()
@@ -101,42 +115,18 @@ func (c *Client) stream(ctx context.Context, to route, how manner, request Reque
 	guard := lengthGuard{limit: request.lengthLimit()}
 	onLine := func() error {
 		silence.Restart()
-		return guard.check(heard.received)
+		return guard.check(partial.received)
 	}
 	wire := &exchange{onLine: onLine, dump: c.newDump(request.Label)}
 	defer wire.dump.close()
-	config := openai.DefaultConfig(to.key)
-	config.BaseURL = to.address
-	config.HTTPClient = wire
-	client := openai.NewClientWithConfig(config)
-	history := prepareHistory(to, how, request)
-
-	// go-openai gets only the model's name: its own checks of the rest would refuse some of what providers take.
-	var err error
-	if how.responses {
-		wire.fields = responsesFields(how, request, history).overriddenBy(request.options())
-		var stream *openai.ResponseStream
-		stream, err = client.CreateResponseStream(ctx, openai.CreateResponseRequest{Model: to.model})
-		if err == nil {
-			defer stream.Close()
-			err = heard.read(stream.RecvRaw, heard.addResponseEvent)
-		}
-	} else {
-		wire.fields = chatFields(to, how, request, history).overriddenBy(request.options())
-		var stream *openai.ChatCompletionStream
-		stream, err = client.CreateChatCompletionStream(ctx, openai.ChatCompletionRequest{Model: to.model})
-		if err == nil {
-			defer stream.Close()
-			err = heard.read(stream.RecvRaw, heard.addChatFrame)
-		}
-	}
-	if refusal, ok := errors.AsType[*complaint](err); ok && refusal.isCutOff() {
+	err := send(ctx, wire, to, style, request, partial)
+	if apiErr, ok := errors.AsType[*apiError](err); ok && apiErr.isCutOff() {
 		err = nil
-		heard.finish = finishedAtLimit
+		partial.finish = finishedAtLimit
 	}
 	switch {
 	case err == nil:
-		return heard.reply(to, request)
+		return partial.reply(to, request)
 	case !wire.sent:
 		return nil, &Failure{Kind: NotConfigured, Message: err.Error()}
 	case errors.Is(err, errNotAStream):
@@ -145,32 +135,38 @@ func (c *Client) stream(ctx context.Context, to route, how manner, request Reque
 	return nil, cmp.Or(context.Cause(ctx), err)
 }
 
-// fields are members of a request's JSON. Their encoding is sorted by name, and so always the same.
-type fields map[string]json.RawMessage
+// send makes the request in the API that the style chooses, and reads the reply into partial.
+func send(ctx context.Context, wire *exchange, to route, style requestStyle, request Request, partial *partialReply) error {
+	config := openai.DefaultConfig(to.key)
+	config.BaseURL = to.address
+	config.HTTPClient = wire
+	client := openai.NewClientWithConfig(config)
+	history := prepareHistory(to, style, request)
+	wire.options = request.options()
 
-// overriddenBy adds options that have passed Settings.Check.
-func (f fields) overriddenBy(options json.RawMessage) fields {
-	var more fields
-	_ = json.Unmarshal(options, &more) // Empty options add nothing.
-	for name, value := range more {
-		f[name] = value
+	if style.responses {
+		stream, err := client.CreateResponseStream(ctx, responsesRequest(to, style, request, history, &wire.patch))
+		if err != nil {
+			return err
+		}
+		defer stream.Close()
+		return partial.read(wire.frames, partial.addResponseEvent)
 	}
-	return f
+	stream, err := client.CreateChatCompletionStream(ctx, chatRequest(to, style, request, history, &wire.patch))
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	return partial.read(wire.frames, partial.addChatChunk)
 }
 
-func encode[T any](value T) json.RawMessage {
-	data, _ := json.Marshal(value) // Only plain data and checked JSON come here.
-	return data
-}
-
-// options leaves out of a request without tools what providers take only with them.
-func (r Request) options() json.RawMessage {
-	var members map[string]json.RawMessage
-	if len(r.Tools) > 0 || json.Unmarshal(r.Settings.Options, &members) != nil {
-		return r.Settings.Options
+// options returns the user's own members for the request. Without tools, it leaves out what providers take only with them.
+func (r Request) options() fields {
+	var members fields
+	_ = json.Unmarshal(r.Settings.Options, &members) // They have been checked, and empty ones add nothing.
+	if len(r.Tools) == 0 {
+		delete(members, "tool_choice")
+		delete(members, "parallel_tool_calls")
 	}
-	delete(members, "tool_choice")
-	delete(members, "parallel_tool_calls")
-	options, _ := json.Marshal(members) // They were JSON a moment ago.
-	return options
+	return members
 }

@@ -21,8 +21,8 @@ func unreadable(err error) error {
 
 const finishedAtLimit = "length"
 
-// draft is a reply as far as it has come.
-type draft struct {
+// partialReply is a reply as far as it has come.
+type partialReply struct {
 	onText func(string)
 
 	content, refusal            strings.Builder
@@ -38,34 +38,34 @@ type draft struct {
 	finish string
 }
 
-func (d *draft) addText(text string) {
-	d.content.WriteString(text)
+func (p *partialReply) addText(text string) {
+	p.content.WriteString(text)
 	if text != "" {
-		d.onText(text)
+		p.onText(text)
 	}
 }
 
-func (d *draft) isBlank() bool { return d.content.Len() == 0 && len(d.calls) == 0 }
+func (p *partialReply) isBlank() bool { return p.content.Len() == 0 && len(p.calls) == 0 }
 
 // read takes a stream's frames to their end.
-func (d *draft) read(next func() ([]byte, error), add func(frame []byte) error) error {
+func (p *partialReply) read(frames *frameReader, add func(frame []byte) error) error {
 	for {
-		frame, err := next()
+		frame, err := frames.next()
 		switch {
-		case err != nil && d.finish != "":
+		case err != nil && p.finish != "":
 			// At most the usage is lost, and the reply has been paid for.
 			return nil
 		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 			return errCutStream
 		case err != nil:
 			return err
-		case isComplaint(frame):
-			err = readComplaint(0, frame)
+		case isAPIError(frame):
+			err = readAPIError(0, frame)
 		default:
 			err = add(frame)
 		}
-		if refusal, ok := errors.AsType[*complaint](err); ok {
-			refusal.midReply = !d.isBlank()
+		if apiErr, ok := errors.AsType[*apiError](err); ok {
+			apiErr.midReply = !p.isBlank()
 		}
 		if err != nil {
 			return err
@@ -73,31 +73,32 @@ func (d *draft) read(next func() ([]byte, error), add func(frame []byte) error) 
 	}
 }
 
-func (d *draft) reply(to route, request Request) (*effect.Reply, error) {
+func (p *partialReply) reply(to route, request Request) (*effect.Reply, error) {
 	switch {
-	case d.refusal.Len() > 0:
-		return nil, &Failure{Kind: Refused, Message: "the model refused: " + d.refusal.String()}
-	case mentions(d.finish, "content_filter", "refusal", "safety", "recitation", "prohibited", "blocklist", "sensitive"):
-		return nil, &Failure{Kind: Refused, Message: "the provider's content filter stopped the reply (" + d.finish + ")"}
-	case mentions(d.finish, "error", "abort", "insufficient_system_resource"):
-		return nil, fmt.Errorf("%w (%s)", errCutStream, d.finish)
-	case mentions(d.finish, "malformed"):
+	case p.refusal.Len() > 0:
+		return nil, &Failure{Kind: Refused, Message: "the model refused: " + p.refusal.String()}
+	case mentions(p.finish, "content_filter", "refusal", "safety", "recitation", "prohibited", "blocklist", "sensitive"):
+		return nil, &Failure{Kind: Refused, Message: "the provider's content filter stopped the reply (" + p.finish + ")"}
+	case mentions(p.finish, "error", "abort", "insufficient_system_resource"):
+		return nil, fmt.Errorf("%w (%s)", errCutStream, p.finish)
+	case mentions(p.finish, "malformed"):
 		// The task then asks again, a few times, where a retry would go on for an hour.
-		d.calls = nil
+		p.calls = nil
 	}
 	reply := &effect.Reply{
-		Content: d.content.String(), Model: cmp.Or(d.model, to.model),
-		CutOff: mentions(d.finish, finishedAtLimit, "max_tokens", "max_output_tokens", "context_window"),
+		Content: p.content.String(),
+		Model:   cmp.Or(p.model, to.model),
+		CutOff:  mentions(p.finish, finishedAtLimit, "max_tokens", "max_output_tokens", "context_window"),
 	}
-	d.settleCalls(reply)
-	reply.Echo = d.settleEcho(to, reply.Calls)
-	reply.Usage = d.settleUsage(request, reply)
+	p.finishCalls(reply)
+	reply.Echo = p.finishEcho(to, reply.Calls)
+	reply.Usage = p.finishUsage(request, reply)
 	return reply, nil
 }
 
-func (d *draft) settleCalls(reply *effect.Reply) {
+func (p *partialReply) finishCalls(reply *effect.Reply) {
 	seen := map[string]bool{"": true}
-	for _, call := range d.calls {
+	for _, call := range p.calls {
 		if call.name == "" && len(call.arguments) == 0 {
 			continue
 		}
@@ -106,10 +107,10 @@ func (d *draft) settleCalls(reply *effect.Reply) {
 		}
 		seen[call.id] = true
 		if call.extra != nil {
-			if d.echo.CallExtras == nil {
-				d.echo.CallExtras = map[int]json.RawMessage{}
+			if p.echo.CallExtras == nil {
+				p.echo.CallExtras = map[int]json.RawMessage{}
 			}
-			d.echo.CallExtras[len(reply.Calls)] = call.extra
+			p.echo.CallExtras[len(reply.Calls)] = call.extra
 		}
 		reply.Calls = append(reply.Calls, effect.Call{ID: call.id, Name: call.name, Arguments: string(call.arguments)})
 	}
@@ -119,16 +120,16 @@ func (d *draft) settleCalls(reply *effect.Reply) {
 	}
 }
 
-func (d *draft) settleEcho(to route, calls []effect.Call) json.RawMessage {
-	e := d.echo
+func (p *partialReply) finishEcho(to route, calls []effect.Call) json.RawMessage {
+	e := p.echo
 	e.From = to.String()
-	e.ReasoningContent = d.reasoningContent.String()
-	for _, detail := range d.details {
+	e.ReasoningContent = p.reasoningContent.String()
+	for _, detail := range p.details {
 		e.Details = append(e.Details, detail.whole())
 	}
 	// Beside either of the others, it is only a copy.
 	if e.Details == nil && e.ReasoningContent == "" {
-		e.Reasoning = d.reasoning.String()
+		e.Reasoning = p.reasoning.String()
 	}
 	if e.isEmpty() && !slices.ContainsFunc(calls, func(call effect.Call) bool { return !plainID.MatchString(call.ID) }) {
 		return nil

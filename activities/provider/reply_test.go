@@ -21,12 +21,13 @@ func kindOf(err error) provider.Kind {
 	return ""
 }
 
-func TestStreamsOfEveryShapeAreRead(t *testing.T) {
+// oddStreams returns responses that all say "hi".
+func oddStreams() map[string]string {
 	const (
 		hi   = `{"choices":[{"delta":{"content":"hi"}}]}`
 		stop = `{"choices":[{"delta":{},"finish_reason":"stop"}]}`
 	)
-	for name, body := range map[string]string{
+	return map[string]string{
 		"keep-alives":         strings.Repeat(": wait\n\n", 1000) + "data:\n\ndata: ping\n\ndata: " + hi + "\n\nevent: ping\ndata: {}\n\ndata: " + stop + "\n\n",
 		"no last newline":     "data: " + hi + "\n\ndata: " + stop,
 		"no blank lines":      "\ufeffdata:" + hi + "\r\ndata:" + stop + "\r\ndata:[DONE]\r\n",
@@ -36,7 +37,11 @@ func TestStreamsOfEveryShapeAreRead(t *testing.T) {
 		"cut after its end":   "data: " + hi + "\n\ndata: " + stop + "\n\ndata: {\"usa",
 		"said again, whole":   "data: " + hi + "\n\n" + `data: {"choices":[{"message":{"content":"hi"},"finish_reason":"stop"}]}` + "\n\n",
 		"not streamed at all": "{\n \"choices\": [{\"message\": {\"content\": \"hi\"},\n \"finish_reason\": \"stop\"}]\n}\n",
-	} {
+	}
+}
+
+func TestStreamsOfEveryShapeAreRead(t *testing.T) {
+	for name, body := range oddStreams() {
 		if reply, _, err := complete(t, plain("text/event-stream", body), provider.Request{}); err != nil || reply.Content != "hi" {
 			t.Errorf("%s: got %+v, %v", name, reply, err)
 		}

@@ -1,158 +1,73 @@
 package provider
 
 import (
-	"cmp"
-	"encoding/json"
-
 	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/durableclause/durableclause/engine/effect"
 )
 
-// item is a message, a call or a result in the Responses API, going in or coming out.
-type item struct {
-	Type string      `json:"type"`
-	Role effect.Role `json:"role,omitempty"`
-	// Content is a string or a list of itemParts.
-	Content   json.RawMessage `json:"content,omitempty"`
-	Phase     string          `json:"phase,omitempty"`
-	CallID    string          `json:"call_id,omitempty"`
-	Name      string          `json:"name,omitempty"`
-	Arguments string          `json:"arguments,omitempty"`
-	Output    string          `json:"output,omitempty"`
-}
+// leastOutputTokens is the smallest limit that the Responses API takes.
+const leastOutputTokens = 16
 
-type itemPart struct {
-	Type     string `json:"type"`
-	Text     string `json:"text,omitempty"`
-	ImageURL string `json:"image_url,omitempty"`
-}
-
-type responsesTool struct {
-	Type openai.ToolType `json:"type"`
-	effect.Tool
-	// Strict is on unless it is sent, and would make optional outputs required.
-	Strict bool `json:"strict"`
-}
-
-// responsesFields returns a request for the Responses API that leaves nothing stored there.
-func responsesFields(how manner, request Request, h history) fields {
-	f := fields{
-		"input":   encode(responsesInput(request, h)),
-		"store":   encode(false),
-		"include": encode([]openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}),
+// responsesRequest returns a request for the Responses API that leaves nothing stored there, and puts into extra what its type cannot hold.
+// The type's own ExtraBody is not used, since it sorts the properties of every schema.
+func responsesRequest(to route, style requestStyle, request Request, h history, extra *patch) openai.CreateResponseRequest {
+	create := openai.CreateResponseRequest{
+		Model:   to.model,
+		Input:   responsesInput(request, h),
+		Store:   new(false),
+		Include: []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent},
 	}
-	var tools []responsesTool
 	for _, tool := range request.Tools {
-		tools = append(tools, responsesTool{Type: openai.ToolTypeFunction, Tool: tool})
+		function := openai.NewResponseFunctionTool(functionOf(tool))
+		// Strict is on unless it is sent, and would make optional outputs required.
+		function.Parameters["strict"] = false
+		create.Tools = append(create.Tools, function)
 	}
-	if tools != nil {
-		f["tools"] = encode(tools)
-	}
-	if temperature := request.Settings.Temperature; temperature != nil && !how.noTemperature {
-		f["temperature"] = encode(*temperature)
+	if temperature := request.Settings.Temperature; temperature != nil && !style.noTemperature {
+		create.Temperature = new(temperatureFor(*temperature, extra))
 	}
 	if limit := request.Settings.MaxTokens; limit > 0 {
-		const leastTaken = 16
-		f["max_output_tokens"] = encode(max(limit, leastTaken))
+		create.MaxOutputTokens = max(limit, leastOutputTokens)
 	}
-	if how.effort != "" {
-		f["reasoning"] = encode(reasoning{how.effort})
+	if style.effort != "" {
+		create.Reasoning = &openai.ResponseReasoning{Effort: style.effort}
 	}
-	return f
+	return create
 }
 
-func responsesInput(request Request, h history) (input []json.RawMessage) {
-	if h.system != "" {
-		input = append(input, encode(item{Type: "message", Role: effect.System, Content: encode(h.system)}))
-	}
-	for _, past := range h.dialogue {
-		for _, earlier := range past.echo.Thoughts {
-			input = append(input, encode(earlier))
+// responsesInput returns items of several types, for which go-openai has no common one.
+func responsesInput(request Request, h history) []any {
+	var input []any
+	for _, past := range h.messages() {
+		for _, item := range past.echo.ReasoningItems {
+			input = append(input, item)
 		}
 		if past.Role == effect.ToolOutput {
-			input = append(input, encode(item{Type: "function_call_output", CallID: past.CallID, Output: past.Content}))
+			input = append(input, openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: past.CallID, Output: past.Content})
 		} else if past.Content != "" {
-			input = append(input, encode(item{Type: "message", Role: past.Role, Content: itemContent(past.Message, request.Images), Phase: past.echo.Phase}))
+			input = append(input, inputMessage(past, request.Images))
 		}
 		for _, call := range past.Calls {
-			input = append(input, encode(item{Type: "function_call", CallID: call.ID, Name: call.Name, Arguments: call.Arguments}))
+			input = append(input, openai.ResponseOutputItem{Type: "function_call", CallID: call.ID, Name: call.Name, Arguments: call.Arguments})
 		}
 	}
 	return input
 }
 
-func itemContent(message effect.Message, images map[string][]byte) json.RawMessage {
-	if len(message.Images) == 0 {
-		return encode(message.Content)
+func inputMessage(past pastMessage, images map[string][]byte) openai.ResponseInputMessage {
+	message := openai.ResponseInputMessage{Type: "message", Role: string(past.Role), Content: past.Content, Phase: past.echo.Phase}
+	if len(past.Images) == 0 {
+		return message
 	}
-	parts := []itemPart{{Type: "input_text", Text: message.Content}}
-	for _, image := range message.Images {
-		part := itemPart{Type: "input_text"}
-		part.ImageURL, part.Text = attachment(image, images)
-		if part.ImageURL != "" {
-			part.Type = "input_image"
+	parts := []any{openai.ResponseInputText{Type: "input_text", Text: past.Content}}
+	for _, image := range past.Images {
+		if dataURL, text := attachment(image, images); dataURL != "" {
+			parts = append(parts, openai.ResponseInputImage{Type: "input_image", ImageURL: dataURL})
+		} else {
+			parts = append(parts, openai.ResponseInputText{Type: "input_text", Text: text})
 		}
-		parts = append(parts, part)
 	}
-	return encode(parts)
-}
-
-type responseEvent struct {
-	Type     openai.ResponseStreamEventType `json:"type"`
-	Delta    json.RawMessage                `json:"delta"`
-	Item     json.RawMessage                `json:"item"`
-	Response struct {
-		Model      string                  `json:"model"`
-		Usage      *usageForm              `json:"usage"`
-		Error      json.RawMessage         `json:"error"`
-		Incomplete struct{ Reason string } `json:"incomplete_details"`
-	} `json:"response"`
-}
-
-func (d *draft) addResponseEvent(data []byte) error {
-	var event responseEvent
-	if err := json.Unmarshal(data, &event); err != nil {
-		return unreadable(err)
-	}
-	d.model = cmp.Or(event.Response.Model, d.model)
-	d.count(event.Response.Usage)
-	d.received += len(stringOf(event.Delta))
-	switch event.Type {
-	case openai.ResponseStreamEventOutputTextDelta:
-		d.addText(stringOf(event.Delta))
-	case openai.ResponseStreamEventRefusalDelta:
-		d.refusal.WriteString(stringOf(event.Delta))
-	case openai.ResponseStreamEventOutputItemDone:
-		return d.addItem(event.Item)
-	case openai.ResponseStreamEventCompleted:
-		d.finish = "stop"
-	case openai.ResponseStreamEventIncomplete:
-		d.finish = cmp.Or(event.Response.Incomplete.Reason, finishedAtLimit)
-	case openai.ResponseStreamEventFailed:
-		return readComplaint(0, event.Response.Error)
-	}
-	return nil
-}
-
-// addItem takes a finished item. A message's text has already come in pieces.
-func (d *draft) addItem(data json.RawMessage) error {
-	var (
-		done   item
-		reason thought
-	)
-	if err := cmp.Or(json.Unmarshal(data, &done), json.Unmarshal(data, &reason)); err != nil {
-		return unreadable(err)
-	}
-	switch {
-	case done.Type == "message":
-		d.echo.Phase = done.Phase
-	case done.Type == "function_call":
-		d.calls = append(d.calls, &partialCall{id: done.CallID, name: done.Name, arguments: []byte(done.Arguments)})
-	case done.Type == "reasoning" && reason.Encrypted != "":
-		// The summary must go back as a list, even an empty one.
-		reason.Summary = append([]json.RawMessage{}, reason.Summary...)
-		d.echo.Thoughts = append(d.echo.Thoughts, reason)
-	}
-	return nil
+	message.Content = parts
+	return message
 }

@@ -11,14 +11,14 @@ import (
 	"github.com/durableclause/durableclause/engine/effect"
 )
 
-// manner is how a request is put so that one model takes it.
-type manner struct {
+// requestStyle is how to write a request so that one model accepts it.
+type requestStyle struct {
 	// responses chooses OpenAI's Responses API over chat completions.
 	responses bool
 	// effort is the reasoning level to send, or empty for none.
 	effort string
-	// newLimit chooses max_completion_tokens over max_tokens, and limitSettled says that the other has been refused.
-	newLimit, limitSettled bool
+	// maxCompletionTokens chooses max_completion_tokens over max_tokens, and limitRefused says that the other has been refused.
+	maxCompletionTokens, limitRefused bool
 
 	noTemperature, noStreamOptions bool
 	// noReasoningText leaves out the model's earlier reasoning, and noEchoes all that it asked to have back.
@@ -27,50 +27,50 @@ type manner struct {
 	alwaysReasoning, alwaysSigned bool
 }
 
-// usualManner is what is known of a model from its provider and its name.
-func usualManner(to route, s api.Model) manner {
+// defaultStyle is what is known of a model from its provider and its name.
+func defaultStyle(to route, s api.Model) requestStyle {
 	name := strings.TrimPrefix(strings.ToLower(path.Base(to.model)), "ft:")
 	version, isGPT := gptVersion(name)
 	var (
 		reasoner = oSeries.MatchString(name) || strings.HasPrefix(name, "codex-") || version >= 500 && !strings.Contains(name, "-chat")
 		gemini   = strings.HasPrefix(name, "gemini-")
 		atOpenAI = to.dialect == OpenAI || to.dialect == Azure
-		how      = manner{effort: s.Reasoning}
+		style    = requestStyle{effort: s.Reasoning}
 	)
 	// A model that thinks unasked would spend a lone token on that.
-	if s.MaxTokens == 1 && how.effort == "" && (reasoner || gemini || to.dialect == DeepSeek) {
-		how.effort = "none"
+	if s.MaxTokens == 1 && style.effort == "" && (reasoner || gemini || to.dialect == DeepSeek) {
+		style.effort = "none"
 	}
-	how.alwaysReasoning = to.dialect == DeepSeek || strings.HasPrefix(name, "deepseek-v4")
+	style.alwaysReasoning = to.dialect == DeepSeek || strings.HasPrefix(name, "deepseek-v4")
 	switch {
 	case to.dialect == OpenRouter:
 		// It fits the parameters to each model by itself.
 	case reasoner:
-		how.newLimit = true
-		how.effort = nearest(how.effort, gptLevels(version))
+		style.maxCompletionTokens = true
+		style.effort = nearest(style.effort, gptLevels(version))
 		// From 5.4 on, chat completions take no tools from a model that reasons.
-		how.responses = atOpenAI && (version >= 504 || strings.Contains(name, "codex") || strings.Contains(name, "-pro"))
+		style.responses = atOpenAI && (version >= 504 || strings.Contains(name, "codex") || strings.Contains(name, "-pro"))
 		offByDefault := version >= 501 && version <= 504
-		how.noTemperature = how.effort != "none" && (how.effort != "" || !offByDefault)
+		style.noTemperature = style.effort != "none" && (style.effort != "" || !offByDefault)
 	case isGPT:
-		how.newLimit = to.dialect == OpenAI || version >= 500
-		how.effort = ""
+		style.maxCompletionTokens = to.dialect == OpenAI || version >= 500
+		style.effort = ""
 	case gemini:
-		how.alwaysSigned = true
-		if how.effort != "none" || !strings.HasPrefix(name, "gemini-2.5-flash") {
-			how.effort = nearest(how.effort, "minimal low medium high")
+		style.alwaysSigned = true
+		if style.effort != "none" || !strings.HasPrefix(name, "gemini-2.5-flash") {
+			style.effort = nearest(style.effort, "minimal low medium high")
 		}
 	case to.dialect == Anthropic:
-		if s.MaxTokens > 0 && s.MaxTokens < 2*leastThinking && how.effort != "none" {
-			how.effort = ""
+		if s.MaxTokens > 0 && s.MaxTokens < 2*leastThinking && style.effort != "none" {
+			style.effort = ""
 		}
-		how.noTemperature = how.effort != "" && how.effort != "none"
+		style.noTemperature = style.effort != "" && style.effort != "none"
 	case to.dialect == DeepSeek:
-		how.effort = nearest(how.effort, "none low high max")
+		style.effort = nearest(style.effort, "none low high max")
 	case to.dialect == Ollama:
-		how.effort = nearest(how.effort, "none low medium high max")
+		style.effort = nearest(style.effort, "none low medium high max")
 	}
-	return how
+	return style
 }
 
 var (

@@ -62,27 +62,27 @@ func TestEachFamilyGetsTheParametersThatItTakes(t *testing.T) {
 	}
 }
 
-func TestARefusedParameterIsMendedOnceForAll(t *testing.T) {
-	for complaint, want := range map[string]string{
+func TestARefusedParameterIsAdjustedOnceForAll(t *testing.T) {
+	for refusal, want := range map[string]string{
 		"Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.": `{"max_completion_tokens":99,"reasoning_effort":"max","temperature":1}`,
 		"`temperature` is deprecated for this model.":                                                                `{"max_tokens":99,"reasoning_effort":"max"}`,
 		"Unsupported value: 'reasoning_effort' does not support 'max' with this model.":                              `{"max_tokens":99,"reasoning_effort":"xhigh","temperature":1}`,
 		"Function tools with reasoning_effort are not supported for mine. Please use /v1/responses instead.":         `{"max_output_tokens":99,"reasoning":{"effort":"max"},"temperature":1}`,
 	} {
-		r := newRig(t, modeltest.Fail(400, "", complaint), sayInEitherAPI)
+		r := newRig(t, modeltest.Fail(400, "", refusal), sayInEitherAPI)
 		for range 2 {
 			r.mustAsk(provider.Request{Settings: api.Model{Name: "azure:mine", Reasoning: "max", MaxTokens: 99, Temperature: new(1.0)}})
 			if got := r.parameters(); got != want {
-				t.Errorf("after %q sent %s, want %s", complaint, got, want)
+				t.Errorf("after %q sent %s, want %s", refusal, got, want)
 			}
 		}
 		if count := len(r.server.Requests("")); count != 3 {
-			t.Errorf("after %q, two calls took %d requests", complaint, count)
+			t.Errorf("after %q, two calls took %d requests", refusal, count)
 		}
 	}
 }
 
-func TestMendingEnds(t *testing.T) {
+func TestAdjustingEnds(t *testing.T) {
 	r := newRig(t, modeltest.Fail(400, "", "unsupported: temperature, max_completion_tokens, stream_options, reasoning_content, signature missing"))
 	_, err := r.ask(provider.Request{Settings: api.Model{Reasoning: "max"}})
 	if count := len(r.server.Requests("")); err == nil || count > 12 || r.sent()["stream_options"] != nil {

@@ -9,8 +9,8 @@ import (
 	"time"
 )
 
-// complaint is an error in a provider's own words, from a failed response or from inside a stream.
-type complaint struct {
+// apiError is an error in a provider's own words, from a failed response or from inside a stream.
+type apiError struct {
 	// status is zero for an error inside a stream that names none.
 	status  int
 	message string
@@ -22,18 +22,18 @@ type complaint struct {
 	midReply bool
 }
 
-func (c *complaint) Error() string { return c.message }
+func (e *apiError) Error() string { return e.message }
 
 // text is what phrases are looked for in.
-func (c *complaint) text() string { return strings.ToLower(c.labels + " " + c.message) }
+func (e *apiError) text() string { return strings.ToLower(e.labels + " " + e.message) }
 
 // isCutOff recognises OpenAI's error for a reply that reached its limit before it had anything to show.
-func (c *complaint) isCutOff() bool {
-	return strings.Contains(c.text(), "max_tokens or model output limit was reached")
+func (e *apiError) isCutOff() bool {
+	return strings.Contains(e.text(), "max_tokens or model output limit was reached")
 }
 
-// errorForm is loose, because no two providers agree on the types of its members.
-type errorForm struct {
+// errorBody is loose, because no two providers agree on the types of its members.
+type errorBody struct {
 	Error, Message, Detail    json.RawMessage
 	Code, Type, Param, Object json.RawMessage
 	// Window is llama.cpp's.
@@ -44,7 +44,7 @@ type errorForm struct {
 	Details []struct{ RetryDelay string }
 }
 
-func readErrorForm(body []byte) (form errorForm) {
+func readErrorBody(body []byte) (form errorBody) {
 	var list []json.RawMessage
 	if json.Unmarshal(body, &list) == nil && len(list) > 0 {
 		body = list[0]
@@ -53,38 +53,39 @@ func readErrorForm(body []byte) (form errorForm) {
 	return form
 }
 
-// isComplaint reports whether a frame of a successful response is an error.
-func isComplaint(frame []byte) bool {
+// isAPIError reports whether a frame of a successful response is an error.
+func isAPIError(frame []byte) bool {
 	if !bytes.Contains(frame, []byte(`"error"`)) {
 		return false
 	}
-	form := readErrorForm(frame)
-	return isGiven(form.Error) || stringOf(form.Object) == "error" || stringOf(form.Type) == "error"
+	form := readErrorBody(frame)
+	return isSet(form.Error) || stringOf(form.Object) == "error" || stringOf(form.Type) == "error"
 }
 
-func readComplaint(status int, body []byte) *complaint {
-	form := readErrorForm(body)
+func readAPIError(status int, body []byte) *apiError {
+	form := readErrorBody(body)
 	if isObject(form.Error) {
-		form = readErrorForm(form.Error)
+		form = readErrorBody(form.Error)
 	}
-	c := &complaint{
-		status: status, window: max(form.Window, 0),
+	e := &apiError{
+		status:  status,
+		window:  max(form.Window, 0),
 		message: cmp.Or(stringOf(form.Message), stringOf(form.Error), stringOf(form.Detail), string(bytes.TrimSpace(body))),
 		labels:  stringOf(form.Code) + " " + stringOf(form.Type) + " " + stringOf(form.Param),
 	}
 	if raw := stringOf(form.Metadata.Raw); raw != "" {
-		behind := readComplaint(0, []byte(raw))
-		c.message = c.message + ": " + behind.message
-		c.labels = c.labels + " " + behind.labels
+		behind := readAPIError(0, []byte(raw))
+		e.message += ": " + behind.message
+		e.labels += " " + behind.labels
 	}
 	// An error inside a stream has its status, if any, as its code.
 	if code, _ := strconv.Atoi(stringOf(form.Code)); status == 0 && code >= 400 && code < 600 {
-		c.status = code
+		e.status = code
 	}
 	for _, detail := range form.Details {
 		if delay, err := time.ParseDuration(detail.RetryDelay); err == nil {
-			c.retryAfter = min(max(delay, 0), longestWait)
+			e.retryAfter = min(max(delay, 0), longestWait)
 		}
 	}
-	return c
+	return e
 }

@@ -1,0 +1,71 @@
+package provider
+
+import (
+	"strings"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+)
+
+// fallbackEffort is the next effort to try after one is refused. Low, medium and high are refused only by a model that takes none.
+var fallbackEffort = map[string]string{"none": "minimal", "minimal": "low", "max": "xhigh", "xhigh": "high"}
+
+// adjustedFor returns a style that avoids what a provider has refused, or the same if there is none. No change is ever
+// undone, so adjusting comes to an end. It is lasting if the refusal was of the parameters, and not of this conversation.
+func (s requestStyle) adjustedFor(refusal string) (_ requestStyle, lasting bool) {
+	about := func(phrases ...string) bool { return mentions(refusal, phrases...) }
+	missing := about("missing", "must be passed back")
+	switch {
+	case about("v1/responses", "responses api") && !s.responses:
+		s.responses = true
+	case about("signature") && missing && !s.alwaysSigned:
+		s.alwaysSigned = true
+	case about("reasoning_content") && missing && !s.alwaysReasoning:
+		s.alwaysReasoning = true
+	case about("signature", "encrypted", "reasoning_details", "extra_content", "type 'reasoning'") && !s.noEchoes:
+		s.noEchoes = true
+		return s, false
+	case about("reasoning_content", "property 'reasoning'", ".reasoning'") && !s.noReasoningText:
+		s.noReasoningText = true
+	case about("redacted_thinking") && s.effort != "":
+		// Anthropic wants thinking blocks back that its compatible endpoint never gave out.
+		s.effort = ""
+		return s, false
+	case about("temperature") && !s.noTemperature:
+		s.noTemperature = true
+	case about("max_completion_tokens") && about("unsupported", "not supported", "unrecognized", "unknown", "not permitted") && !s.limitRefused:
+		s.maxCompletionTokens = !s.maxCompletionTokens
+		s.limitRefused = true
+	case about("stream_options", "include_usage") && !s.noStreamOptions:
+		s.noStreamOptions = true
+	case s.effort != "" && about("reasoning", "think", "effort", "'"+s.effort+"'"):
+		s.effort = fallbackEffort[s.effort]
+	}
+	return s, true
+}
+
+func mentions(text string, phrases ...string) bool {
+	for _, phrase := range phrases {
+		if strings.Contains(text, phrase) {
+			return true
+		}
+	}
+	return false
+}
+
+// styleKey holds all that may have led to a refusal, so that one run's odd options teach nothing about another's calls.
+type styleKey struct {
+	model, options string
+	hasTools       bool
+	maxTokens      int
+	initial        requestStyle
+}
+
+const mostStyles = 512
+
+// learnedStyles returns the styles that worked after an adjustment, which spare later calls the refusals.
+func (c *Client) learnedStyles() *lru.Cache[styleKey, requestStyle] {
+	c.stylesOnce.Do(func() {
+		c.styles, _ = lru.New[styleKey, requestStyle](mostStyles) // It refuses only a size below 1.
+	})
+	return c.styles
+}
