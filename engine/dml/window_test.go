@@ -36,11 +36,12 @@ func (m *model) answer(request *effect.Request) effect.Result {
 	messages := call.Conversation.Messages()
 	for i, message := range messages {
 		size += int64(len(message.Content))
-		if message.Role == effect.ToolOutput && len(open) > 0 && open[0].ID == message.CallID {
+		switch {
+		case message.Role == effect.ToolOutput && len(open) > 0 && open[0].ID == message.CallID:
 			open = open[1:]
-		} else if message.Role == effect.ToolOutput || len(open) > 0 {
+		case message.Role == effect.ToolOutput || len(open) > 0:
 			m.Fatalf("message %d parts a call from its result: %s", i, seen(request))
-		} else {
+		default:
 			open = message.Calls
 		}
 		if strings.ToValidUTF8(message.Content, "") != message.Content {
