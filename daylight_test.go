@@ -60,7 +60,7 @@ func TestTimesAroundAChangeOfTheClocks(t *testing.T) {
 		until := after.AddDate(0, 0, 3)
 		shown := must(calendar.Of(spec)).Correct(temporalTimes(spec, after, until.AddDate(0, 1, 0)), after)
 		shown = slices.DeleteFunc(shown, until.Before)
-		must(calendar.Mend(spec))
+		must(calendar.AddDaylightEntries(spec))
 		times := must(calendar.Of(spec))
 		fired := slices.DeleteFunc(temporalTimes(spec, after, until), times.IsSurplus)
 		for what, list := range map[string][]time.Time{"shown before the mend": shown, "fired": fired} {
@@ -78,7 +78,7 @@ func TestTimesAroundAChangeOfTheClocks(t *testing.T) {
 func TestJitterHidesNoTimeAndShowsNoneTwice(t *testing.T) {
 	spec := canonicalSpec("30 1,2 * * *", "America/New_York")
 	spec.Jitter = durationpb.New(20 * time.Minute)
-	must(calendar.Mend(spec))
+	must(calendar.AddDaylightEntries(spec))
 	after := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 	if shown := must(calendar.Of(spec)).Correct(temporalTimes(spec, after, after.AddDate(1, 0, 0)), after); len(shown) != 2*365 {
 		t.Errorf("a year has %d times", len(shown))
@@ -90,7 +90,7 @@ func TestAnHourlyScheduleKeepsItsPace(t *testing.T) {
 		spec := canonicalSpec("30 * * * *", zone)
 		after := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 		want := temporalTimes(spec, after, after.AddDate(1, 0, 0))
-		must(calendar.Mend(spec))
+		must(calendar.AddDaylightEntries(spec))
 		fired := must(calendar.Of(spec)).Correct(temporalTimes(spec, after, after.AddDate(1, 0, 0)), after)
 		if !slices.EqualFunc(fired, want, time.Time.Equal) {
 			t.Errorf("%s has %d times in a year, want %d", zone, len(fired), len(want))

@@ -53,11 +53,11 @@ var neverReadOnceEnded = []string{api.ListToolsName, api.NotifyName, api.GateNam
 func (c *Client) KeyUses(ctx context.Context) (map[KeyID]KeyUse, error) {
 	uses := map[KeyID]KeyUse{}
 	tally := func(read func(context.Context) error, add func(*KeyUse)) error {
-		ctx, census := payloads.WithCensus(ctx)
+		ctx, keysSeen := payloads.WithKeySet(ctx)
 		if err := explain("", read(ctx)); err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		for id := range census {
+		for id := range keysSeen {
 			use := uses[id]
 			add(&use)
 			uses[id] = use

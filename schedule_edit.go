@@ -145,7 +145,7 @@ func appendAndKeep[T string | api.Period](items []T, item T, most int) []T {
 // mend has Temporal fire on the days when the clocks go forward.
 func (s *Schedule) mend(ctx context.Context) error {
 	return s.edit(ctx, func(stored *storedSchedule) error {
-		changed, err := calendar.Mend(stored.Schedule.GetSpec())
+		changed, err := calendar.AddDaylightEntries(stored.Schedule.GetSpec())
 		if err == nil && !changed {
 			return errNoChange
 		}

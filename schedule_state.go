@@ -69,9 +69,9 @@ func (s *Schedule) describe(ctx context.Context) (*storedSchedule, error) {
 	if !scheduleName.MatchString(s.Name) {
 		return nil, refusal{fmt.Errorf("%w: %s", ErrNoSchedule, s.Name)}
 	}
-	asking, census := payloads.WithCensus(ctx)
+	asking, keysSeen := payloads.WithKeySet(ctx)
 	description, err := s.remote().Describe(asking)
-	if err := cmp.Or(census.Require(s.client.options.EncryptionKeys), err); err != nil {
+	if err := cmp.Or(keysSeen.Require(s.client.options.EncryptionKeys), err); err != nil {
 		return nil, s.explain(err)
 	}
 	stored := &storedSchedule{Description: description}

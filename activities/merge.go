@@ -35,12 +35,12 @@ func ApplyMerge(ctx context.Context, blobs blob.Store, in api.MergeInput) (api.F
 		scratch, err = workspace.Tree{Blobs: blobs, Root: in.Base.Scratch}.Merge(ctx, scratches)
 	}
 	outcome := api.FileOutcome{StepOutcome: in.Outcome(), Files: in.Base}
-	switch clash, isClash := errors.AsType[*workspace.Clash](err); {
-	case isClash:
-		_, _, first := effect.SplitBranch(in.Branches[clash.First].Branch)
-		_, _, second := effect.SplitBranch(in.Branches[clash.Second].Branch)
-		outcome.Fault = &effect.Fault{Kind: effect.FileClash, Path: top + clash.Path, Message: fmt.Sprintf(
-			"items %d and %d changed %s in different ways; give each item a file of its own", first, second, top+clash.Path)}
+	switch conflict, isConflict := errors.AsType[*workspace.ConflictError](err); {
+	case isConflict:
+		_, _, first := effect.SplitBranch(in.Branches[conflict.First].Branch)
+		_, _, second := effect.SplitBranch(in.Branches[conflict.Second].Branch)
+		outcome.Fault = &effect.Fault{Kind: effect.FileClash, Path: top + conflict.Path, Message: fmt.Sprintf(
+			"items %d and %d changed %s in different ways; give each item a file of its own", first, second, top+conflict.Path)}
 	case errors.Is(err, workspace.ErrTooLarge):
 		outcome.Fault = &effect.Fault{Kind: effect.FileTooLarge, Message: "with the changes of all items, " + err.Error()}
 	case err != nil:

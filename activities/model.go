@@ -136,7 +136,7 @@ func (a *Activities) settleFailure(ctx context.Context, step api.Step, turn limi
 		Fault: effect.Fault{Kind: string(failure.Kind), Message: fmt.Sprintf("%.2000s", failure.Message), Window: failure.Window},
 		Usage: usage, Attempts: attemptNumber(ctx, step),
 	}
-	if failure.Passing() {
+	if failure.Transient() {
 		a.planRetry(ctx, step, &failed, retryDelay(failed.Attempts, failure.RetryAfter))
 		turn.ComesBack(failed.RetryAfter)
 	}

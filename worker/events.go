@@ -14,7 +14,7 @@ func (w *Worker) connectEvents(ctx context.Context) {
 	if connection.NATSURL == "" {
 		return
 	}
-	bus, err := live.Dial(live.Options{URL: connection.NATSURL, Access: connection.NATS, Keys: connection.EncryptionKeys, OnTrouble: func(err error) {
+	bus, err := live.Dial(live.Options{URL: connection.NATSURL, Access: connection.NATS, Keys: connection.EncryptionKeys, OnError: func(err error) {
 		w.options.Log.Warn("NATS cannot be used; runs go on, and their events follow when it can", "error", err)
 	}})
 	if err != nil {

@@ -91,7 +91,7 @@ func TestAStreamThatNeverEndsIsCut(t *testing.T) {
 		})
 		_, err := r.ask(c.request)
 		failure, _ := errors.AsType[*provider.Failure](err)
-		if failure == nil || failure.Kind != provider.ReplyTooLong || failure.Passing() || !strings.Contains(failure.Message, c.says) {
+		if failure == nil || failure.Kind != provider.ReplyTooLong || failure.Transient() || !strings.Contains(failure.Message, c.says) {
 			t.Errorf("%s: got %v", name, err)
 		}
 		if got := provider.Billed(err).OutputTokens; got < c.tokens || got > c.tokens+5000 {

@@ -40,8 +40,8 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Message }
 
-// Passing reports whether the same call may work later.
-func (f *Failure) Passing() bool { return f.Kind == RateLimited || f.Kind == Unavailable }
+// Transient reports whether the same call may work later.
+func (f *Failure) Transient() bool { return f.Kind == RateLimited || f.Kind == Unavailable }
 
 // classify takes the limit on output that the request had, or zero.
 func classify(err error, limit int) *Failure {

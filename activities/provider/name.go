@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// ErrNoModel is the error for Settings without a model's name.
+// ErrNoModel is the error for settings without a model's name.
 var ErrNoModel = errors.New("no model is named: set DCCTL_MODEL or pass --model")
 
 // Model is a model under the name that its provider knows.

@@ -153,7 +153,7 @@ func TestFailuresAreSortedIntoPassingAndLasting(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, _, err := complete(t, c.response, provider.Request{})
 			failure, ok := errors.AsType[*provider.Failure](err)
-			if !ok || failure.Kind != c.kind || failure.Passing() != c.passing {
+			if !ok || failure.Kind != c.kind || failure.Transient() != c.passing {
 				t.Errorf("got %#v, want kind %s with passing %t", err, c.kind, c.passing)
 			}
 		})

@@ -145,7 +145,7 @@ func TestAContextThatIsTooLongIsRecognised(t *testing.T) {
 			6048, provider.BadRequest, 0},
 	} {
 		_, _, err := complete(t, c.response, provider.Request{Settings: api.Model{MaxTokens: c.limit}})
-		if failure, ok := errors.AsType[*provider.Failure](err); !ok || failure.Kind != c.kind || failure.Window != c.window || c.kind == tooLong && failure.Passing() {
+		if failure, ok := errors.AsType[*provider.Failure](err); !ok || failure.Kind != c.kind || failure.Window != c.window || c.kind == tooLong && failure.Transient() {
 			t.Errorf("%s: got %#v, want %s with a window of %d", name, err, c.kind, c.window)
 		}
 	}

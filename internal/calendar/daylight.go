@@ -8,18 +8,18 @@ import (
 	schedulepb "go.temporal.io/api/schedule/v1"
 )
 
-// addedComment marks the entries that Mend adds. Schedules have it stored, so it cannot be reworded.
+// addedComment marks the entries that AddDaylightEntries adds. Schedules have it stored, so it cannot be reworded.
 const addedComment = "dcctl: for the day when the clocks go forward"
 
 func isAdded(entry *schedulepb.StructuredCalendarSpec) bool {
 	return entry.GetComment() == addedComment
 }
 
-// Mend gives a schedule's calendar the entries that make Temporal fire on the days when the clocks go forward, in place
+// AddDaylightEntries gives a schedule's calendar the entries that make Temporal fire on the days when the clocks go forward, in place
 // of those that it had for other times or another zone. It reports whether that changed anything.
-func Mend(spec *schedulepb.ScheduleSpec) (changed bool, err error) {
+func AddDaylightEntries(spec *schedulepb.ScheduleSpec) (changed bool, err error) {
 	times, err := Of(spec)
-	if err != nil || times.isMended() {
+	if err != nil || times.hasDaylightEntries() {
 		return false, err
 	}
 	spec.StructuredCalendar = slices.DeleteFunc(spec.StructuredCalendar, isAdded)
@@ -29,7 +29,7 @@ func Mend(spec *schedulepb.ScheduleSpec) (changed bool, err error) {
 	return true, nil
 }
 
-func (t *Times) isMended() bool { return slices.Equal(t.added, t.stored) }
+func (t *Times) hasDaylightEntries() bool { return slices.Equal(t.added, t.stored) }
 
 // wallClock returns what a clock in t's zone shows, as a time in UTC.
 func wallClock(t time.Time) time.Time {

@@ -11,7 +11,7 @@ import (
 type Times struct {
 	Zone *time.Location
 	spec *schedulepb.ScheduleSpec
-	// given are the user's entries. Those that they need added may differ from those stored, until Mend.
+	// given are the user's entries. Those that they need added may differ from those stored, until AddDaylightEntries.
 	given, added, stored []pattern
 	excluded             []pattern
 }
@@ -120,10 +120,10 @@ func (t *Times) Correct(listed []time.Time, after time.Time) []time.Time {
 			last = at
 		}
 	}
-	if t.isMended() || len(listed) == 0 {
+	if t.hasDaylightEntries() || len(listed) == 0 {
 		return corrected
 	}
-	// A worker is about to mend the schedule.
+	// A worker is about to add the entries to the schedule.
 	for until := listed[len(listed)-1]; ; {
 		nominal, found := t.Latest(after, until)
 		if !found {

@@ -100,13 +100,13 @@ func (a *app) examineServers(ctx context.Context, e *examination, s settings.Set
 		e.add(finding{Check: "workers", Verdict: skipped, Detail: "they are reached through Temporal"})
 		return found
 	}
-	var answered payloads.Census
+	var answered payloads.KeySet
 	hasWorker := try("workers", advice("run 'dcctl worker' for each role, with the same TEMPORAL_*, DCCTL_TASK_QUEUE, DCCTL_BLOBS and encryption keys"),
 		func(ctx context.Context) (detail string, err error) {
 			if err := awaitFleet(ctx, s, found.client); err != nil {
 				return "", err
 			}
-			ctx, answered = payloads.WithCensus(ctx)
+			ctx, answered = payloads.WithKeySet(ctx)
 			catalogue, err := found.client.Tools(ctx)
 			if err != nil {
 				return "", fmt.Errorf("a worker has listened on the task queue %s, but there is no answer to read: %w", found.client.Options().TaskQueue, err)
@@ -149,7 +149,7 @@ func tryNATS(ctx context.Context, options durableclause.Options) (where string, 
 		where = parsed.Host
 	}
 	troubles := make(chan error, 1)
-	bus, err := live.Dial(live.Options{URL: options.NATSURL, Access: options.NATS, OnTrouble: func(err error) {
+	bus, err := live.Dial(live.Options{URL: options.NATSURL, Access: options.NATS, OnError: func(err error) {
 		select {
 		case troubles <- err:
 		default:
@@ -170,7 +170,7 @@ func tryNATS(ctx context.Context, options durableclause.Options) (where string, 
 	_, err = bus.EnsureStream(ctx)
 	if err != nil {
 		// A lack of permission shows only as a request that is never answered.
-		err = cmp.Or(bus.Trouble(), err)
+		err = cmp.Or(bus.LastError(), err)
 	}
 	return where + ", with the stream " + live.StreamName, err
 }

@@ -90,8 +90,8 @@ type Options struct {
 	URL    string
 	Access Access
 	Keys   encryption.Keyring
-	// OnTrouble, if set, hears why NATS cannot be used, each time that the reason changes.
-	OnTrouble func(error)
+	// OnError, if set, hears why NATS cannot be used, each time that the reason changes.
+	OnError func(error)
 }
 
 // Bus is a connection to NATS that keeps trying while the server is away or refuses it.
@@ -100,8 +100,8 @@ type Bus struct {
 	js      jetstream.JetStream
 	options Options
 
-	mutex   sync.Mutex
-	trouble error
+	mutex     sync.Mutex
+	lastError error
 }
 
 // Connect is Dial for a server that needs no more than its address.
@@ -150,11 +150,11 @@ func Dial(options Options) (*Bus, error) {
 func (b *Bus) note(err error) {
 	b.mutex.Lock()
 	// The library's own errors are told apart by their text. Those of the network differ in a port each time.
-	isNew := err != nil && (b.trouble == nil || lastClause(b.trouble) != lastClause(err))
-	b.trouble = err
+	isNew := err != nil && (b.lastError == nil || lastClause(b.lastError) != lastClause(err))
+	b.lastError = err
 	b.mutex.Unlock()
-	if isNew && b.options.OnTrouble != nil {
-		b.options.OnTrouble(err)
+	if isNew && b.options.OnError != nil {
+		b.options.OnError(err)
 	}
 }
 
@@ -163,17 +163,17 @@ func lastClause(err error) string {
 	return text[strings.LastIndex(text, ":")+1:]
 }
 
-// Trouble returns the last reason why NATS could not be reached or has refused something, if it has given one.
-func (b *Bus) Trouble() error {
+// LastError returns the last reason why NATS could not be reached or has refused something, if it has given one.
+func (b *Bus) LastError() error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return b.trouble
+	return b.lastError
 }
 
 // reconnectDelay spares a server that has refused our credentials.
 func (b *Bus) reconnectDelay(attempts int) time.Duration {
 	const usual, longest = 250 * time.Millisecond, 10 * time.Second
-	if err := b.Trouble(); err != nil && strings.Contains(lastClause(err), "auth") {
+	if err := b.LastError(); err != nil && strings.Contains(lastClause(err), "auth") {
 		return min(time.Duration(attempts)*usual, longest)
 	}
 	return usual

@@ -29,14 +29,14 @@ const (
 	giveUpAfter = time.Hour
 )
 
-// Story returns a run's numbered events after a seq, from the journal.
-type Story func(ctx context.Context, run string, after int64) ([]event.Event, error)
+// EventSource returns a run's numbered events after a seq, from the journal.
+type EventSource func(ctx context.Context, run string, after int64) ([]event.Event, error)
 
 // Publisher puts each run's numbered events in the stream once and in order. It
-// asks the stream how far it is, skips what it has, and fills any gap from the Story.
+// asks the stream how far it is, skips what it has, and fills any gap from the EventSource.
 type Publisher struct {
 	bus    *Bus
-	story  Story
+	source EventSource
 	log    *slog.Logger
 	stream atomic.Pointer[jetstream.Stream]
 
@@ -54,9 +54,9 @@ type queue struct {
 }
 
 // NewPublisher returns a publisher that works in the background until Close.
-func NewPublisher(bus *Bus, story Story, log *slog.Logger) *Publisher {
+func NewPublisher(bus *Bus, source EventSource, log *slog.Logger) *Publisher {
 	ctx, cancel := context.WithCancel(context.Background())
-	return &Publisher{bus: bus, story: story, log: log, ctx: ctx, cancel: cancel, queues: map[string]*queue{}}
+	return &Publisher{bus: bus, source: source, log: log, ctx: ctx, cancel: cancel, queues: map[string]*queue{}}
 }
 
 // Close drops what is still queued.
@@ -201,7 +201,7 @@ func (p *Publisher) fetch(run string, through, wanted int64) (_ int64, finished 
 	if wanted <= through {
 		return through, false, nil
 	}
-	recorded, err := p.story(p.ctx, run, through)
+	recorded, err := p.source(p.ctx, run, through)
 	for _, e := range recorded {
 		if err := p.put(e, e.Seq); err != nil {
 			return through, false, err
@@ -213,7 +213,7 @@ func (p *Publisher) fetch(run string, through, wanted int64) (_ int64, finished 
 }
 
 func (p *Publisher) fillGap(run string, after, before int64) error {
-	missing, err := p.story(p.ctx, run, after)
+	missing, err := p.source(p.ctx, run, after)
 	if err != nil {
 		return err
 	}

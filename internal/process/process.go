@@ -87,7 +87,7 @@ func Run(ctx context.Context, spec Spec) (Result, error) {
 	}
 	// A supervisor must outlast this process, to do its work.
 	if !spec.Supervised {
-		release, err := Tether(command.Process.Pid)
+		release, err := KillOnExit(command.Process.Pid)
 		if err != nil {
 			_ = killAll()
 			_ = command.Wait()

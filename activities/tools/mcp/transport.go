@@ -89,7 +89,7 @@ func (s Server) start(stderr *tail) (sdk.Transport, func(), error) {
 	command.Stdout = theirOutput
 	command.Stderr = stderr
 
-	stop, err := startTethered(command)
+	stop, err := startInGroup(command)
 	if err != nil {
 		return nil, nil, errors.Join(err, input.Close(), output.Close())
 	}
@@ -101,8 +101,8 @@ func (s Server) start(stderr *tail) (sdk.Transport, func(), error) {
 	}, nil
 }
 
-// startTethered starts a command whose children die with it, and all with the worker.
-func startTethered(command *exec.Cmd) (stop func(), err error) {
+// startInGroup starts a command whose children die with it, and all with the worker.
+func startInGroup(command *exec.Cmd) (stop func(), err error) {
 	process.WithholdDescriptors()
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	command.WaitDelay = time.Second
@@ -111,7 +111,7 @@ func startTethered(command *exec.Cmd) (stop func(), err error) {
 	} else if err != nil {
 		return nil, err
 	}
-	killGroup, err := process.Tether(command.Process.Pid)
+	killGroup, err := process.KillOnExit(command.Process.Pid)
 	if err != nil {
 		_ = command.Process.Kill()
 		_ = command.Wait()

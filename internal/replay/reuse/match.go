@@ -67,7 +67,7 @@ func (r Result) apply(ctx context.Context, call Call) (root string, applies bool
 		return r.After, true, nil
 	}
 	merged, err := before.Merge(ctx, []string{r.After, files.Root})
-	if _, isClash := errors.AsType[*workspace.Clash](err); isClash || errors.Is(err, workspace.ErrTooLarge) {
+	if _, isConflict := errors.AsType[*workspace.ConflictError](err); isConflict || errors.Is(err, workspace.ErrTooLarge) {
 		return "", false, nil
 	}
 	return merged.Root, err == nil, err

@@ -68,11 +68,11 @@ func (c Codec) seal(ctx context.Context, message proto.Message) error {
 
 func (c Codec) open(ctx context.Context, message proto.Message) error {
 	anyEncrypted := false
-	census := censusIn(ctx)
+	seen := keySetIn(ctx)
 	err := visitPayloads(ctx, message, func(payloads []*commonpb.Payload) ([]*commonpb.Payload, error) {
 		for _, payload := range payloads {
 			anyEncrypted = anyEncrypted || isEncrypted(payload)
-			census.count(payload)
+			seen.count(payload)
 		}
 		return c.Decode(payloads)
 	})

@@ -7,13 +7,13 @@ import (
 	"github.com/durableclause/durableclause/internal/ordered"
 )
 
-// Clash is the error of a Merge in which two versions, given by their indexes, differ in what they did to a path.
-type Clash struct {
+// ConflictError is the error of a Merge in which two versions, given by their indexes, differ in what they did to a path.
+type ConflictError struct {
 	Path          string
 	First, Second int
 }
 
-func (c *Clash) Error() string { return c.Path + " was changed in two ways" }
+func (c *ConflictError) Error() string { return c.Path + " was changed in two ways" }
 
 // Merge returns t with the changes of all these versions of it, which are roots in the same store.
 // Versions that leave a file the same, apart from its time, agree. What it reads grows with the changes, not with t.
@@ -76,7 +76,7 @@ func (s *nodeStore) mergeEntry(ctx context.Context, path string, base *entry, ve
 	first := versions[0]
 	for _, v := range versions[1:] {
 		if !alike(first.entry, v.entry) && (!isFolder(first.entry) || !isFolder(v.entry)) {
-			return nil, &Clash{Path: path, First: first.index, Second: v.index}
+			return nil, &ConflictError{Path: path, First: first.index, Second: v.index}
 		}
 	}
 	if len(versions) == 1 || !isFolder(first.entry) {

@@ -13,15 +13,15 @@ func TestMerge(t *testing.T) {
 		name     string
 		versions []files
 		want     files
-		clash    Clash
+		conflict ConflictError
 	}{
 		{name: "different files", versions: []files{{"a": "2", "d/x": "1", "d/y": "1"}, base, {"a": "1", "d/x": "1", "d/z": "3"}}, want: files{"a": "2", "d/x": "1", "d/z": "3"}},
 		{name: "one new folder", versions: []files{{"n/p": "1"}, {"n/q": "2"}, {"n/": ""}}, want: files{"n/p": "1", "n/q": "2"}},
 		{name: "the same change", versions: []files{{"a": "2"}, {"a": "2"}}, want: files{"a": "2"}},
-		{name: "two contents", versions: []files{base, {"d/x": "2"}, {"d/x": "3"}}, clash: Clash{"d/x", 1, 2}},
-		{name: "a change and a deletion", versions: []files{{"a": "2"}, {"b": "1"}}, clash: Clash{"a", 0, 1}},
-		{name: "a change in a deleted folder", versions: []files{{"a": "1"}, {"a": "1", "d/x": "2"}}, clash: Clash{"d", 0, 1}},
-		{name: "a file and a folder", versions: []files{{"n": "1"}, {"n/p": "1"}}, clash: Clash{"n", 0, 1}},
+		{name: "two contents", versions: []files{base, {"d/x": "2"}, {"d/x": "3"}}, conflict: ConflictError{"d/x", 1, 2}},
+		{name: "a change and a deletion", versions: []files{{"a": "2"}, {"b": "1"}}, conflict: ConflictError{"a", 0, 1}},
+		{name: "a change in a deleted folder", versions: []files{{"a": "1"}, {"a": "1", "d/x": "2"}}, conflict: ConflictError{"d", 0, 1}},
+		{name: "a file and a folder", versions: []files{{"n": "1"}, {"n/p": "1"}}, conflict: ConflictError{"n", 0, 1}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			blobs := newMemoryStore()
@@ -30,8 +30,8 @@ func TestMerge(t *testing.T) {
 				roots = append(roots, version.tree(t, blobs).Root)
 			}
 			merged, err := base.tree(t, blobs).Merge(t.Context(), roots)
-			if clash, ok := errors.AsType[*Clash](err); c.want == nil && (!ok || *clash != c.clash) {
-				t.Fatalf("got %#v, want %+v", err, c.clash)
+			if conflict, ok := errors.AsType[*ConflictError](err); c.want == nil && (!ok || *conflict != c.conflict) {
+				t.Fatalf("got %#v, want %+v", err, c.conflict)
 			} else if c.want != nil {
 				check(t, err)
 				wantFiles(t, filesInTree(t, merged), c.want)

@@ -35,7 +35,7 @@ func spin() (stop func(), err error) {
 	if err := loop.Start(); err != nil {
 		return nil, err
 	}
-	kill, err := process.Tether(loop.Process.Pid)
+	kill, err := process.KillOnExit(loop.Process.Pid)
 	if err != nil {
 		return nil, errors.Join(err, loop.Process.Kill(), loop.Wait())
 	}

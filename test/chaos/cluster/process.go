@@ -119,7 +119,7 @@ func (p *Process) runOnce() bool {
 
 // waitOrDieWithParent makes sure that the command does not outlive the suite, even if that is killed.
 func waitOrDieWithParent(command *exec.Cmd) error {
-	release, err := process.Tether(command.Process.Pid)
+	release, err := process.KillOnExit(command.Process.Pid)
 	if err != nil {
 		return errors.Join(err, command.Process.Kill(), command.Wait())
 	}

@@ -7,9 +7,9 @@ import (
 	"syscall"
 )
 
-// Tether kills a process group when this process dies, even by SIGKILL, or when release is called, once.
+// KillOnExit kills a process group when this process dies, even by SIGKILL, or when release is called, once.
 // The kernel's own signal for that reaches only the direct child, and only on Linux.
-func Tether(group int) (release func(), err error) {
+func KillOnExit(group int) (release func(), err error) {
 	// The watcher's input ends when its one writer, this process, closes it or is gone.
 	watcher := exec.Command("/bin/sh", "-c", `read -r line; kill -s KILL -- "-$1"`, "tether", strconv.Itoa(group))
 	watcher.Env = []string{}
