@@ -5,6 +5,7 @@ import (
 
 	"github.com/durableclause/durableclause/engine/syntax"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/internal/clip"
 )
 
 var contextName = term.Intern("context")
@@ -85,8 +86,5 @@ func describeFormal(s *term.Store, formal term.Term) string {
 func Brief(s *term.Store, t term.Term) string {
 	const depth, length = 12, 300
 	text := syntax.Write(s, t, syntax.WriteOptions{Quoted: true, NumberVars: true, MaxDepth: depth})
-	if start := fmt.Sprintf("%.*s", length, text); len(start) < len(text) {
-		return start + "…"
-	}
-	return text
+	return clip.Text(text, length)
 }
