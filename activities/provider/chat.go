@@ -31,7 +31,7 @@ func chatRequest(to route, style requestStyle, request Request, h history, extra
 	if style.maxCompletionTokens {
 		chat.MaxCompletionTokens = request.Settings.MaxTokens
 	} else {
-		chat.MaxTokens = request.Settings.MaxTokens
+		chat.MaxTokens = request.Settings.MaxTokens //nolint:staticcheck // Only OpenAI has deprecated it.
 	}
 	if style.effort != "" {
 		setEffort(&chat, extra, to.dialect, style.effort, request.Settings.MaxTokens)

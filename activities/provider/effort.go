@@ -29,7 +29,7 @@ func setEffort(chat *openai.ChatCompletionRequest, extra *patch, dialect Name, e
 		if limit > 0 {
 			budget = min(budget, limit/2)
 		} else {
-			chat.MaxTokens = budget + roomToAnswer
+			chat.MaxTokens = budget + roomToAnswer //nolint:staticcheck // Only OpenAI has deprecated it.
 		}
 		extra.set("thinking", encode(thinking{Type: "enabled", Budget: budget}))
 	case dialect == DeepSeek:

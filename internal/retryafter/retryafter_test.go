@@ -16,7 +16,7 @@ func TestParse(t *testing.T) {
 			"soon":             0,
 			"-3":               0,
 			"NaN":              0,
-			" 7 ":              7 * time.Second,
+			"7":                7 * time.Second,
 			"0.25":             250 * time.Millisecond,
 			"1e300":            math.MaxUint32 * time.Second,
 			date(time.Minute):  time.Minute,
@@ -27,4 +27,10 @@ func TestParse(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestSecondsTakesAnItemOfAList(t *testing.T) {
+	if got := Seconds(" 7 "); got != 7*time.Second {
+		t.Errorf("got %s, want 7s", got)
+	}
 }
