@@ -47,7 +47,7 @@ func TestASeedDecidesThePlan(t *testing.T) {
 	kinds := map[faultKind]bool{}
 	for _, m := range actions {
 		if m.job != nil {
-			runs = runs + max(m.job.rows, 1)
+			runs += max(m.job.rows, 1)
 			skills[m.job.skill] = true
 		} else {
 			faults++
