@@ -8,6 +8,7 @@ import (
 
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/durableclause/durableclause/activities/attempt"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/internal/replay"
@@ -17,17 +18,17 @@ import (
 const (
 	// advanceFor is how long one Advance works, so that the run can be cancelled, queried and heard from meanwhile.
 	advanceFor = 3 * time.Second
-	// turnWait is how long a machine waits for room before it gives its memory up, to be rebuilt later.
-	turnWait = 5 * time.Minute
+	// roomWait is how long a machine waits for room before it gives its memory up, to be rebuilt later.
+	roomWait = 5 * time.Minute
 )
 
 var errNoRoom = errors.New("the worker has no memory for this run just now")
 
 // Advance is the local activity that runs the machine of a long or heavy run, outside its workflow. The
 // worker keeps the machine between calls; one that lacks it rebuilds it from the journal, a segment at a time.
-func (a *Activities) Advance(ctx context.Context, in api.AdvanceInput) (progress api.Progress, err error) {
-	lease := a.Machines.Lease(in.Run)
-	m := lease.Take(turnWait)
+func (j Journal) Advance(ctx context.Context, in api.AdvanceInput) (progress api.Progress, err error) {
+	lease := j.Machines.Lease(in.Run)
+	m := lease.Take(roomWait)
 	keep := false
 	defer func() {
 		// A panic, such as errNoRoom, leaves the machine in the middle of a goal. Temporal then tries again.
@@ -44,20 +45,20 @@ func (a *Activities) Advance(ctx context.Context, in api.AdvanceInput) (progress
 		}
 	}
 	m.OnLarge(func() {
-		if !lease.Grow(turnWait) {
+		if !lease.Grow(roomWait) {
 			panic(errNoRoom)
 		}
 	})
-	progress, err = a.advance(ctx, m, in)
+	progress, err = j.advance(ctx, m, in)
 	if errors.Is(err, journal.ErrOtherVersion) {
 		return progress, temporal.NewNonRetryableApplicationError(err.Error(), api.DivergedType, nil)
 	}
 	keep = err == nil && progress.Outcome == nil
-	return progress, giveUpIfLost(err)
+	return progress, attempt.GiveUpIfLost(err)
 }
 
-func (a *Activities) advance(ctx context.Context, m *replay.Machine, in api.AdvanceInput) (api.Progress, error) {
-	if err := a.loadReusable(ctx, m, in.Reusable); err != nil {
+func (j Journal) advance(ctx context.Context, m *replay.Machine, in api.AdvanceInput) (api.Progress, error) {
+	if err := j.loadReusable(ctx, m, in.Reusable); err != nil {
 		return api.Progress{}, err
 	}
 	var events []engine.Event
@@ -72,7 +73,7 @@ func (a *Activities) advance(ctx context.Context, m *replay.Machine, in api.Adva
 	working, stop := context.WithTimeout(ctx, advanceFor)
 	defer stop()
 	for m.Steps < in.Steps {
-		entry, err := a.nextEntry(ctx, m, in)
+		entry, err := j.nextEntry(ctx, m, in)
 		if err != nil {
 			return api.Progress{}, err
 		}
@@ -87,28 +88,28 @@ func (a *Activities) advance(ctx context.Context, m *replay.Machine, in api.Adva
 	}
 	_ = m.Work(working) // If the time is up, the progress says that there is more to compute.
 	progress := m.Progress(events, in.Busy)
-	if err := a.matchReusable(ctx, m, in.Reusable, progress.Steps()); err != nil {
+	if err := j.matchReusable(ctx, m, in.Reusable, progress.Steps()); err != nil {
 		return progress, err
 	}
-	return progress, a.storeTurns(ctx, m, progress.Steps())
+	return progress, j.storeTurns(ctx, m, progress.Steps())
 }
 
-func (a *Activities) nextEntry(ctx context.Context, m *replay.Machine, in api.AdvanceInput) (journal.Entry, error) {
+func (j Journal) nextEntry(ctx context.Context, m *replay.Machine, in api.AdvanceInput) (journal.Entry, error) {
 	if len(in.Recent) > 0 && in.Recent[0].Step <= m.Steps+1 {
 		return in.Recent[m.Steps+1-in.Recent[0].Step], nil
 	}
-	return m.NextStored(ctx, a.blobs(ctx), in.Journal)
+	return m.NextStored(ctx, j.blobs(ctx), in.Journal)
 }
 
-// storeTurns keeps what it can of the model calls out of the history.
-func (a *Activities) storeTurns(ctx context.Context, m *replay.Machine, steps []*api.StepSpec) error {
+// storeTurns moves the conversations of model calls to the blob store, to keep them out of the history.
+func (j Journal) storeTurns(ctx context.Context, m *replay.Machine, steps []*api.StepSpec) error {
 	for _, step := range steps {
 		if step.Turn == nil {
 			continue
 		}
 		// In a fan-out, an earlier step may have had the same toolset.
 		call := m.RequestOf(step.Branch).Model
-		prefix, err := a.keep(ctx, *m.TurnOf(call))
+		prefix, err := j.Conversations.StoreTurn(ctx, attempt.WorkflowID(ctx), *m.TurnOf(call))
 		if err != nil {
 			return err
 		}

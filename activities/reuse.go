@@ -10,29 +10,29 @@ import (
 )
 
 // loadReusable gives a new machine its run's results, before it is given any entry.
-func (a *Activities) loadReusable(ctx context.Context, m *replay.Machine, in api.Reusable) (err error) {
+func (j Journal) loadReusable(ctx context.Context, m *replay.Machine, in api.Reusable) (err error) {
 	if in.List != "" && m.Reusable == nil {
-		m.Reusable, err = reuse.Load(ctx, a.blobs(ctx), in.List)
+		m.Reusable, err = reuse.Load(ctx, j.blobs(ctx), in.List)
 	}
 	return err
 }
 
-// matchReusable gives each tool call among the asks the earlier result that answers it, if there is one.
-func (a *Activities) matchReusable(ctx context.Context, m *replay.Machine, in api.Reusable, asks []*api.StepSpec) error {
-	for _, ask := range asks {
-		if m.Reusable == nil || ask.Tool == nil {
+// matchReusable gives each tool call among the steps the earlier result that answers it, if there is one.
+func (j Journal) matchReusable(ctx context.Context, m *replay.Machine, in api.Reusable, steps []*api.StepSpec) error {
+	for _, step := range steps {
+		if m.Reusable == nil || step.Tool == nil {
 			continue
 		}
-		files := workspace.Tree{Blobs: a.blobs(ctx), Root: in.Workspace}
-		if ask.Files != nil {
-			files.Root = ask.Files.Workspace
+		files := workspace.Tree{Blobs: j.blobs(ctx), Root: in.Workspace}
+		if step.Files != nil {
+			files.Root = step.Files.Workspace
 		}
-		match, err := m.Reusable.Find(ctx, reuse.Call{Request: m.RequestOf(ask.Branch), Files: files, SkillFiles: in.SkillFiles}, in.Taken)
+		match, err := m.Reusable.Find(ctx, reuse.Call{Request: m.RequestOf(step.Branch), Files: files, SkillFiles: in.SkillFiles}, in.Taken)
 		if err != nil {
 			return err
 		}
 		if match != nil {
-			ask.Reused = match
+			step.Reused = match
 			in.Taken = append(in.Taken, match.Number)
 		}
 	}

@@ -37,9 +37,10 @@ type ToolCall struct {
 	// Args is a JSON object. The positional arguments of a tool whose parameters are not known are under "1", "2" and so on.
 	Args json.RawMessage
 	// Command is what a person would be shown.
-	Command       string
+	Command string
+	// NeedsApproval says that a person would have been asked.
 	NeedsApproval bool
-	// Attempts is zero for a call that the rules or Approve refused.
+	// Attempts is zero for a call that the rules, the tool's schema or Approve refused.
 	Attempts int
 }
 

@@ -7,7 +7,7 @@ import (
 	"path"
 	"sync"
 
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/activities/files"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
@@ -53,20 +53,20 @@ func (p *play) placeFiles(ctx context.Context, program *engine.Program) (err err
 	return err
 }
 
-func (p *play) useFile(ctx context.Context, request *effect.Request, files *journal.Files) (_ effect.Result, err error) {
+func (p *play) useFile(ctx context.Context, request *effect.Request, roots *journal.Files) (_ effect.Result, err error) {
 	var outcome api.FileOutcome
 	if request.File.Op == effect.MergeFiles {
-		outcome, err = activities.ApplyMerge(ctx, p.blobs, api.MergeInput{Base: *files, Branches: p.machine.SpecOf(request).Merged})
+		outcome, err = files.Merge(ctx, p.blobs, api.MergeInput{Base: *roots, Branches: p.machine.SpecOf(request).Merged})
 	} else {
-		outcome, err = activities.ApplyFile(ctx, p.blobs, api.FileInput{Call: *request.File, Files: *files, Now: p.now})
+		outcome, err = files.Apply(ctx, p.blobs, api.FileInput{Call: *request.File, Files: *roots, Now: p.now})
 	}
-	*files = outcome.Files
+	*roots = outcome.Files
 	return outcome.Result, err
 }
 
 func (p *play) readFiles(ctx context.Context) (map[string]string, error) {
 	tree := p.tree(p.files.Workspace)
-	files := map[string]string{}
+	texts := map[string]string{}
 	for info, err := range tree.Walk(ctx) {
 		if err != nil {
 			return nil, err
@@ -76,8 +76,8 @@ func (p *play) readFiles(ctx context.Context) (map[string]string, error) {
 			if err != nil {
 				return nil, err
 			}
-			files[info.Path] = string(data)
+			texts[info.Path] = string(data)
 		}
 	}
-	return files, nil
+	return texts, nil
 }

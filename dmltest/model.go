@@ -75,7 +75,8 @@ func Call(name string, args Values) Turn {
 		args = Values{}
 	}
 	encoded, err := json.Marshal(args)
-	return Turn{effect.Result{Reply: &effect.Reply{Calls: []effect.Call{{Name: name, Arguments: string(encoded)}}}}, err}
+	reply := &effect.Reply{Calls: []effect.Call{{Name: name, Arguments: string(encoded)}}}
+	return Turn{result: effect.Result{Reply: reply}, err: err}
 }
 
 // Say replies with text alone, as llm/2 wants.

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/activities/tools"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
@@ -16,6 +16,7 @@ import (
 	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/tool"
+	"github.com/durableclause/durableclause/workflows/budget"
 )
 
 // play is one run in a World.
@@ -24,7 +25,7 @@ type play struct {
 	world   World
 	input   durableclause.Input
 	machine *replay.Machine
-	toolbox *activities.Toolbox
+	toolbox *tools.Toolbox
 	blobs   *memoryStore
 	// files are the main line's.
 	files  journal.Files
@@ -69,8 +70,11 @@ func (w World) start(ctx context.Context, skill durableclause.Skill) (*play, err
 		return nil, err
 	}
 	p := &play{
-		world: w, input: input, blobs: &memoryStore{}, sleeps: replay.Sleeps{},
-		now: cmp.Or(w.Now, time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)),
+		world:  w,
+		input:  input,
+		blobs:  &memoryStore{},
+		sleeps: replay.Sleeps{},
+		now:    cmp.Or(w.Now, time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC)),
 	}
 	p.machine, err = replay.New(program, input.ForEngine())
 	if err != nil {
@@ -79,7 +83,7 @@ func (w World) start(ctx context.Context, skill durableclause.Skill) (*play, err
 	if err := p.placeFiles(ctx, program); err != nil {
 		return nil, err
 	}
-	p.toolbox = activities.NewToolbox(activities.ToolSettings{}, w.Tools...)
+	p.toolbox = tools.NewToolbox(tools.Settings{}, w.Tools...)
 	return p, nil
 }
 
@@ -130,11 +134,15 @@ func (p *play) checkLimits(request *effect.Request) error {
 	if p.machine.Steps >= api.MaxSteps {
 		return api.ErrTooManySteps
 	}
-	used := api.Usage{Spending: api.Spending{Calls: len(p.Prompts)}}
-	if spent := (api.Budget{Calls: p.input.Budget.Calls}).Spent(used); spent != nil && request.Kind == effect.ModelKind {
-		return spent
+	if request.Kind != effect.ModelKind {
+		return nil
 	}
-	return nil
+	meter := budget.Meter{
+		Usage:  api.Usage{Spending: api.Spending{Calls: len(p.Prompts)}},
+		Budget: api.Budget{Calls: p.input.Budget.Calls},
+		Job:    &api.Job{},
+	}
+	return meter.Allows(p.input.Model.Name, request.Place)
 }
 
 func (p *play) perform(ctx context.Context, request *effect.Request, files *journal.Files) (effect.Result, error) {

@@ -2,57 +2,41 @@ package dmltest
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
+	"github.com/durableclause/durableclause/activities/tools"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/engine/jsonterm"
 	"github.com/durableclause/durableclause/internal/ordered"
-	"github.com/durableclause/durableclause/internal/storage/workspace"
 	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/tool"
+	"github.com/durableclause/durableclause/workflows/toolcall"
 )
 
 func (p *play) callTool(ctx context.Context, request *effect.Request, files *journal.Files) (effect.Result, error) {
-	in, err := p.specOf(request.Tool).Bind(request.Tool)
+	spec := p.specOf(request.Tool)
+	invocation, err := spec.Bind(request.Tool)
 	if err != nil {
 		return effect.Result{Refusal: err.Error()}, nil
 	}
-	if in.Name == hosttool.AskUser {
-		return p.reply(in.Args.Prompt)
+	if spec.Name == hosttool.AskUser {
+		return p.reply(invocation.Question())
 	}
-	p.ToolCalls = append(p.ToolCalls, ToolCall{Name: in.Name, Args: in.ArgsJSON(), Command: in.String(), NeedsApproval: hosttool.Ceiling{}.NeedsApproval(in, p.input.Policy)})
-	made := &p.ToolCalls[len(p.ToolCalls)-1]
-	if why := p.input.Policy.Forbid(in); why != "" {
-		return effect.Result{Refusal: "the run's rules " + why}, nil
+	p.ToolCalls = append(p.ToolCalls, ToolCall{Name: spec.Name, Args: invocation.ArgsJSON(), Command: invocation.String()})
+	call := &toolCall{
+		play:   p,
+		record: &p.ToolCalls[len(p.ToolCalls)-1],
+		input: api.RunToolInput{
+			Call:           *request.Tool,
+			Policy:         p.input.Policy,
+			Workspace:      files.Workspace,
+			IdempotencyKey: api.IdempotencyKey(p.runID(), request.Branch, request.Index, request.Fingerprint()),
+		},
 	}
-	attempt := p.performerOf(in, files)
-	if attempt == nil {
-		return effect.Result{}, errors.New("the World has that neither in Tools nor in Results")
-	}
-	key := api.IdempotencyKey(p.runID(), request.Branch, request.Index, request.Fingerprint())
-	for ctx.Err() == nil {
-		if made.NeedsApproval && p.world.Approve != nil && !p.world.Approve(*made) {
-			return effect.Result{Refusal: "it was denied"}, nil
-		}
-		made.Attempts++
-		value, failure := attempt(ctx, tool.Call{Run: p.runID(), Attempt: made.Attempts, IdempotencyKey: key})
-		switch {
-		case failure == nil:
-			return effect.Result{Value: value}, nil
-		case failure.Effect == tool.Fails:
-			return effect.Result{Refusal: failure.Error()}, nil
-		case failure.Effect == tool.Throws:
-			return effect.Result{Fault: &effect.Fault{Kind: "tool", Message: failure.Error()}}, nil
-		}
-		p.now = p.now.Add(failure.Delay)
-	}
-	return effect.Result{}, ctx.Err()
+	call.tool, call.isMissing = p.toolOf(ctx, spec)
+	return call.run(ctx, files)
 }
 
 func (p *play) reply(question string) (effect.Result, error) {
@@ -60,15 +44,7 @@ func (p *play) reply(question string) (effect.Result, error) {
 	if len(p.Questions) > len(p.world.Replies) {
 		return effect.Result{}, fmt.Errorf("the World has no more Replies, and the question is %q", question)
 	}
-	return effect.Result{Value: fmt.Appendf(nil, `{"user_response":%s}`, jsonterm.Quote(p.world.Replies[len(p.Questions)-1]))}, nil
-}
-
-func (p *play) function(name string) (tool.Tool, bool) {
-	at := slices.IndexFunc(p.world.Tools, func(t tool.Tool) bool { return t.Name() == name })
-	if at < 0 {
-		return tool.Tool{}, false
-	}
-	return p.world.Tools[at], true
+	return toolcall.Answered(api.Settlement{Granted: true}, p.world.Replies[len(p.Questions)-1]), nil
 }
 
 // specOf makes one up, to fit the call, for a tool that is known only by its result.
@@ -76,7 +52,7 @@ func (p *play) specOf(call *effect.ToolCall) hosttool.Spec {
 	if spec, builtIn := hosttool.Find(call.Name); builtIn {
 		return spec
 	}
-	if function, ok := p.function(call.Name); ok {
+	if function, ok := p.toolbox.Function(call.Name); ok {
 		return function.Spec()
 	}
 	var spec hosttool.Spec
@@ -89,37 +65,29 @@ func (p *play) specOf(call *effect.ToolCall) hosttool.Spec {
 	return spec
 }
 
-// performer makes one attempt at a call.
-type performer func(context.Context, tool.Call) (json.RawMessage, *tool.Error)
-
-func (p *play) performerOf(in hosttool.Invocation, files *journal.Files) performer {
-	if function, ok := p.function(in.Name); ok {
-		return attemptsOf(function, in.ArgsJSON())
+// toolOf returns what stands for a tool in this World. One that is missing can still be refused by the run's rules.
+func (p *play) toolOf(ctx context.Context, spec hosttool.Spec) (_ tools.Tool, isMissing bool) {
+	if function, ok := p.toolbox.Function(spec.Name); ok {
+		return tools.FromFunction(spec, function), false
 	}
-	if result, ok := p.world.Results[in.Name]; ok {
-		return attemptsOf(tool.New(in.Name, "", func(context.Context, struct{}) (any, error) {
-			err, _ := result.(error)
-			return result, err
-		}, tool.Options{}), json.RawMessage("{}"))
+	if result, ok := p.world.Results[spec.Name]; ok {
+		return tools.FromFunctionWithoutArgs(spec, toolReturning(spec, result)), false
 	}
-	if in.Capability != hosttool.FileIO {
-		return nil
+	if spec.Capability == hosttool.FileIO {
+		builtIn, err := p.toolbox.Find(ctx, spec.Name)
+		return builtIn, err != nil
 	}
-	return func(ctx context.Context, _ tool.Call) (json.RawMessage, *tool.Error) {
-		value, after, err := p.toolbox.UseFileTool(ctx, p.tree(files.Workspace), in)
-		switch {
-		case err == nil:
-			files.Workspace = after.Root
-			return value, nil
-		case workspace.IsRefusal(err) && !errors.Is(err, workspace.ErrTooLarge):
-			return nil, &tool.Error{Err: err, Effect: tool.Fails}
-		}
-		return nil, &tool.Error{Err: err, Effect: tool.Throws}
-	}
+	return tools.Tool{Spec: spec}, true
 }
 
-func attemptsOf(function tool.Tool, args json.RawMessage) performer {
-	return func(ctx context.Context, call tool.Call) (json.RawMessage, *tool.Error) {
-		return function.Attempt(ctx, call, args)
+// toolReturning makes a tool of one of World.Results. It is tried as often as the tool that it stands for.
+func toolReturning(spec hosttool.Spec, result any) tool.Tool {
+	var options tool.Options
+	if spec.Capability != hosttool.Function {
+		options.Retry.Attempts = api.ToolAttempts
 	}
+	return tool.New(spec.Name, "", func(context.Context, struct{}) (any, error) {
+		err, _ := result.(error)
+		return result, err
+	}, options)
 }

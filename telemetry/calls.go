@@ -10,7 +10,8 @@ import (
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/activities/attempt"
+	"github.com/durableclause/durableclause/activities/model"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
@@ -20,18 +21,18 @@ import (
 var conventionalNames = map[provider.Name]string{provider.Google: "gcp.gemini", provider.Azure: "azure.ai.openai"}
 
 // startSpan starts one of an attempt. Without a parent it would be a trace of its own, so there is none.
-func (t *Telemetry) startSpan(ctx context.Context, attempt activities.Attempt, name string, options ...trace.SpanStartOption) (context.Context, trace.Span) {
-	if t.tracer == nil || attempt.Traceparent == "" {
+func (t *Telemetry) startSpan(ctx context.Context, info attempt.Info, name string, options ...trace.SpanStartOption) (context.Context, trace.Span) {
+	if t.tracer == nil || info.Traceparent == "" {
 		return ctx, trace.SpanFromContext(context.Background())
 	}
-	heading := trace.WithAttributes(runKey.String(attempt.Run), stepKey.Int(attempt.Step), attemptKey.Int(attempt.Number))
-	return t.tracer.Start(under(ctx, attempt.Traceparent), name, append(options, heading)...)
+	heading := trace.WithAttributes(runKey.String(info.Run), stepKey.Int(info.Step), attemptKey.Int(info.Number))
+	return t.tracer.Start(under(ctx, info.Traceparent), name, append(options, heading)...)
 }
 
-// ModelCall implements activities.Observer.
-func (t *Telemetry) ModelCall(ctx context.Context, call activities.ModelAttempt) (context.Context, func(*effect.Reply, error)) {
-	if !call.InLineSince.IsZero() {
-		_, wait := t.startSpan(ctx, call.Attempt, "wait limit", trace.WithTimestamp(call.InLineSince))
+// ModelCall implements model.Observer.
+func (t *Telemetry) ModelCall(ctx context.Context, call model.Attempt) (context.Context, func(*effect.Reply, error)) {
+	if !call.QueuedSince.IsZero() {
+		_, wait := t.startSpan(ctx, call.Info, "wait limit", trace.WithTimestamp(call.QueuedSince))
 		wait.End()
 	}
 	started := time.Now()
@@ -40,7 +41,7 @@ func (t *Telemetry) ModelCall(ctx context.Context, call activities.ModelAttempt)
 		semconv.GenAIOperationNameChat, semconv.GenAIRequestModel(call.Model.ID),
 		semconv.GenAIProviderNameKey.String(cmp.Or(conventionalNames[call.Model.Provider], string(call.Model.Provider))),
 	}
-	ctx, span := t.startSpan(ctx, call.Attempt, "chat "+call.Model.ID, trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(heading...))
+	ctx, span := t.startSpan(ctx, call.Info, "chat "+call.Model.ID, trace.WithSpanKind(trace.SpanKindClient), trace.WithAttributes(heading...))
 	return ctx, func(reply *effect.Reply, err error) {
 		defer span.End()
 		leave()
@@ -61,7 +62,7 @@ func (t *Telemetry) ModelCall(ctx context.Context, call activities.ModelAttempt)
 	}
 }
 
-func (t *Telemetry) describeRequest(call activities.ModelAttempt) []attribute.KeyValue {
+func (t *Telemetry) describeRequest(call model.Attempt) []attribute.KeyValue {
 	asked := call.Request.Settings
 	attributes := []attribute.KeyValue{semconv.GenAIConversationID(call.Run), semconv.GenAIRequestStream(true)}
 	if asked.Temperature != nil {
@@ -89,10 +90,10 @@ func (t *Telemetry) describeReply(reply *effect.Reply) []attribute.KeyValue {
 	return attributes
 }
 
-// ToolCall implements activities.Observer. The context has the attempt's span, for a Go tool's own.
-func (t *Telemetry) ToolCall(ctx context.Context, attempt activities.Attempt, tool string) (context.Context, func(error)) {
+// ToolCall implements tools.Observer. The context has the attempt's span, for a Go tool's own.
+func (t *Telemetry) ToolCall(ctx context.Context, info attempt.Info, tool string) (context.Context, func(error)) {
 	leave := t.meters.enter(api.ToolsRole)
-	ctx, span := t.startSpan(ctx, attempt, "attempt "+tool)
+	ctx, span := t.startSpan(ctx, info, "attempt "+tool)
 	return ctx, func(err error) {
 		leave()
 		if err != nil {
@@ -102,7 +103,7 @@ func (t *Telemetry) ToolCall(ctx context.Context, attempt activities.Attempt, to
 	}
 }
 
-// Retrying implements activities.Observer.
+// Retrying implements model.Observer and tools.Observer.
 func (t *Telemetry) Retrying(kind effect.Kind, errorType string) {
 	t.meters.countRetry(kind, errorType)
 }

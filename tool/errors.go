@@ -1,6 +1,8 @@
 package tool
 
-import "time"
+import (
+	"time"
+)
 
 // Effect is what an error of a tool does to the skill that called it.
 type Effect int
@@ -40,5 +42,5 @@ func mark(err error, effect Effect, delay time.Duration) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{err, effect, delay}
+	return &Error{Err: err, Effect: effect, Delay: delay}
 }

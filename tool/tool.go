@@ -44,7 +44,12 @@ type Tool struct {
 // arguments. Those marked omitempty or omitzero are optional, and a jsonschema tag describes one. Result reaches the skill as JSON does.
 // What is wrong with the definition is in Err, and keeps a worker from starting.
 func New[Args, Result any](name, description string, function func(context.Context, Args) (Result, error), options Options) Tool {
-	t := Tool{spec: hosttool.Spec{HostTool: check.HostTool{Name: name, Capability: hosttool.Function}, Doc: description, Asks: options.NeedsApproval}, options: options}
+	spec := hosttool.Spec{
+		HostTool: check.HostTool{Name: name, Capability: hosttool.Function},
+		Doc:      description,
+		Asks:     options.NeedsApproval,
+	}
+	t := Tool{spec: spec, options: options}
 	t.schema, t.err = schemaOf[Args]()
 	if t.err == nil {
 		t.spec.Parameters = t.schema.Schema().PropertyOrder

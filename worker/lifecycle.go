@@ -95,10 +95,10 @@ func (w *Worker) Stop() {
 			stopping.Go(polling.Stop)
 		}
 		stopping.Wait()
-		if w.world.Lines != nil {
-			w.world.Lines.Close()
+		if w.model.Queues != nil {
+			w.model.Queues.Close()
 		}
-		w.world.Tools.Close()
+		w.tools.Toolbox.Close()
 		if w.bus != nil {
 			w.publisher.Close()
 			w.bus.Close()

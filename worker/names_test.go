@@ -40,7 +40,7 @@ func TestPinnedNames(t *testing.T) {
 	worker := unconnectedWorker()
 	worker.register(found)
 	for _, role := range api.Roles {
-		calls := worker.callsOf(role)
+		calls := worker.activitiesOf(role)
 		for _, name := range slices.Sorted(maps.Keys(calls)) {
 			found.add("activity of the role "+string(role), name)
 			found.addSignature("activity "+name, reflect.TypeOf(calls[name]))
@@ -190,18 +190,9 @@ func (n *names) RegisterWorkflowWithOptions(function any, options workflow.Regis
 	n.addSignature("workflow "+options.Name, reflect.TypeOf(function))
 }
 
-// RegisterActivityWithOptions names the methods of a struct as the SDK does.
-func (n *names) RegisterActivityWithOptions(registered any, options activity.RegisterOptions) {
-	value := reflect.ValueOf(registered)
-	if value.Kind() == reflect.Func {
-		n.add("activity", options.Name)
-		n.addSignature("activity "+options.Name, value.Type())
-		return
-	}
-	for method, bound := range value.Methods() {
-		n.add("activity", options.Name+method.Name)
-		n.addSignature("activity "+options.Name+method.Name, bound.Type())
-	}
+func (n *names) RegisterActivityWithOptions(function any, options activity.RegisterOptions) {
+	n.add("activity", options.Name)
+	n.addSignature("activity "+options.Name, reflect.TypeOf(function))
 }
 
 func (n *names) addSignature(subject string, function reflect.Type) {

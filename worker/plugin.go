@@ -57,7 +57,7 @@ func (p *plugin) StartWorker(ctx context.Context, host worker.PluginStartWorkerO
 	if err != nil {
 		return fmt.Errorf("adding skills to a Temporal worker: %w", err)
 	}
-	p.ours.startChores()
+	p.ours.startMaintenance()
 	return next(ctx, host)
 }
 

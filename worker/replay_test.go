@@ -108,7 +108,7 @@ func unconnectedWorker() *Worker {
 	return &Worker{
 		client:  &durableclause.Client{},
 		options: Options{Roles: api.Roles},
-		world:   &activities.Activities{Machines: replay.NewPool(DefaultMemory, DefaultCachedRuns)},
+		journal: activities.Journal{Machines: replay.NewPool(DefaultMemory, DefaultCachedRuns)},
 	}
 }
 

@@ -10,31 +10,31 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/activities/tools"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/tool"
 )
 
-func namesOf(tools []tool.Tool) (names []string, err error) {
-	for _, t := range tools {
+func namesOf(functions []tool.Tool) (names []string, err error) {
+	for _, t := range functions {
 		if _, builtIn := hosttool.Find(t.Name()); builtIn {
 			return nil, fmt.Errorf("tool %q: a built-in tool has that name", t.Name())
 		}
 		names = append(names, t.Name())
 	}
-	return names, tool.CheckAll(tools)
+	return names, tool.CheckAll(functions)
 }
 
 // ServeTools starts a worker that runs no skills and needs no key. It serves its tools to those
 // workers of the client's task queue, such as the local stack's, that list them in their setting Served.
-func ServeTools(ctx context.Context, client *durableclause.Client, tools ...tool.Tool) (*Worker, error) {
-	if len(tools) == 0 {
+func ServeTools(ctx context.Context, client *durableclause.Client, functions ...tool.Tool) (*Worker, error) {
+	if len(functions) == 0 {
 		return nil, errors.New("worker: ServeTools was given no tools")
 	}
-	names, _ := namesOf(tools) // Assemble reports the error.
-	onlyThese := activities.ToolSettings{Ceiling: hosttool.Ceiling{Limits: hosttool.Limits{Only: names}}}
-	w, err := assemble(ctx, client, Options{GoTools: tools, Tools: onlyThese})
+	names, _ := namesOf(functions) // Assemble reports the error.
+	onlyThese := tools.Settings{Ceiling: hosttool.Ceiling{Limits: hosttool.Limits{Only: names}}}
+	w, err := assemble(ctx, client, Options{GoTools: functions, Tools: onlyThese})
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func ServeTools(ctx context.Context, client *durableclause.Client, tools ...tool
 	options.MaxConcurrentActivityTaskPollers = 2
 	for _, name := range names {
 		polling := worker.New(client.Temporal(), api.ToolQueue(client.Options().TaskQueue, name), options)
-		polling.RegisterActivityWithOptions(w.world.RunTool, activity.RegisterOptions{Name: api.RunToolName})
+		polling.RegisterActivityWithOptions(w.tools.RunTool, activity.RegisterOptions{Name: api.RunToolName})
 		polling.RegisterActivityWithOptions(func(context.Context) (api.Catalogue, error) {
 			return api.Catalogue{Tools: w.Tools()}, nil
 		}, activity.RegisterOptions{Name: api.ListToolsName})
@@ -55,7 +55,7 @@ func ServeTools(ctx context.Context, client *durableclause.Client, tools ...tool
 }
 
 // Tools describes the worker's Go tools. The client's Tools lists all that a run can call.
-func (w *Worker) Tools() []durableclause.ToolDescription { return w.world.Tools.DescribeFunctions() }
+func (w *Worker) Tools() []durableclause.ToolDescription { return w.tools.Toolbox.DescribeFunctions() }
 
 // ToolPolicy is a worker's say on the calls that it is given. A rule is a tool's name, with * for any text, or bash:PROGRAM.
 type ToolPolicy struct {
@@ -68,17 +68,17 @@ type ToolPolicy struct {
 // SetToolPolicy applies to the calls that this worker starts from now on, also those of open runs. It
 // cannot loosen Options.Tools, and ends with the process. A rule that can match no tool is an error.
 func (w *Worker) SetToolPolicy(policy ToolPolicy) error {
-	return w.world.Tools.SetPolicy(&hosttool.Ceiling{
+	return w.tools.Toolbox.SetPolicy(&hosttool.Ceiling{
 		AlwaysAsk: slices.Clone(policy.AlwaysAsk), Limits: hosttool.Limits{Only: slices.Clone(policy.Only), Deny: slices.Clone(policy.Deny)},
 	})
 }
 
 // ClearToolPolicy leaves only the rules of Options.Tools.
-func (w *Worker) ClearToolPolicy() { _ = w.world.Tools.SetPolicy(nil) }
+func (w *Worker) ClearToolPolicy() { _ = w.tools.Toolbox.SetPolicy(nil) }
 
 // ToolPolicy returns the policy, if one is set.
 func (w *Worker) ToolPolicy() (policy ToolPolicy, isSet bool) {
-	set := w.world.Tools.Policy()
+	set := w.tools.Toolbox.Policy()
 	if set == nil {
 		return ToolPolicy{}, false
 	}

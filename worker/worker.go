@@ -15,11 +15,16 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/activities/attempt"
+	"github.com/durableclause/durableclause/activities/events"
+	"github.com/durableclause/durableclause/activities/files"
+	"github.com/durableclause/durableclause/activities/jobs"
+	"github.com/durableclause/durableclause/activities/model"
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/activities/tools"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/calls"
-	"github.com/durableclause/durableclause/internal/heartbeat"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/telemetry"
@@ -45,7 +50,7 @@ type Options struct {
 	// Provider holds the keys and addresses of models, which no run ever carries.
 	Provider provider.Access
 	// Tools are the settings of the built-in tools, and the rules on all.
-	Tools activities.ToolSettings
+	Tools tools.Settings
 	// GoTools are functions for exec/2. Give all workers of a task queue the same.
 	GoTools []tool.Tool
 	// Limits are by the model's name. Give all workers of a task queue the same.
@@ -77,7 +82,14 @@ type Options struct {
 type Worker struct {
 	client  *durableclause.Client
 	options Options
-	world   *activities.Activities
+
+	attempts *attempt.Tracker
+	events   events.Sender
+	journal  activities.Journal
+	model    model.Activities
+	tools    tools.Activities
+	files    files.Activities
+
 	// polling are the Temporal workers that it has started itself.
 	polling   []worker.Worker
 	bus       *live.Bus
@@ -109,14 +121,13 @@ func Start(ctx context.Context, client *durableclause.Client, options Options) (
 	if err := w.pollRoles(); err != nil {
 		return nil, err
 	}
-	w.startChores()
+	w.startMaintenance()
 	return w, nil
 }
 
 // New returns a worker that takes no work by itself. Its Plugin adds it to a Temporal worker of your own.
 func New(ctx context.Context, client *durableclause.Client, options Options) (*Worker, error) {
-	connection := client.Options()
-	if err := options.check(connection); err != nil {
+	if err := options.check(client.Options()); err != nil {
 		return nil, err
 	}
 	w, err := assemble(ctx, client, options)
@@ -132,14 +143,7 @@ func New(ctx context.Context, client *durableclause.Client, options Options) (*W
 		cached = int(*options.CachedRuns)
 		worker.SetStickyWorkflowCacheSize(cached)
 	}
-	// The machine of a long run outlives its place in the cache, since it is costly to build again.
-	w.world.Machines = replay.NewPool(cmp.Or(options.Memory, DefaultMemory), cached+DefaultCachedRuns)
-	w.world.Lines = limits.New(limits.Options{
-		Client: client.Temporal(), Namespace: connection.Temporal.Namespace, TaskQueue: connection.TaskQueue, Limits: options.Limits, Log: w.options.Log,
-	})
-	w.world.Provider = &provider.Client{Access: options.Provider}
-	w.world.WorkDir = options.WorkDir
-	w.world.Returns = recordsOf(client)
+	w.addRunActivities(cached)
 	return w, nil
 }
 
@@ -178,15 +182,47 @@ func assemble(ctx context.Context, client *durableclause.Client, options Options
 	}
 	w := &Worker{client: client, options: options, handBack: make(chan struct{})}
 	w.life, w.end = context.WithCancelCause(context.Background())
-	w.world = &activities.Activities{Vault: client.Blobs(), Tools: activities.NewToolbox(options.Tools, slices.Clone(options.GoTools)...), HandBack: w.handBack}
-	w.world.Heartbeats = &heartbeat.Pacer{}
-	// The local stack has no grace, so that it is back at work soon after a crash.
-	w.world.Calls = &calls.Table{Records: client.Blobs().Records, Grace: (options.HeartbeatTimeout - LocalHeartbeatTimeout) / 4}
 	go w.lag.sampleUntil(w.life)
-	w.world.Observer = (activities.Unobserved{})
-	if options.Telemetry != nil {
-		w.world.Observer = options.Telemetry
+	w.events = w.connectEvents(ctx)
+	// The local stack has no grace, so that it is back at work soon after a crash.
+	grace := (options.HeartbeatTimeout - LocalHeartbeatTimeout) / 4
+	w.attempts = &attempt.Tracker{Calls: &calls.Table{Records: client.Blobs().Records, Grace: grace}, HandBack: w.handBack}
+	w.tools = tools.Activities{
+		Toolbox:  tools.NewToolbox(options.Tools, slices.Clone(options.GoTools)...),
+		Vault:    client.Blobs(),
+		WorkDir:  options.WorkDir,
+		Attempts: w.attempts,
+		Events:   w.events,
+		Observer: w.observer(),
 	}
-	w.connectEvents(ctx)
 	return w, nil
+}
+
+// addRunActivities gives a worker from assemble the rest of what runs need.
+func (w *Worker) addRunActivities(cachedRuns int) {
+	connection := w.client.Options()
+	vault := w.client.Blobs()
+	conversations := &model.Conversations{Vault: vault}
+	w.journal = activities.Journal{
+		Vault: vault,
+		// The machine of a long run stays after the run has left the cache, since it is costly to build again.
+		Machines:      replay.NewPool(cmp.Or(w.options.Memory, DefaultMemory), cachedRuns+DefaultCachedRuns),
+		Conversations: conversations,
+		Events:        w.events,
+	}
+	w.model = model.Activities{
+		Provider: &provider.Client{Access: w.options.Provider},
+		Queues: limits.New(limits.Options{
+			Client:    w.client.Temporal(),
+			Namespace: connection.Temporal.Namespace,
+			TaskQueue: connection.TaskQueue,
+			Limits:    w.options.Limits,
+			Log:       w.options.Log,
+		}),
+		Conversations: conversations,
+		Attempts:      w.attempts,
+		Events:        w.events,
+		Observer:      w.observer(),
+	}
+	w.files = files.Activities{Vault: vault, WriteBacks: jobs.WriteBacks(w.client), Attempts: w.attempts, Events: w.events}
 }

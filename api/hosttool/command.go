@@ -25,6 +25,54 @@ type Command struct {
 	Timeout, Silence time.Duration
 }
 
+// BashArgs are the arguments of Bash and VMExec.
+type BashArgs struct {
+	Command   string  `json:"command"`
+	Argv      Words   `json:"argv"`
+	TimeoutMs float64 `json:"timeoutMs"`
+}
+
+// ToCommand returns what they run.
+func (a BashArgs) ToCommand() Command {
+	command := Command{Line: a.Command}
+	if len(a.Argv) > 0 {
+		command = Command{Argv: a.Argv}
+	}
+	milliseconds := min(a.TimeoutMs, float64(LongestCommand.Milliseconds()))
+	command.Timeout = time.Duration(milliseconds * float64(time.Millisecond))
+	if command.Timeout <= 0 {
+		command.Timeout = LongestCommand
+		command.Silence = bashSilence
+	}
+	return command
+}
+
+// PiBashArgs are the arguments of PiBash.
+type PiBashArgs struct {
+	Command string `json:"command"`
+	Args    Words  `json:"args"`
+}
+
+// ToCommand returns what they run. With Args, even none, Command is a program and not a line.
+func (a PiBashArgs) ToCommand() Command {
+	if a.Args == nil {
+		return Command{Line: a.Command, Timeout: piBashTimeout}
+	}
+	return Command{Argv: append([]string{a.Command}, a.Args...), Timeout: piBashTimeout}
+}
+
+// commandOf passes over an argument of the wrong type, which Bind reports.
+func commandOf(in Invocation) Command {
+	if in.Name == PiBash {
+		var args PiBashArgs
+		_ = json.Unmarshal(in.ArgsJSON(), &args)
+		return args.ToCommand()
+	}
+	var args BashArgs
+	_ = json.Unmarshal(in.ArgsJSON(), &args)
+	return args.ToCommand()
+}
+
 func (c Command) check() error {
 	if c.Line == "" && (len(c.Argv) == 0 || c.Argv[0] == "") {
 		return errors.New("the command is empty")

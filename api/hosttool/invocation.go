@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf16"
 
 	"github.com/durableclause/durableclause/engine/effect"
@@ -17,28 +17,10 @@ import (
 // Invocation is a call whose arguments have been checked against its tool.
 type Invocation struct {
 	Spec
-	// Named holds the arguments as given, and Args those of a built-in tool as it uses them.
+	// Named holds the arguments, also those that were given by position.
 	Named map[string]json.RawMessage
-	Args  Args
-}
-
-// Args holds the arguments of any built-in tool.
-type Args struct {
-	Command   string            `json:"command"`
-	Args      Words             `json:"args"`
-	Argv      Words             `json:"argv"`
-	TimeoutMs float64           `json:"timeoutMs"`
-	Path      string            `json:"path"`
-	Content   string            `json:"content"`
-	DMLFile   string            `json:"dml_file"`
-	URL       string            `json:"url"`
-	Headers   map[string]string `json:"headers"`
-	SaveTo    string            `json:"save_to"`
-	Query     string            `json:"query"`
-	Count     int               `json:"count"`
-	Freshness string            `json:"freshness"`
-	Prompt    string            `json:"prompt"`
-	Tools     []Signature       `json:"tools"`
+	// Command is what a shell tool runs.
+	Command Command
 }
 
 // Signature is how a tool is called.
@@ -53,16 +35,23 @@ type Signature struct {
 func (s Spec) Bind(call *effect.ToolCall) (Invocation, error) {
 	named, err := s.name(call)
 	in := Invocation{Spec: s, Named: named}
-	if err != nil || s.Capability == External || s.Capability == Function {
+	if err != nil || s.Types == nil {
 		return in, err
 	}
+	if in.IsShell() {
+		in.Command = commandOf(in)
+	}
 	for _, name := range ordered.Keys(named) {
-		if json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", name, named[name]), &in.Args) != nil {
+		goType, isParameter := s.Types[name]
+		if !isParameter {
+			return in, fmt.Errorf("%s is not a parameter of %s", name, s.Usage())
+		}
+		if json.Unmarshal(named[name], reflect.New(goType).Interface()) != nil {
 			return in, fmt.Errorf("%s cannot be %s", name, effect.Headline(string(named[name])))
 		}
 	}
 	if in.IsShell() {
-		err = in.Command().check()
+		err = in.Command.check()
 	}
 	return in, err
 }
@@ -110,10 +99,19 @@ func (in Invocation) ArgsJSON() json.RawMessage {
 	return json.RawMessage("{" + strings.Join(members, ",") + "}")
 }
 
+// Text returns the argument of a parameter that takes text, or "" if there is none.
+func (in Invocation) Text(parameter string) (text string) {
+	_ = json.Unmarshal(in.Named[parameter], &text) // Bind has checked any that is given.
+	return text
+}
+
+// Question returns what a call of AskUser asks.
+func (in Invocation) Question() string { return in.Text("prompt") }
+
 // String returns all that the invocation would do, on one line and with nothing invisible in it.
 func (in Invocation) String() string {
 	if in.IsShell() {
-		return in.Command().String()
+		return in.Command.String()
 	}
 	var shown strings.Builder
 	for _, r := range in.Name + " " + string(in.ArgsJSON()) {
@@ -126,26 +124,4 @@ func (in Invocation) String() string {
 		}
 	}
 	return shown.String()
-}
-
-// Command returns what a shell tool runs.
-func (in Invocation) Command() Command {
-	milliseconds := min(in.Args.TimeoutMs, float64(LongestCommand.Milliseconds()))
-	command := Command{Line: in.Args.Command, Timeout: time.Duration(milliseconds * float64(time.Millisecond))}
-	switch {
-	case in.Args.Args != nil:
-		command.Line = ""
-		command.Argv = append([]string{in.Args.Command}, in.Args.Args...)
-	case len(in.Args.Argv) > 0:
-		command.Line = ""
-		command.Argv = in.Args.Argv
-	}
-	switch {
-	case in.Name == PiBash:
-		command.Timeout = piBashTimeout
-	case command.Timeout <= 0:
-		command.Timeout = LongestCommand
-		command.Silence = bashSilence
-	}
-	return command
 }

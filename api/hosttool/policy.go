@@ -110,10 +110,10 @@ func (in Invocation) matches(rule string, anyFolder bool) bool {
 	if !isProgram {
 		return wildcardMatch(rule, in.Name) || in.IsShell() && wildcardMatch(rule, Bash)
 	}
-	if !in.IsShell() || in.Command().Argv == nil {
+	if !in.IsShell() || in.Command.Argv == nil {
 		return false
 	}
-	name := in.Command().Argv[0]
+	name := in.Command.Argv[0]
 	// A * must not reach into another folder, as python* would with python/../evil.
 	sameFolders := strings.Count(program, "/") == strings.Count(name, "/") || program == "*"
 	return sameFolders && wildcardMatch(program, name) || anyFolder && wildcardMatch(program, path.Base(name))

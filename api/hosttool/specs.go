@@ -3,6 +3,7 @@
 package hosttool
 
 import (
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,6 +40,8 @@ const (
 type Spec struct {
 	check.HostTool
 	Doc string
+	// Types has, for a built-in tool, the type that each parameter's argument must decode as.
+	Types map[string]reflect.Type
 	// Asks says that a Function needs approval unless a run allows it.
 	Asks bool
 }
@@ -48,30 +51,66 @@ var toolName = regexp.MustCompile(`^[a-z]\w{0,63}$`)
 // IsName reports whether a Function can have this name, which a skill writes as a plain atom.
 func IsName(name string) bool { return toolName.MatchString(name) }
 
-func spec(name, capability, parameters string, required int, fields, doc string) Spec {
-	tool := check.HostTool{Name: name, Capability: capability, Parameters: strings.Fields(parameters)}
-	if fields != "" {
-		tool.Fields = strings.Fields(fields)
-	}
-	tool.Required = tool.Parameters[:required]
-	return Spec{HostTool: tool, Doc: doc}
+const (
+	bashFields  = "success stdout stderr exitCode summary timeMs pid backend backendLabel"
+	fetchFields = "body truncated original_length returned_length status headers file_path size"
+)
+
+var (
+	bashParameters   = []parameter{optional[string]("command"), optional[Words]("argv"), optional[float64]("timeoutMs")}
+	searchParameters = []parameter{required[string]("query"), optional[int]("count"), optional[string]("freshness")}
+)
+
+// Specs is the table of the built-in tools. Package activities/tools has a function for each but AskUser, which the workflow does.
+var Specs = []Spec{
+	builtIn(Bash, Shell, "Run a shell line, or a program with argv.", bashFields, bashParameters...),
+	builtIn(PiBash, Shell, "Run a shell line, or with args a program.", "stdout stderr exitCode killed command args",
+		required[string]("command"), optional[Words]("args")),
+	builtIn(VMExec, Shell, "Another name for bash.", bashFields, bashParameters...),
+	builtIn(WorkspaceList, FileIO, "List one folder of the workspace.", "path entries", optional[string]("path")),
+	builtIn(WriteFile, FileIO, "Write a file in the workspace, and the folders above it.", "success path bytes",
+		required[string]("path"), required[string]("content")),
+	builtIn(ValidateDML, FileIO, "Check a skill in the workspace.", "valid errors warnings tools analysis",
+		required[string]("dml_file"), optional[[]Signature]("tools")),
+	builtIn(URLFetch, Network, "Get a web page as readable text, or save it in the workspace.", fetchFields,
+		required[string]("url"), optional[map[string]string]("headers"), optional[string]("save_to")),
+	builtIn(WebSearch, Network, "Search the web.", "", searchParameters...),
+	builtIn(NewsSearch, Network, "Search the news.", "", searchParameters...),
+	builtIn(AskUser, "", "Ask a person, and wait for the reply.", "user_response cancelled", required[string]("prompt")),
 }
 
-const bashFields = "success stdout stderr exitCode summary timeMs pid backend backendLabel"
+type parameter struct {
+	name       string
+	goType     reflect.Type
+	isRequired bool
+}
 
-// Specs lists the built-in tools.
-var Specs = []Spec{
-	spec(Bash, Shell, "command argv timeoutMs", 0, bashFields, "Run a shell line, or a program with argv."),
-	spec(PiBash, Shell, "command args", 1, "stdout stderr exitCode killed command args", "Run a shell line, or with args a program."),
-	spec(VMExec, Shell, "command argv timeoutMs", 0, bashFields, "Another name for bash."),
-	spec(WorkspaceList, FileIO, "path", 0, "path entries", "List one folder of the workspace."),
-	spec(WriteFile, FileIO, "path content", 2, "success path bytes", "Write a file in the workspace, and the folders above it."),
-	spec(ValidateDML, FileIO, "dml_file tools", 1, "valid errors warnings tools analysis", "Check a skill in the workspace."),
-	spec(URLFetch, Network, "url headers save_to", 1, "body truncated original_length returned_length status headers file_path size",
-		"Get a web page as readable text, or save it in the workspace."),
-	spec(WebSearch, Network, "query count freshness", 1, "", "Search the web."),
-	spec(NewsSearch, Network, "query count freshness", 1, "", "Search the news."),
-	spec(AskUser, "", "prompt", 1, "user_response cancelled", "Ask a person, and wait for the reply."),
+func required[T any](name string) parameter {
+	return parameter{name: name, goType: reflect.TypeFor[T](), isRequired: true}
+}
+
+func optional[T any](name string) parameter {
+	return parameter{name: name, goType: reflect.TypeFor[T]()}
+}
+
+// builtIn makes a row of Specs. Fields are those of the result, and empty if that is no dict.
+func builtIn(name, capability, doc, fields string, parameters ...parameter) Spec {
+	spec := Spec{
+		HostTool: check.HostTool{Name: name, Capability: capability, Parameters: []string{}, Required: []string{}},
+		Doc:      doc,
+		Types:    map[string]reflect.Type{},
+	}
+	if fields != "" {
+		spec.Fields = strings.Fields(fields)
+	}
+	for _, p := range parameters {
+		spec.Parameters = append(spec.Parameters, p.name)
+		spec.Types[p.name] = p.goType
+		if p.isRequired {
+			spec.Required = append(spec.Required, p.name)
+		}
+	}
+	return spec
 }
 
 // Find returns the built-in tool of this name.

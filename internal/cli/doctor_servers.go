@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause"
-	"github.com/durableclause/durableclause/activities"
+	"github.com/durableclause/durableclause/activities/tools"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/stack"
@@ -207,7 +207,7 @@ func checkSandbox(s settings.Settings, worker *durableclause.Catalogue) finding 
 		return finding{Check: "sandbox", Verdict: passed, Detail: worker.Sandbox + " works " + where}
 	}
 	mend := "see to that, and restart the worker"
-	if s.Tools.Sandbox == activities.SandboxOff {
+	if s.Tools.Sandbox == tools.SandboxOff {
 		mend = "unset DCCTL_SANDBOX (or tools.sandbox), and restart the worker"
 	}
 	return finding{"sandbox", warned, "there is none " + where + ": " + worker.NoSandbox, mend}

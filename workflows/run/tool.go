@@ -64,7 +64,7 @@ func (c *toolCaller) call(ctx workflow.Context, s *step) (effect.Result, error) 
 	case misfit != nil:
 		outcome.Refusal = misfit.Error()
 	default:
-		outcome.Result, err = c.askUser(ctx, s, in.Args.Prompt)
+		outcome.Result, err = c.askUser(ctx, s, in.Question())
 	}
 	c.events.emitFor(ctx, s, endOfCall(s, outcome, err))
 	return outcome.Result, err

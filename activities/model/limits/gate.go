@@ -16,58 +16,58 @@ import (
 	"github.com/durableclause/durableclause/api"
 )
 
-// askWithin bounds a request about a gate, and so what a worker's first call to a model may wait for it.
-const askWithin = 3 * time.Second
+// gateTimeout bounds a request about a gate, and so what a worker's first call to a model may wait for it.
+const gateTimeout = 3 * time.Second
 
-// status is the heartbeat of the worker that serves a line, which others read and its successor inherits.
+// status is the heartbeat of the worker that serves a queue, which others read and its successor inherits.
 type status struct {
 	Limit Limit `json:"limit,omitzero"`
 	Pace  pace  `json:"pace,omitzero"`
 }
 
-// tend brings the line up to date with its gate, and the gate with the line.
-func (ls *Lines) tend(l *line) error {
-	closed, err := ls.look(l)
+// syncGate brings the queue up to date with its gate, and the gate with the queue.
+func (qs *Queues) syncGate(q *queue) error {
+	closed, err := qs.readGate(q)
 	if err != nil {
 		return err
 	}
 	var (
-		tell  bool
-		pause time.Time
+		mustSignal bool
+		pause      time.Time
 	)
-	l.change(func(now time.Time) {
-		tell = l.untold || !l.open && now.Before(l.neededUntil)
-		pause = l.pace.PausedUntil
-		l.untold = false
+	q.change(func(now time.Time) {
+		mustSignal = q.pauseUnsent || !q.open && now.Before(q.neededUntil)
+		pause = q.pace.PausedUntil
+		q.pauseUnsent = false
 	})
-	if !tell {
+	if !mustSignal {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ls.life, askWithin)
+	ctx, cancel := context.WithTimeout(qs.life, gateTimeout)
 	defer cancel()
-	_, err = ls.options.Client.SignalWithStartWorkflow(ctx, l.name, api.PauseSignal, pause.UTC(), client.StartWorkflowOptions{
-		TaskQueue: ls.options.TaskQueue, Priority: temporal.Priority{PriorityKey: 1},
-	}, api.GateName, l.model, l.limit.CallsAtOnce > 0)
-	l.change(func(time.Time) {
-		l.open = l.open || err == nil
-		l.untold = l.untold || err != nil
+	_, err = qs.options.Client.SignalWithStartWorkflow(ctx, q.name, api.PauseSignal, pause.UTC(), client.StartWorkflowOptions{
+		TaskQueue: qs.options.TaskQueue, Priority: temporal.Priority{PriorityKey: 1},
+	}, api.GateName, q.model, q.limit.CallsAtOnce > 0)
+	q.change(func(time.Time) {
+		q.open = q.open || err == nil
+		q.pauseUnsent = q.pauseUnsent || err != nil
 	})
 	if err == nil && closed != nil {
 		// Each gate clears away the one before, which another worker may have done, or this one may not be allowed to.
-		_, _ = ls.options.Client.WorkflowService().DeleteWorkflowExecution(ctx, &workflowservice.DeleteWorkflowExecutionRequest{
-			Namespace: ls.options.Namespace, WorkflowExecution: closed,
+		_, _ = qs.options.Client.WorkflowService().DeleteWorkflowExecution(ctx, &workflowservice.DeleteWorkflowExecutionRequest{
+			Namespace: qs.options.Namespace, WorkflowExecution: closed,
 		})
 	}
 	return err
 }
 
-// look takes in what the gate shows, which adds nothing to its history. It returns the gate if that has closed.
-func (ls *Lines) look(l *line) (closed *commonpb.WorkflowExecution, err error) {
-	ctx, cancel := context.WithTimeout(ls.life, askWithin)
+// readGate takes in what the gate shows, which adds nothing to its history. It returns the gate if that has closed.
+func (qs *Queues) readGate(q *queue) (closed *commonpb.WorkflowExecution, err error) {
+	ctx, cancel := context.WithTimeout(qs.life, gateTimeout)
 	defer cancel()
-	gate, err := ls.options.Client.DescribeWorkflowExecution(ctx, l.name, "")
+	gate, err := qs.options.Client.DescribeWorkflowExecution(ctx, q.name, "")
 	if _, never := errors.AsType[*serviceerror.NotFound](err); err != nil && !never {
-		l.change(func(time.Time) { l.looked = true })
+		q.change(func(time.Time) { q.gateRead = true })
 		return nil, err
 	}
 	var (
@@ -86,15 +86,15 @@ func (ls *Lines) look(l *line) (closed *commonpb.WorkflowExecution, err error) {
 	for _, serving := range gate.GetPendingActivities() {
 		_ = converter.GetDefaultDataConverter().FromPayloads(serving.GetHeartbeatDetails(), &server)
 	}
-	l.change(func(now time.Time) {
-		l.looked = true
-		l.open = open
-		l.served = server.Limit
+	q.change(func(now time.Time) {
+		q.gateRead = true
+		q.open = open
+		q.served = server.Limit
 		if open {
-			l.pace.learn(server.Pace)
-			l.pace.pause(now, pause, l.limit)
-		} else if terminated && !l.untold || now.Sub(l.pace.PausedUntil) > recovery {
-			l.pace = pace{}
+			q.pace.learn(server.Pace)
+			q.pace.pause(now, pause, q.limit)
+		} else if terminated && !q.pauseUnsent || now.Sub(q.pace.PausedUntil) > recovery {
+			q.pace = pace{}
 		}
 	})
 	return closed, nil

@@ -14,7 +14,7 @@ func TestAHeartbeatOfTheFirstReleaseIsReadWhole(t *testing.T) {
 	paused := time.Date(2027, time.January, 2, 8, 0, 0, 0, time.UTC)
 	want := status{
 		Limit: Limit{RequestsPerMinute: 300, CallsAtOnce: 8},
-		Pace:  pace{PausedUntil: paused, SafeGap: time.Second, Recovered: paused.Add(time.Minute), Spells: 2},
+		Pace:  pace{PausedUntil: paused, SafeGap: time.Second, Recovered: paused.Add(time.Minute), Slowdowns: 2},
 	}
 	var got status
 	if err := json.Unmarshal([]byte(heartbeat), &got); err != nil || got != want {

@@ -83,13 +83,13 @@ func dependsOn(ctx context.Context, call Call, files workspace.Tree, paths []str
 	in, mistake := spec.Bind(call.Tool)
 	switch {
 	case mistake == nil && spec.IsShell():
-		paths = withoutOtherScripts(paths, in.Command().String(), call.SkillFiles)
+		paths = withoutOtherScripts(paths, in.Command.String(), call.SkillFiles)
 		if len(paths) == 0 {
 			return false, nil
 		}
-		return commandMayUse(ctx, in.Command(), files, paths)
+		return commandMayUse(ctx, in.Command, files, paths)
 	case mistake == nil && spec.Capability == hosttool.Network:
-		return namesAny(in.Args.SaveTo, paths), nil
+		return namesAny(in.Text("save_to"), paths), nil
 	}
 	// A person may have read any file before replying.
 	return true, nil

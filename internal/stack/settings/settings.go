@@ -14,9 +14,9 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 	"gopkg.in/yaml.v3"
 
-	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
+	"github.com/durableclause/durableclause/activities/tools"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/storage/blob"
@@ -55,8 +55,8 @@ type Settings struct {
 	EncryptionKeysFile string             `yaml:"encryption_keys_file"`
 	EncryptionKeys     encryption.Keyring `yaml:"-"`
 	// WorkerMemoryMiB is zero for the default.
-	WorkerMemoryMiB int64                   `yaml:"worker_memory_mib"`
-	Tools           activities.ToolSettings `yaml:"tools"`
+	WorkerMemoryMiB int64          `yaml:"worker_memory_mib"`
+	Tools           tools.Settings `yaml:"tools"`
 	// CachedRuns is nil for the default.
 	CachedRuns *uint16 `yaml:"cached_runs"`
 	// RetentionDays is how long after its end a run is deleted. Zero keeps runs.

@@ -84,6 +84,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"encryption_keys_file: ''":                  "line 1: encryption_keys_file is empty",
 		"model:small":                               "line 1: expected 'name: value'",
 		"prices: {m: 3}":                            "line 1: expected 'name: value'",
+		"tools: 3":                                  "line 1: expected 'name: value'",
 		"model: [a, b]":                             "line 1: expected text",
 		"tools:\n  deny: bash:sudo":                 "line 2: expected a list",
 		"worker_memory_mib: 4GB":                    "line 1: expected a whole number",

@@ -43,7 +43,7 @@ var rewordings = []struct {
 	{wrongType(`uint16`), "expected a whole number from 0 to 65535"},
 	{wrongType(`u?int\d*`), "expected a whole number, with no unit or separator"},
 	{wrongType(`float\d+`), "expected a number such as 2.5, with no unit"},
-	{wrongType(`(map\[\S+|settings\.Settings|activities\.ToolSettings|mcp\.Server|workflows\.Price)`), "expected 'name: value', with a space after the colon"},
+	{wrongType(`(map\[\S+|\w+\.\w+)`), "expected 'name: value', with a space after the colon"},
 }
 
 func wrongType(goType string) *regexp.Regexp {

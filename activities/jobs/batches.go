@@ -1,0 +1,105 @@
+package jobs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/activities/attempt"
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+)
+
+// Batches has the activities of the workflow Batch.
+type Batches struct{ Client *durableclause.Client }
+
+func (b Batches) blobs(ctx context.Context) blob.Store {
+	return b.Client.Blobs().For(attempt.WorkflowID(ctx))
+}
+
+// StoreResults stores a page of results, and returns its hash.
+func (b Batches) StoreResults(ctx context.Context, results api.ResultPage) (string, error) {
+	return jobs.Put(ctx, b.blobs(ctx), results)
+}
+
+// StoreSnapshot stores the state of a batch, and returns its hash.
+func (b Batches) StoreSnapshot(ctx context.Context, snapshot api.BatchInput) (string, error) {
+	return jobs.Put(ctx, b.blobs(ctx), snapshot)
+}
+
+// PrepareRows returns what the run of each row starts with.
+func (b Batches) PrepareRows(ctx context.Context, in api.PrepareRowsInput) ([]api.RowStart, error) {
+	table, err := jobs.Get[jobs.Table](ctx, b.blobs(ctx), in.Table)
+	if err != nil {
+		return nil, err
+	}
+	rows := &jobs.Reader{Table: table, Blobs: b.blobs(ctx)}
+	starts := make([]api.RowStart, len(in.Attempts))
+	for i, next := range in.Attempts {
+		input, err := b.prepareRow(ctx, in.BatchSettings, rows, next)
+		starts[i] = api.RowStart{Args: input.Args, Params: input.Params, Seed: input.Seed, Workspace: input.Workspace, Checkpoint: input.Checkpoint}
+		// An error that may pass holds the batch up, and one that will not fails only its row.
+		if errors.Is(err, blob.ErrLost) || errors.Is(err, durableclause.ErrRefused) || errors.Is(err, errCannotContinue) {
+			starts[i].Error = "the row cannot start: " + err.Error()
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return starts, nil
+}
+
+var errCannotContinue = errors.New("it cannot go on from its last run")
+
+func (b Batches) prepareRow(ctx context.Context, settings api.BatchSettings, rows *jobs.Reader, next api.RowAttempt) (api.Input, error) {
+	batch := attempt.WorkflowID(ctx)
+	input := settings.Run
+	row, err := rows.Row(ctx, next.Row)
+	if err != nil {
+		return input, err
+	}
+	input.Inputs = jobs.InputsOf(settings, rows.Columns, row)
+	id := api.RowRunID(batch, next.Row, next.Try)
+	// A try that could not start has no run.
+	for try := next.Try - 1; try >= 1; try-- {
+		continued, err := b.Client.Run(api.RowRunID(batch, next.Row, try)).Continuation(ctx, id, input)
+		switch {
+		case err == nil, errors.Is(err, durableclause.ErrUnreachable), errors.Is(err, durableclause.ErrMissingKey), ctx.Err() != nil:
+			return continued, err
+		case !errors.Is(err, durableclause.ErrNotFound) && !errors.Is(err, blob.ErrLost):
+			// To start afresh would repeat what the row has done, while that may yet be read.
+			return input, fmt.Errorf("%w: %w", errCannotContinue, err)
+		}
+	}
+	input.Workspace, err = shareWorkspace(ctx, b.Client, input.Workspace, jobs.FilesOf(batch), id)
+	return input, err
+}
+
+// FindEndedRows returns the results of those of a batch's open rows whose runs are not open.
+func (b Batches) FindEndedRows(ctx context.Context, attempts []api.RowAttempt) (ended []api.RowResult, err error) {
+	batch := attempt.WorkflowID(ctx)
+	listed := map[string]bool{}
+	for run, err := range b.Client.List(ctx, durableclause.Filter{Batch: batch, Open: true}) {
+		if err != nil {
+			return nil, err
+		}
+		listed[run.ID] = true
+	}
+	for _, open := range attempts {
+		id := api.RowRunID(batch, open.Row, open.Try)
+		if listed[id] {
+			continue
+		}
+		state, err := b.Client.Run(id).State(ctx)
+		if errors.Is(err, durableclause.ErrNotFound) {
+			state = durableclause.State{Status: event.Failed, Error: "the row's run did not start, or was deleted"}
+		}
+		// After any other error, the next audit looks again.
+		if state.Status != "" && state.Status.Final() {
+			ended = append(ended, api.ResultOf(open.Row, id, state))
+		}
+	}
+	return ended, nil
+}

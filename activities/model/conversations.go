@@ -1,0 +1,130 @@
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+)
+
+// Conversations stores the conversations of runs as chains of blobs.
+//
+// A blob costs far more than a few bytes of history. So short messages stay inline, in the inputs of model calls,
+// until there are enough to store together. A toolset stays inline until it is used for the second time.
+type Conversations struct {
+	Vault blob.Vault
+
+	cache blobCache
+}
+
+// inlineBytes is about how much of a conversation may stay inline.
+const inlineBytes = 640
+
+func encodedBytes(messages ...effect.Message) (size int) {
+	const perItem = 32
+	for _, message := range messages {
+		size += api.TextBytes(message) + perItem*(1+2*len(message.Calls)+4*len(message.Images))
+	}
+	return size
+}
+
+// StoreTurn stores the parts of a turn that should not be sent inline again, and returns their hashes, also with an error.
+func (c *Conversations) StoreTurn(ctx context.Context, run string, turn api.Turn) (prefix api.StoredPrefix, err error) {
+	if len(turn.New) == 0 || encodedBytes(turn.New...) > inlineBytes {
+		prefix.StoredMessages, err = c.storeMessages(ctx, run, turn.StoredMessages, turn.New)
+	}
+	if turn.ToolsetRepeats && err == nil {
+		prefix.StoredToolset, err = c.put(ctx, run, turn.Toolset)
+	}
+	return prefix, err
+}
+
+// link is one blob of a stored conversation. Its messages are Earlier and then Message.
+type link struct {
+	effect.Link
+	Earlier []effect.Message `json:"earlier,omitempty"`
+}
+
+// storeMessages adds messages to a stored conversation, and returns its new hash.
+// A long message has a blob to itself, which conversations that part after it share.
+func (c *Conversations) storeMessages(ctx context.Context, run, stored string, messages []effect.Message) (_ string, err error) {
+	isLong := func(message effect.Message) bool { return encodedBytes(message) > inlineBytes }
+	for len(messages) > 0 {
+		count := slices.IndexFunc(messages, isLong)
+		if count < 0 {
+			count = len(messages)
+		}
+		last := max(count-1, 0)
+		stored, err = c.put(ctx, run, link{Link: effect.Link{Previous: stored, Message: messages[last]}, Earlier: messages[:last]})
+		if err != nil {
+			return "", err
+		}
+		messages = messages[last+1:]
+	}
+	return stored, nil
+}
+
+// load returns the whole of a turn's conversation, and its toolset.
+func (c *Conversations) load(ctx context.Context, run string, turn api.Turn) (_ []effect.Message, toolset api.Toolset, err error) {
+	parts := [][]effect.Message{turn.New}
+	for hash := turn.StoredMessages; hash != ""; {
+		var stored link
+		if err := c.get(ctx, run, hash, &stored); err != nil {
+			return nil, toolset, err
+		}
+		parts = append(parts, append(stored.Earlier, stored.Message))
+		hash = stored.Previous
+	}
+	slices.Reverse(parts)
+
+	toolset = turn.Toolset
+	if turn.StoredToolset != "" {
+		err = c.get(ctx, run, turn.StoredToolset, &toolset)
+	}
+	return slices.Concat(parts...), toolset, err
+}
+
+func (c *Conversations) loadImages(ctx context.Context, run string, messages []effect.Message) (map[string][]byte, error) {
+	images := map[string][]byte{}
+	for _, message := range messages {
+		for _, image := range message.Images {
+			data, err := c.Vault.For(run).Get(ctx, image.Blob)
+			if err != nil {
+				return nil, err
+			}
+			images[image.Blob] = data
+		}
+	}
+	return images, nil
+}
+
+// put stores a value as JSON, and returns its hash.
+func (c *Conversations) put(ctx context.Context, run string, value any) (string, error) {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return "", err
+	}
+	hash, err := c.Vault.For(run).Put(ctx, data)
+	if err != nil {
+		return "", err
+	}
+	c.cache.add(cacheKey{run: run, hash: hash}, data)
+	return hash, nil
+}
+
+// get undoes put.
+func (c *Conversations) get(ctx context.Context, run, hash string, into any) (err error) {
+	key := cacheKey{run: run, hash: hash}
+	data := c.cache.get(key)
+	if data == nil {
+		data, err = c.Vault.For(run).Get(ctx, hash)
+		if err != nil {
+			return err
+		}
+		c.cache.add(key, data)
+	}
+	return json.Unmarshal(data, into)
+}

@@ -1,0 +1,117 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/api/hosttool"
+	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
+	"github.com/durableclause/durableclause/tool"
+)
+
+// Call is one attempt at a tool call. Admit it, Perform it if it needs no approval, and Settle the error of either.
+type Call struct {
+	Toolbox *Toolbox
+	Input   api.RunToolInput
+	Run     string
+	// Try counts the attempts at this Input from 1.
+	Try   int
+	Blobs blob.Store
+	// WorkDir holds the working copies that commands run in.
+	WorkDir string
+	Now     func() time.Time
+	// Report publishes an event of this attempt.
+	Report func(event.Event)
+
+	tool       Tool
+	invocation hosttool.Invocation
+	// files is the workspace, which a tool replaces when it has changed something.
+	files    workspace.Tree
+	exitCode *int
+}
+
+// Admit returns an error if the call of a tool may not run, or the proposal that a person must approve first.
+func (c *Call) Admit(called Tool) (_ *api.Proposal, err error) {
+	c.tool = called
+	c.invocation, err = called.Spec.Bind(&c.Input.Call)
+	if err != nil {
+		return nil, tool.Fail(err)
+	}
+	needsApproval, err := c.applyRules(c.invocation)
+	if err != nil {
+		return nil, err
+	}
+	proposal := api.Proposal{Command: c.invocation.String(), Args: c.invocation.ArgsJSON(), MostAttempts: called.mostAttempts}
+	// Nobody should be asked to approve a call that cannot be made.
+	if called.accepts != nil {
+		if err := called.accepts(proposal.Args); err != nil {
+			return nil, tool.Fail(withoutCauses(err))
+		}
+	}
+	if called.runsCommands && !c.Toolbox.sandbox().Isolates() {
+		why := c.Toolbox.sandbox().Unavailable
+		if c.Input.RequiresSandbox || c.cutsNetwork() {
+			return nil, tool.Throw(fmt.Errorf("this run needs a sandbox, and the worker has none: %s", why))
+		}
+		proposal.Warning = fmt.Sprintf("There is no sandbox (%s): this command can read and change all that the worker's user can.", why)
+		needsApproval = needsApproval || c.Toolbox.settings.Sandbox != SandboxOff
+	}
+	approved := c.Input.Approved
+	if !needsApproval || approved != nil && approved.Command == proposal.Command && approved.Warning == proposal.Warning {
+		return nil, nil
+	}
+	return &proposal, nil
+}
+
+// applyRules applies those of the worker, and then those of the run.
+func (c *Call) applyRules(in hosttool.Invocation) (needsApproval bool, err error) {
+	why, insists := c.Toolbox.applyRules(in)
+	if why != "" {
+		return false, tool.Fail(errors.New("the worker's rules " + why))
+	}
+	if why := c.Input.Policy.Forbid(in); why != "" {
+		return false, tool.Fail(errors.New("the run's rules " + why))
+	}
+	referrerInsists := c.Input.Referral != nil && c.Input.Referral.AlwaysAsk
+	return insists || referrerInsists || hosttool.Ceiling{}.NeedsApproval(in, c.Input.Policy), nil
+}
+
+func (c *Call) cutsNetwork() bool {
+	return c.Input.Policy.Network == hosttool.NoNetwork || c.Toolbox.settings.Network == hosttool.NoNetwork
+}
+
+// refer answers a call of a tool that another program serves. Only the rules are applied here, and that program checks the rest.
+func (c *Call) refer() api.ToolOutcome {
+	outcome := c.emptyOutcome()
+	needsApproval, err := c.applyRules(hosttool.Invocation{Spec: servedSpec(c.Input.Call.Name)})
+	if err != nil {
+		outcome.Refusal = err.Error()
+	} else {
+		outcome.Referral = &api.Referral{AlwaysAsk: needsApproval}
+	}
+	return outcome
+}
+
+// Perform runs the tool of a call that has been admitted.
+func (c *Call) Perform(ctx context.Context) (api.ToolOutcome, error) {
+	c.files = workspace.Tree{Blobs: c.Blobs, Root: c.Input.Workspace}
+	outcome := c.emptyOutcome()
+	value, err := c.tool.run(ctx, c)
+	if err != nil {
+		return outcome, err
+	}
+	outcome.Value = value
+	outcome.ExitCode = c.exitCode
+	outcome.Workspace = c.files.Root
+	return outcome, nil
+}
+
+// emptyOutcome has no result, and leaves the files as they were.
+func (c *Call) emptyOutcome() api.ToolOutcome {
+	return api.ToolOutcome{StepOutcome: c.Input.Outcome(), Workspace: c.Input.Workspace}
+}

@@ -1,0 +1,69 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/durableclause/durableclause/activities/tools/mcp"
+	"github.com/durableclause/durableclause/activities/tools/sandbox"
+	"github.com/durableclause/durableclause/api/hosttool"
+	"github.com/durableclause/durableclause/tool"
+)
+
+// Toolbox is a worker's tools.
+type Toolbox struct {
+	settings Settings
+	// sandbox is looked for when first needed, which keeps a worker's start quick.
+	sandbox func() sandbox.Sandbox
+	servers *mcp.Pool
+
+	functions []tool.Tool
+	// policy comes on top of the settings, and may change while the worker runs.
+	policy atomic.Pointer[hosttool.Ceiling]
+}
+
+// NewToolbox starts nothing yet. Close it when done.
+func NewToolbox(settings Settings, functions ...tool.Tool) *Toolbox {
+	return &Toolbox{
+		functions: functions,
+		settings:  settings,
+		sandbox:   sync.OnceValue(settings.FindSandbox),
+		servers:   mcp.NewPool(settings.MCP),
+	}
+}
+
+// Close ends the MCP servers that were started.
+func (t *Toolbox) Close() { t.servers.Close() }
+
+// SetPolicy replaces the rules that come on top of the settings. Nil is none.
+func (t *Toolbox) SetPolicy(policy *hosttool.Ceiling) error {
+	if policy != nil {
+		if err := policy.Check(t.settings.Servers(), t.goToolNames()...); err != nil {
+			return err
+		}
+	}
+	t.policy.Store(policy)
+	return nil
+}
+
+// Policy returns what SetPolicy was last given.
+func (t *Toolbox) Policy() *hosttool.Ceiling { return t.policy.Load() }
+
+// applyRules applies the worker's rules: it returns why a call may not run, or else whether it needs approval whatever a run allows.
+func (t *Toolbox) applyRules(in hosttool.Invocation) (why string, insists bool) {
+	policy := cmp.Or(t.Policy(), &hosttool.Ceiling{})
+	return cmp.Or(t.settings.Forbid(in), policy.Forbid(in)), t.settings.Insists(in) || policy.Insists(in)
+}
+
+// Find returns the tool of a name: a built-in one, or else a Go tool, or else an MCP server's. Its error is for Settle.
+func (t *Toolbox) Find(ctx context.Context, name string) (Tool, error) {
+	if builtIn, ok := builtIns[name]; ok {
+		return builtIn, nil
+	}
+	if function, ok := t.Function(name); ok {
+		return FromFunction(function.Spec(), function), nil
+	}
+	return t.findMCP(ctx, name)
+}

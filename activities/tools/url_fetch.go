@@ -1,0 +1,70 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/durableclause/durableclause/activities/tools/web"
+	"github.com/durableclause/durableclause/api/hosttool"
+	"github.com/durableclause/durableclause/tool"
+)
+
+func init() { implement(hosttool.URLFetch, fetchURL) }
+
+// longestBody is how many characters of a page url_fetch returns. save_to keeps all of it.
+const longestBody = 20_000
+
+type fetchArgs struct {
+	URL     string            `json:"url"`
+	Headers map[string]string `json:"headers"`
+	SaveTo  string            `json:"save_to"`
+}
+
+type response struct {
+	Status  int               `json:"status"`
+	Headers map[string]string `json:"headers"`
+}
+
+type savedPage struct {
+	response
+	Path string `json:"file_path"`
+	Size int    `json:"size"`
+}
+
+type pageText struct {
+	response
+	Body      string `json:"body"`
+	Truncated bool   `json:"truncated"`
+	Original  int    `json:"original_length"`
+	Returned  int    `json:"returned_length"`
+}
+
+func fetchURL(ctx context.Context, call *Call, args fetchArgs) (json.RawMessage, error) {
+	fetcher := web.Fetcher{AllowPrivate: call.Toolbox.settings.AllowPrivate}
+	page, err := fetcher.Fetch(ctx, args.URL, args.Headers)
+	if _, isRefusal := errors.AsType[*web.Refusal](err); isRefusal {
+		return nil, tool.Fail(err)
+	}
+	if err != nil {
+		return nil, err
+	}
+	head := response{Status: page.Status, Headers: page.Headers}
+	if args.SaveTo != "" {
+		if err := call.save(ctx, args.SaveTo, page.Raw); err != nil {
+			return nil, err
+		}
+		return json.Marshal(savedPage{response: head, Path: args.SaveTo, Size: len(page.Raw)})
+	}
+	text := page.Text()
+	length := utf8.RuneCountInString(text)
+	return json.Marshal(pageText{
+		response:  head,
+		Body:      fmt.Sprintf("%.*s", longestBody, text),
+		Truncated: length > longestBody,
+		Original:  length,
+		Returned:  min(length, longestBody),
+	})
+}

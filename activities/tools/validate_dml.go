@@ -1,0 +1,71 @@
+package tools
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"path"
+
+	"github.com/durableclause/durableclause/activities/files"
+	"github.com/durableclause/durableclause/api/hosttool"
+	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/engine/check"
+	"github.com/durableclause/durableclause/engine/loader"
+	"github.com/durableclause/durableclause/internal/authoring"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
+)
+
+func init() { implement(hosttool.ValidateDML, validateDML) }
+
+type validateArgs struct {
+	File string `json:"dml_file"`
+	// Tools, if given, are all that the skill may call. It is then checked as a draft of the compiler's.
+	Tools []hosttool.Signature `json:"tools"`
+}
+
+type validateResult struct {
+	Valid    bool     `json:"valid"`
+	Errors   []string `json:"errors"`
+	Warnings []string `json:"warnings"`
+}
+
+func validateDML(ctx context.Context, call *Call, args validateArgs) (json.RawMessage, error) {
+	name, err := files.InWorkspace(args.File)
+	if err != nil {
+		return nil, fileError(err)
+	}
+	if args.Tools == nil {
+		return validateSkill(ctx, call, name)
+	}
+	source, err := files.ReadAtMost(ctx, call.files, name, loader.MaxSourceBytes)
+	if err != nil {
+		return nil, fileError(err)
+	}
+	return json.Marshal(authoring.Judge(path.Base(name), string(source), args.Tools))
+}
+
+func validateSkill(ctx context.Context, call *Call, name string) (json.RawMessage, error) {
+	var storeFailure error
+	read := func(file string) (string, error) {
+		data, err := files.ReadAtMost(ctx, call.files, path.Join(path.Dir(name), file), loader.MaxSourceBytes)
+		if err != nil && !workspace.IsRefusal(err) {
+			storeFailure = err
+			err = fs.ErrNotExist
+		}
+		return string(data), err
+	}
+	options := check.Options{Tools: hosttool.ForChecker(), MCPServers: call.Toolbox.settings.Servers(), OtherTools: call.Toolbox.goToolNames()}
+	_, report := engine.Check(path.Base(name), read, engine.Inputs{}, options)
+	if storeFailure != nil {
+		return nil, storeFailure
+	}
+	result := validateResult{Valid: !report.Problems.HasErrors(), Errors: []string{}, Warnings: []string{}}
+	for _, problem := range report.Problems {
+		if problem.Severity == loader.Error {
+			result.Errors = append(result.Errors, problem.String())
+		} else {
+			result.Warnings = append(result.Warnings, problem.String())
+		}
+	}
+	return json.Marshal(result)
+}

@@ -1,0 +1,120 @@
+package worker
+
+import (
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/durableclause/durableclause/activities/jobs"
+	"github.com/durableclause/durableclause/activities/tools/web"
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/internal/ordered"
+	"github.com/durableclause/durableclause/workflows/batch"
+	"github.com/durableclause/durableclause/workflows/gate"
+	"github.com/durableclause/durableclause/workflows/notify"
+	"github.com/durableclause/durableclause/workflows/run"
+	"github.com/durableclause/durableclause/workflows/schedule"
+)
+
+// registry is what a Temporal worker and its plugins have in common.
+type registry interface {
+	RegisterWorkflowWithOptions(function any, options workflow.RegisterOptions)
+	RegisterActivityWithOptions(function any, options activity.RegisterOptions)
+}
+
+// register adds all that the runs' own task queue can hold.
+func (w *Worker) register(r registry) {
+	workflows := w.workflows()
+	for _, name := range ordered.Keys(workflows) {
+		r.RegisterWorkflowWithOptions(workflows[name], workflow.RegisterOptions{Name: name})
+	}
+	registerActivities(r, w.runActivities())
+	registerActivities(r, w.jobActivities())
+	for _, role := range api.Roles {
+		functions := w.activitiesOf(role)
+		if !w.has(role) {
+			for name := range functions {
+				functions[name] = passOn
+			}
+		}
+		registerActivities(r, functions)
+	}
+}
+
+func registerActivities(r registry, functions map[string]any) {
+	for _, name := range ordered.Keys(functions) {
+		r.RegisterActivityWithOptions(functions[name], activity.RegisterOptions{Name: name})
+	}
+}
+
+func (w *Worker) workflows() map[string]any {
+	runs := &run.Workflow{
+		Roles:            w.options.Roles,
+		HeartbeatTimeout: w.options.HeartbeatTimeout,
+		NewLease:         func() run.Lease { return w.journal.Machines.Lease("") },
+	}
+	if w.options.Telemetry != nil {
+		runs.Observer = w.options.Telemetry
+	}
+	return map[string]any{
+		api.RunName:       runs.Run,
+		api.ListToolsName: runs.ListTools,
+		api.RetryLinkName: run.RetryLink,
+		api.GateName:      gate.Workflow{HeartbeatTimeout: w.options.HeartbeatTimeout}.Gate,
+		api.BatchName:     batch.Batch,
+		api.FireName:      schedule.Fire,
+		api.NotifyName:    notify.Notify,
+	}
+}
+
+// activitiesOf returns those that only a worker of the role may run.
+func (w *Worker) activitiesOf(role Role) map[string]any {
+	switch role {
+	case api.ModelRole:
+		return map[string]any{
+			api.ModelTurnName: w.model.ModelTurn,
+			api.ServeLineName: w.model.ServeLine,
+		}
+	case api.ToolsRole:
+		return map[string]any{
+			api.RunToolName:         w.tools.RunTool,
+			api.CollectCallName:     w.tools.CollectCall,
+			api.ListToolsName:       w.tools.ListTools,
+			api.DescribeSandboxName: w.tools.DescribeSandbox,
+		}
+	}
+	return nil
+}
+
+// runActivities returns those of a run that need no role.
+func (w *Worker) runActivities() map[string]any {
+	return map[string]any{
+		api.AdvanceName:       w.journal.Advance,
+		api.SealJournalName:   w.journal.SealJournal,
+		api.PublishName:       w.events.Publish,
+		api.StoreMessagesName: w.model.StoreMessages,
+		api.BilledUsageName:   w.model.BilledUsage,
+		api.UseFileName:       w.files.UseFile,
+		api.MergeFilesName:    w.files.MergeFiles,
+		api.PlaceScriptsName:  w.files.PlaceScripts,
+		api.ReturnFilesName:   w.files.ReturnFiles,
+	}
+}
+
+func (w *Worker) jobActivities() map[string]any {
+	batches := jobs.Batches{Client: w.client}
+	schedules := jobs.Schedules{Client: w.client}
+	webhooks := jobs.Webhooks{Home: w.client.Options().Home, Guard: web.Fetcher{AllowPrivate: w.options.Tools.AllowPrivate}}
+	if w.options.NotifyAnywhere {
+		webhooks.Guard.AllowPrivate = []string{"*"}
+	}
+	return map[string]any{
+		api.PrepareRowsName:     batches.PrepareRows,
+		api.FindEndedRowsName:   batches.FindEndedRows,
+		api.StoreResultsName:    batches.StoreResults,
+		api.StoreSnapshotName:   batches.StoreSnapshot,
+		api.ConfirmFiringName:   schedules.ConfirmFiring,
+		api.PrepareFiringName:   schedules.PrepareFiring,
+		api.RememberAnswersName: schedules.RememberAnswers,
+		api.SendWebhookName:     webhooks.SendWebhook,
+	}
+}
