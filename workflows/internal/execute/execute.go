@@ -2,6 +2,7 @@
 package execute
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -46,12 +47,25 @@ func AwaitEvenIfCancelled(ctx workflow.Context, holds func() bool) {
 // Drain takes the signals that have come, without waiting. The SDK drops one that does not decode.
 func Drain[T any](signals workflow.ReceiveChannel, take func(T)) {
 	for {
-		var signal T
+		var signal allOrNothing[T]
 		if !signals.ReceiveAsync(&signal) {
 			return
 		}
-		take(signal)
+		take(signal.value)
 	}
+}
+
+// allOrNothing keeps nothing of JSON that decodes only in part. After a malformed signal the SDK decodes
+// the next into the same value, which would otherwise get the fields that it lacks from the malformed one.
+type allOrNothing[T any] struct{ value T }
+
+func (a *allOrNothing[T]) UnmarshalJSON(data []byte) error {
+	var value T
+	if err := json.Unmarshal(data, &value); err != nil {
+		return err
+	}
+	a.value = value
+	return nil
 }
 
 // AsRole runs an activity on a worker that has a role. It returns the ended activity, and how many attempts failed on workers without the role.
