@@ -101,7 +101,8 @@ func (s *swarmBatch) endACall() {
 func runSwarms(t *testing.T, seed uint64, limits api.Tally) *swarmBatch {
 	s := &swarmBatch{
 		batch:  &batch{id: "b", rows: swarmRows, BatchSettings: api.BatchSettings{Concurrency: swarmRows, Budget: limits}},
-		chance: rand.New(rand.NewPCG(seed, 0)), byID: map[string]*swarmRow{},
+		chance: rand.New(rand.NewPCG(seed, 0)),
+		byID:   map[string]*swarmRow{},
 	}
 	for _, attempt := range s.admit(swarmRows) {
 		row := &swarmRow{RowAttempt: attempt, waiting: []api.CallPlan{planOf("cheap")}}

@@ -87,7 +87,7 @@ func (r *simulatedRow) act(b *batch, chance *rand.Rand) event.Status {
 	}
 	b.takeReport(report)
 	if report.Kind == api.RowEnded {
-		// An search may tell of the same end.
+		// A search for lost rows may tell of the same end.
 		b.takeReport(report)
 	}
 	return report.Status
@@ -101,7 +101,7 @@ func interfere(t *testing.T, b *batch, chance *rand.Rand) *batch {
 	if encoded, err := json.Marshal(b.snapshot()); err != nil || json.Unmarshal(encoded, &next) != nil {
 		t.Fatal("a snapshot does not survive a rollover")
 	}
-	return &batch{b.id, next.BatchSettings, next.Progress, next.Table, next.Rows}
+	return &batch{id: b.id, BatchSettings: next.BatchSettings, BatchProgress: next.Progress, table: next.Table, rows: next.Rows}
 }
 
 func TestErrorsThatDifferInDetailsHaveOneCause(t *testing.T) {
@@ -113,7 +113,7 @@ func TestErrorsThatDifferInDetailsHaveOneCause(t *testing.T) {
 	}
 }
 
-func TestARowThatAsksTwiceForAPlaceGetsOne(t *testing.T) {
+func TestARowThatAsksTwiceForASlotGetsOne(t *testing.T) {
 	b := &batch{id: "b", rows: 1}
 	result := api.RowResult{Row: 1, Run: b.runID(b.admit(1)[0])}
 	for _, kind := range []api.ReportKind{api.RowWaits, api.RowWantsSlot, api.RowWantsSlot} {

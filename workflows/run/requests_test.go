@@ -1,0 +1,227 @@
+package run
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/testkit/workflowtest"
+)
+
+const (
+	oneCommand  = `agent_main :- sh("rm x", R), answer(R).`
+	twoCommands = `agent_main :- sh("rm x", A), sh("rm y", B), answer([A, B]).`
+	oneQuestion = `agent_main :- ( input("Who?", Name) -> answer(Name) ; answer(declined) ).`
+)
+
+func TestAnApprovedCallRunsWhatWasShown(t *testing.T) {
+	w := newWorld(t, oneCommand)
+	w.wantPendingAt(time.Minute, "req-1")
+	w.SignalAt(time.Hour, api.ApprovalSignal, `{"id": "req-1", "approved": true, "by": "Ann", "reason": "fine", "nonce": "n"}`)
+	w.wantPendingAt(time.Hour + time.Millisecond)
+	state := w.wantAnswer("ran")
+
+	want := api.Settlement{
+		ID:      "req-1",
+		Kind:    api.ApprovalRequest,
+		Command: `"rm x"`,
+		Granted: true,
+		By:      "Ann",
+		At:      workflowtest.Start.Add(time.Hour),
+		Reason:  "fine",
+		Nonce:   "n",
+	}
+	if len(state.Settled) != 1 || state.Settled[0] != want {
+		t.Errorf("settled %+v, want %+v", state.Settled, want)
+	}
+	shown := w.eventsOf(event.ApprovalRequired)[0].ToolSummary
+	if calls := w.toolCalls(); len(calls) != 2 || calls[1].Approved.Command != shown || calls[1].IdempotencyKey != calls[0].IdempotencyKey {
+		t.Errorf("%s was shown, and the calls are %+v", shown, calls)
+	}
+	if attempts := w.Commands(api.RunToolName)[1].Activity.RetryPolicy.MaximumAttempts; attempts != 1 {
+		t.Errorf("Temporal may start the approved call %d times", attempts)
+	}
+	if waited := w.spansOf(api.StepSpan)[0].Waited; waited != time.Hour-time.Second {
+		t.Errorf("the step waited %s for a person", waited)
+	}
+}
+
+func TestADeniedCallFailsWithoutAStart(t *testing.T) {
+	w := newWorld(t, oneCommand)
+	w.SignalAt(time.Minute, api.ApprovalSignal, `{"id": "req-1", "approved": false, "by": "Ann", "reason": "not today"}`)
+	w.wantAnswer("refused")
+	if refusal := w.entries[0].Result.Refusal; refusal != "it was denied by Ann: not today" || w.approvedStarts() != 0 {
+		t.Errorf("the refusal is %q, after %d starts", refusal, w.approvedStarts())
+	}
+}
+
+func TestSignalsThatSettleNothing(t *testing.T) {
+	for name, c := range map[string]struct{ skill, signal, value string }{
+		"another id":                {skill: oneCommand, signal: api.ApprovalSignal, value: `{"id": "req-2", "approved": true}`},
+		"no id":                     {skill: oneCommand, signal: api.ApprovalSignal, value: `{"approved": true}`},
+		"no decision":               {skill: oneCommand, signal: api.ApprovalSignal, value: `{"id": "req-1"}`},
+		"a decision in words":       {skill: oneCommand, signal: api.ApprovalSignal, value: `{"id": "req-1", "approved": "true"}`},
+		"no object":                 {skill: oneCommand, signal: api.ApprovalSignal, value: `"req-1"`},
+		"null":                      {skill: oneCommand, signal: api.ApprovalSignal, value: `null`},
+		"a reply to an approval":    {skill: oneCommand, signal: api.InputSignal, value: `{"id": "req-1", "text": "yes"}`},
+		"an approval of a question": {skill: oneQuestion, signal: api.ApprovalSignal, value: `{"id": "req-1", "approved": true}`},
+		"no text":                   {skill: oneQuestion, signal: api.InputSignal, value: `{"id": "req-1"}`},
+		"a number as text":          {skill: oneQuestion, signal: api.InputSignal, value: `{"id": "req-1", "text": 5}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, c.skill)
+			w.SignalAt(time.Minute, c.signal, c.value)
+			w.wantPendingAt(2*time.Minute, "req-1")
+			w.SignalAt(time.Hour, api.ApprovalSignal, `{"id": "req-1", "approved": false, "by": "Ann"}`)
+			if state := w.run(); len(state.Settled) != 1 || state.Settled[0].By != "Ann" {
+				t.Errorf("settled %+v", state.Settled)
+			}
+		})
+	}
+}
+
+func TestAMalformedSignalLendsNothingToTheNext(t *testing.T) {
+	w := newWorld(t, twoCommands)
+	w.At(time.Minute, func() {
+		w.SignalWorkflowSkippingWorkflowTask(api.ApprovalSignal, json.RawMessage(`{"id": "req-9", "approved": true, "by": 7}`))
+		w.SignalWorkflow(api.ApprovalSignal, json.RawMessage(`{"id": "req-1"}`))
+	})
+	w.wantPendingAt(2*time.Minute, "req-1")
+	w.At(time.Hour, func() { w.CancelWorkflow() })
+	w.run()
+}
+
+func TestAnApprovalSentBeforeItsRequestIsIgnored(t *testing.T) {
+	for name, send := range map[string]func(*world){
+		"taken at once": func(w *world) { w.approveAt(time.Millisecond, "req-1") },
+		"in the task that opens the request": func(w *world) {
+			w.At(time.Millisecond, func() {
+				w.SignalWorkflowSkippingWorkflowTask(api.ApprovalSignal, api.Approval{ID: "req-1", Approved: new(true)})
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, oneCommand)
+			w.input.ApprovalTimeoutSeconds = 60
+			send(w)
+			w.wantAnswer("refused")
+		})
+	}
+}
+
+func TestTheFirstDecisionStands(t *testing.T) {
+	w := newWorld(t, oneCommand)
+	w.At(time.Minute, func() {
+		w.SignalWorkflowSkippingWorkflowTask(api.ApprovalSignal, api.Approval{ID: "req-1", Approved: new(false)})
+		w.SignalWorkflow(api.ApprovalSignal, api.Approval{ID: "req-1", Approved: new(true)})
+	})
+	if state := w.wantAnswer("refused"); len(state.Settled) != 1 {
+		t.Errorf("settled %+v", state.Settled)
+	}
+}
+
+func TestARepeatedApprovalDoesNotCoverTheNextCall(t *testing.T) {
+	w := newWorld(t, twoCommands)
+	w.input.ApprovalTimeoutSeconds = 3600
+	w.approveAt(time.Minute, "req-1")
+	w.approveAt(2*time.Minute, "req-1")
+	w.wantPendingAt(3*time.Minute, "req-2")
+	w.wantAnswer("[ran,refused]")
+}
+
+func TestAnApprovalTimesOut(t *testing.T) {
+	w := newWorld(t, oneCommand)
+	w.input.ApprovalTimeoutSeconds = 90
+	// No worker takes the run's task until the time is up, and then the timeout wins.
+	w.At(90*time.Second, func() {
+		w.SignalWorkflowSkippingWorkflowTask(api.ApprovalSignal, api.Approval{ID: "req-1", Approved: new(true)})
+	})
+	settled := w.wantAnswer("refused").Settled[0]
+	if !settled.TimedOut || settled.Reason != "nobody answered within 1m30s" || w.Elapsed() != 91*time.Second {
+		t.Errorf("after %s: %+v", w.Elapsed(), settled)
+	}
+	if outcome := w.spansOf(api.RequestSpan)[0].Outcome; outcome != "timed_out" {
+		t.Errorf("the span's outcome is %q", outcome)
+	}
+}
+
+func TestAQuestionOutlastsTheApprovalTimeout(t *testing.T) {
+	w := newWorld(t, oneQuestion)
+	w.input.ApprovalTimeoutSeconds = 1
+	w.replyAt(1000*time.Hour, "req-1", `Ann "A" Lee`)
+	w.wantAnswer(`Ann "A" Lee`)
+	if len(w.toolCalls()) > 0 {
+		t.Error("a question went to a worker")
+	}
+}
+
+func TestDenyingAQuestionDeclinesIt(t *testing.T) {
+	w := newWorld(t, oneQuestion)
+	w.SignalAt(time.Minute, api.ApprovalSignal, `{"id": "req-1", "approved": false}`)
+	w.wantAnswer("declined")
+}
+
+func TestEachBranchGetsItsOwnReply(t *testing.T) {
+	w := newWorld(t, `agent_main :- pmap(input, ["a", "b", "c"], Replies), atomic_list_concat(Replies, All), answer(All).`)
+	w.wantPendingAt(time.Second, "req-1", "req-2", "req-3")
+	w.replyAt(time.Minute, "req-3", "C")
+	w.replyAt(2*time.Minute, "req-1", "A")
+	w.wantPendingAt(3*time.Minute, "req-2")
+	w.replyAt(4*time.Minute, "req-2", "B")
+	w.wantAnswer("ABC")
+}
+
+func TestPendingRequestsAreInTheOrderOfTheirNumbers(t *testing.T) {
+	all := &steps{}
+	for _, id := range []string{"req-10", "req-9", "req-11"} {
+		all.add(api.OpenStep{Request: &api.Request{ID: id}})
+	}
+	all.open[2].Decision = &api.Settlement{}
+	if pending := all.pendingRequests(); len(pending) != 2 || pending[0].ID != "req-9" {
+		t.Errorf("got %+v", pending)
+	}
+}
+
+func TestCancellingWithdrawsARequest(t *testing.T) {
+	w := newWorld(t, oneCommand)
+	w.At(time.Minute, func() {
+		w.SignalWorkflowSkippingWorkflowTask(api.ApprovalSignal, api.Approval{ID: "req-1", Approved: new(true)})
+		w.CancelWorkflow()
+	})
+	state := w.run()
+	if state.Status != event.Cancelled || len(state.Pending)+len(state.Settled) > 0 || w.approvedStarts() > 0 {
+		t.Errorf("after %d starts: %+v", w.approvedStarts(), state)
+	}
+	if outcome := w.spansOf(api.RequestSpan)[0].Outcome; outcome != "withdrawn" {
+		t.Errorf("the span's outcome is %q", outcome)
+	}
+}
+
+func TestAStateKeepsItsSettlementsSmall(t *testing.T) {
+	const asked = recentSettlements + 2
+	w := newWorld(t, fmt.Sprintf(`agent_main :- forall(between(1, %d, _), sh("ls", _)), answer(done).`, asked))
+	for n := 1; n <= asked; n++ {
+		value := fmt.Sprintf(`{"id": "req-%d", "approved": false, "reason": %q}`, n, strings.Repeat("x", 2*longestNote))
+		w.SignalAt(time.Duration(n)*time.Minute, api.ApprovalSignal, value)
+	}
+	settled := w.wantAnswer("done").Settled
+	if len(settled) != recentSettlements || settled[0].ID != "req-3" || len(settled[0].Reason) > longestNote+len("…") {
+		t.Errorf("%d settlements, from %s, with a reason of %d bytes", len(settled), settled[0].ID, len(settled[0].Reason))
+	}
+	if events := w.eventsOf(event.RequestSettled); len(events) != asked {
+		t.Errorf("%d events tell of them", len(events))
+	}
+}
+
+func TestACommandCannotEndItsCodeBlockOrHideItsEnd(t *testing.T) {
+	command := "echo ```; " + strings.Repeat("x", 100) + "; rm y"
+	details := requestDetails("r", api.Request{ID: "req-1", Kind: api.ApprovalRequest, Command: command})
+	shown := strings.Split(details, "\n````\n")[1]
+	if strings.ReplaceAll(shown, "↩\n", "") != command || strings.Count(shown, "\n") != 1 {
+		t.Errorf("the details are:\n%s", details)
+	}
+}
