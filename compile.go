@@ -53,11 +53,13 @@ type CompileOptions struct {
 	MaxAttempts int
 	// Tools are offered besides the worker's own.
 	Tools []ExtraTool
+	// ToolsName is what the warnings call Tools, such as a flag of your program. By default it is CompileOptions.Tools.
+	ToolsName string
 	// Audit has the model review the security of a valid draft. Plan does not take it.
 	Audit bool
 	// ID names the run, as for Submit.
 	ID string
-	// Run holds further settings of the run, such as its budget and labels. The client's Defaults fill in its model and budget.
+	// Run holds further settings of the run, such as its budget and labels, as RunOptions.Input makes them. The client's Defaults fill in its model and budget.
 	// Its skill, arguments and parameters are not used, and its policy only keeps tools from the new skill.
 	Run Input
 }
@@ -81,7 +83,7 @@ func (c *Client) Compile(ctx context.Context, description string, options Compil
 
 // StartCompile is Compile without the wait.
 func (c *Client) StartCompile(ctx context.Context, description string, options CompileOptions) (*Run, error) {
-	options = options.over(c.options.Defaults)
+	options = options.withDefaults(c.options.Defaults)
 	brief, err := c.briefOf(ctx, description, options)
 	if err != nil {
 		return nil, err
@@ -101,7 +103,7 @@ func (r *Run) Compiled(ctx context.Context) (CompileResult, error) {
 		err = refusal{fmt.Errorf("%s did not compile a skill", r)}
 	}
 	draft.Rename(authoring.DraftName)
-	return CompileResult{r.ID, draft}, err
+	return CompileResult{Run: r.ID, Draft: draft}, err
 }
 
 // Check returns the error, which is ErrRefused, that Compile or Plan would give before it asks the server.
@@ -129,28 +131,31 @@ func (o CompileOptions) Check(description string) (err error) {
 	return nil
 }
 
-// over fills in the settings of the model, the budget and the rules on tools, as RunOptions.over does.
-func (o CompileOptions) over(defaults RunOptions) CompileOptions {
-	model, policy := &o.Run.Model, &o.Run.Policy
-	all := RunOptions{
-		Model: cmp.Or(o.Model, model.Name), Temperature: model.Temperature, MaxTokens: model.MaxTokens, Reasoning: model.Reasoning, ProviderOptions: model.Options,
-		ContextWindow: o.Run.Context.Window, Budget: o.Run.Budget, Deny: policy.Deny, Only: policy.Only, Labels: o.Run.Job.Labels,
-	}.over(defaults)
-	o.Model = all.Model
-	model.Temperature = all.Temperature
-	model.MaxTokens = all.MaxTokens
-	model.Reasoning = all.Reasoning
-	model.Options = all.ProviderOptions
-	o.Run.Context.Window, o.Run.Budget, policy.Deny, policy.Only, o.Run.Job.Labels = all.ContextWindow, all.Budget, all.Deny, all.Only, all.Labels
-	if defaults.NoNetwork {
-		policy.Network = hosttool.NoNetwork
-	}
+// withDefaults takes the defaults for the model, the budget, the labels and the rules that refuse tools. The rest are for a user's skills.
+func (o CompileOptions) withDefaults(defaults RunOptions) CompileOptions {
+	run := OptionsOf(o.Run)
+	run.Model = cmp.Or(o.Model, run.Model)
+	run = run.WithDefaults(RunOptions{
+		Model:           defaults.Model,
+		Temperature:     defaults.Temperature,
+		MaxTokens:       defaults.MaxTokens,
+		Reasoning:       defaults.Reasoning,
+		ProviderOptions: defaults.ProviderOptions,
+		ContextWindow:   defaults.ContextWindow,
+		Budget:          defaults.Budget,
+		Deny:            defaults.Deny,
+		Only:            defaults.Only,
+		NoNetwork:       defaults.NoNetwork,
+		Labels:          defaults.Labels,
+	})
+	run.setSettings(&o.Run)
 	return o
 }
 
 func (o CompileOptions) authorInput() Input {
 	input := o.Run
-	input.Model.Name, input.Model.Temperature = cmp.Or(o.Model, input.Model.Name), cmp.Or(o.Temperature, input.Model.Temperature)
+	input.Model.Name = cmp.Or(o.Model, input.Model.Name)
+	input.Model.Temperature = cmp.Or(o.Temperature, input.Model.Temperature)
 	input.Policy = hosttool.Policy{Limits: hosttool.Limits{Only: []string{hosttool.ValidateDML}}}
 	return input
 }
@@ -181,7 +186,8 @@ func (c *Client) briefOf(ctx context.Context, text string, options CompileOption
 	brief.Trouble = catalogue.Trouble
 	for _, tool := range catalogue.Tools {
 		if tool.Access == api.AccessNotServed && !brief.Offers(tool.Name) && !options.forbids(tool.Name) {
-			brief.Trouble = strings.TrimSpace(fmt.Sprintf("%s\nthe program that serves %s does not answer; start it, or describe the tool with --tool", brief.Trouble, tool.Name))
+			warning := fmt.Sprintf("the program that serves %s does not answer; start it, or describe the tool with %s", tool.Name, cmp.Or(options.ToolsName, "CompileOptions.Tools"))
+			brief.Trouble = strings.TrimSpace(brief.Trouble + "\n" + warning)
 		}
 	}
 	return brief, nil

@@ -6,14 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
-	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/dml"
 	"github.com/durableclause/durableclause/internal/ordered"
 )
@@ -67,22 +66,31 @@ type RunOptions struct {
 	Notify string
 }
 
-// over fills in what is not set. Denials and prices add up, and what was meant for another model is left out.
-func (o RunOptions) over(defaults RunOptions) RunOptions {
+// WithDefaults fills in what is not set. Denials and prices add up, and what was meant for another model is left out.
+func (o RunOptions) WithDefaults(defaults RunOptions) RunOptions {
 	defaults.ID = ""
-	if o.Model != "" && o.Model != defaults.Model {
-		defaults.Reasoning = ""
-		defaults.ProviderOptions = nil
-		defaults.ContextWindow = 0
+	if o.Model != "" {
+		defaults.SetModel(o.Model)
 	}
 	prices := map[string]Price{}
 	maps.Copy(prices, defaults.Budget.Prices)
 	maps.Copy(prices, o.Budget.Prices)
-	o.Deny = slices.Concat(defaults.Deny, o.Deny)
 	o.Budget.Prices = prices
+	o.Deny = slices.Concat(defaults.Deny, o.Deny)
 	fillZeroFields(&o.Budget, defaults.Budget)
 	fillZeroFields(&o, defaults)
 	return o
+}
+
+// SetModel names the model. If that is another one, it clears what was meant for the earlier: Reasoning, ProviderOptions and ContextWindow.
+func (o *RunOptions) SetModel(name string) {
+	if name == o.Model {
+		return
+	}
+	o.Model = name
+	o.Reasoning = ""
+	o.ProviderOptions = nil
+	o.ContextWindow = 0
 }
 
 func fillZeroFields[T RunOptions | Budget](value *T, defaults T) {
@@ -96,37 +104,107 @@ func fillZeroFields[T RunOptions | Budget](value *T, defaults T) {
 
 // Input returns what Submit, a batch or a schedule takes, without the ID and the Workspace. A workflow may call it. Its error is ErrRefused.
 func (o RunOptions) Input(skill Skill) (Input, error) {
-	input := Input{
-		Skill: skill,
-		Inputs: engine.Inputs{
-			Gas: o.Gas, MaxTurns: o.MaxTurns, Trace: o.Trace, Seed: o.Seed,
-			Context: engine.Context{Messages: o.Messages, Window: o.ContextWindow, Strategy: o.Compaction, Profiles: o.Profiles},
-		},
-		Model:  api.Model{Name: o.Model, Temperature: o.Temperature, MaxTokens: o.MaxTokens, Reasoning: o.Reasoning, Options: o.ProviderOptions},
-		Policy: hosttool.Policy{Allow: o.Allow, Limits: hosttool.Limits{Deny: o.Deny, Only: o.Only}},
-		Budget: o.Budget, ApprovalTimeoutSeconds: o.ApprovalTimeout.Seconds(), Job: api.Job{Labels: o.Labels, Notify: o.Notify},
+	input, err := o.ApplyTo(Input{Skill: skill})
+	if err != nil {
+		return Input{}, err
 	}
-	if o.NoNetwork {
-		input.Policy.Network = hosttool.NoNetwork
-	}
-	for _, c := range o.Compactors {
-		c.Name = cmp.Or(c.Name, strings.TrimSuffix(c.Skill.Name, ".dml"))
-		c.Scope = cmp.Or(c.Scope, dml.LoopScope)
-		c.Trigger = cmp.Or(c.Trigger, dml.BeforeModelCall)
-		input.Compactors = append(input.Compactors, c)
-	}
-	var argsErr, paramsErr error
-	input.Args, argsErr = encodeValues(o.Args)
-	input.Params, paramsErr = encodeParams(o.Params)
-	if err := errors.Join(argsErr, paramsErr, input.Check()); err != nil {
+	if err := input.Check(); err != nil {
 		return Input{}, refusal{err}
 	}
 	return input, nil
 }
 
+// OptionsOf returns the options that an input has, without the ID and the Workspace. Its Args and Params are json.RawMessage.
+// To change a retry, a fork, a batch or a schedule, edit these and give them back with ApplyTo.
+func OptionsOf(input Input) RunOptions {
+	var o RunOptions
+	for _, field := range plainFields(&o, &input) {
+		field.toOptions()
+	}
+	o.Budget.Prices = maps.Clone(o.Budget.Prices)
+	o.NoNetwork = input.Policy.Network != ""
+	o.ApprovalTimeout = time.Duration(math.Round(input.ApprovalTimeoutSeconds * float64(time.Second)))
+	o.Compactors = input.Compactors
+	for _, arg := range input.Args {
+		o.Args = append(o.Args, arg)
+	}
+	o.Params = map[string]any{}
+	for _, name := range ordered.Keys(input.Params) {
+		o.Params[name] = input.Params[name]
+	}
+	return o
+}
+
+// ApplyTo returns the input with these options in place of all its own. What is no option stays, such as its skill and
+// its files. Whatever takes the input checks it; the error here, which is ErrRefused, is for Args or Params that are not JSON.
+func (o RunOptions) ApplyTo(input Input) (Input, error) {
+	args, argsErr := encodeValues(o.Args)
+	params, paramsErr := encodeParams(o.Params, input.Params)
+	if err := errors.Join(argsErr, paramsErr); err != nil {
+		return Input{}, refusal{err}
+	}
+	input.Args = args
+	input.Params = params
+	o.setSettings(&input)
+	return input, nil
+}
+
+// setSettings is ApplyTo without the arguments and parameters.
+func (o RunOptions) setSettings(input *Input) {
+	for _, field := range plainFields(&o, input) {
+		field.toInput()
+	}
+	input.Policy.Network = ""
+	if o.NoNetwork {
+		input.Policy.Network = hosttool.NoNetwork
+	}
+	input.ApprovalTimeoutSeconds = o.ApprovalTimeout.Seconds()
+	input.Compactors = nil
+	for _, c := range o.Compactors {
+		c.Name = cmp.Or(c.Name, strings.TrimSuffix(c.Skill.Name, ".dml"))
+		c.Binding = c.WithDefaults()
+		input.Compactors = append(input.Compactors, c)
+	}
+}
+
+// plainFields says where an input holds each option that needs no conversion.
+func plainFields(o *RunOptions, input *Input) []fieldPair {
+	return []fieldPair{
+		pair(&o.Messages, &input.Context.Messages),
+		pair(&o.Model, &input.Model.Name),
+		pair(&o.Temperature, &input.Model.Temperature),
+		pair(&o.MaxTokens, &input.Model.MaxTokens),
+		pair(&o.Reasoning, &input.Model.Reasoning),
+		pair(&o.ProviderOptions, &input.Model.Options),
+		pair(&o.ContextWindow, &input.Context.Window),
+		pair(&o.Compaction, &input.Context.Strategy),
+		pair(&o.Profiles, &input.Context.Profiles),
+		pair(&o.Gas, &input.Gas),
+		pair(&o.MaxTurns, &input.MaxTurns),
+		pair(&o.Budget, &input.Budget),
+		pair(&o.Allow, &input.Policy.Allow),
+		pair(&o.Deny, &input.Policy.Deny),
+		pair(&o.Only, &input.Policy.Only),
+		pair(&o.Trace, &input.Trace),
+		pair(&o.Seed, &input.Seed),
+		pair(&o.Labels, &input.Job.Labels),
+		pair(&o.Notify, &input.Job.Notify),
+	}
+}
+
+// fieldPair copies one option in either direction.
+type fieldPair struct{ toInput, toOptions func() }
+
+func pair[T any](option, field *T) fieldPair {
+	return fieldPair{
+		toInput:   func() { *field = *option },
+		toOptions: func() { *option = *field },
+	}
+}
+
 func encodeValues(values []any) (encoded []json.RawMessage, err error) {
 	for i, value := range values {
-		data, err := json.Marshal(value)
+		data, err := encodeValue(value)
 		if err != nil {
 			return nil, fmt.Errorf("value %d: %w", i+1, err)
 		}
@@ -135,17 +213,29 @@ func encodeValues(values []any) (encoded []json.RawMessage, err error) {
 	return encoded, nil
 }
 
-func encodeParams(params map[string]any) (encoded map[string]json.RawMessage, err error) {
+// encodeParams puts names in lower case, but for those of earlier, which another client may have written.
+func encodeParams(params map[string]any, earlier map[string]json.RawMessage) (encoded map[string]json.RawMessage, err error) {
 	encoded = map[string]json.RawMessage{}
 	for _, name := range ordered.Keys(params) {
-		key := strings.ToLower(name)
+		key := name
+		if _, isKept := earlier[name]; !isKept {
+			key = strings.ToLower(name)
+		}
 		if encoded[key] != nil {
 			return nil, fmt.Errorf("the parameter %s is given twice, since case does not count", key)
 		}
-		encoded[key], err = json.Marshal(params[name])
+		encoded[key], err = encodeValue(params[name])
 		if err != nil {
 			return nil, fmt.Errorf("the parameter %s: %w", name, err)
 		}
 	}
 	return encoded, nil
+}
+
+// encodeValue leaves JSON as it is written.
+func encodeValue(value any) (json.RawMessage, error) {
+	if raw, isRaw := value.(json.RawMessage); isRaw && json.Valid(raw) {
+		return raw, nil
+	}
+	return json.Marshal(value)
 }

@@ -38,7 +38,7 @@ func (c *Client) StartPlan(ctx context.Context, request string, options CompileO
 	if options.Audit {
 		return nil, refusal{errors.New("only Compile takes Audit, since no model writes the DML of a plan")}
 	}
-	options = options.over(c.options.Defaults)
+	options = options.withDefaults(c.options.Defaults)
 	brief, err := c.briefOf(ctx, request, options)
 	if err != nil {
 		return nil, err

@@ -46,5 +46,5 @@ func (c *Client) SubmitSkill(ctx context.Context, skill Skill, options RunOption
 
 // NewInput is RunOptions.Input with the client's Defaults, such as for the Run of BatchSettings.
 func (c *Client) NewInput(skill Skill, options RunOptions) (Input, error) {
-	return options.over(c.options.Defaults).Input(skill)
+	return options.WithDefaults(c.options.Defaults).Input(skill)
 }

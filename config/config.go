@@ -8,12 +8,13 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/worker"
 )
 
 // Config holds the options that dcctl's settings come to. Change what you need before using them.
 type Config struct {
-	// Client has the settings' model and prices as its Defaults.
+	// Client has the settings' model, prices, compactors and profiles as its Defaults.
 	Client durableclause.Options
 	// Worker has the providers' keys from this process's environment, and the settings for tools and limits.
 	Worker worker.Options
@@ -25,21 +26,29 @@ func Load() (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	folder := stack.FolderIn(s.Home)
-	config := Config{Worker: folder.WorkerOptions(s)}
-	if !s.UsesLocalStack() {
-		config.Client, err = stack.RemoteOptions(s)
-		return config, err
+	client, err := clientOptions(s)
+	if err != nil {
+		return Config{}, err
 	}
-	info, running := folder.Running()
+	client.Defaults, err = stack.RunDefaults(s, stack.CheckOptions(s))
+	if err != nil {
+		return Config{}, fmt.Errorf("in the compactors or profiles of %s: %w", settings.FileName, err)
+	}
+	return Config{Client: client, Worker: stack.FolderIn(s.Home).WorkerOptions(s)}, nil
+}
+
+func clientOptions(s settings.Settings) (durableclause.Options, error) {
+	if !s.UsesLocalStack() {
+		return stack.RemoteOptions(s)
+	}
+	info, running := stack.FolderIn(s.Home).Running()
 	if !running {
-		return Config{}, fmt.Errorf("%w: the local stack of %s is not running; start it with 'dcctl up', or set TEMPORAL_ADDRESS", durableclause.ErrUnreachable, s.Home)
+		return durableclause.Options{}, fmt.Errorf("%w: the local stack of %s is not running; start it with 'dcctl up', or set TEMPORAL_ADDRESS", durableclause.ErrUnreachable, s.Home)
 	}
 	if info.Settings.Against(s).Unreadable {
-		return Config{}, fmt.Errorf("%w: the local stack %s; 'dcctl up --restart' restarts it", durableclause.ErrRefused, info.Settings.CompareKeys(s))
+		return durableclause.Options{}, fmt.Errorf("%w: the local stack %s; 'dcctl up --restart' restarts it", durableclause.ErrRefused, info.Settings.CompareKeys(s))
 	}
-	config.Client = info.ClientOptions(s)
-	return config, nil
+	return info.ClientOptions(s), nil
 }
 
 // Dial connects with the Client options of Load.

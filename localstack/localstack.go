@@ -54,7 +54,14 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 	if options.Worker != nil {
 		options.Worker(&workerOptions)
 	}
-	running, err := servers.Start(ctx, s, workerOptions, stack.InAnotherProgram)
+	// A compactor may call this program's tools.
+	checks := stack.CheckOptions(s)
+	checks.MayHaveMoreTools = true
+	defaults, err := stack.RunDefaults(s, checks)
+	if err != nil {
+		return nil, err
+	}
+	running, err := servers.Start(ctx, s, workerOptions, defaults, stack.InAnotherProgram)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package dml
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -103,6 +104,13 @@ type Binding struct {
 	Gas   int64  `json:"gas,omitempty"`
 	// Tools names the host tools that it may call, with * for any text. The run's rules hold as well.
 	Tools []string `json:"tools,omitempty"`
+}
+
+// WithDefaults returns a binding that runs before each model call of a task, unless it says otherwise.
+func (b Binding) WithDefaults() Binding {
+	b.Scope = cmp.Or(b.Scope, LoopScope)
+	b.Trigger = cmp.Or(b.Trigger, BeforeModelCall)
+	return b
 }
 
 // Check returns an error for a binding that could never run.

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/durableclause/durableclause/internal/cli/exit"
 )
 
 func TestABuildWithoutServersSaysSo(t *testing.T) {
@@ -26,7 +28,7 @@ func TestABuildWithoutServersSaysSo(t *testing.T) {
 		}
 		code := Main(args, Environment{Stdin: os.Stdin, Stdout: out, Stderr: out})
 		out.Close()
-		if said, _ := os.ReadFile(out.Name()); code != exitUnreachable || !strings.Contains(string(said), "this build of dcctl has no local stack") {
+		if said, _ := os.ReadFile(out.Name()); code != exit.Unreachable || !strings.Contains(string(said), "this build of dcctl has no local stack") {
 			t.Errorf("%q exited with %d: %s", args, code, said)
 		}
 	}

@@ -10,6 +10,8 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/engine/check"
+	"github.com/durableclause/durableclause/internal/skillfile"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 )
@@ -76,6 +78,24 @@ func isThisMachine(target string) bool {
 func commonOptions(s settings.Settings) durableclause.Options {
 	return durableclause.Options{
 		TaskQueue: s.TaskQueue, Home: s.Home, Blobs: FolderIn(s.Home).Blobs(), EncryptionKeys: s.EncryptionKeys,
-		Defaults: durableclause.RunOptions{Model: s.Model, Budget: durableclause.Budget{Prices: s.Prices}},
+		Defaults: ModelDefaults(s),
 	}
+}
+
+// ModelDefaults returns the settings' model and prices: the part of RunDefaults that reads no file, and so cannot fail.
+func ModelDefaults(s settings.Settings) durableclause.RunOptions {
+	return durableclause.RunOptions{Model: s.Model, Budget: durableclause.Budget{Prices: s.Prices}}
+}
+
+// RunDefaults returns what the settings give every new run, whether dcctl or a program starts it.
+// A compactor is checked as a skill is, with these options.
+func RunDefaults(s settings.Settings, options check.Options) (durableclause.RunOptions, error) {
+	defaults := ModelDefaults(s)
+	var err error
+	defaults.Compactors, err = skillfile.ReadCompactors(s.Compactors, options)
+	if err != nil {
+		return defaults, err
+	}
+	defaults.Profiles, err = skillfile.ReadProfiles(s.Profiles)
+	return defaults, err
 }

@@ -37,7 +37,7 @@ func Serve(ctx context.Context, s settings.Settings, ready func(stack.Addresses)
 	folder := stack.FolderIn(s.Home)
 	hurried, stopHearing := hearSignals(folder)
 	defer stopHearing()
-	running, err := Start(ctx, s, process.Equip(folder.PrepareWorker(s)), stack.InDcctl)
+	running, err := Start(ctx, s, process.Equip(folder.PrepareWorker(s)), durableclause.RunOptions{}, stack.InDcctl)
 	if err != nil {
 		process.Close()
 		return err
@@ -79,12 +79,12 @@ type Running struct {
 	stopOnce sync.Once
 }
 
-// Start returns once runs can be submitted.
-func Start(ctx context.Context, s settings.Settings, options worker.Options, host stack.Host) (*Running, error) {
+// Start returns once runs can be submitted. Its client has these defaults.
+func Start(ctx context.Context, s settings.Settings, options worker.Options, defaults durableclause.RunOptions, host stack.Host) (*Running, error) {
 	r := &Running{folder: stack.FolderIn(s.Home)}
 	ownership, err := r.startServers(ctx, s)
 	if err == nil {
-		err = r.startWorker(ctx, s, options)
+		err = r.startWorker(ctx, s, options, defaults)
 	}
 	if err == nil {
 		err = ownership.Announce(r.Entry.Addresses, s, host)
@@ -151,11 +151,12 @@ func (r *Running) startServers(ctx context.Context, s settings.Settings) (*stack
 	return ownership, nil
 }
 
-func (r *Running) startWorker(ctx context.Context, s settings.Settings, options worker.Options) (err error) {
+func (r *Running) startWorker(ctx context.Context, s settings.Settings, options worker.Options, defaults durableclause.RunOptions) (err error) {
 	options.NotifyAnywhere = true
 	options.HeartbeatTimeout = cmp.Or(options.HeartbeatTimeout, worker.LocalHeartbeatTimeout)
 	options.Log = cmp.Or(options.Log, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	connection := r.Entry.ClientOptions(s)
+	connection.Defaults = defaults
 	connection.Temporal.Logger = log.NewStructuredLogger(options.Log)
 	r.Client, err = durableclause.Dial(ctx, connection)
 	if err != nil {

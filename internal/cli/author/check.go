@@ -1,0 +1,81 @@
+package author
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/engine/check"
+	"github.com/durableclause/durableclause/internal/cli/cmdline"
+	"github.com/durableclause/durableclause/internal/cli/exit"
+	"github.com/durableclause/durableclause/internal/cli/factory"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/skillfile"
+)
+
+type checkOptions struct {
+	json, analysis bool
+	workspace      string
+}
+
+type checkedFile struct {
+	File string `json:"file"`
+	check.Report
+}
+
+// NewCheckCommand returns 'dcctl check'.
+func NewCheckCommand(f *factory.Factory) *cobra.Command {
+	var options checkOptions
+	command := &cobra.Command{
+		Use:   "check FILE...",
+		Short: "Find mistakes in skills without running them",
+		Long: `Find mistakes in skills without running them.
+
+An error is sure to fail: it stops a submit, and makes check exit 2. A warning is likely a mistake. A note is advice.`,
+		Example:           "  dcctl check examples/*.dml\n  dcctl check skill.dml --json | jq '.problems[].message'",
+		Args:              cmdline.Takes(1, -1),
+		ValidArgsFunction: cmdline.CompleteSkills,
+		RunE:              func(_ *cobra.Command, paths []string) error { return runCheck(f, paths, options) },
+	}
+	command.Flags().BoolVar(&options.json, "json", false, "print each file's problems, risks and capabilities as a line of JSON")
+	command.Flags().BoolVar(&options.analysis, "analysis", false, "also list the skill's capabilities, and every risk from untrusted text")
+	command.Flags().StringVar(&options.workspace, "workspace", "", "also look in `DIR` for the files that a skill consults or links")
+	return command
+}
+
+func runCheck(f *factory.Factory, paths []string, options checkOptions) (verdict error) {
+	for _, path := range paths {
+		_, report := skillfile.Read(skillfile.Location{Path: path, Workspace: options.workspace}, engine.Inputs{}, f.CheckOptions())
+		if report.Problems.HasErrors() {
+			verdict = exit.Silent(exit.BadUsage)
+		}
+		if options.json {
+			if err := f.PrintJSON(checkedFile{File: path, Report: report}, ""); err != nil {
+				return err
+			}
+			continue
+		}
+		if len(report.Problems) > 0 {
+			f.Screen.Line(terminal.Plain, report.Problems.Error())
+		} else if f.Screen.Live() {
+			f.Screen.Line(terminal.Dim, path+": no problems")
+		}
+		if options.analysis {
+			if _, err := fmt.Fprintln(f.Out, terminal.Safe(describeAnalysis(path, report))); err != nil {
+				return err
+			}
+		}
+	}
+	return verdict
+}
+
+func describeAnalysis(path string, report check.Report) string {
+	lines := []string{path + ": capabilities: " + cmp.Or(strings.Join(report.Capabilities, ", "), "none")}
+	for _, risk := range report.Risks {
+		lines = append(lines, fmt.Sprintf("%s:%d: %s risk: %s", risk.File, risk.Line, risk.Level, risk.Message))
+	}
+	return strings.Join(lines, "\n")
+}

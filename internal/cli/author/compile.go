@@ -1,0 +1,73 @@
+package author
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/internal/cli/cmdline"
+	"github.com/durableclause/durableclause/internal/cli/exit"
+	"github.com/durableclause/durableclause/internal/cli/factory"
+	"github.com/durableclause/durableclause/internal/skillfile"
+)
+
+type compileOptions struct {
+	authorFlags
+	output string
+	audit  bool
+}
+
+// NewCompileCommand returns 'dcctl compile'.
+func NewCompileCommand(f *factory.Factory) *cobra.Command {
+	var options compileOptions
+	command := &cobra.Command{
+		Use:   "compile FILE",
+		Short: "Have a model write a skill from a description in plain words",
+		Long: `Have a model write a skill from the description in FILE, and mend it until the checker accepts it
+for the worker's tools. That is a durable run, which Ctrl-C leaves going.
+
+The skill is saved beside FILE, and its name goes to standard output. It is not run, and no file is overwritten.`,
+		Example: `  dcctl compile task.md
+  dcctl compile task.md --audit --output skills/triage.dml
+  dcctl compile task.md --tool 'weather(city): the forecast, as text' --json`,
+		Args: cmdline.Takes(1, 1),
+		RunE: func(command *cobra.Command, args []string) error {
+			if command.Flags().Changed("output") && (options.output == "" || options.output == "-") {
+				return exit.Usage(errors.New("--output needs a file's name; --json also prints the skill"))
+			}
+			return runCompile(command.Context(), f, &options, args[0])
+		},
+	}
+	options.add(command)
+	command.Flags().StringVarP(&options.output, "output", "o", "", "save the skill as `PATH` (default: FILE, ending in .dml)")
+	command.Flags().BoolVar(&options.audit, "audit", false, "also have the model review the skill's security")
+	return command
+}
+
+func runCompile(ctx context.Context, f *factory.Factory, options *compileOptions, file string) error {
+	text, err := skillfile.ReadText(file)
+	if err != nil {
+		return exit.Usage(err)
+	}
+	path := options.output
+	if path == "" {
+		path = strings.TrimSuffix(file, filepath.Ext(file)) + skillExtension
+	}
+	return writeSkill(ctx, f, skillRequest{
+		authorFlags: &options.authorFlags,
+		command:     "compile",
+		text:        string(text),
+		audit:       options.audit,
+		path:        path,
+		ifTaken:     "name another file with --output",
+		start:       (*durableclause.Client).StartCompile,
+		collect: func(run *durableclause.Run) (writtenSkill, error) {
+			result, err := run.Compiled(ctx)
+			return writtenSkill{CompileResult: result}, err
+		},
+	})
+}

@@ -1,0 +1,241 @@
+package batch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/cli/exit"
+	"github.com/durableclause/durableclause/internal/cli/factory"
+	"github.com/durableclause/durableclause/internal/cli/follow"
+	"github.com/durableclause/durableclause/internal/cli/format"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
+)
+
+const (
+	pollInterval = 500 * time.Millisecond
+	// logBatchEvery spaces the lines of progress where there is no terminal to redraw.
+	logInterval = 10 * time.Second
+)
+
+func addBatchJSONFlag(command *cobra.Command, asJSON *bool) {
+	command.Flags().BoolVar(asJSON, "json", false, "print the batch's state as a line of JSON whenever it has changed")
+}
+
+func newWatchCommand(f *factory.Factory) *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:     "watch ID",
+		Short:   "Show a batch's progress until it ends",
+		Long:    "Show a batch's progress until it ends. The exit code is 0 only if every row completed, and no change was left out of its --workspace folder.",
+		Example: "  dcctl batch watch q1",
+	}
+	addBatchJSONFlag(command, &asJSON)
+	return onBatch(f, command, func(ctx context.Context, batch *durableclause.Batch) error { return watch(ctx, f, batch, asJSON) })
+}
+
+func watch(ctx context.Context, f *factory.Factory, batch *durableclause.Batch, asJSON bool) error {
+	if err := f.ResumeFor(ctx, batch); err != nil {
+		return err
+	}
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
+	ended := make(chan error, 1)
+	var final durableclause.BatchState
+	go func() {
+		defer stop()
+		var err error
+		final, err = batch.Wait(waiting)
+		ended <- err
+	}()
+	shown := &view{Factory: f, id: batch.ID, asJSON: asJSON}
+	monitor := follow.NewMonitor(f, "batch", "watch", batch.ID)
+	defer f.Screen.SetStatus("")
+	for {
+		if monitor.StackIsUp() {
+			if state, err := batch.State(waiting); errors.Is(err, durableclause.ErrNotFound) {
+				return err
+			} else if err == nil && !state.Status.Final() {
+				shown.show(state, time.Now())
+			}
+		}
+		select {
+		case <-time.After(pollInterval):
+			continue
+		case err := <-ended:
+			if err != nil {
+				return exit.StoppedFollowing(ctx, "batch", []string{"batch"}, batch.ID, err)
+			}
+		}
+		f.Screen.SetStatus("")
+		files, err := batch.ReturnFiles(ctx)
+		if err == nil {
+			final.Conflicts = len(files.LeftOut) + len(files.Pending)
+		}
+		shown.show(final, time.Now())
+		f.Screen.Line(terminal.Plain, "For the results: "+format.Command("batch", "results", batch.ID))
+		if err == nil {
+			err = showBatchFiles(f, files)
+		}
+		if final.Status == event.Completed {
+			return err
+		}
+		return batchFailure(ctx, batch, final, err)
+	}
+}
+
+// batchFailure returns the error for a batch that did not complete, with that about its files, if there is one.
+func batchFailure(ctx context.Context, batch *durableclause.Batch, final durableclause.BatchState, filesErr error) error {
+	lines := []string{final.Error}
+	code := exit.Failed
+	if final.Status == event.Cancelled {
+		code = exit.Cancelled
+	}
+	const mostShown = 5
+	_, results, _ := batch.Results(ctx) // They only add examples.
+	for _, result := range results {
+		if result.Status == event.Failed && len(lines) <= mostShown {
+			lines = append(lines, fmt.Sprintf("  row %d (run %s): %s", result.Row, result.Run, effect.Headline(terminal.OneLine(result.Error))))
+		}
+	}
+	advice := "To go on: " + format.Command("batch", "retry", batch.ID)
+	if flag := budgetFlag.FindString(final.Error); flag != "" {
+		advice += " " + flag + " MORE"
+	}
+	return exit.With(code, errors.Join(errors.New(strings.Join(append(lines, advice), "\n")), filesErr))
+}
+
+var budgetFlag = regexp.MustCompile(`--budget-\w+`)
+
+// showBatchFiles says which rows have changes that are not in the folder. Its error has exitLeftOut.
+func showBatchFiles(f *factory.Factory, files durableclause.BatchDelivery) error {
+	fetch := func(runs []string) string { return format.Command("files", runs[0], "--to", "DIR") }
+	if len(files.Incomplete) > 0 {
+		f.Screen.Line(terminal.Plain, "Rows that did not complete changed nothing in the folder. To fetch the files of the first: "+fetch(files.Incomplete))
+	}
+	if len(files.Pending) > 0 {
+		f.Screen.Line(terminal.Plain, "The rows' changes reach the folder once 'dcctl batch watch' is run on the machine that submitted the batch.")
+	}
+	if len(files.LeftOut) == 0 {
+		return nil
+	}
+	return exit.With(exit.LeftOut, fmt.Errorf("changes of %s were left out of the folder: %s\n  see which:  %s\n  fetch them: %s",
+		format.Plural(len(files.LeftOut), "row"), format.SomeNames(files.LeftOut), format.Command("show", files.LeftOut[0]), fetch(files.LeftOut)))
+}
+
+// view shows a batch's states to a person.
+type view struct {
+	*factory.Factory
+	id     string
+	asJSON bool
+
+	last                     durableclause.BatchState
+	logged                   string
+	loggedAt, notedWaitingAt time.Time
+	// The rate is measured from since, when so many rows had ended.
+	since      time.Time
+	endedSince int
+}
+
+func (v *view) show(state durableclause.BatchState, now time.Time) {
+	if v.asJSON && state != v.last {
+		_ = v.PrintJSON(state, "") // A reader that has gone ends the process.
+	}
+	if state.Paused != "" && state.Paused != v.last.Paused {
+		v.Screen.Line(terminal.Bold, "The batch is paused: "+terminal.OneLine(state.Paused))
+		advice := "To go on: " + format.Command("batch", "resume", v.id)
+		if state.Paused != api.PausedByRequest {
+			advice += fmt.Sprintf("  or  %s --skill FILE\nTo change the local worker's key first: dcctl up --restart", format.Command("batch", "retry", v.id))
+		}
+		v.Screen.Line(terminal.Plain, advice)
+	}
+	if state.Rows.Waiting > 0 && v.last.Rows.Waiting == 0 && now.Sub(v.notedWaitingAt) > time.Minute {
+		v.notedWaitingAt = now
+		v.Screen.Line(terminal.Plain, "A row waits for a person: "+format.Command("inbox", "--batch", v.id))
+	}
+	v.last = state
+	switch counts, left := describeCounts(state), v.timeLeft(state, now); {
+	case v.asJSON:
+	case state.Status.Final():
+		v.Screen.Line(terminal.Plain, counts)
+	case v.Screen.Live():
+		v.Screen.SetStatus(statusLine(state, left, terminal.SizeOf(v.Stderr).Columns))
+	case counts != v.logged && now.Sub(v.loggedAt) >= logInterval:
+		v.logged = counts
+		v.loggedAt = now
+		v.Screen.Line(terminal.Plain, counts+left)
+	}
+}
+
+func (v *view) timeLeft(state durableclause.BatchState, now time.Time) string {
+	ended := state.Rows.Completed + state.Rows.Failed
+	left := state.Rows.Pending + state.Rows.Running
+	if v.since.IsZero() || state.Paused != "" || left == 0 || ended < v.endedSince {
+		v.since = now
+		v.endedSince = ended
+	}
+	switch {
+	case state.Cancelling:
+		return " · cancelling"
+	case state.Paused != "":
+		return " · paused"
+	case ended == v.endedSince:
+		return ""
+	}
+	estimate := now.Sub(v.since) / time.Duration(ended-v.endedSince) * time.Duration(left)
+	if estimate > 10*time.Minute {
+		return " · " + strings.TrimSuffix(estimate.Round(time.Minute).String(), "0s") + " left"
+	}
+	return fmt.Sprintf(" · %s left", estimate.Round(time.Second))
+}
+
+// statusLine leaves out the bar, then the tokens and then the cost, until it fits.
+func statusLine(state durableclause.BatchState, left string, columns int) string {
+	counts := describeCounts(state)
+	for _, line := range []string{progressBar(state) + " " + counts, counts, describeRows(state.Rows) + describeCost(state.Usage)} {
+		if terminal.Width(line+left) < columns {
+			return line + left
+		}
+	}
+	return describeRows(state.Rows) + left
+}
+
+func describeCounts(state durableclause.BatchState) string {
+	return describeRows(state.Rows) + " · " + roughly(state.Usage.Tokens) + " tokens" + describeCost(state.Usage)
+}
+
+func describeRows(rows api.RowCounts) string {
+	return fmt.Sprintf("%d/%d done · %d failed · %d waiting", rows.Completed, rows.Total, rows.Failed, rows.Waiting)
+}
+
+func describeCost(usage api.Tally) string {
+	if usage.Cost <= 0 {
+		return ""
+	}
+	return fmt.Sprintf(" · cost %.2f", usage.Cost)
+}
+
+func roughly(count int64) string {
+	switch {
+	case count >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(count)/1e6)
+	case count >= 1e4:
+		return fmt.Sprint(count/1e3, "k")
+	}
+	return fmt.Sprint(count)
+}
+
+func progressBar(state durableclause.BatchState) string {
+	const width = 10
+	filled := width * (state.Rows.Completed + state.Rows.Failed) / max(state.Rows.Total, 1)
+	return strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
+}

@@ -1,0 +1,84 @@
+// Package exit maps dcctl's errors to its exit codes.
+package exit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/internal/cli/format"
+)
+
+// The exit codes.
+const (
+	Failed      = 1
+	BadUsage    = 2
+	Cancelled   = 3
+	Unreachable = 4
+	LeftOut     = 5
+	Interrupted = 130
+)
+
+// codedError has its own exit code. Its cause is nil if the command has said all already.
+type codedError struct {
+	code  int
+	cause error
+}
+
+func (e codedError) Error() string { return fmt.Sprint(e.cause) }
+
+func (e codedError) Unwrap() error { return e.cause }
+
+// With gives an error an exit code.
+func With(code int, err error) error { return codedError{code: code, cause: err} }
+
+// Silent is for a command that has said what went wrong, and only needs its exit code.
+func Silent(code int) error { return codedError{code: code} }
+
+// Usage marks a mistake in the arguments, the settings or the skill.
+func Usage(err error) error { return With(BadUsage, err) }
+
+// Report returns the exit code for a command's error, and what to print, which may be nothing.
+func Report(ctx context.Context, err error) (code int, message string) {
+	code = CodeOf(err)
+	if coded, ok := errors.AsType[codedError](err); ok && coded.cause == nil {
+		return code, ""
+	}
+	if ctx.Err() != nil && code != Interrupted {
+		return Interrupted, "Interrupted."
+	}
+	if problems, ok := errors.AsType[engine.Problems](err); ok {
+		return code, problems.Error()
+	}
+	return code, "dcctl: " + err.Error()
+}
+
+// CodeOf returns the exit code for an error.
+func CodeOf(err error) int {
+	coded, hasCode := errors.AsType[codedError](err)
+	switch {
+	case hasCode:
+		return coded.code
+	case errors.Is(err, durableclause.ErrRefused), errors.Is(err, durableclause.ErrNotFound), errors.Is(err, durableclause.ErrMissingKey):
+		return BadUsage
+	case errors.Is(err, durableclause.ErrUnreachable):
+		return Unreachable
+	}
+	return Failed
+}
+
+// StoppedFollowing adds to err how to come back to a run or a batch. The words of group come before its commands.
+func StoppedFollowing(ctx context.Context, kind string, group []string, id string, err error) error {
+	line := func(verb string) string { return format.Command(append(group, verb, id)...) }
+	switch {
+	case ctx.Err() != nil:
+		return With(Interrupted, fmt.Errorf("detached; the %s goes on\n  follow it: %s\n  stop it:   %s", kind, line("watch"), line("cancel")))
+	case errors.Is(err, durableclause.ErrUnreachable):
+		return fmt.Errorf("%w\nThe %s is safe. To go on: %s", err, kind, line("watch"))
+	case errors.Is(err, durableclause.ErrMissingKey):
+		return fmt.Errorf("%w\nThis has not stopped the %s. With the key: %s", err, kind, line("watch"))
+	}
+	return err
+}

@@ -1,0 +1,200 @@
+package runflags
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/engine/jsonterm"
+	"github.com/durableclause/durableclause/internal/cli/exit"
+	"github.com/durableclause/durableclause/internal/cli/factory"
+	"github.com/durableclause/durableclause/internal/cli/format"
+	"github.com/durableclause/durableclause/internal/skillfile"
+	"github.com/durableclause/durableclause/internal/stack/settings"
+)
+
+// JobFlags set what a batch or a schedule runs. Whatever is not given stays as it was.
+type JobFlags struct {
+	Flags
+	args                  []string
+	concurrency, rowCalls int
+}
+
+// batchOnlyFlags mean nothing without rows.
+var batchOnlyFlags = []string{"arg", "concurrency", "row-calls", "input-format", "sheet", "header-line", "limit"}
+
+// Add adds the flags of a run, and those of a batch.
+func (f *JobFlags) Add(command *cobra.Command) {
+	f.Flags.Add(command)
+	flags := command.Flags()
+	flags.StringArrayVar(&f.args, "arg", nil, "give `COLUMN` to agent_main as its next argument (default: the columns named as its variables)")
+	flags.IntVar(&f.concurrency, "concurrency", api.DefaultConcurrency, "the most rows that run at once")
+	flags.IntVar(&f.rowCalls, "row-calls", api.DefaultBudgetCalls, "the most model calls of one row")
+	for _, name := range []string{"budget-calls", "budget-tokens", "budget-cost"} {
+		flags.Lookup(name).Usage += "; with rows, all of them together"
+	}
+	flags.Lookup("budget-calls").DefValue = "0"
+	flags.Lookup("timeout").Usage += "; with rows, each of them"
+}
+
+// Job is a skill with its settings, and its rows if it is for a batch.
+type Job struct {
+	durableclause.BatchSettings
+	Rows     *durableclause.Rows
+	Required factory.Requirements
+}
+
+// JobSource names the files that are to replace a job's own. An empty name replaces nothing.
+type JobSource struct {
+	Skill skillfile.Location
+	Args  []string
+	Rows  RowFlags
+}
+
+// LoadJob applies the command line to a job, which is empty for a new one.
+func LoadJob(f *factory.Factory, s settings.Settings, flags *JobFlags, source JobSource, j Job) (Job, error) {
+	earlier := j.Run
+	hasRows := j.Rows != nil || source.Rows.Input != ""
+	if hasRows {
+		// The flags for budgets are the whole batch's.
+		setLimits(&earlier.Budget, j.Budget)
+	}
+	draft, err := flags.Draft(earlier, source.Args)
+	if err != nil {
+		return j, err
+	}
+	program, err := loadWithoutWarnings(f, source.Skill, earlier)
+	if err != nil {
+		return j, exit.Usage(err)
+	}
+	if source.Rows.Input != "" {
+		rows, err := readRows(f, &source.Rows, durableclause.WantedColumns(program, flags.args))
+		if err != nil {
+			return j, err
+		}
+		j.Rows = &rows
+	}
+	if err := flags.checkFit(hasRows, draft.Options.Args != nil); err != nil {
+		return j, exit.Usage(err)
+	}
+	if source.Skill.Path != "" {
+		inputs, err := draft.EngineInputs()
+		if err != nil {
+			return j, err
+		}
+		program, err = checkSkill(f, source.Skill, sampleInputs(inputs, j.Rows))
+		if err != nil {
+			return j, err
+		}
+	}
+	input, notes, err := flags.Input(s, program, draft)
+	if err != nil {
+		return j, err
+	}
+	f.Note(notes...)
+	j.Required = factory.RequirementsOf(program, input)
+	if hasRows {
+		flags.applyToBatch(&j.BatchSettings, input)
+	} else {
+		j.Run = input
+	}
+	return j, nil
+}
+
+func setLimits(budget *durableclause.Budget, limits api.Tally) {
+	budget.Calls = limits.Calls
+	budget.Tokens = limits.Tokens
+	budget.Cost = limits.Cost
+}
+
+// loadWithoutWarnings loads a skill before its rows are known, so without its warnings. With no path it is the earlier one.
+func loadWithoutWarnings(f *factory.Factory, location skillfile.Location, earlier durableclause.Input) (*engine.Program, error) {
+	if location.Path == "" {
+		return engine.Load(earlier.Skill)
+	}
+	program, report := skillfile.Read(location, engine.Inputs{}, f.CheckOptions())
+	if program == nil {
+		return nil, skillfile.WithoutNotes(report.Problems)
+	}
+	return program, nil
+}
+
+// sampleInputs have every parameter that a run of the job may be given.
+func sampleInputs(inputs engine.Inputs, rows *durableclause.Rows) engine.Inputs {
+	if rows == nil {
+		return inputs
+	}
+	first := durableclause.Row{Cells: make([]json.RawMessage, len(rows.Columns))}
+	for i := range first.Cells {
+		first.Cells[i] = jsonterm.Quote("")
+		if len(rows.Rows) > 0 && rows.Rows[0].Cells[i] != nil {
+			first.Cells[i] = rows.Rows[0].Cells[i]
+		}
+	}
+	return durableclause.RowInputs(durableclause.BatchSettings{Run: durableclause.Input{Inputs: inputs}}, rows.Columns, first)
+}
+
+func (f *JobFlags) checkFit(hasRows, hasArgs bool) error {
+	for _, name := range batchOnlyFlags {
+		if !hasRows && f.Changed(name) {
+			return fmt.Errorf("--%s needs --input", name)
+		}
+	}
+	switch {
+	case hasRows && hasArgs:
+		return errors.New("with --input, agent_main's arguments are columns; name them with --arg")
+	case f.concurrency <= 0 || f.rowCalls <= 0:
+		return errors.New("--concurrency and --row-calls must be positive")
+	}
+	return nil
+}
+
+// applyToBatch takes the input of each row, whose budget is still that of the whole batch.
+func (f *JobFlags) applyToBatch(batch *durableclause.BatchSettings, input durableclause.Input) {
+	batch.Budget = api.Tally{Calls: input.Budget.Calls, Tokens: input.Budget.Tokens, Cost: input.Budget.Cost}
+	rowCalls := batch.Run.Budget.Calls
+	if f.Changed("row-calls") {
+		rowCalls = f.rowCalls
+	}
+	setLimits(&input.Budget, api.Tally{Calls: rowCalls})
+	batch.Run = input
+	if f.Changed("concurrency") {
+		batch.Concurrency = f.concurrency
+	}
+	if f.args != nil {
+		batch.Binding.Chosen = f.args
+	}
+}
+
+// DescribeSpendingLimit says the most that a batch can spend.
+func DescribeSpendingLimit(j Job) string {
+	rows := len(j.Rows.Rows)
+	atOnce := min(cmp.Or(j.Concurrency, api.DefaultConcurrency), len(j.Rows.Rows))
+	text := fmt.Sprintf("%s, %d at a time. ", format.Plural(rows, "row"), atOnce)
+	if j.Required.Model == "" {
+		return text + "The skill calls no model."
+	}
+	rowCalls := cmp.Or(j.Run.Budget.Calls, api.DefaultBudgetCalls)
+	if j.Budget == (api.Tally{}) {
+		return text + fmt.Sprintf("They can make at most %d model calls, %d each; --budget-calls, --budget-tokens or --budget-cost sets less.", rows*rowCalls, rowCalls)
+	}
+	text += fmt.Sprintf("They can make at most %s", format.Plural(min(cmp.Or(j.Budget.Calls, rows*rowCalls), rows*rowCalls), "model call"))
+	var amounts []string
+	if j.Budget.Tokens > 0 {
+		amounts = append(amounts, fmt.Sprint(j.Budget.Tokens, " tokens"))
+	}
+	if j.Budget.Cost > 0 {
+		amounts = append(amounts, fmt.Sprint("a cost of ", j.Budget.Cost))
+	}
+	if amounts != nil {
+		text += ", and start none beyond " + strings.Join(amounts, " or ")
+	}
+	return text + "."
+}

@@ -1,0 +1,183 @@
+package schedule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api/hosttool"
+	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/internal/cli/cmdline"
+	"github.com/durableclause/durableclause/internal/cli/exit"
+	"github.com/durableclause/durableclause/internal/cli/factory"
+	"github.com/durableclause/durableclause/internal/cli/runflags"
+	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/skillfile"
+	"github.com/durableclause/durableclause/internal/stack/settings"
+)
+
+// settingsFlags are those of create and update.
+type settingsFlags struct {
+	job       runflags.JobFlags
+	rows      runflags.RowFlags
+	timing    timingFlags
+	workspace string
+}
+
+func (o *settingsFlags) add(command *cobra.Command) {
+	o.job.Add(command)
+	o.rows.Add(command)
+	o.timing.add(command)
+	command.Flags().StringVar(&o.workspace, "workspace", "", "start each run with the files of `DIR`, and bring the changes back at its end")
+}
+
+type createOptions struct {
+	settingsFlags
+	paused bool
+}
+
+func newCreateCommand(f *factory.Factory) *cobra.Command {
+	var options createOptions
+	command := &cobra.Command{
+		Use:   "create NAME FILE [ARG...] (--cron EXPR | --every DURATION)",
+		Short: "Check a skill, and run it at set times",
+		Long: `Check a skill, and run it at set times: once, or with --input for each row. The skill and the rows are stored now.
+Each run also gets the parameters scheduled_time and previous_answer, which is empty the first time.`,
+		Example: `  dcctl schedule create briefing examples/briefing.dml "tidal power" --cron '0 7 * * MON-FRI'
+  dcctl schedule create weekly study.dml --input companies.csv --every 7d --notify https://example.com/hook`,
+		Args: cmdline.Takes(2, -1),
+		RunE: cmdline.WithSettings(f, func(ctx context.Context, s settings.Settings, args []string) error {
+			return runCreate(ctx, f, s, &options, args)
+		}),
+	}
+	options.add(command)
+	command.Flags().BoolVar(&options.paused, "paused", false, "do not fire until resumed")
+	return command
+}
+
+func runCreate(ctx context.Context, f *factory.Factory, s settings.Settings, options *createOptions, args []string) error {
+	empty := durableclause.ScheduleSettings{}
+	empty.Job.Run.Params = durableclause.ScheduleParams()
+	return setSchedule(ctx, f, s, &options.settingsFlags, args, empty, func(schedule *durableclause.Schedule, wanted durableclause.ScheduleSettings) error {
+		return schedule.Create(ctx, wanted, options.paused)
+	})
+}
+
+func newUpdateCommand(f *factory.Factory) *cobra.Command {
+	var options settingsFlags
+	command := &cobra.Command{
+		Use:               "update NAME [FILE [ARG...]]",
+		Short:             "Change a schedule's times, skill, rows or flags; what is not given stays",
+		Example:           "  dcctl schedule update briefing --cron '30 6 * * *'\n  dcctl schedule update briefing edited.dml",
+		Args:              cmdline.Takes(1, -1),
+		ValidArgsFunction: cmdline.CompleteSchedules,
+		RunE: cmdline.WithSettings(f, func(ctx context.Context, s settings.Settings, args []string) error {
+			return runUpdate(ctx, f, s, &options, args)
+		}),
+	}
+	options.add(command)
+	return command
+}
+
+func runUpdate(ctx context.Context, f *factory.Factory, s settings.Settings, options *settingsFlags, args []string) error {
+	var earlier durableclause.ScheduleSettings
+	if err := f.WithClient(ctx, func(client *durableclause.Client) (err error) {
+		earlier, err = client.Schedule(args[0]).Settings(ctx)
+		return err
+	}); err != nil {
+		return err
+	}
+	return setSchedule(ctx, f, s, options, args, earlier, func(schedule *durableclause.Schedule, wanted durableclause.ScheduleSettings) error {
+		return schedule.Update(ctx, wanted)
+	})
+}
+
+func setSchedule(ctx context.Context, f *factory.Factory, s settings.Settings, options *settingsFlags, args []string,
+	wanted durableclause.ScheduleSettings, save func(*durableclause.Schedule, durableclause.ScheduleSettings) error,
+) error {
+	name := args[0]
+	source := runflags.JobSource{Rows: options.rows}
+	if len(args) > 1 {
+		source.Skill = skillfile.Location{Path: args[1], Workspace: options.workspace}
+		source.Args = args[2:]
+	}
+	if len(args) > 1 && args[1] == "" || options.job.Changed("workspace") && options.workspace == "" {
+		return exit.Usage(errors.New("the name of the skill or the workspace is empty"))
+	}
+	j, err := runflags.LoadJob(f, s, &options.job, source, runflags.Job{BatchSettings: wanted.Job, Rows: wanted.Rows})
+	if err != nil {
+		return err
+	}
+	if err := options.timing.applyTo(&wanted.Timing); err != nil {
+		return exit.Usage(err)
+	}
+	wanted.Job = j.BatchSettings
+	wanted.Rows = j.Rows
+	notes, err := wanted.Check(name)
+	f.Note(notes...)
+	if err != nil {
+		return err
+	}
+	return f.StartWork(ctx, s, j.Required, func(client *durableclause.Client) (_ string, err error) {
+		schedule := client.Schedule(name)
+		if options.workspace != "" {
+			wanted.Job.Run.Workspace, notes, err = schedule.CaptureWorkspace(ctx, options.workspace)
+			if err != nil {
+				return "", err
+			}
+			f.Note(notes...)
+		}
+		return "", save(schedule, wanted)
+	}, func(client *durableclause.Client, _, _ string) error {
+		state, err := client.Schedule(name).State(ctx)
+		if err != nil {
+			return err
+		}
+		f.Screen.Line(terminal.Plain, describeSchedule(name, state))
+		adviseOnSchedule(f, s, j)
+		return nil
+	})
+}
+
+func adviseOnSchedule(f *factory.Factory, s settings.Settings, j runflags.Job) {
+	if j.Rows != nil {
+		f.Screen.Line(terminal.Plain, "Each time: "+runflags.DescribeSpendingLimit(j))
+	}
+	if waits := whatMayWait(s, j.Run); waits != nil {
+		f.Screen.Line(terminal.Bold, fmt.Sprintf("Warning: a run may wait for a person (%s), and by default no other starts meanwhile.\n"+
+			"--allow RULE spares approvals, --approval-timeout and --timeout bound the wait, and --notify URL tells you of it.", strings.Join(waits, "; ")))
+	}
+	if s.UsesLocalStack() {
+		f.Note("it fires only while the local stack is up. To keep it up, have systemd or launchd run 'dcctl up --foreground', as docs/jobs.md shows.")
+	}
+}
+
+// whatMayWait says what in a skill may need a person.
+func whatMayWait(s settings.Settings, input durableclause.Input) (waits []string) {
+	program, err := engine.Load(input.Skill)
+	if err != nil {
+		return nil
+	}
+	tools := program.HostTools()
+	if slices.Contains(tools, hosttool.AskUser) {
+		waits = append(waits, "it asks a question")
+	}
+	for _, name := range tools {
+		spec, builtIn := hosttool.Find(name)
+		if !builtIn {
+			spec.Name = name
+			spec.Capability = hosttool.External
+		}
+		call := hosttool.Invocation{Spec: spec}
+		isDenied := hosttool.Limits{Deny: input.Policy.Deny}.Forbid(call) != ""
+		if name != hosttool.AskUser && !isDenied && input.ApprovalTimeoutSeconds == 0 && s.Tools.NeedsApproval(call, input.Policy) {
+			waits = append(waits, name+" needs approval unless a rule allows the call")
+		}
+	}
+	return waits
+}
