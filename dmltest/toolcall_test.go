@@ -1,0 +1,75 @@
+package dmltest_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/dmltest"
+	"github.com/durableclause/durableclause/tool"
+)
+
+func TestNobodyIsAskedAboutACallThatCannotBeMade(t *testing.T) {
+	pay := tool.New("pay", "", func(context.Context, struct{ Cents int }) (int, error) { return 0, nil }, tool.Options{NeedsApproval: true})
+	result := dmltest.Source(t, `agent_main :- \+ exec(pay("five"), _), \+ exec(bash("ls"), _), answer(done).`, dmltest.World{
+		Options: durableclause.RunOptions{Deny: []string{"bash"}},
+		Tools:   []tool.Tool{pay},
+		Approve: func(call dmltest.ToolCall) bool {
+			t.Errorf("asked about %s", call.Command)
+			return true
+		},
+	})
+	equal(t, "the answer", result.Answer+result.Error, "done")
+	equal(t, "the calls", len(result.ToolCalls), 2)
+	for _, call := range result.ToolCalls {
+		equal(t, call.Name+" needed approval", call.NeedsApproval, false)
+		equal(t, "attempts at "+call.Name, call.Attempts, 0)
+	}
+}
+
+func TestEachAttemptIsApprovedWithNoWaitBetween(t *testing.T) {
+	pay := tool.New("pay", "", func(context.Context, struct{}) (int, error) {
+		return 0, errors.New("the bank is away")
+	}, tool.Options{NeedsApproval: true, Retry: tool.RetryPolicy{Attempts: 3}})
+	approvals := 0
+	result := dmltest.Source(t, `agent_main :-
+		get_time(Start), catch(exec(pay, _), error(tool_error(pay, Why), _), true), get_time(End),
+		Waited is round(End - Start), answer("{Why}, {Waited}").`, dmltest.World{
+		Tools: []tool.Tool{pay},
+		Approve: func(dmltest.ToolCall) bool {
+			approvals++
+			return true
+		},
+	})
+	equal(t, "the answer", result.Answer+result.Error, "the bank is away, 0")
+	equal(t, "the approvals", approvals, 3)
+	equal(t, "the attempts", result.ToolCalls[0].Attempts, 3)
+}
+
+func TestAFakedBuiltInToolIsRetriedAsTheRealOne(t *testing.T) {
+	away := errors.New("away")
+	result := dmltest.Source(t, `agent_main :-
+		\+ exec(url_fetch("https://example.com"), _),
+		catch(exec(bash("ls"), _), error(tool_error(bash, Why), _), true), answer(Why).`, dmltest.World{
+		Options: durableclause.RunOptions{Allow: []string{"bash"}},
+		Results: dmltest.Values{"url_fetch": away, "bash": away},
+	})
+	equal(t, "the answer", result.Answer+result.Error, "away")
+	equal(t, "attempts at the page", result.ToolCalls[0].Attempts, 4)
+	equal(t, "attempts at the command", result.ToolCalls[1].Attempts, 10)
+}
+
+func TestAToolWritesFilesByTheRunsClock(t *testing.T) {
+	result := dmltest.Source(t, `agent_main :-
+		exec(write_file("a", "text"), _), time_file("a", Written), get_time(Now), Age is round(Now - Written), answer(Age).`, dmltest.World{})
+	equal(t, "the file's age", result.Answer+result.Error, "0")
+}
+
+func TestASpentBudgetNamesTheGoal(t *testing.T) {
+	result := dmltest.Source(t, `agent_main :- task("One."), task("Two.").`, dmltest.World{
+		Options: durableclause.RunOptions{Budget: durableclause.Budget{Calls: 1}},
+		Model:   dmltest.Script(dmltest.Finish(nil)),
+	})
+	equal(t, "the error", result.Error, "the budget of 1 model calls is spent; --budget-calls raises it\n  at skill.dml:1")
+}
