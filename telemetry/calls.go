@@ -80,9 +80,12 @@ func (t *Telemetry) describeRequest(call model.Attempt) []attribute.KeyValue {
 
 func (t *Telemetry) describeReply(reply *effect.Reply) []attribute.KeyValue {
 	attributes := []attribute.KeyValue{
-		semconv.GenAIResponseModel(reply.Model), semconv.GenAIResponseFinishReasons(finishReason(reply)),
-		semconv.GenAIUsageInputTokensKey.Int64(reply.Usage.InputTokens), semconv.GenAIUsageOutputTokensKey.Int64(reply.Usage.OutputTokens),
-		semconv.GenAIUsageCacheReadInputTokensKey.Int64(reply.Usage.CacheReadTokens), semconv.GenAIUsageReasoningOutputTokensKey.Int64(reply.Usage.ReasoningTokens),
+		semconv.GenAIResponseModel(reply.Model),
+		semconv.GenAIResponseFinishReasons(finishReason(reply)),
+		semconv.GenAIUsageInputTokensKey.Int64(reply.Usage.InputTokens),
+		semconv.GenAIUsageOutputTokensKey.Int64(reply.Usage.OutputTokens),
+		semconv.GenAIUsageCacheReadInputTokensKey.Int64(reply.Usage.CacheReadTokens),
+		semconv.GenAIUsageReasoningOutputTokensKey.Int64(reply.Usage.ReasoningTokens),
 	}
 	if t.withContent {
 		attributes = append(attributes, semconv.GenAIOutputMessagesKey.String(outputMessages(reply)))

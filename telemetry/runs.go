@@ -71,7 +71,11 @@ func (t *Telemetry) describe(run run.Observed, span api.Span) (name string, attr
 		}
 	case span.Kind == api.TaskSpan:
 		agent := span.Name + " at " + span.Place
-		return "invoke_agent " + agent, []attribute.KeyValue{semconv.GenAIOperationNameInvokeAgent, semconv.GenAIAgentName(agent), semconv.GenAIConversationID(run.ID)}
+		return "invoke_agent " + agent, []attribute.KeyValue{
+			semconv.GenAIOperationNameInvokeAgent,
+			semconv.GenAIAgentName(agent),
+			semconv.GenAIConversationID(run.ID),
+		}
 	case span.Kind == api.RequestSpan:
 		return "wait " + span.Name, []attribute.KeyValue{requestKey.String(span.Key), t.content(questionKey, span.Input), t.content(replyKey, span.Output)}
 	case span.Kind == api.SkillToolSpan:

@@ -42,7 +42,10 @@ func (w *Worker) measureQueue(ctx context.Context, role Role) (queue telemetry.Q
 	}
 	for _, kind := range kinds {
 		described, err := w.client.Temporal().WorkflowService().DescribeTaskQueue(ctx, &workflowservice.DescribeTaskQueueRequest{
-			Namespace: connection.Temporal.Namespace, TaskQueue: &taskqueue.TaskQueue{Name: role.Queue(connection.TaskQueue)}, TaskQueueType: kind, ReportStats: true,
+			Namespace:     connection.Temporal.Namespace,
+			TaskQueue:     &taskqueue.TaskQueue{Name: role.Queue(connection.TaskQueue)},
+			TaskQueueType: kind,
+			ReportStats:   true,
 		})
 		if err != nil {
 			return queue, err

@@ -17,9 +17,9 @@ func (w *Worker) Plugin() worker.Plugin { return &plugin{ours: w} }
 type plugin struct {
 	worker.PluginBase
 	ours *Worker
-	// unfit waits for the start, since Temporal makes a panic of an error in configuring.
-	unfit   error
-	isAdded bool
+	// configErr waits for the start, since Temporal makes a panic of an error in configuring.
+	configErr error
+	isAdded   bool
 }
 
 func (*plugin) Name() string { return "durableclause" }
@@ -29,15 +29,15 @@ func (p *plugin) ConfigureWorker(_ context.Context, host worker.PluginConfigureW
 	queue := p.ours.client.Options().TaskQueue
 	switch {
 	case p.ours.polling != nil:
-		p.unfit = errors.New("the plugin must be that of a worker from New, and this one polls by itself")
+		p.configErr = errors.New("the plugin must be that of a worker from New, and this one polls by itself")
 	case !p.ours.has(api.WorkflowsRole):
-		p.unfit = errors.New("the plugin's worker must have the role workflows")
+		p.configErr = errors.New("the plugin's worker must have the role workflows")
 	case host.TaskQueue != queue:
-		p.unfit = fmt.Errorf("the Temporal worker takes task queue %s, and the client's TaskQueue is %s; they must be the same", host.TaskQueue, queue)
+		p.configErr = fmt.Errorf("the Temporal worker takes task queue %s, and the client's TaskQueue is %s; they must be the same", host.TaskQueue, queue)
 	case theirs.WorkflowPanicPolicy == worker.FailWorkflow:
-		p.unfit = errors.New("the Temporal worker's WorkflowPanicPolicy must be BlockWorkflow, since a run that is short of memory fails its task to be replayed")
+		p.configErr = errors.New("the Temporal worker's WorkflowPanicPolicy must be BlockWorkflow, since a run that is short of memory fails its task to be replayed")
 	case theirs.DisableWorkflowWorker || theirs.LocalActivityWorkerOnly:
-		p.unfit = errors.New("the Temporal worker must take both workflows and activities")
+		p.configErr = errors.New("the Temporal worker must take both workflows and activities")
 	}
 	ours := p.ours.temporalOptions()
 	theirs.DisablePayloadErrorLimit = ours.DisablePayloadErrorLimit
@@ -46,7 +46,7 @@ func (p *plugin) ConfigureWorker(_ context.Context, host worker.PluginConfigureW
 }
 
 func (p *plugin) StartWorker(ctx context.Context, host worker.PluginStartWorkerOptions, next func(context.Context, worker.PluginStartWorkerOptions) error) error {
-	err := p.unfit
+	err := p.configErr
 	if err == nil {
 		err = p.register(host.WorkerRegistry)
 	}

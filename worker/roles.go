@@ -34,7 +34,9 @@ func (w *Worker) has(role Role) bool { return slices.Contains(w.options.Roles, r
 func passOn(ctx context.Context) error {
 	return temporal.NewApplicationErrorWithOptions("this worker lacks the role, so the call goes to one that has it", api.WrongRoleType,
 		temporal.ApplicationErrorOptions{
-			NonRetryable: true, Category: temporal.ApplicationErrorCategoryBenign, Details: []any{activity.GetInfo(ctx).Attempt - 1},
+			NonRetryable: true,
+			Category:     temporal.ApplicationErrorCategoryBenign,
+			Details:      []any{activity.GetInfo(ctx).Attempt - 1},
 		})
 }
 

@@ -69,7 +69,8 @@ type ToolPolicy struct {
 // cannot loosen Options.Tools, and ends with the process. A rule that can match no tool is an error.
 func (w *Worker) SetToolPolicy(policy ToolPolicy) error {
 	return w.tools.Toolbox.SetPolicy(&hosttool.Ceiling{
-		AlwaysAsk: slices.Clone(policy.AlwaysAsk), Limits: hosttool.Limits{Only: slices.Clone(policy.Only), Deny: slices.Clone(policy.Deny)},
+		AlwaysAsk: slices.Clone(policy.AlwaysAsk),
+		Limits:    hosttool.Limits{Only: slices.Clone(policy.Only), Deny: slices.Clone(policy.Deny)},
 	})
 }
 

@@ -22,7 +22,7 @@ func (s *weighedStore) Put(_ context.Context, data []byte) (string, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.blobs[blob.Hash(data)] = data
-	s.bytes = s.bytes + len(data)
+	s.bytes += len(data)
 	return blob.Hash(data), nil
 }
 

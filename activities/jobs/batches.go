@@ -40,7 +40,13 @@ func (b Batches) PrepareRows(ctx context.Context, in api.PrepareRowsInput) ([]ap
 	starts := make([]api.RowStart, len(in.Attempts))
 	for i, next := range in.Attempts {
 		input, err := b.prepareRow(ctx, in.BatchSettings, rows, next)
-		starts[i] = api.RowStart{Args: input.Args, Params: input.Params, Seed: input.Seed, Workspace: input.Workspace, Checkpoint: input.Checkpoint}
+		starts[i] = api.RowStart{
+			Args:       input.Args,
+			Params:     input.Params,
+			Seed:       input.Seed,
+			Workspace:  input.Workspace,
+			Checkpoint: input.Checkpoint,
+		}
 		// An error that may pass holds the batch up, and one that will not fails only its row.
 		if errors.Is(err, blob.ErrLost) || errors.Is(err, durableclause.ErrRefused) || errors.Is(err, errCannotContinue) {
 			starts[i].Error = "the row cannot start: " + err.Error()

@@ -15,7 +15,12 @@ import (
 )
 
 func (a *Activities) sendToQueue(ctx context.Context, in api.ModelTurnInput, redirect *limits.Redirect) api.ModelOutcome {
-	a.Events.Report(ctx, in.Step, event.Event{Type: event.Queued, Model: in.Model.Name, Content: redirect.Reason, DelayMs: redirect.Pause.Milliseconds()})
+	a.Events.Report(ctx, in.Step, event.Event{
+		Type:    event.Queued,
+		Model:   in.Model.Name,
+		Content: redirect.Reason,
+		DelayMs: redirect.Pause.Milliseconds(),
+	})
 	return api.ModelOutcome{Queued: &api.Queued{Queue: redirect.Queue, Attempts: attempt.Number(ctx, in.Step) - 1}}
 }
 

@@ -42,8 +42,13 @@ type Call struct {
 
 func newCall(ctx context.Context, table *Table, attempt Attempt, key Key, earlier *Call) *Call {
 	c := &Call{
-		table: table, attempt: attempt, key: key, cancelled: ctx.Done(),
-		changed: make(chan struct{}, 1), stored: make(chan struct{}), ended: make(chan struct{}),
+		table:     table,
+		attempt:   attempt,
+		key:       key,
+		cancelled: ctx.Done(),
+		changed:   make(chan struct{}, 1),
+		stored:    make(chan struct{}),
+		ended:     make(chan struct{}),
 	}
 	go func() {
 		defer close(c.stored)

@@ -46,7 +46,8 @@ func (qs *Queues) syncGate(q *queue) error {
 	ctx, cancel := context.WithTimeout(qs.life, gateTimeout)
 	defer cancel()
 	_, err = qs.options.Client.SignalWithStartWorkflow(ctx, q.name, api.PauseSignal, pause.UTC(), client.StartWorkflowOptions{
-		TaskQueue: qs.options.TaskQueue, Priority: temporal.Priority{PriorityKey: 1},
+		TaskQueue: qs.options.TaskQueue,
+		Priority:  temporal.Priority{PriorityKey: 1},
 	}, api.GateName, q.model, q.limit.CallsAtOnce > 0)
 	q.change(func(time.Time) {
 		q.open = q.open || err == nil
@@ -55,7 +56,8 @@ func (qs *Queues) syncGate(q *queue) error {
 	if err == nil && closed != nil {
 		// Each gate clears away the one before, which another worker may have done, or this one may not be allowed to.
 		_, _ = qs.options.Client.WorkflowService().DeleteWorkflowExecution(ctx, &workflowservice.DeleteWorkflowExecutionRequest{
-			Namespace: qs.options.Namespace, WorkflowExecution: closed,
+			Namespace:         qs.options.Namespace,
+			WorkflowExecution: closed,
 		})
 	}
 	return err

@@ -61,8 +61,11 @@ func (qs *Queues) startServer(calls context.Context, d *dispatcher, options work
 		return nil, err
 	}
 	options.Tuner, err = worker.NewCompositeTuner(worker.CompositeTunerOptions{
-		ActivitySlotSupplier: d,
-		WorkflowSlotSupplier: unused, LocalActivitySlotSupplier: unused, NexusSlotSupplier: unused, SessionActivitySlotSupplier: unused,
+		ActivitySlotSupplier:        d,
+		WorkflowSlotSupplier:        unused,
+		LocalActivitySlotSupplier:   unused,
+		NexusSlotSupplier:           unused,
+		SessionActivitySlotSupplier: unused,
 	})
 	if err != nil {
 		return nil, err
