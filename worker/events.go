@@ -3,24 +3,24 @@ package worker
 import (
 	"context"
 
-	"github.com/durableclause/durableclause/activities/events"
+	"github.com/durableclause/durableclause/activities/attempt"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/live"
 )
 
-// connectEvents returns a sender that publishes to NATS, if the client has that.
+// connectEvents returns Events that go to NATS, if the client has that.
 // Nothing that is wrong with NATS keeps the worker from running skills.
-func (w *Worker) connectEvents(ctx context.Context) events.Sender {
+func (w *Worker) connectEvents(ctx context.Context) attempt.Events {
 	connection := w.client.Options()
 	if connection.NATSURL == "" {
-		return events.Sender{}
+		return attempt.Events{}
 	}
 	bus, err := live.Dial(live.Options{URL: connection.NATSURL, Access: connection.NATS, Keys: connection.EncryptionKeys, OnError: func(err error) {
 		w.options.Log.Warn("NATS cannot be used; runs go on, and their events follow when it can", "error", err)
 	}})
 	if err != nil {
 		w.options.Log.Error("the settings for NATS are wrong; runs go on, with no live events", "error", err)
-		return events.Sender{}
+		return attempt.Events{}
 	}
 	w.bus = bus
 	if _, err := w.bus.EnsureStream(ctx); err != nil && w.bus.Connected() {
@@ -29,5 +29,5 @@ func (w *Worker) connectEvents(ctx context.Context) events.Sender {
 	w.publisher = live.NewPublisher(w.bus, func(ctx context.Context, run string, after int64) ([]event.Event, error) {
 		return w.client.Run(run).Story(ctx, after)
 	}, w.options.Log)
-	return events.Sender{Publisher: w.publisher}
+	return attempt.Events{Publisher: w.publisher}
 }

@@ -27,8 +27,7 @@ func (w *Worker) register(r registry) {
 	for _, name := range ordered.Keys(workflows) {
 		r.RegisterWorkflowWithOptions(workflows[name], workflow.RegisterOptions{Name: name})
 	}
-	registerActivities(r, w.runActivities())
-	registerActivities(r, w.jobActivities())
+	registerActivities(r, w.commonActivities())
 	for _, role := range api.Roles {
 		functions := w.activitiesOf(role)
 		if !w.has(role) {
@@ -85,22 +84,8 @@ func (w *Worker) activitiesOf(role Role) map[string]any {
 	return nil
 }
 
-// runActivities returns those of a run that need no role.
-func (w *Worker) runActivities() map[string]any {
-	return map[string]any{
-		api.AdvanceName:       w.journal.Advance,
-		api.SealJournalName:   w.journal.SealJournal,
-		api.PublishName:       w.events.Publish,
-		api.StoreMessagesName: w.model.StoreMessages,
-		api.BilledUsageName:   w.model.BilledUsage,
-		api.UseFileName:       w.files.UseFile,
-		api.MergeFilesName:    w.files.MergeFiles,
-		api.PlaceScriptsName:  w.files.PlaceScripts,
-		api.ReturnFilesName:   w.files.ReturnFiles,
-	}
-}
-
-func (w *Worker) jobActivities() map[string]any {
+// commonActivities returns those that need no role.
+func (w *Worker) commonActivities() map[string]any {
 	batches := jobs.Batches{Client: w.client}
 	schedules := jobs.Schedules{Client: w.client}
 	webhooks := jobs.Webhooks{Home: w.client.Options().Home, Guard: web.Fetcher{AllowPrivate: w.options.Tools.AllowPrivate}}
@@ -108,6 +93,15 @@ func (w *Worker) jobActivities() map[string]any {
 		webhooks.Guard.AllowPrivate = []string{"*"}
 	}
 	return map[string]any{
+		api.AdvanceName:         w.journal.Advance,
+		api.SealJournalName:     w.journal.SealJournal,
+		api.PublishName:         w.events.Publish,
+		api.StoreMessagesName:   w.model.StoreMessages,
+		api.BilledUsageName:     w.model.BilledUsage,
+		api.UseFileName:         w.files.UseFile,
+		api.MergeFilesName:      w.files.MergeFiles,
+		api.PlaceScriptsName:    w.files.PlaceScripts,
+		api.ReturnFilesName:     w.files.ReturnFiles,
 		api.PrepareRowsName:     batches.PrepareRows,
 		api.FindEndedRowsName:   batches.FindEndedRows,
 		api.StoreResultsName:    batches.StoreResults,

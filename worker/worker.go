@@ -16,7 +16,6 @@ import (
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/activities"
 	"github.com/durableclause/durableclause/activities/attempt"
-	"github.com/durableclause/durableclause/activities/events"
 	"github.com/durableclause/durableclause/activities/files"
 	"github.com/durableclause/durableclause/activities/jobs"
 	"github.com/durableclause/durableclause/activities/model"
@@ -24,6 +23,7 @@ import (
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/activities/tools"
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/calls"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/replay"
@@ -84,7 +84,7 @@ type Worker struct {
 	options Options
 
 	attempts *attempt.Tracker
-	events   events.Sender
+	events   attempt.Events
 	journal  activities.Journal
 	model    model.Activities
 	tools    tools.Activities
@@ -226,3 +226,28 @@ func (w *Worker) addRunActivities(cachedRuns int) {
 	}
 	w.files = files.Activities{Vault: vault, WriteBacks: jobs.WriteBacks(w.client), Attempts: w.attempts, Events: w.events}
 }
+
+type observer interface {
+	model.Observer
+	tools.Observer
+}
+
+func (w *Worker) observer() observer {
+	if w.options.Telemetry == nil {
+		return noObserver{}
+	}
+	return w.options.Telemetry
+}
+
+// noObserver is that of a worker without telemetry.
+type noObserver struct{}
+
+func (noObserver) ModelCall(ctx context.Context, _ model.Attempt) (context.Context, func(*effect.Reply, error)) {
+	return ctx, func(*effect.Reply, error) {}
+}
+
+func (noObserver) ToolCall(ctx context.Context, _ attempt.Info, _ string) (context.Context, func(error)) {
+	return ctx, func(error) {}
+}
+
+func (noObserver) Retrying(effect.Kind, string) {}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding"
@@ -154,3 +155,34 @@ func inspect(ctx context.Context, tree workspace.Tree, name string, op effect.Fi
 		return json.Marshal(effect.FileInfo{IsFolder: info.IsDir, Size: info.Size, Modified: float64(max(info.ModTime.UnixMilli(), 0)) / 1000})
 	}
 }
+
+// InWorkspace returns a path from the workspace's root, which it must not leave.
+func InWorkspace(name string) (string, error) {
+	absolute := path.Clean(name)
+	if !path.IsAbs(name) {
+		absolute = path.Join(effect.Workspace, name)
+	}
+	if rest, inside := strings.CutPrefix(absolute+"/", effect.Workspace+"/"); inside {
+		return path.Clean(rest), nil
+	}
+	return "", fmt.Errorf("%s %w", name, workspace.ErrOutside)
+}
+
+// ReadAtMost reads a file, or refuses one that is larger than the limit.
+func ReadAtMost(ctx context.Context, tree workspace.Tree, name string, limit int64) ([]byte, error) {
+	if info, err := tree.Stat(ctx, name); err == nil && !info.IsDir && info.Size > limit {
+		return nil, tooLargeToRead{name: name, limit: limit}
+	}
+	return tree.ReadFile(ctx, name)
+}
+
+type tooLargeToRead struct {
+	name  string
+	limit int64
+}
+
+func (e tooLargeToRead) Error() string {
+	return fmt.Sprintf("%s is larger than the %d MiB that can be read this way; use a command", e.name, e.limit>>20)
+}
+
+func (tooLargeToRead) Unwrap() error { return workspace.ErrTooLarge }

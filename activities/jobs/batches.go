@@ -1,3 +1,4 @@
+// Package jobs has the activities of batches, schedules and webhooks. They reach runs through the Go client.
 package jobs
 
 import (
@@ -11,6 +12,7 @@ import (
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/writeback"
 )
 
 // Batches has the activities of the workflow Batch.
@@ -108,4 +110,33 @@ func (b Batches) FindEndedRows(ctx context.Context, attempts []api.RowAttempt) (
 		}
 	}
 	return ended, nil
+}
+
+// WriteBacks returns the records of the folders that were submitted from the client's home.
+func WriteBacks(client *durableclause.Client) writeback.Records {
+	if client.Options().Home == "" {
+		return ""
+	}
+	return writeback.RecordsIn(client.Options().Home)
+}
+
+// shareWorkspace gives one owner's workspace to another, with the record of the folder that it is written back to.
+func shareWorkspace(ctx context.Context, client *durableclause.Client, files api.Workspace, from, to string) (_ api.Workspace, err error) {
+	if files.Root != "" {
+		err = client.Blobs().Share(ctx, from, to)
+	}
+	if err == nil {
+		files.Ticket, err = WriteBacks(client).HandOn(from, files.Ticket, to)
+	}
+	return files, err
+}
+
+// recaptureWorkspace is shareWorkspace, but with the files that the folder has now, if it is on this machine.
+func recaptureWorkspace(ctx context.Context, client *durableclause.Client, files api.Workspace, from, to string) (_ api.Workspace, err error) {
+	record, known := WriteBacks(client).Find(from, files.Ticket)
+	if !known {
+		return shareWorkspace(ctx, client, files, from, to)
+	}
+	files, _, err = client.RecaptureWorkspace(ctx, to, record)
+	return files, err
 }

@@ -3,13 +3,19 @@ package model
 
 import (
 	"context"
+	"fmt"
+	"time"
+
+	"go.temporal.io/sdk/activity"
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/worker"
 
 	"github.com/durableclause/durableclause/activities/attempt"
-	"github.com/durableclause/durableclause/activities/events"
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/calls"
 )
 
@@ -19,7 +25,7 @@ type Activities struct {
 	Queues        *limits.Queues
 	Conversations *Conversations
 	Attempts      *attempt.Tracker
-	Events        events.Sender
+	Events        attempt.Events
 	Observer      Observer
 }
 
@@ -43,4 +49,43 @@ func (a *Activities) BilledUsage(ctx context.Context, id api.CallID) (effect.Usa
 		return outcome.Failed.Usage, nil
 	}
 	return outcome.Reply.Usage, nil
+}
+
+// Observer hears of each attempt at a model call, for traces and metrics.
+type Observer interface {
+	// ModelCall returns the context for the attempt, and what to call when it has ended.
+	ModelCall(context.Context, Attempt) (_ context.Context, end func(*effect.Reply, error))
+	// Retrying says that an attempt has failed, and that there will be another.
+	Retrying(kind effect.Kind, errorType string)
+}
+
+// Attempt is one at a model's turn.
+type Attempt struct {
+	attempt.Info
+	Model   provider.Model
+	Request provider.Request
+	// QueuedSince is when it started to wait in the model's queue, if it had to.
+	QueuedSince time.Time
+}
+
+func (a *Activities) sendToQueue(ctx context.Context, in api.ModelTurnInput, redirect *limits.Redirect) api.ModelOutcome {
+	a.Events.Report(ctx, in.Step, event.Event{
+		Type:    event.Queued,
+		Model:   in.Model.Name,
+		Content: redirect.Reason,
+		DelayMs: redirect.Pause.Milliseconds(),
+	})
+	return api.ModelOutcome{Queued: &api.Queued{Queue: redirect.Queue, Attempts: attempt.Number(ctx, in.Step) - 1}}
+}
+
+// ServeLine makes this worker the one that runs the turns in a model's queue, until that is idle.
+func (a *Activities) ServeLine(ctx context.Context, model string) error {
+	if _, err := a.Provider.Reach().Find(model); err != nil {
+		return temporal.NewApplicationErrorWithOptions(fmt.Sprint("the line waits for another worker: ", err), api.NoKeyType,
+			temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
+	}
+	options := worker.Options{DisablePayloadErrorLimit: true}
+	return a.Queues.Serve(ctx, model, options, func(registry worker.ActivityRegistry) {
+		registry.RegisterActivityWithOptions(a.ModelTurn, activity.RegisterOptions{Name: api.ModelTurnName})
+	})
 }

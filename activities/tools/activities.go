@@ -9,7 +9,6 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause/activities/attempt"
-	"github.com/durableclause/durableclause/activities/events"
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
@@ -24,7 +23,7 @@ type Activities struct {
 	// WorkDir holds the working copies of runs' files. Losing it loses nothing.
 	WorkDir  string
 	Attempts *attempt.Tracker
-	Events   events.Sender
+	Events   attempt.Events
 	Observer Observer
 }
 

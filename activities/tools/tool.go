@@ -10,9 +10,15 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"reflect"
+	"slices"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
+	"github.com/durableclause/durableclause/engine/check"
+	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/tool"
 )
 
 // Tool is a tool of any kind, with its implementation.
@@ -60,3 +66,68 @@ func encode(result any) (json.RawMessage, error) {
 	}
 	return json.Marshal(result)
 }
+
+// Function returns the Go tool of a name, if the worker has it itself.
+func (t *Toolbox) Function(name string) (tool.Tool, bool) {
+	at := slices.IndexFunc(t.functions, func(function tool.Tool) bool { return function.Name() == name })
+	if at < 0 {
+		return tool.Tool{}, false
+	}
+	return t.functions[at], true
+}
+
+func (t *Toolbox) goToolNames() []string {
+	names := slices.Clone(t.settings.Served)
+	for _, function := range t.functions {
+		names = append(names, function.Name())
+	}
+	return names
+}
+
+// DescribeFunctions describes the worker's own Go tools.
+func (t *Toolbox) DescribeFunctions() (descriptions []api.ToolDescription) {
+	for _, function := range t.functions {
+		description := t.describe(function.Spec())
+		description.Schema = function.Schema()
+		descriptions = append(descriptions, description)
+	}
+	return descriptions
+}
+
+func (t *Toolbox) isServedElsewhere(name string) bool {
+	_, isOwn := t.Function(name)
+	return !isOwn && slices.Contains(t.settings.Served, name)
+}
+
+func servedSpec(name string) hosttool.Spec {
+	return hosttool.Spec{HostTool: check.HostTool{Name: name, Capability: hosttool.Function}}
+}
+
+// FromFunction returns a tool that a Go function implements. The spec is the function's own, or that of a tool which it fakes.
+func FromFunction(spec hosttool.Spec, function tool.Tool) Tool {
+	run := func(ctx context.Context, call *Call) (json.RawMessage, error) {
+		return call.runFunction(ctx, function, call.invocation.ArgsJSON())
+	}
+	return Tool{Spec: spec, run: run, accepts: function.Accepts, mostAttempts: function.MostAttempts()}
+}
+
+// FromFunctionWithoutArgs is FromFunction for a fake that takes no arguments, whatever the call has.
+func FromFunctionWithoutArgs(spec hosttool.Spec, function tool.Tool) Tool {
+	run := func(ctx context.Context, call *Call) (json.RawMessage, error) {
+		return call.runFunction(ctx, function, json.RawMessage("{}"))
+	}
+	return Tool{Spec: spec, run: run, mostAttempts: function.MostAttempts()}
+}
+
+func (c *Call) runFunction(ctx context.Context, function tool.Tool, args json.RawMessage) (json.RawMessage, error) {
+	c.Report(event.Event{Type: event.ToolCall, ToolName: c.invocation.Name, ToolState: event.ToolRunning})
+	call := tool.Call{Run: c.Run, Attempt: c.Input.EarlierAttempts + c.Try, IdempotencyKey: c.Input.IdempotencyKey}
+	value, failure := function.Attempt(ctx, call, args)
+	if failure != nil {
+		return nil, &tool.Error{Err: withoutCauses(failure), Effect: failure.Effect, Delay: failure.Delay}
+	}
+	return value, nil
+}
+
+// withoutCauses keeps only the text of a Go tool's error. A blob that the function cannot find, say, is not one that this run has lost.
+func withoutCauses(err error) error { return errors.New(err.Error()) }

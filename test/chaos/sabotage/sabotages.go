@@ -15,7 +15,7 @@ type sabotage struct {
 var sabotages = []sabotage{
 	{
 		name: "no-retry", breaks: verdict.Answers,
-		file: "activities/model/failure.go", old: "if failure.Transient() {", new: "if false {",
+		file: "activities/model/turn.go", old: "if failure.Transient() {", new: "if false {",
 		suite: []string{"-runs=6", "-skill=backtrack", "-faults=1", "-longest=3s", "-fault=model 500"},
 	},
 	{

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"path"
 
@@ -13,9 +14,50 @@ import (
 	"github.com/durableclause/durableclause/engine/loader"
 	"github.com/durableclause/durableclause/internal/authoring"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
+	"github.com/durableclause/durableclause/tool"
 )
 
-func init() { implement(hosttool.ValidateDML, validateDML) }
+func init() {
+	implement(hosttool.WorkspaceList, listFolder)
+	implement(hosttool.WriteFile, writeFile)
+	implement(hosttool.ValidateDML, validateDML)
+}
+
+type listArgs struct {
+	Path string `json:"path"`
+}
+
+type listResult struct {
+	Path    string   `json:"path"`
+	Entries []string `json:"entries"`
+}
+
+func listFolder(ctx context.Context, call *Call, args listArgs) (listResult, error) {
+	name, err := files.InWorkspace(args.Path)
+	if err != nil {
+		return listResult{}, fileError(err)
+	}
+	entries, err := call.files.List(ctx, name)
+	return listResult{Path: name, Entries: append([]string{}, entries...)}, fileError(err)
+}
+
+type writeFileArgs struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+type writeFileResult struct {
+	Success bool   `json:"success"`
+	Path    string `json:"path"`
+	Bytes   int    `json:"bytes"`
+}
+
+func writeFile(ctx context.Context, call *Call, args writeFileArgs) (writeFileResult, error) {
+	if err := call.save(ctx, args.Path, []byte(args.Content)); err != nil {
+		return writeFileResult{}, err
+	}
+	return writeFileResult{Success: true, Path: args.Path, Bytes: len(args.Content)}, nil
+}
 
 type validateArgs struct {
 	File string `json:"dml_file"`
@@ -68,4 +110,24 @@ func validateSkill(ctx context.Context, call *Call, name string) (json.RawMessag
 		}
 	}
 	return json.Marshal(result)
+}
+
+// fileError marks the errors of a workspace that no retry mends.
+func fileError(err error) error {
+	switch {
+	case errors.Is(err, workspace.ErrTooLarge):
+		return tool.Throw(err)
+	case workspace.IsRefusal(err):
+		return tool.Fail(err)
+	}
+	return err
+}
+
+// save writes a file of the workspace, and makes the folders above it.
+func (c *Call) save(ctx context.Context, path string, data []byte) error {
+	name, err := files.InWorkspace(path)
+	if err == nil {
+		c.files, err = c.files.WriteWithFolders(ctx, name, data, c.Now())
+	}
+	return fileError(err)
 }
