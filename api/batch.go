@@ -84,7 +84,7 @@ type Action string
 
 // The actions.
 const (
-	// PauseAction startsstarts no more rows, and lets those that run go on.
+	// PauseAction starts no more rows, and lets those that run go on.
 	PauseAction  Action = "pause"
 	ResumeAction Action = "resume"
 	// RetryAction runs the failed rows again, and resumes.

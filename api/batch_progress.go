@@ -53,9 +53,9 @@ type RowAttempt struct {
 	Counted Tally `json:"u,omitzero"`
 	// Ceiling is that of the run's Grant.
 	Ceiling Tally `json:"l,omitzero"`
-	// Granted is the run's share of the batch's.
+	// Granted is the run's part of BatchProgress.Granted.
 	Granted int `json:"g,omitempty"`
-	// Cause is the checksum of a failed run's.
+	// Cause is the checksum of a failed run's RowResult.Cause.
 	Cause      uint32 `json:"c,omitempty"`
 	Cancelling bool   `json:"x,omitempty"`
 }

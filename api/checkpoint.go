@@ -29,7 +29,7 @@ type Checkpoint struct {
 	Origin string `json:"origin,omitempty"`
 	// Reusable is the hash of the results of the tool calls that a retry has gone back over.
 	Reusable string `json:"reusable,omitempty"`
-	// ReusedSettings has the settings of those steps, if they were not this run's.
+	// ReusedSettings has the settings of the steps taken from Origin, if they were not this run's.
 	ReusedSettings []engine.StepSettings `json:"earlier,omitempty"`
 	// Lineage is in every idempotency key. A retry has its origin's, and any other run its own.
 	Lineage string `json:"lineage,omitempty"`

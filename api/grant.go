@@ -7,7 +7,7 @@ import (
 // GrantSignal takes a GrantAnswer, from a batch to a row.
 const GrantSignal = "grant"
 
-// Grant is what a row may spend of its batch's budget. The row calls models without a word to the batch for as long as its
+// Grant is what a row may spend of its batch's budget. The row calls models without asking the batch for as long as its
 // grant lasts, and then asks for another. So an ample budget costs no signal, and a tight one costs a request for each call.
 //
 // A row has one request open at most, and the batch answers it at once: two workflows that signal each other at the

@@ -14,8 +14,6 @@ const (
 	NoticePrefix = "notify:"
 	// NotifyFor is how long a delivery is tried.
 	NotifyFor = 24 * time.Hour
-
-	longestNoticedAnswer = 64 << 10
 )
 
 // Webhook is one delivery.

@@ -115,20 +115,23 @@ func (in Input) Check() error {
 // SearchAttributes returns those that a run starts with.
 func (in Input) SearchAttributes() []temporal.SearchAttributeUpdate {
 	const longestKeyword = 200
-	labels := []temporal.SearchAttributeUpdate{SkillAttribute.ValueSet(clip.Text(in.Skill.Name, longestKeyword)), StatusAttribute.ValueSet(string(event.Running))}
+	attributes := []temporal.SearchAttributeUpdate{
+		SkillAttribute.ValueSet(clip.Text(in.Skill.Name, longestKeyword)),
+		StatusAttribute.ValueSet(string(event.Running)),
+	}
 	if in.Model.Name != "" {
-		labels = append(labels, ModelAttribute.ValueSet(clip.Text(in.Model.Name, longestKeyword)))
+		attributes = append(attributes, ModelAttribute.ValueSet(clip.Text(in.Model.Name, longestKeyword)))
 	}
 	if in.Job.Batch != "" {
-		labels = append(labels, BatchAttribute.ValueSet(in.Job.Batch))
+		attributes = append(attributes, BatchAttribute.ValueSet(in.Job.Batch))
 	}
 	if in.Job.Schedule != "" {
-		labels = append(labels, ScheduleAttribute.ValueSet(in.Job.Schedule))
+		attributes = append(attributes, ScheduleAttribute.ValueSet(in.Job.Schedule))
 	}
 	if len(in.Job.Labels) > 0 {
-		labels = append(labels, LabelsAttribute.ValueSet(in.Job.Labels))
+		attributes = append(attributes, LabelsAttribute.ValueSet(in.Job.Labels))
 	}
-	return labels
+	return attributes
 }
 
 // Summary returns the line that heads a run: its skill and arguments.

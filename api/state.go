@@ -17,7 +17,7 @@ type State struct {
 	FailedByItself bool `json:"failedByItself,omitempty"`
 	// SpentBudget is set if a budget stopped the run.
 	SpentBudget *BudgetError `json:"spentBudget,omitempty"`
-	// NoSolution says that it failed as a goal does, without an error.
+	// NoSolution says that the skill failed as a goal does, without an error.
 	NoSolution bool   `json:"noSolution,omitempty"`
 	Origin     string `json:"origin,omitempty"`
 	// Phase is the profile of the latest task that had one, and where that task stood with it.

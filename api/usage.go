@@ -7,11 +7,6 @@ import (
 	"github.com/durableclause/durableclause/journal"
 )
 
-// Tally returns the spending without its details.
-func (s Spending) Tally() Tally {
-	return Tally{Calls: s.Calls, Tokens: s.TotalTokens, Cost: s.Cost}
-}
-
 // Spending is an amount of model calls.
 type Spending struct {
 	effect.Usage
@@ -19,6 +14,11 @@ type Spending struct {
 	// Unanswered is how many of those gave no reply and may be billed all the same: they were refused, broke off, or were lost.
 	Unanswered int     `json:"unanswered,omitempty"`
 	Cost       float64 `json:"cost,omitempty"`
+}
+
+// Tally returns the spending without its details.
+func (s Spending) Tally() Tally {
+	return Tally{Calls: s.Calls, Tokens: s.TotalTokens, Cost: s.Cost}
 }
 
 func (s *Spending) add(more Spending) {

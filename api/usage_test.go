@@ -16,11 +16,11 @@ func TestUsageCountsEachCallThatMayBeBilled(t *testing.T) {
 		entry journal.Entry
 		want  Spending
 	}{
-		"a reply":                {journal.Entry{Result: reply, Cost: 1}, Spending{Usage: tokens(10), Calls: 1, Cost: 1}},
-		"after two that did not": {journal.Entry{Result: reply, Cost: 1, Unanswered: two}, Spending{Usage: tokens(40), Calls: 3, Unanswered: 2, Cost: 4}},
-		"a refusal":              {journal.Entry{Result: fault("refused"), Unanswered: two}, Spending{Usage: tokens(30), Calls: 2, Unanswered: 2, Cost: 3}},
-		"a bad request":          {journal.Entry{Result: fault("bad_request")}, Spending{Calls: 1}},
-		"a bad key":              {journal.Entry{Result: fault("authentication")}, Spending{}},
+		"a reply":                {entry: journal.Entry{Result: reply, Cost: 1}, want: Spending{Usage: tokens(10), Calls: 1, Cost: 1}},
+		"after two that did not": {entry: journal.Entry{Result: reply, Cost: 1, Unanswered: two}, want: Spending{Usage: tokens(40), Calls: 3, Unanswered: 2, Cost: 4}},
+		"a refusal":              {entry: journal.Entry{Result: fault("refused"), Unanswered: two}, want: Spending{Usage: tokens(30), Calls: 2, Unanswered: 2, Cost: 3}},
+		"a bad request":          {entry: journal.Entry{Result: fault("bad_request")}, want: Spending{Calls: 1}},
+		"a bad key":              {entry: journal.Entry{Result: fault("authentication")}, want: Spending{}},
 	} {
 		var usage Usage
 		c.entry.Kind = effect.ModelKind

@@ -12,14 +12,14 @@ import (
 const (
 	// largeRunBytes is the most that one working run needs: its limit, what it allocates before that is noticed, and the counting itself.
 	largeRunBytes = 3 * engine.DefaultMemory
-	// keepTurnFor lets a replay, whose steps follow at once, get to its end. Otherwise large runs could drop each other forever.
-	keepTurnFor = 200 * time.Millisecond
+	// keepSlotFor lets a replay, whose steps follow at once, get to its end. Otherwise large runs could drop each other forever.
+	keepSlotFor = 200 * time.Millisecond
 )
 
 // Pool gives a quarter of a worker's limit to machines that wait, dropping those
 // that have waited longest, and lets only as many large ones work at once as fit in the rest.
 type Pool struct {
-	turns chan struct{}
+	largeSlots chan struct{}
 
 	mutex                    sync.Mutex
 	parked                   list.List
@@ -31,19 +31,24 @@ type Pool struct {
 
 // NewPool returns a pool of so many bytes, in which at most so many machines wait.
 func NewPool(limit int64, mostParked int) *Pool {
-	return &Pool{turns: make(chan struct{}, max(1, limit/4*3/largeRunBytes)), parkedLimit: limit / 4, mostParked: mostParked, byKey: map[string]*Lease{}}
+	return &Pool{
+		largeSlots:  make(chan struct{}, max(1, limit/4*3/largeRunBytes)),
+		parkedLimit: limit / 4,
+		mostParked:  mostParked,
+		byKey:       map[string]*Lease{},
+	}
 }
 
 // Lease is one machine's share of a Pool. Its fields are guarded by the pool's mutex, since other runs and a timer reach them.
 type Lease struct {
 	*Pool
 	key     string
-	hasTurn bool
+	hasSlot bool
 	machine *Machine
 	bytes   int64
-	// A parked machine has a place in the list, or else a timer that will give it one.
-	place  *list.Element
-	linger *time.Timer
+	// A parked machine is an element of the list, or else has a timer that will make it one.
+	element *list.Element
+	timer   *time.Timer
 }
 
 // Lease returns, to one caller only, the lease last parked under a key, or else a new one. No lease is found by the empty key.
@@ -67,33 +72,33 @@ func (l *Lease) Park(machine *Machine) {
 	}
 	l.machine = machine
 	l.bytes = machine.run.Footprint()
-	if !l.hasTurn {
-		l.enlist()
+	if !l.hasSlot {
+		l.addToList()
 		return
 	}
-	var linger *time.Timer
-	linger = time.AfterFunc(keepTurnFor, func() {
+	var timer *time.Timer
+	timer = time.AfterFunc(keepSlotFor, func() {
 		l.mutex.Lock()
 		defer l.mutex.Unlock()
-		if l.linger == linger {
-			l.enlist()
-			l.endTurn()
+		if l.timer == timer {
+			l.addToList()
+			l.freeSlot()
 		}
 	})
-	l.linger = linger
+	l.timer = timer
 }
 
-func (l *Lease) enlist() {
-	l.place = l.parked.PushBack(l)
-	l.parkedBytes = l.parkedBytes + l.bytes
-	for (l.parkedBytes > l.parkedLimit || l.parked.Len() > l.mostParked) && l.parked.Front() != l.place {
+func (l *Lease) addToList() {
+	l.element = l.parked.PushBack(l)
+	l.parkedBytes += l.bytes
+	for (l.parkedBytes > l.parkedLimit || l.parked.Len() > l.mostParked) && l.parked.Front() != l.element {
 		l.parked.Front().Value.(*Lease).unpark()
 	}
 }
 
 func (l *Lease) unpark() *Machine {
-	if l.place != nil {
-		l.parked.Remove(l.place)
+	if l.element != nil {
+		l.parked.Remove(l.element)
 		l.parkedBytes -= l.bytes
 	}
 	if l.byKey[l.key] == l {
@@ -101,19 +106,19 @@ func (l *Lease) unpark() *Machine {
 	}
 	machine := l.machine
 	l.machine = nil
-	l.place = nil
-	l.linger = nil
+	l.element = nil
+	l.timer = nil
 	return machine
 }
 
-// Take returns the parked machine, or nil if it was dropped to make room, or is large and no turn came in time.
+// Take returns the parked machine, or nil if it was dropped to make room, or is large and no slot came free in time.
 func (l *Lease) Take(wait time.Duration) *Machine {
 	l.mutex.Lock()
-	needsTurn := l.place != nil && l.bytes > term.LargeFootprint
-	l.linger = nil
+	needsSlot := l.element != nil && l.bytes > term.LargeFootprint
+	l.timer = nil
 	l.mutex.Unlock()
 	// It stays in the list while it waits, where it is counted and can be dropped.
-	if needsTurn && !l.Grow(wait) {
+	if needsSlot && !l.Grow(wait) {
 		l.Release()
 		return nil
 	}
@@ -122,36 +127,36 @@ func (l *Lease) Take(wait time.Duration) *Machine {
 	return l.unpark()
 }
 
-// Grow waits for a turn to work with much memory, and reports whether it came in time.
+// Grow waits for a slot to work with much memory, and reports whether one came free in time.
 func (l *Lease) Grow(wait time.Duration) bool {
 	l.mutex.Lock()
-	hasTurn := l.hasTurn
+	hasSlot := l.hasSlot
 	l.mutex.Unlock()
-	if hasTurn {
+	if hasSlot {
 		return true
 	}
 	select {
-	case l.turns <- struct{}{}:
+	case l.largeSlots <- struct{}{}:
 	case <-time.After(wait):
 		return false
 	}
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	l.hasTurn = true
+	l.hasSlot = true
 	return true
 }
 
-func (l *Lease) endTurn() {
-	if l.hasTurn {
-		l.hasTurn = false
-		<-l.turns
+func (l *Lease) freeSlot() {
+	if l.hasSlot {
+		l.hasSlot = false
+		<-l.largeSlots
 	}
 }
 
-// Release drops the machine, and ends any turn.
+// Release drops the machine, and frees any slot.
 func (l *Lease) Release() {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.unpark()
-	l.endTurn()
+	l.freeSlot()
 }

@@ -40,25 +40,28 @@ func TestTheLongestWaitingMachineIsDroppedFirst(t *testing.T) {
 
 func TestLargeRunsTakeTurns(t *testing.T) {
 	shared := NewPool(2<<30, 10)
-	first, second := shared.Lease(""), shared.Lease("")
+	first := shared.Lease("")
+	second := shared.Lease("")
 	if !first.Grow(time.Minute) || second.Grow(time.Millisecond) {
 		t.Fatal("want room for exactly one")
 	}
 	first.Park(waitingRun(t))
 	if !second.Grow(time.Minute) {
-		t.Error("a run that waits keeps its turn")
+		t.Error("a run that waits keeps its slot")
 	}
 	second.Release()
 	if !first.Grow(time.Minute) {
-		t.Error("a run that has ended keeps its turn")
+		t.Error("a run that has ended keeps its slot")
 	}
 }
 
 func TestAMachineIsHandedOverByItsKeyOnce(t *testing.T) {
-	shared, machine := NewPool(2<<30, 1), waitingRun(t)
+	shared := NewPool(2<<30, 1)
+	machine := waitingRun(t)
 	shared.Lease("old").Park(waitingRun(t))
 	shared.Lease("run").Park(machine)
-	first, second := shared.Lease("run"), shared.Lease("run")
+	first := shared.Lease("run")
+	second := shared.Lease("run")
 	if first.Take(time.Minute) != machine || second.Take(time.Minute) != nil || len(shared.byKey) != 0 {
 		t.Error("want the machine given to the first caller alone, and the older one forgotten")
 	}

@@ -23,3 +23,24 @@ func TestSkillBytesLeaveOutTheEnginesWording(t *testing.T) {
 		}
 	}
 }
+
+func TestProgressLeavesOutBusyBranchesAndGivesEachItsFiles(t *testing.T) {
+	m := load(t, `agent_main :- pmap([Name, R]>>(write_file(Name, "x"), exec(a, R)), [a, b], _).`)
+	if err := m.Work(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	written := entryFor(m.Requests()[0], 1)
+	written.Files.Workspace = "with a"
+	if err := m.ReplayAll(t.Context(), each(written)); err != nil {
+		t.Fatal(err)
+	}
+	if steps := m.Progress(nil, []string{"1.2"}).Branches; len(steps) != 1 || steps[0].Files.Workspace != "with a" {
+		t.Errorf("got %+v", steps)
+	}
+	if steps := m.Progress(nil, []string{"1.1"}).Branches; len(steps) != 1 || steps[0].Files != nil {
+		t.Errorf("got %+v", steps)
+	}
+	if progress := m.Progress(nil, []string{"1.1", "1.2"}); !progress.Waits() || len(progress.Steps()) > 0 {
+		t.Errorf("got %+v", progress)
+	}
+}

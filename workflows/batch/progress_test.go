@@ -104,15 +104,6 @@ func interfere(t *testing.T, b *batch, chance *rand.Rand) *batch {
 	return &batch{id: b.id, BatchSettings: next.BatchSettings, BatchProgress: next.Progress, table: next.Table, rows: next.Rows}
 }
 
-func TestErrorsThatDifferInDetailsHaveOneCause(t *testing.T) {
-	cause := func(message string) string {
-		return api.ResultOf(1, "", api.State{Status: event.Failed, Error: message}).Cause
-	}
-	if a, b := cause("HTTP 401: bad key (req_8f3a)\n  at a.dml:3"), cause("HTTP 401: bad key (req_77c1)\n  at a.dml:9"); a != b || a == cause("HTTP 400: too long") {
-		t.Errorf("the causes are %q and %q", a, b)
-	}
-}
-
 func TestARowThatAsksTwiceForASlotGetsOne(t *testing.T) {
 	b := &batch{id: "b", rows: 1}
 	result := api.RowResult{Row: 1, Run: b.runID(b.admit(1)[0])}

@@ -65,7 +65,8 @@ func TestANewBudgetTakesTheGrantAway(t *testing.T) {
 	if g.Covers(smallCall) || g.Meter.Allows("unpriced", "") == nil {
 		t.Errorf("the job is %+v", g.Meter.Job)
 	}
-	if first, second := g.TakeOwedUsage(), g.TakeOwedUsage(); !first || second {
+	wasOwed := g.TakeOwedUsage()
+	if !wasOwed || g.TakeOwedUsage() {
 		t.Error("want the usage owed once")
 	}
 }

@@ -74,7 +74,7 @@ func (b *batchLink) reportEnd(ctx workflow.Context) {
 	_ = b.report(ctx, api.RowEnded, nil) // A batch that was terminated needs no report.
 }
 
-// ask waits for a slot, or for leave to call a model. One answer is as good as another, so branches may ask at once.
+// ask waits for a slot, or for permission to call a model. One answer is as good as another, so branches may ask at once.
 func (b *batchLink) ask(ctx workflow.Context, kind api.ReportKind) error {
 	if b.job.Batch == "" {
 		return nil

@@ -4,7 +4,7 @@
 // gives the machine their results one at a time, in the order that they finish. That order is the journal.
 //
 // A run is made of parts that each own some of its state. A part is made from the checkpoint that the
-// history started with, and saves itself to the next. Parts never call back into the run.
+// history started with, and is saved to the next. Parts take nothing from the run but its state, which a row reports.
 package run
 
 import (

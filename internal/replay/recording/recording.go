@@ -59,13 +59,23 @@ type Writer struct{ encoder *json.Encoder }
 func NewWriter(out io.Writer, skill string, inputs engine.Inputs) (Writer, error) {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	return Writer{encoder}, encoder.Encode(Header{Format, engine.Version, skill, inputs})
+	return Writer{encoder: encoder}, encoder.Encode(Header{Format: Format, Engine: engine.Version, Skill: skill, Inputs: inputs})
 }
 
 // Write writes one step.
 func (w Writer) Write(entry journal.Entry) error {
 	result := entry.Result
-	line := step{entry.Step, entry.Branch, entry.Kind, entry.Place, entry.Summary, nil, result.Value, result.Refusal, result.Fault, entry.Fingerprint}
+	line := step{
+		Step:        entry.Step,
+		Branch:      entry.Branch,
+		Kind:        entry.Kind,
+		Place:       entry.Place,
+		Summary:     entry.Summary,
+		Value:       result.Value,
+		Refusal:     result.Refusal,
+		Fault:       result.Fault,
+		Fingerprint: entry.Fingerprint,
+	}
 	if result.Reply != nil {
 		line.Reply = &reply{Reply: *result.Reply}
 		for _, c := range result.Reply.Calls {
@@ -73,7 +83,7 @@ func (w Writer) Write(entry journal.Entry) error {
 			if !json.Valid(arguments) || !bytes.HasPrefix(arguments, []byte("{")) {
 				arguments, _ = json.Marshal(c.Arguments) // A string always encodes.
 			}
-			line.Reply.Calls = append(line.Reply.Calls, call{c, arguments})
+			line.Reply.Calls = append(line.Reply.Calls, call{Call: c, Arguments: arguments})
 		}
 	}
 	return w.encoder.Encode(line)
@@ -142,11 +152,33 @@ func (r *Reader) Next() (journal.Entry, error) {
 			result.Reply.Calls = append(result.Reply.Calls, c.Call)
 		}
 	}
-	switch {
-	case line.Kind == effect.ModelKind && line.Reply == nil && line.Fault == nil:
-		return journal.Entry{}, errors.New(`a model's step needs a "reply" or a "fault"`)
-	case line.Kind != effect.ModelKind && line.Kind != effect.SleepKind && line.Value == nil && line.Refusal == "" && line.Fault == nil && line.Kind != effect.FileKind:
-		return journal.Entry{}, errors.New(`the step needs a "kind", and a "value", "refusal" or "fault"`)
+	if err := line.check(); err != nil {
+		return journal.Entry{}, err
 	}
-	return journal.Entry{Step: line.Step, Branch: line.Branch, Kind: line.Kind, Place: line.Place, Summary: line.Summary, Fingerprint: line.Fingerprint, Result: result}, nil
+	return journal.Entry{
+		Step:        line.Step,
+		Branch:      line.Branch,
+		Kind:        line.Kind,
+		Place:       line.Place,
+		Summary:     line.Summary,
+		Fingerprint: line.Fingerprint,
+		Result:      result,
+	}, nil
+}
+
+// check returns an error if the line lacks the result that its kind needs.
+func (s step) check() error {
+	switch s.Kind {
+	case effect.ModelKind:
+		if s.Reply == nil && s.Fault == nil {
+			return errors.New(`a model's step needs a "reply" or a "fault"`)
+		}
+	case effect.FileKind, effect.SleepKind:
+		// These may succeed without a value.
+	default:
+		if s.Value == nil && s.Refusal == "" && s.Fault == nil {
+			return errors.New(`the step needs a "kind", and a "value", "refusal" or "fault"`)
+		}
+	}
+	return nil
 }
