@@ -147,3 +147,51 @@ func TestAnAmpleBudgetCostsNoRequest(t *testing.T) {
 		t.Errorf("%d requests, and %d of %d calls at once; without a budget, %d", ample.requests, ample.peak, ample.Spent.Calls, unlimited.peak)
 	}
 }
+
+// contended returns a batch whose first row has a grant of the whole budget, and whose second waits for one.
+func contended(t *testing.T) *batch {
+	b := &batch{id: "b", rows: 2, BatchSettings: api.BatchSettings{Budget: api.Tally{Calls: 2}}}
+	b.admit(2)
+	plans := []api.CallPlan{planOf("a"), planOf("a")}
+	b.takeReport(reportOf(1, api.RowWantsGrant, &api.GrantRequest{Plans: plans}))
+	b.takeReport(reportOf(2, api.RowWantsGrant, &api.GrantRequest{Plans: plans}))
+	if len(b.Outbox) != 2 || b.Outbox[0].Grant.Grant.Ceiling.Calls != 2 || !b.Outbox[1].Grant.IsQueued {
+		t.Fatalf("got %+v", b.BatchProgress)
+	}
+	b.Outbox = nil
+	return b
+}
+
+func reportOf(row int, kind api.ReportKind, request *api.GrantRequest) api.RowReport {
+	return api.RowReport{Kind: kind, RowResult: api.RowResult{Row: row, Run: api.RowRunID("b", row, 1)}, Request: request}
+}
+
+func TestWhatGivesAQueuedRowItsGrant(t *testing.T) {
+	raised := api.Control{Action: api.RetryAction, Settings: &api.BatchSettings{Budget: api.Tally{Calls: 4}}}
+	for name, c := range map[string]struct {
+		happen    func(*batch)
+		isGranted bool
+	}{
+		"the other ends":  {happen: func(b *batch) { b.takeReport(reportOf(1, api.RowEnded, nil)) }, isGranted: true},
+		"the other waits": {happen: func(b *batch) { b.takeReport(reportOf(1, api.RowWaits, nil)) }, isGranted: true},
+		"a higher budget": {happen: func(b *batch) { b.takeControl(raised) }, isGranted: true},
+		// The other row sent this before it had its grant, and goes by the grant.
+		"a crossed report": {happen: func(b *batch) { b.takeReport(reportOf(1, api.RowKeeps, &api.GrantRequest{})) }},
+	} {
+		b := contended(t)
+		c.happen(b)
+		if isGranted := len(b.Outbox) == 1 && b.Outbox[0].Run == "b@2" && b.Outbox[0].Grant.Grant != nil; isGranted != c.isGranted {
+			t.Errorf("%s: got %+v", name, b.BatchProgress)
+		}
+	}
+}
+
+func TestARowThatHasWaitedComesBackWithoutItsGrant(t *testing.T) {
+	b := contended(t)
+	b.takeReport(reportOf(1, api.RowWaits, nil))
+	b.takeReport(reportOf(1, api.RowWantsSlot, nil))
+	b.readmit()
+	if committed := b.committed(); committed.Calls != b.Budget.Calls {
+		t.Errorf("%+v is committed of %+v", committed, b.Budget)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/testkit/workflowtest"
@@ -118,8 +119,27 @@ func TestARowThatWaitsForAPersonGivesUpItsSlotAndItsGrant(t *testing.T) {
 	}
 }
 
+func TestABranchThatWakesNeedsASlotToo(t *testing.T) {
+	w := newRow(t, callEach(`input("Who?"), nap(60)`))
+	w.SignalAt(time.Hour, string(api.RowWantsSlot), `""`)
+	w.At(2*time.Hour, func() { w.CancelWorkflow() })
+	w.run()
+	w.wantReports(api.RowWaits, api.RowWantsSlot, api.RowWaits, api.RowEnded)
+}
+
+func TestCallsThatWaitForAGrantCountTowardsTheRowsOwnBudget(t *testing.T) {
+	w := newRow(t, tenAtOnce)
+	w.input.Budget.Calls = 4
+	w.input.Job.Grant = grantOf(0)
+	workflowtest.On(w.Env, api.ReportSignal, func(workflow.Context, api.RowReport) (bool, error) {
+		w.SignalWorkflow(api.GrantSignal, api.GrantAnswer{Grant: grantOf(10)})
+		return true, nil
+	})
+	w.wantFailure("the budget of 4 model calls")
+}
+
 func TestARowKeepsItsSlotWhileABranchWorks(t *testing.T) {
-	w := newRow(t, `agent_main :- pmap([Goal, R]>>call(Goal, R), [input("Who?"), say("10m")], Rs), answer(Rs).`)
+	w := newRow(t, callEach(`input("Who?"), say("10m")`))
 	w.replyAt(time.Minute, "req-1", "Ann")
 	w.run()
 	w.wantReports(api.RowEnded)

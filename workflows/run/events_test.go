@@ -1,20 +1,32 @@
 package run
 
 import (
+	"fmt"
 	"testing"
 	"time"
+
+	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/testkit/workflowtest"
+	"github.com/durableclause/durableclause/journal"
 )
 
-func TestEventsAreNumberedWithoutGaps(t *testing.T) {
-	w, _ := runEverything(t, 1)
+func TestSealingBesideACallInFlightLosesNothingOfIt(t *testing.T) {
+	w := newWorld(t, callEach(`say("2s"), fill`)+fmt.Sprintf(` fill(full) :- forall(between(1, %d, _), get_time(_)).`, journal.SegmentEntries))
+	workflowtest.On(w.Env, api.SealJournalName, func(ctx workflow.Context, segment journal.Segment) (string, error) {
+		_ = workflow.Sleep(ctx, time.Minute)
+		return w.seal(ctx, segment)
+	})
+	w.wantAnswer("2s full")
 	for i, e := range w.events {
 		if e.Seq != int64(i+1) || e.Run != "r" {
 			t.Fatalf("event %d is %+v", i+1, e)
 		}
+	}
+	if hasNoCalls := workflowtest.Arg[bool](w.Commands(api.SealJournalName)[0], 2); hasNoCalls {
+		t.Error("the record of the call would be deleted")
 	}
 }
 

@@ -91,6 +91,28 @@ func TestARunOfLocalStepsYieldsAndSealsAsItGoes(t *testing.T) {
 	}
 }
 
+func TestAWorkerThatCannotFollowTheJournalStopsTheTaskAndNotTheRun(t *testing.T) {
+	w := newWorld(t, oneCall)
+	w.input.Checkpoint = &api.Checkpoint{}
+	workflowtest.Script(w.Env, api.AdvanceName, workflowtest.Step[api.Progress]{Err: errorOfType(api.DivergedType)})
+	if _, err := w.execute(); err == nil || !strings.Contains(err.Error(), "this worker cannot continue the run") || len(w.events) > 0 {
+		t.Errorf("got %v, and %d events were sealed", err, len(w.events))
+	}
+}
+
+func TestARetryNumbersItsStepsAfterThoseThatItTook(t *testing.T) {
+	const source = `agent_main :- say("a", _), say("b", R), answer(R).`
+	old := newWorld(t, source)
+	old.wantAnswer("b")
+	w := newWorld(t, source)
+	w.entries = old.entries[:1]
+	w.input.Checkpoint = &api.Checkpoint{Origin: "old", Steps: 1}
+	w.wantAnswer("b")
+	if calls := w.modelCalls(); len(calls) != 1 || calls[0].Number != 2 || w.events[0].Content != "The first 1 steps are those of run old." {
+		t.Errorf("the calls are %+v, after %+v", calls, w.events[0])
+	}
+}
+
 func TestARetryTakesAKeptResultWithoutACall(t *testing.T) {
 	w := newWorld(t, oneCommand)
 	w.input.Checkpoint = &api.Checkpoint{Origin: "old", Reusable: "list"}

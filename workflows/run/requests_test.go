@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"go.temporal.io/sdk/workflow"
+
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/testkit/workflowtest"
@@ -42,8 +44,12 @@ func TestAnApprovedCallRunsWhatWasShown(t *testing.T) {
 	if calls := w.toolCalls(); len(calls) != 2 || calls[1].Approved.Command != shown || calls[1].IdempotencyKey != calls[0].IdempotencyKey {
 		t.Errorf("%s was shown, and the calls are %+v", shown, calls)
 	}
-	if attempts := w.Commands(api.RunToolName)[1].Activity.RetryPolicy.MaximumAttempts; attempts != 1 {
+	options := w.Commands(api.RunToolName)[1].Activity
+	if attempts := options.RetryPolicy.MaximumAttempts; attempts != 1 {
 		t.Errorf("Temporal may start the approved call %d times", attempts)
+	}
+	if !options.WaitForCancellation {
+		t.Error("a run would count as cancelled while its command goes on")
 	}
 	if waited := w.spansOf(api.StepSpan)[0].Waited; waited != time.Hour-time.Second {
 		t.Errorf("the step waited %s for a person", waited)
@@ -96,20 +102,44 @@ func TestAMalformedSignalLendsNothingToTheNext(t *testing.T) {
 }
 
 func TestAnApprovalSentBeforeItsRequestIsIgnored(t *testing.T) {
-	for name, send := range map[string]func(*world){
-		"taken at once": func(w *world) { w.approveAt(time.Millisecond, "req-1") },
-		"in the task that opens the request": func(w *world) {
-			w.At(time.Millisecond, func() {
-				w.SignalWorkflowSkippingWorkflowTask(api.ApprovalSignal, api.Approval{ID: "req-1", Approved: new(true)})
-			})
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, oneCommand)
-			w.input.ApprovalTimeoutSeconds = 60
-			send(w)
-			w.wantAnswer("refused")
-		})
+	w := newWorld(t, oneCommand)
+	w.input.ApprovalTimeoutSeconds = 60
+	w.approveAt(time.Millisecond, "req-1")
+	w.wantAnswer("refused")
+}
+
+func TestASignalThatIsStillUnreadWhenARequestOpensIsIgnored(t *testing.T) {
+	w := newWorld(t, oneCommand)
+	w.approveAt(time.Second, "req-1")
+	w.withParts(func(ctx workflow.Context, r *run) {
+		_ = workflow.Sleep(ctx, time.Minute)
+		s := r.steps.add(api.OpenStep{})
+		s.spec = &api.StepSpec{}
+		err := r.requests.ask(ctx, s, api.Request{Kind: api.ApprovalRequest})
+		r.requests.takeSignals(ctx)
+		if err != nil || s.Request.ID != "req-1" || s.Decision != nil {
+			t.Errorf("%+v is settled as %+v (%v)", s.Request, s.Decision, err)
+		}
+	})
+}
+
+func TestARunThatIsEndingTakesNoApproval(t *testing.T) {
+	newWorld(t, oneCommand).withParts(func(ctx workflow.Context, r *run) {
+		s := r.steps.add(api.OpenStep{Request: &api.Request{ID: "req-1", Kind: api.ApprovalRequest}})
+		r.steps.isEnding = true
+		r.requests.takeApproval(ctx, api.Approval{ID: "req-1", Approved: new(true)})
+		if s.Decision != nil {
+			t.Errorf("its sender would be told %+v", s.Decision)
+		}
+	})
+}
+
+func TestARunThatIsEndingAsksNobody(t *testing.T) {
+	w := newWorld(t, callEach(`sh("rm x"), say("a"), say("b")`))
+	w.input.Budget.Calls = 1
+	w.wantFailure("the budget of 1 model calls")
+	if asked := w.eventsOf(event.ApprovalRequired); len(asked) > 0 || len(w.toolCalls()) != 1 {
+		t.Errorf("after %d calls it asked %+v", len(w.toolCalls()), asked)
 	}
 }
 

@@ -147,16 +147,12 @@ func TestEveryFieldOfACheckpointIsCarried(t *testing.T) {
 	var from api.Checkpoint
 	fill(reflect.ValueOf(&from).Elem())
 	var whole, ofParts api.Checkpoint
-	_, err := workflowtest.Execute(workflowtest.New(t, "r"), func(ctx workflow.Context, _ bool) (bool, error) {
+	newWorld(t, "").withParts(func(ctx workflow.Context, _ *run) {
 		r := newRun(ctx, &Workflow{NewLease: func() Lease { return nil }}, api.Input{Checkpoint: &from})
 		whole = *r.checkpoint()
 		r.from = api.Checkpoint{}
 		ofParts = *r.checkpoint()
-		return true, nil
-	}, true)
-	if err != nil {
-		t.Fatal(err)
-	}
+	})
 	for field, want := range reflect.ValueOf(from).Fields() {
 		saved := ofParts
 		if slices.Contains(neverChange, field.Name) {
@@ -228,6 +224,27 @@ func TestAnswersThatComeDuringTheHandOverGoAlong(t *testing.T) {
 	}
 }
 
+func TestASignalInAHistorysLastTaskGoesAlong(t *testing.T) {
+	w := newWorld(t, oneQuestion)
+	w.input.Checkpoint = &api.Checkpoint{Open: []api.OpenStep{{Request: &api.Request{ID: "req-1", Kind: api.InputRequest}}}}
+	w.duringHandOver(func() { w.SignalWorkflow(api.InputSignal, api.Reply{ID: "req-1", Text: new("Ann")}) })
+	w.withParts(func(ctx workflow.Context, r *run) {
+		if err := r.rollOver(ctx); !workflow.IsContinueAsNewError(err) || r.checkpoint().Open[0].Reply != "Ann" {
+			t.Errorf("got %v, with %+v", err, r.checkpoint().Open)
+		}
+	})
+}
+
+func TestARunCanBeCancelledBeforeItsCarriedStepsGoOn(t *testing.T) {
+	w := newWorld(t, callEach(`input("Who?"), say("10s")`))
+	w.input.StepsPerHistory = 1
+	workflowtest.Script(w.Env, api.AdvanceName, workflowtest.Step[api.Progress]{})
+	w.At(10*time.Second+time.Millisecond, func() { w.CancelWorkflow() })
+	if state := w.run(); state.Status != event.Cancelled || len(state.Pending) > 0 || len(w.checkpoints()[0].Open) != 1 {
+		t.Errorf("got %+v", state)
+	}
+}
+
 func TestACancellationDuringTheHandOverIsNotLost(t *testing.T) {
 	w := newWorld(t, endlessCalls)
 	w.input.Budget.Calls = 3
@@ -258,6 +275,36 @@ func TestAGrantOutlastsARollover(t *testing.T) {
 	w.grantAt(time.Minute, api.GrantAnswer{Grant: grantOf(3)})
 	w.wantAnswer("c")
 	w.wantReports(api.RowWantsGrant, api.RowEnded)
+}
+
+func TestTheSeedThatARunChoseIsCarried(t *testing.T) {
+	w := newWorld(t, oneCall)
+	w.input.StepsPerHistory = 1
+	w.wantAnswer("hi")
+	if seed := workflowtest.Inputs[api.Input](w.Env, workflowtest.Rollover)[0].Seed; seed == 0 {
+		t.Error("every run would draw the same numbers")
+	}
+}
+
+func TestEventsBetweenTwoStepsAreReportedOnce(t *testing.T) {
+	for isSuggested, wantRollovers := range map[bool]int{false: 0, true: 1} {
+		w := newWorld(t, `agent_main :- output(a), output(b), answer(done).`)
+		w.input.StepsPerHistory = 1
+		w.input.Checkpoint = &api.Checkpoint{}
+		// The machine's time is up after the first event.
+		workflowtest.On(w.Env, api.AdvanceName, func(ctx workflow.Context, in api.AdvanceInput) (api.Progress, error) {
+			progress, err := w.advance(ctx, in)
+			if len(w.Commands(api.AdvanceName)) == 1 {
+				w.SetContinueAsNewSuggested(isSuggested)
+				return api.Progress{Events: progress.Events[:1]}, err
+			}
+			return progress, err
+		})
+		w.wantAnswer("done")
+		if rollovers := len(w.Commands(workflowtest.Rollover)); rollovers != wantRollovers || len(w.eventsOf(event.Output)) != 2 {
+			t.Errorf("%d rollovers, want %d; the run printed %+v", rollovers, wantRollovers, w.eventsOf(event.Output))
+		}
+	}
 }
 
 func TestARunRollsOverWhenTemporalSuggestsIt(t *testing.T) {

@@ -157,3 +157,18 @@ func TestCallsThatOverlapHaveWorkingCopiesOfTheirOwn(t *testing.T) {
 		t.Error("two calls have one key")
 	}
 }
+
+func TestASkillThatRequiresASandboxRunsOnlyWithOne(t *testing.T) {
+	start := func(catalogue api.Catalogue) *world {
+		w := newWorld(t, ":- require_sandbox.\n"+oneCommand)
+		w.onTool(runAtOnce)
+		workflowtest.Script(w.Env, api.DescribeSandboxName, workflowtest.Step[api.Catalogue]{Out: catalogue})
+		return w
+	}
+	start(api.Catalogue{NoSandbox: "too old"}).wantFailure("no permission to load this skill: it requires a sandbox, and the worker has none: too old")
+	w := start(api.Catalogue{Sandbox: "landlock"})
+	w.wantAnswer("ran")
+	if !w.toolCalls()[0].RequiresSandbox {
+		t.Error("another worker could run the command without one")
+	}
+}

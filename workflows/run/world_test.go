@@ -256,3 +256,15 @@ func mergeRoots(_ workflow.Context, in api.MergeInput) (api.FileOutcome, error) 
 	}
 	return api.FileOutcome{StepOutcome: in.Outcome(), Files: merged}, nil
 }
+
+// withParts runs a test on the parts of a run, without its main loop or the coroutine that takes its signals.
+func (w *world) withParts(test func(ctx workflow.Context, r *run)) {
+	w.T.Helper()
+	_, err := workflowtest.Execute(w.Env, func(ctx workflow.Context, input api.Input) (bool, error) {
+		test(ctx, newRun(ctx, &Workflow{NewLease: func() Lease { return nil }}, input))
+		return true, nil
+	}, w.input)
+	if err != nil {
+		w.T.Fatal(err)
+	}
+}
