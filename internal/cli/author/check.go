@@ -38,7 +38,7 @@ An error is sure to fail: it stops a submit, and makes check exit 2. A warning i
 		Example:           "  dcctl check examples/*.dml\n  dcctl check skill.dml --json | jq '.problems[].message'",
 		Args:              cmdline.Takes(1, -1),
 		ValidArgsFunction: cmdline.CompleteSkills,
-		RunE:              func(_ *cobra.Command, paths []string) error { return runCheck(f, paths, options) },
+		RunE:              func(_ *cobra.Command, paths []string) error { return options.execute(f, paths) },
 	}
 	command.Flags().BoolVar(&options.json, "json", false, "print each file's problems, risks and capabilities as a line of JSON")
 	command.Flags().BoolVar(&options.analysis, "analysis", false, "also list the skill's capabilities, and every risk from untrusted text")
@@ -46,13 +46,13 @@ An error is sure to fail: it stops a submit, and makes check exit 2. A warning i
 	return command
 }
 
-func runCheck(f *factory.Factory, paths []string, options checkOptions) (verdict error) {
+func (o *checkOptions) execute(f *factory.Factory, paths []string) (verdict error) {
 	for _, path := range paths {
-		_, report := skillfile.Read(skillfile.Location{Path: path, Workspace: options.workspace}, engine.Inputs{}, f.CheckOptions())
+		_, report := skillfile.Read(skillfile.Location{Path: path, Workspace: o.workspace}, engine.Inputs{}, f.CheckOptions())
 		if report.Problems.HasErrors() {
 			verdict = exit.Silent(exit.BadUsage)
 		}
-		if options.json {
+		if o.json {
 			if err := f.PrintJSON(checkedFile{File: path, Report: report}, ""); err != nil {
 				return err
 			}
@@ -63,7 +63,7 @@ func runCheck(f *factory.Factory, paths []string, options checkOptions) (verdict
 		} else if f.Screen.Live() {
 			f.Screen.Line(terminal.Dim, path+": no problems")
 		}
-		if options.analysis {
+		if o.analysis {
 			if _, err := fmt.Fprintln(f.Out, terminal.Safe(describeAnalysis(path, report))); err != nil {
 				return err
 			}

@@ -39,7 +39,7 @@ The skill is saved beside FILE, and its name goes to standard output. It is not 
 			if command.Flags().Changed("output") && (options.output == "" || options.output == "-") {
 				return exit.Usage(errors.New("--output needs a file's name; --json also prints the skill"))
 			}
-			return runCompile(command.Context(), f, &options, args[0])
+			return options.execute(command.Context(), f, args[0])
 		},
 	}
 	options.add(command)
@@ -48,20 +48,20 @@ The skill is saved beside FILE, and its name goes to standard output. It is not 
 	return command
 }
 
-func runCompile(ctx context.Context, f *factory.Factory, options *compileOptions, file string) error {
+func (o *compileOptions) execute(ctx context.Context, f *factory.Factory, file string) error {
 	text, err := skillfile.ReadText(file)
 	if err != nil {
 		return exit.Usage(err)
 	}
-	path := options.output
+	path := o.output
 	if path == "" {
 		path = strings.TrimSuffix(file, filepath.Ext(file)) + skillExtension
 	}
 	return writeSkill(ctx, f, skillRequest{
-		authorFlags: &options.authorFlags,
+		authorFlags: &o.authorFlags,
 		command:     "compile",
 		text:        string(text),
-		audit:       options.audit,
+		audit:       o.audit,
 		path:        path,
 		ifTaken:     "name another file with --output",
 		start:       (*durableclause.Client).StartCompile,

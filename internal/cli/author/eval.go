@@ -42,7 +42,7 @@ func NewEvalCommand(f *factory.Factory) *cobra.Command {
 		Args:              cmdline.Takes(1, -1),
 		ValidArgsFunction: cmdline.CompleteSkill,
 		RunE: func(command *cobra.Command, args []string) error {
-			return runEval(command.Context(), f, &options, args[0], args[1:])
+			return options.execute(command.Context(), f, args[0], args[1:])
 		},
 	}
 	options.run.AddForLogic(command)
@@ -50,20 +50,20 @@ func NewEvalCommand(f *factory.Factory) *cobra.Command {
 	return command
 }
 
-func runEval(ctx context.Context, f *factory.Factory, options *evalOptions, path string, args []string) error {
-	if !options.run.Changed("replay") {
-		return evaluate(ctx, f, &options.run, engine.Inputs{Seed: rand.Uint32()}, localEffects{sleeps: replay.Sleeps{}}, path, args)
+func (o *evalOptions) execute(ctx context.Context, f *factory.Factory, path string, args []string) error {
+	if !o.run.Changed("replay") {
+		return evaluate(ctx, f, &o.run, engine.Inputs{Seed: rand.Uint32()}, localEffects{sleeps: replay.Sleeps{}}, path, args)
 	}
-	file, err := os.Open(options.replay)
+	file, err := os.Open(o.replay)
 	if err != nil {
 		return exit.Usage(err)
 	}
 	defer file.Close()
 	steps, err := recording.NewReader(file)
 	if err != nil {
-		return exit.Usage(fmt.Errorf("%s: %w", options.replay, err))
+		return exit.Usage(fmt.Errorf("%s: %w", o.replay, err))
 	}
-	return evaluate(ctx, f, &options.run, steps.Inputs, playback{steps: steps, file: options.replay}, path, args)
+	return evaluate(ctx, f, &o.run, steps.Inputs, playback{steps: steps, file: o.replay}, path, args)
 }
 
 // responder answers the requests of a skill that runs in this process.

@@ -52,7 +52,7 @@ in 'dcctl inbox', unless allowed. The skills are read once, when the server star
 					return exit.Usage(fmt.Errorf("the workspace %q is not a folder", options.workspace))
 				}
 			}
-			return runMCP(command.Context(), f, &options, args[0])
+			return options.execute(command.Context(), f, args[0])
 		},
 	}
 	options.run.Add(command)
@@ -61,15 +61,15 @@ in 'dcctl inbox', unless allowed. The skills are read once, when the server star
 	return command
 }
 
-func runMCP(ctx context.Context, f *factory.Factory, options *mcpOptions, dir string) error {
+func (o *mcpOptions) execute(ctx context.Context, f *factory.Factory, dir string) error {
 	s, err := f.Settings()
 	if err != nil {
 		return err
 	}
-	if options.maxRuns < 1 {
+	if o.maxRuns < 1 {
 		return exit.Usage(errors.New("--max-runs must be positive"))
 	}
-	draft, err := options.run.Draft(durableclause.Input{}, nil)
+	draft, err := o.run.Draft(durableclause.Input{}, nil)
 	if err != nil {
 		return err
 	}
@@ -87,12 +87,12 @@ func runMCP(ctx context.Context, f *factory.Factory, options *mcpOptions, dir st
 	if err != nil {
 		return err
 	}
-	prepared, err := prepare(f, s, options, skills, draft)
+	prepared, err := prepare(f, s, o, skills, draft)
 	if err != nil {
 		return err
 	}
-	runs := &servedRuns{factory: f, settings: s, workspace: options.workspace, prepared: prepared}
-	server, err := mcpserver.New(mcpserver.Options{Skills: skills, Fixed: fixed.Params, MaxRuns: options.maxRuns, Ledger: ledger, Runs: runs})
+	runs := &servedRuns{factory: f, settings: s, workspace: o.workspace, prepared: prepared}
+	server, err := mcpserver.New(mcpserver.Options{Skills: skills, Fixed: fixed.Params, MaxRuns: o.maxRuns, Ledger: ledger, Runs: runs})
 	if err != nil {
 		return exit.Usage(err)
 	}

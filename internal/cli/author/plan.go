@@ -33,7 +33,7 @@ The skill's file name goes to standard output. It is not run, and no file is ove
   dcctl submit tidal.dml`,
 		Args: cmdline.Takes(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
-			return runPlan(command.Context(), f, &options, args[0])
+			return options.execute(command.Context(), f, args[0])
 		},
 	}
 	options.add(command)
@@ -41,9 +41,9 @@ The skill's file name goes to standard output. It is not run, and no file is ove
 	return command
 }
 
-func runPlan(ctx context.Context, f *factory.Factory, options *planOptions, text string) error {
+func (o *planOptions) execute(ctx context.Context, f *factory.Factory, text string) error {
 	request := skillRequest{
-		authorFlags: &options.authorFlags,
+		authorFlags: &o.authorFlags,
 		command:     "plan",
 		text:        text,
 		path:        slugOf(text) + skillExtension,
@@ -53,9 +53,9 @@ func runPlan(ctx context.Context, f *factory.Factory, options *planOptions, text
 			return writtenSkill{CompileResult: result.CompileResult, Plan: &result.Plan}, err
 		},
 	}
-	if options.run.Changed("name") {
+	if o.run.Changed("name") {
 		request.ifTaken = "choose another --name"
-		path, err := skillPath(options.name)
+		path, err := skillPath(o.name)
 		if err != nil {
 			return err
 		}

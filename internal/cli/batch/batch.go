@@ -31,21 +31,21 @@ func NewCommand(f *factory.Factory) *cobra.Command {
 }
 
 // onBatch makes a command of work on the batch that its argument names.
-func onBatch(f *factory.Factory, command *cobra.Command, work func(context.Context, *durableclause.Batch) error) *cobra.Command {
+func onBatch(f *factory.Factory, command *cobra.Command, work func(context.Context, *factory.Factory, *durableclause.Batch) error) *cobra.Command {
 	command.Args = cmdline.Takes(1, 1)
 	command.ValidArgsFunction = cmdline.CompleteRuns(durableclause.Filter{Kind: durableclause.BatchKind})
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if args[0] == "" {
 			return exit.Usage(errors.New("the batch's id is empty"))
 		}
-		return f.WithClient(command.Context(), func(client *durableclause.Client) error { return work(command.Context(), client.Batch(args[0])) })
+		return f.WithClient(command.Context(), func(client *durableclause.Client) error { return work(command.Context(), f, client.Batch(args[0])) })
 	}
 	return command
 }
 
 func newControlCommand(f *factory.Factory, name, short, done string, act func(context.Context, *factory.Factory, *durableclause.Batch) error) *cobra.Command {
 	command := &cobra.Command{Use: name + " ID", Short: short, Example: "  dcctl batch " + name + " q1"}
-	return onBatch(f, command, func(ctx context.Context, batch *durableclause.Batch) error {
+	return onBatch(f, command, func(ctx context.Context, f *factory.Factory, batch *durableclause.Batch) error {
 		err := act(ctx, f, batch)
 		if err == nil {
 			f.Screen.Line(terminal.Plain, fmt.Sprintf("Batch %s %s.", batch.ID, done))

@@ -30,18 +30,16 @@ func newResultsCommand(f *factory.Factory) *cobra.Command {
 	}
 	command.Flags().StringVar(&options.format, "format", "", "write `FORMAT`: jsonl, csv or xlsx (default by the name of --output, or else jsonl)")
 	command.Flags().StringVarP(&options.output, "output", "o", "", "write to `FILE`, which must not exist, in place of standard output")
-	return onBatch(f, command, func(ctx context.Context, batch *durableclause.Batch) error {
-		return runResults(ctx, f, batch, options)
-	})
+	return onBatch(f, command, options.execute)
 }
 
-func runResults(ctx context.Context, f *factory.Factory, batch *durableclause.Batch, options resultsOptions) error {
-	byName, _ := sheet.FormatOf(options.output)
-	as := cmp.Or(sheet.Format(strings.ToLower(options.format)), byName, sheet.JSONL)
+func (o *resultsOptions) execute(ctx context.Context, f *factory.Factory, batch *durableclause.Batch) error {
+	byName, _ := sheet.FormatOf(o.output)
+	as := cmp.Or(sheet.Format(strings.ToLower(o.format)), byName, sheet.JSONL)
 	switch {
 	case !slices.Contains([]sheet.Format{sheet.JSONL, sheet.CSV, sheet.XLSX}, as):
 		return exit.Usage(fmt.Errorf("results are written as jsonl, csv or xlsx, not as %s", as))
-	case as == sheet.XLSX && options.output == "" && streams.IsTerminal(f.Stdout):
+	case as == sheet.XLSX && o.output == "" && streams.IsTerminal(f.Stdout):
 		return exit.Usage(errors.New("a workbook is not text; give --output FILE"))
 	}
 	rows, results, err := batch.Results(ctx)
@@ -57,14 +55,14 @@ func runResults(ctx context.Context, f *factory.Factory, batch *durableclause.Ba
 	if open > 0 {
 		f.Note(fmt.Sprintf("%d of %d rows have no result yet.", open, len(results)))
 	}
-	if options.output == "" {
+	if o.output == "" {
 		return durableclause.WriteResults(f.Out, as, rows, results)
 	}
 	var content bytes.Buffer
 	if err := durableclause.WriteResults(&content, as, rows, results); err != nil {
 		return err
 	}
-	return writeNewFile(options.output, content.Bytes())
+	return writeNewFile(o.output, content.Bytes())
 }
 
 // writeNewFile replaces nothing, since the name may be that of the batch's input, or of results with a person's notes.

@@ -48,11 +48,9 @@ Each column is a parameter: "Company Name" is company_name. Ctrl-C leaves the ba
   dcctl batch submit study.dml --input companies.xlsx --id q1 --concurrency 20 --budget-cost 50`,
 		Args:              cmdline.Takes(1, 1),
 		ValidArgsFunction: cmdline.CompleteSkill,
-		RunE: cmdline.WithSettings(f, func(ctx context.Context, s settings.Settings, args []string) error {
-			return runSubmit(ctx, f, s, &options, args[0])
-		}),
+		RunE:              cmdline.WithSettings(f, options.execute),
 	}
-	options.startFlags.add(command)
+	options.add(command)
 	options.rows.Add(command)
 	flags := command.Flags()
 	flags.StringVar(&options.id, "id", "", "name the batch; submitting the same again joins it")
@@ -61,31 +59,32 @@ Each column is a parameter: "Company Name" is company_name. Ctrl-C leaves the ba
 	return command
 }
 
-func runSubmit(ctx context.Context, f *factory.Factory, s settings.Settings, options *submitOptions, path string) error {
+func (o *submitOptions) execute(ctx context.Context, f *factory.Factory, s settings.Settings, args []string) error {
+	path := args[0]
 	switch {
-	case options.rows.Input == "" || path == "":
+	case o.rows.Input == "" || path == "":
 		return exit.Usage(errors.New("name a skill, and its rows with --input FILE, or --input - for standard input"))
-	case options.job.Changed("workspace") && options.workspace == "":
+	case o.job.Changed("workspace") && o.workspace == "":
 		return exit.Usage(errors.New("--workspace is empty"))
-	case options.dryRun:
+	case o.dryRun:
 		s.Model = cmp.Or(s.Model, "none is needed yet")
 	}
-	source := runflags.JobSource{Skill: skillfile.Location{Path: path, Workspace: options.workspace}, Rows: options.rows}
-	j, err := runflags.LoadJob(f, s, &options.job, source, runflags.Job{})
+	source := runflags.JobSource{Skill: skillfile.Location{Path: path, Workspace: o.workspace}, Rows: o.rows}
+	j, err := runflags.LoadJob(f, s, &o.job, source, runflags.Job{})
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(bind(f, &j), durableclause.CheckNewID(options.id)); err != nil {
+	if err := errors.Join(bind(f, &j), durableclause.CheckNewID(o.id)); err != nil {
 		return err
 	}
-	if options.dryRun {
+	if o.dryRun {
 		return printRowInputs(f, j)
 	}
-	id := cmp.Or(options.id, durableclause.NewID(j.Run.Skill.Name))
-	return startBatch(ctx, f, s, j.Required, &options.startFlags, id, func(client *durableclause.Client) (err error) {
-		if options.workspace != "" {
+	id := cmp.Or(o.id, durableclause.NewID(j.Run.Skill.Name))
+	return startBatch(ctx, f, s, j.Required, &o.startFlags, id, func(client *durableclause.Client) (err error) {
+		if o.workspace != "" {
 			var notes []string
-			j.Run.Workspace, notes, err = client.CaptureBatchWorkspace(ctx, id, options.workspace)
+			j.Run.Workspace, notes, err = client.CaptureBatchWorkspace(ctx, id, o.workspace)
 			if err != nil {
 				return err
 			}
@@ -151,28 +150,27 @@ The batch keeps its id, and may be open, paused or ended. Flags that are not giv
 		Example:           "  dcctl batch retry q1\n  dcctl batch retry q1 --skill mended.dml --budget-cost 80",
 		Args:              cmdline.Takes(1, 1),
 		ValidArgsFunction: cmdline.CompleteRuns(durableclause.Filter{Kind: durableclause.BatchKind}),
-		RunE: cmdline.WithSettings(f, func(ctx context.Context, s settings.Settings, args []string) error {
-			return runRetry(ctx, f, s, &options, args[0])
-		}),
+		RunE:              cmdline.WithSettings(f, options.execute),
 	}
 	options.add(command)
 	command.Flags().StringVar(&options.skill, "skill", "", "run `FILE` in place of the batch's skill")
 	return command
 }
 
-func runRetry(ctx context.Context, f *factory.Factory, s settings.Settings, options *retryOptions, id string) error {
+func (o *retryOptions) execute(ctx context.Context, f *factory.Factory, s settings.Settings, args []string) error {
+	id := args[0]
 	j := runflags.Job{Rows: &durableclause.Rows{}}
 	err := f.WithClient(ctx, func(client *durableclause.Client) (err error) {
 		j.BatchSettings, *j.Rows, err = client.Batch(id).Settings(ctx)
 		return err
 	})
 	if err == nil {
-		j, err = runflags.LoadJob(f, s, &options.job, runflags.JobSource{Skill: skillfile.Location{Path: options.skill}}, j)
+		j, err = runflags.LoadJob(f, s, &o.job, runflags.JobSource{Skill: skillfile.Location{Path: o.skill}}, j)
 	}
 	if err != nil {
 		return err
 	}
-	return startBatch(ctx, f, s, j.Required, &options.startFlags, id, func(client *durableclause.Client) error {
+	return startBatch(ctx, f, s, j.Required, &o.startFlags, id, func(client *durableclause.Client) error {
 		err := client.Batch(id).Retry(ctx, j.BatchSettings)
 		if spent, ok := errors.AsType[*durableclause.BudgetError](err); ok {
 			return exit.Usage(errors.New(spent.Report()))

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
@@ -40,7 +39,9 @@ func newWatchCommand(f *factory.Factory) *cobra.Command {
 		Example: "  dcctl batch watch q1",
 	}
 	addBatchJSONFlag(command, &asJSON)
-	return onBatch(f, command, func(ctx context.Context, batch *durableclause.Batch) error { return watch(ctx, f, batch, asJSON) })
+	return onBatch(f, command, func(ctx context.Context, f *factory.Factory, batch *durableclause.Batch) error {
+		return watch(ctx, f, batch, asJSON)
+	})
 }
 
 func watch(ctx context.Context, f *factory.Factory, batch *durableclause.Batch, asJSON bool) error {
@@ -107,14 +108,18 @@ func batchFailure(ctx context.Context, batch *durableclause.Batch, final durable
 			lines = append(lines, fmt.Sprintf("  row %d (run %s): %s", result.Row, result.Run, effect.Headline(terminal.OneLine(result.Error))))
 		}
 	}
-	advice := "To go on: " + format.Command("batch", "retry", batch.ID)
-	if flag := budgetFlag.FindString(final.Error); flag != "" {
-		advice += " " + flag + " MORE"
-	}
+	settings, _, _ := batch.Settings(ctx) // They only add the flag of a spent budget.
+	advice := "To go on: " + retryLine(batch.ID, settings, final)
 	return exit.With(code, errors.Join(errors.New(strings.Join(append(lines, advice), "\n")), filesErr))
 }
 
-var budgetFlag = regexp.MustCompile(`--budget-\w+`)
+func retryLine(id string, settings durableclause.BatchSettings, final durableclause.BatchState) string {
+	line := format.Command("batch", "retry", id)
+	if spent := settings.SpentBy(final.Usage); spent != nil && final.Status == event.Failed {
+		line += " --budget-" + string(spent.Kind) + " MORE"
+	}
+	return line
+}
 
 // showBatchFiles says which rows have changes that are not in the folder. Its error has exitLeftOut.
 func showBatchFiles(f *factory.Factory, files durableclause.BatchDelivery) error {

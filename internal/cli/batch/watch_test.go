@@ -5,6 +5,7 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/event"
 )
 
 func TestTheStatusLineKeepsTheTimeLeft(t *testing.T) {
@@ -17,6 +18,19 @@ func TestTheStatusLineKeepsTheTimeLeft(t *testing.T) {
 	} {
 		if got := statusLine(state, " · 31m left", columns); got != want {
 			t.Errorf("in %d columns: %s", columns, got)
+		}
+	}
+}
+
+func TestTheAdviceNamesTheBudgetThatIsSpent(t *testing.T) {
+	settings := durableclause.BatchSettings{Budget: api.Tally{Calls: 10, Tokens: 500}}
+	for final, want := range map[durableclause.BatchState]string{
+		{Status: event.Failed, Usage: api.Tally{Calls: 3, Tokens: 600}}: "dcctl batch retry q1 --budget-tokens MORE",
+		{Status: event.Failed, Usage: api.Tally{Calls: 3}}:              "dcctl batch retry q1",
+		{Status: event.Cancelled, Usage: api.Tally{Calls: 10}}:          "dcctl batch retry q1",
+	} {
+		if got := retryLine("q1", settings, final); got != want {
+			t.Errorf("%+v gave %s", final, got)
 		}
 	}
 }

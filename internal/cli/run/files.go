@@ -18,9 +18,7 @@ import (
 	"github.com/durableclause/durableclause/internal/cli/terminal"
 )
 
-type filesOptions struct {
-	to string
-}
+type filesOptions struct{ to string }
 
 // NewFilesCommand returns 'dcctl files'.
 func NewFilesCommand(f *factory.Factory) *cobra.Command {
@@ -34,21 +32,19 @@ func NewFilesCommand(f *factory.Factory) *cobra.Command {
   dcctl files research-4fq2w7k3ab --to results`,
 		Args:              cmdline.Takes(1, -1),
 		ValidArgsFunction: cmdline.CompleteRuns(cmdline.AllRuns),
-		RunE: onRun(f, func(ctx context.Context, run *durableclause.Run, paths []string) error {
-			return runFiles(ctx, f, options, run, paths)
-		}),
+		RunE:              onRun(f, options.execute),
 	}
 	command.Flags().StringVar(&options.to, "to", "", "copy the named files and folders, or all, into `DIR`; nothing that differs is overwritten")
 	return command
 }
 
-func runFiles(ctx context.Context, f *factory.Factory, options filesOptions, run *durableclause.Run, paths []string) error {
+func (o *filesOptions) execute(ctx context.Context, f *factory.Factory, run *durableclause.Run, paths []string) error {
 	for i := range paths {
 		paths[i] = strings.TrimPrefix(paths[i], effect.Workspace+"/")
 	}
 	switch {
-	case options.to != "":
-		return fetchFiles(ctx, f, run, options.to, paths)
+	case o.to != "":
+		return fetchFiles(ctx, f, run, o.to, paths)
 	case len(paths) > 0:
 		return printFiles(ctx, f, run, paths)
 	}

@@ -36,9 +36,11 @@ func (o *rerunOptions) add(command *cobra.Command) {
 	command.ValidArgsFunction = cmdline.CompleteRuns(cmdline.AllRuns)
 }
 
+type retryOptions struct{ rerunOptions }
+
 // NewRetryCommand returns 'dcctl retry'.
 func NewRetryCommand(f *factory.Factory) *cobra.Command {
-	var options rerunOptions
+	var options retryOptions
 	command := &cobra.Command{
 		Use:   "retry ID",
 		Short: "Go on, as a new run, from where a run failed or was cancelled",
@@ -48,14 +50,14 @@ while its request is unchanged. Flags that are not given stay as they were.
 If the run has a retry already, this follows that one, or if that has failed too, goes on from it.`,
 		Example: "  dcctl retry research-4fq2w7k3ab --budget-calls 2000\n  dcctl retry research-4fq2w7k3ab --skill mended.dml",
 		RunE: func(command *cobra.Command, args []string) error {
-			return runRetry(command.Context(), f, &options, args[0])
+			return options.execute(command.Context(), f, args[0])
 		},
 	}
 	options.add(command)
 	return command
 }
 
-func runRetry(ctx context.Context, f *factory.Factory, options *rerunOptions, id string) error {
+func (o *retryOptions) execute(ctx context.Context, f *factory.Factory, id string) error {
 	if id == "" {
 		return exit.Usage(errEmptyID)
 	}
@@ -73,13 +75,13 @@ func runRetry(ctx context.Context, f *factory.Factory, options *rerunOptions, id
 	if failedID != id {
 		f.Screen.Line(terminal.Plain, fmt.Sprintf("Run %s was retried as %s, which did not complete either.", id, failedID))
 	}
-	return startFrom(ctx, f, options, failedID, func(failed *durableclause.Run, input durableclause.Input) (*durableclause.Run, error) {
+	return startFrom(ctx, f, &o.rerunOptions, failedID, func(failed *durableclause.Run, input durableclause.Input) (*durableclause.Run, error) {
 		earlier, err := failed.RetriedAs(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if earlier == nil {
-			return failed.Retry(ctx, options.id, input)
+			return failed.Retry(ctx, o.id, input)
 		}
 		f.Screen.Line(terminal.Plain, fmt.Sprintf("Run %s has been retried already, as %s.", failed.ID, earlier.ID))
 		// One that has failed since the first look was started by a command that raced this one, and is not to be paid for again.
@@ -87,7 +89,7 @@ func runRetry(ctx context.Context, f *factory.Factory, options *rerunOptions, id
 		if err != nil || current == nil {
 			return earlier, err
 		}
-		return failed.Retry(ctx, options.id, input)
+		return failed.Retry(ctx, o.id, input)
 	})
 }
 
@@ -106,7 +108,7 @@ func NewForkCommand(f *factory.Factory) *cobra.Command {
 Flags that are not given stay as they were. A fork's files go back to no folder; 'dcctl files' fetches them.`,
 		Example: "  dcctl fork research-4fq2w7k3ab --skill edited.dml\n  dcctl fork research-4fq2w7k3ab --at 7 --model gpt-4o",
 		RunE: func(command *cobra.Command, args []string) error {
-			return runFork(command.Context(), f, &options, args[0])
+			return options.execute(command.Context(), f, args[0])
 		},
 	}
 	options.add(command)
@@ -114,15 +116,15 @@ Flags that are not given stay as they were. A fork's files go back to no folder;
 	return command
 }
 
-func runFork(ctx context.Context, f *factory.Factory, options *forkOptions, id string) error {
-	return startFrom(ctx, f, &options.rerunOptions, id, func(run *durableclause.Run, input durableclause.Input) (*durableclause.Run, error) {
-		if !options.run.Changed("at") {
-			return run.Fork(ctx, options.id, input, api.MaxSteps)
+func (o *forkOptions) execute(ctx context.Context, f *factory.Factory, id string) error {
+	return startFrom(ctx, f, &o.rerunOptions, id, func(run *durableclause.Run, input durableclause.Input) (*durableclause.Run, error) {
+		if !o.run.Changed("at") {
+			return run.Fork(ctx, o.id, input, api.MaxSteps)
 		}
-		if err := checkStep(ctx, run, options.at); err != nil {
+		if err := checkStep(ctx, run, o.at); err != nil {
 			return nil, err
 		}
-		return run.Fork(ctx, options.id, input, options.at-1)
+		return run.Fork(ctx, o.id, input, o.at-1)
 	})
 }
 

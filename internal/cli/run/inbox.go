@@ -49,7 +49,7 @@ Only the requests that were shown are settled. On a terminal you are asked first
 			if err := options.check(streams.IsTerminal(f.Stdin), command.Flags().Changed("match")); err != nil {
 				return exit.Usage(err)
 			}
-			return f.WithClient(command.Context(), func(client *durableclause.Client) error { return runInbox(command.Context(), f, client, options) })
+			return f.WithClient(command.Context(), func(client *durableclause.Client) error { return options.execute(command.Context(), f, client) })
 		},
 	}
 	flags := command.Flags()
@@ -94,9 +94,9 @@ func (o inboxOptions) wants(request durableclause.Request) bool {
 // shownOfABatch is how many of a batch's waiting rows a list of all requests shows.
 const shownOfABatch = 3
 
-func runInbox(ctx context.Context, f *factory.Factory, client *durableclause.Client, options inboxOptions) error {
-	if options.batch != "" {
-		if _, err := client.Batch(options.batch).State(ctx); err != nil {
+func (o *inboxOptions) execute(ctx context.Context, f *factory.Factory, client *durableclause.Client) error {
+	if o.batch != "" {
+		if _, err := client.Batch(o.batch).State(ctx); err != nil {
 			return err
 		}
 	}
@@ -106,11 +106,11 @@ func runInbox(ctx context.Context, f *factory.Factory, client *durableclause.Cli
 		batches  []string
 		rowsOf   = map[string]int{}
 	)
-	for summary, err := range client.List(ctx, durableclause.Filter{Kind: durableclause.RunKind, Status: event.Waiting, Batch: options.batch}) {
+	for summary, err := range client.List(ctx, durableclause.Filter{Kind: durableclause.RunKind, Status: event.Waiting, Batch: o.batch}) {
 		if err != nil {
 			return err
 		}
-		if summary.Batch != "" && options.batch == "" && options.match == "" && !options.json {
+		if summary.Batch != "" && o.batch == "" && o.match == "" && !o.json {
 			rowsOf[summary.Batch]++
 			if rowsOf[summary.Batch] == shownOfABatch+1 {
 				batches = append(batches, summary.Batch)
@@ -125,11 +125,11 @@ func runInbox(ctx context.Context, f *factory.Factory, client *durableclause.Cli
 		} else if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", summary.ID, err))
 		}
-		for _, request := range slices.DeleteFunc(state.Pending, func(request durableclause.Request) bool { return !options.wants(request) }) {
+		for _, request := range slices.DeleteFunc(state.Pending, func(request durableclause.Request) bool { return !o.wants(request) }) {
 			items = append(items, inboxItem{Run: summary.ID, Skill: summary.Skill, Batch: summary.Batch, Request: request})
 		}
 	}
-	if err := showRequests(f, items, options); err != nil {
+	if err := showRequests(f, items, *o); err != nil {
 		return err
 	}
 	for _, batch := range batches {
@@ -138,9 +138,9 @@ func runInbox(ctx context.Context, f *factory.Factory, client *durableclause.Cli
 	switch {
 	case items == nil && failures == nil:
 		f.Screen.Line(terminal.Plain, "No run is waiting.")
-	case options.settles():
-		failures = append(failures, settleAll(ctx, f, client, items, options))
-	case options.batch != "" && !options.json:
+	case o.settles():
+		failures = append(failures, settleAll(ctx, f, client, items, *o))
+	case o.batch != "" && !o.json:
 		f.Screen.Line(terminal.Plain, "To settle these together, add --approve, --deny or --reply TEXT; --match TEXT picks some.")
 	}
 	return errors.Join(failures...)

@@ -24,13 +24,11 @@ func NewStepsCommand(f *factory.Factory) *cobra.Command {
 		Example:           "  dcctl steps research-4fq2w7k3ab",
 		Args:              cmdline.Takes(1, 1),
 		ValidArgsFunction: cmdline.CompleteRuns(cmdline.AllRuns),
-		RunE: onRun(f, func(ctx context.Context, run *durableclause.Run, _ []string) error {
-			return runSteps(ctx, f, run)
-		}),
+		RunE:              onRun(f, runSteps),
 	}
 }
 
-func runSteps(ctx context.Context, f *factory.Factory, run *durableclause.Run) error {
+func runSteps(ctx context.Context, f *factory.Factory, run *durableclause.Run, _ []string) error {
 	table := tabwriter.NewWriter(f.Out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "STEP\tBRANCH\tAT\tREQUEST\tRESULT")
 	for entry, err := range run.Steps(ctx) {
@@ -64,13 +62,11 @@ func NewExportCommand(f *factory.Factory) *cobra.Command {
 		Example:           "  dcctl export research-4fq2w7k3ab > run.jsonl\n  dcctl eval research.dml --replay run.jsonl",
 		Args:              cmdline.Takes(1, 1),
 		ValidArgsFunction: cmdline.CompleteRuns(cmdline.AllRuns),
-		RunE: onRun(f, func(ctx context.Context, run *durableclause.Run, _ []string) error {
-			return runExport(ctx, f, run)
-		}),
+		RunE:              onRun(f, runExport),
 	}
 }
 
-func runExport(ctx context.Context, f *factory.Factory, run *durableclause.Run) error {
+func runExport(ctx context.Context, f *factory.Factory, run *durableclause.Run, _ []string) error {
 	skill, inputs, err := run.Replay(ctx)
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func NewListCommand(f *factory.Factory) *cobra.Command {
 		Example: "  dcctl list\n  dcctl list --batch q1 --status failed --limit 0\n  dcctl list --schedule briefing --since 7d --json",
 		Args:    cmdline.Takes(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return f.WithClient(command.Context(), func(client *durableclause.Client) error { return runList(command.Context(), f, client, options) })
+			return f.WithClient(command.Context(), func(client *durableclause.Client) error { return options.execute(command.Context(), f, client) })
 		},
 	}
 	flags := command.Flags()
@@ -62,20 +62,20 @@ func (o listOptions) filter(now time.Time) durableclause.Filter {
 	return o.Filter
 }
 
-func runList(ctx context.Context, f *factory.Factory, client *durableclause.Client, options listOptions) error {
+func (o *listOptions) execute(ctx context.Context, f *factory.Factory, client *durableclause.Client) error {
 	table := tabwriter.NewWriter(f.Out, 0, 0, 2, ' ', 0)
 	count := 0
 	more := false
-	for run, err := range client.List(ctx, options.filter(time.Now())) {
+	for run, err := range client.List(ctx, o.filter(time.Now())) {
 		if err != nil {
 			return err
 		}
-		more = count == options.limit && count > 0
+		more = count == o.limit && count > 0
 		if more {
 			break
 		}
 		count++
-		if options.json {
+		if o.json {
 			if err := f.PrintJSON(run, ""); err != nil {
 				return err
 			}

@@ -49,27 +49,23 @@ func newDecisionCommand(f *factory.Factory, decide decision, done string, comman
 	command.Flags().StringVar(&options.reason, "reason", "", "record why")
 	command.Args = cmdline.Takes(1, 2)
 	command.ValidArgsFunction = cmdline.CompleteRuns(cmdline.WaitingRuns)
-	command.RunE = onRun(f, func(ctx context.Context, run *durableclause.Run, rest []string) error {
-		return runDecision(ctx, f, options, run, rest)
-	})
+	command.RunE = onRun(f, options.execute)
 	return command
 }
 
-func runDecision(ctx context.Context, f *factory.Factory, options decisionOptions, run *durableclause.Run, rest []string) error {
+func (o *decisionOptions) execute(ctx context.Context, f *factory.Factory, run *durableclause.Run, rest []string) error {
 	// An unset shell variable must not come to mean "whatever is open".
 	if len(rest) == 1 && rest[0] == "" {
 		return exit.Usage(errors.New("the request's id is empty"))
 	}
-	request, err := options.decide(run, ctx, cmp.Or(rest...), factory.UserName(), options.reason)
+	request, err := o.decide(run, ctx, cmp.Or(rest...), factory.UserName(), o.reason)
 	if err == nil {
-		f.Screen.Line(terminal.Plain, fmt.Sprintf("%s %s: %s", options.done, request.ID, cmp.Or(terminal.SpellBlanks(request.Command), terminal.OneLine(request.Prompt))))
+		f.Screen.Line(terminal.Plain, fmt.Sprintf("%s %s: %s", o.done, request.ID, cmp.Or(terminal.SpellBlanks(request.Command), terminal.OneLine(request.Prompt))))
 	}
 	return err
 }
 
-type replyOptions struct {
-	request string
-}
+type replyOptions struct{ request string }
 
 // NewReplyCommand returns 'dcctl reply'.
 func NewReplyCommand(f *factory.Factory) *cobra.Command {
@@ -80,9 +76,7 @@ func NewReplyCommand(f *factory.Factory) *cobra.Command {
 		Example:           `  dcctl reply research-4fq2w7k3ab "Add a search on costs"`,
 		Args:              cmdline.Takes(2, 2),
 		ValidArgsFunction: cmdline.CompleteRuns(cmdline.WaitingRuns),
-		RunE: onRun(f, func(ctx context.Context, run *durableclause.Run, rest []string) error {
-			return runReply(ctx, f, options, run, rest[0])
-		}),
+		RunE:              onRun(f, options.execute),
 	}
 	command.Flags().StringVar(&options.request, "request", "", "answer only if this is the open `REQUEST`")
 	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
@@ -91,11 +85,12 @@ func NewReplyCommand(f *factory.Factory) *cobra.Command {
 	return command
 }
 
-func runReply(ctx context.Context, f *factory.Factory, options replyOptions, run *durableclause.Run, text string) error {
+func (o *replyOptions) execute(ctx context.Context, f *factory.Factory, run *durableclause.Run, rest []string) error {
+	text := rest[0]
 	if !utf8.ValidString(text) {
 		return exit.Usage(errors.New("the reply is not UTF-8 text"))
 	}
-	request, err := run.Reply(ctx, options.request, text)
+	request, err := run.Reply(ctx, o.request, text)
 	if err == nil {
 		f.Screen.Line(terminal.Plain, "Replied to "+request.ID+".")
 	}

@@ -17,13 +17,13 @@ import (
 )
 
 // onRun makes a command of work on the run that its first argument names.
-func onRun(f *factory.Factory, work func(ctx context.Context, run *durableclause.Run, rest []string) error) func(*cobra.Command, []string) error {
+func onRun(f *factory.Factory, work func(ctx context.Context, f *factory.Factory, run *durableclause.Run, rest []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		if args[0] == "" {
 			return exit.Usage(errEmptyID)
 		}
 		return f.WithClient(command.Context(), func(client *durableclause.Client) error {
-			return work(command.Context(), client.Run(args[0]), args[1:])
+			return work(command.Context(), f, client.Run(args[0]), args[1:])
 		})
 	}
 }
@@ -38,13 +38,11 @@ func NewDeleteCommand(f *factory.Factory) *cobra.Command {
 		Example:           "  dcctl delete research-4fq2w7k3ab",
 		Args:              cmdline.Takes(1, 1),
 		ValidArgsFunction: cmdline.CompleteRuns(cmdline.AllRuns),
-		RunE: onRun(f, func(ctx context.Context, run *durableclause.Run, _ []string) error {
-			return runDelete(ctx, f, run)
-		}),
+		RunE:              onRun(f, runDelete),
 	}
 }
 
-func runDelete(ctx context.Context, f *factory.Factory, run *durableclause.Run) error {
+func runDelete(ctx context.Context, f *factory.Factory, run *durableclause.Run, _ []string) error {
 	if err := f.DeleteAndWipe(ctx, run.ID, run.Delete); err != nil {
 		return err
 	}
@@ -60,13 +58,11 @@ func NewCancelCommand(f *factory.Factory) *cobra.Command {
 		Example:           "  dcctl cancel research-4fq2w7k3ab",
 		Args:              cmdline.Takes(1, 1),
 		ValidArgsFunction: cmdline.CompleteRuns(cmdline.OpenRuns),
-		RunE: onRun(f, func(ctx context.Context, run *durableclause.Run, _ []string) error {
-			return runCancel(ctx, f, run)
-		}),
+		RunE:              onRun(f, runCancel),
 	}
 }
 
-func runCancel(ctx context.Context, f *factory.Factory, run *durableclause.Run) error {
+func runCancel(ctx context.Context, f *factory.Factory, run *durableclause.Run, _ []string) error {
 	if err := run.Cancel(ctx); err != nil {
 		return err
 	}
@@ -81,4 +77,41 @@ func runCancel(ctx context.Context, f *factory.Factory, run *durableclause.Run) 
 		}
 	}
 	return nil
+}
+
+// NewWatchCommand returns 'dcctl watch'.
+func NewWatchCommand(f *factory.Factory) *cobra.Command {
+	var options follow.Options
+	command := &cobra.Command{
+		Use:   "watch ID",
+		Short: "Show a run's events from the first, then follow it",
+		Example: `  dcctl watch research-4fq2w7k3ab
+  dcctl watch research-4fq2w7k3ab --json | jq 'select(.type == "usage")'`,
+		Args:              cmdline.Takes(1, 1),
+		ValidArgsFunction: cmdline.CompleteRuns(cmdline.AllRuns),
+		RunE: onRun(f, func(ctx context.Context, f *factory.Factory, run *durableclause.Run, _ []string) error {
+			return follow.Run(ctx, f, run, options)
+		}),
+	}
+	options.Add(command)
+	return command
+}
+
+// NewResultCommand returns 'dcctl result'.
+func NewResultCommand(f *factory.Factory) *cobra.Command {
+	return &cobra.Command{
+		Use:               "result ID",
+		Short:             "Wait for a run to end, and print its answer",
+		Example:           "  dcctl result research-4fq2w7k3ab > report.md",
+		Args:              cmdline.Takes(1, 1),
+		ValidArgsFunction: cmdline.CompleteRuns(cmdline.AllRuns),
+		RunE:              onRun(f, runResult),
+	}
+}
+
+func runResult(ctx context.Context, f *factory.Factory, run *durableclause.Run, _ []string) error {
+	if err := follow.AwaitEnd(ctx, f, run); err != nil {
+		return follow.Stopped(ctx, run, err)
+	}
+	return follow.Finish(ctx, f, run, true)
 }

@@ -30,9 +30,7 @@ type shownRun struct {
 	Trouble string `json:"trouble,omitempty"`
 }
 
-type showOptions struct {
-	json bool
-}
+type showOptions struct{ json bool }
 
 // NewShowCommand returns 'dcctl show'.
 func NewShowCommand(f *factory.Factory) *cobra.Command {
@@ -43,15 +41,13 @@ func NewShowCommand(f *factory.Factory) *cobra.Command {
 		Example:           "  dcctl show research-4fq2w7k3ab\n  dcctl show research-4fq2w7k3ab --json | jq .usage",
 		Args:              cmdline.Takes(1, 1),
 		ValidArgsFunction: cmdline.CompleteRuns(cmdline.AllRuns),
-		RunE: onRun(f, func(ctx context.Context, run *durableclause.Run, _ []string) error {
-			return runShow(ctx, f, options, run)
-		}),
+		RunE:              onRun(f, options.execute),
 	}
 	command.Flags().BoolVar(&options.json, "json", false, "print the state as JSON")
 	return command
 }
 
-func runShow(ctx context.Context, f *factory.Factory, options showOptions, run *durableclause.Run) error {
+func (o *showOptions) execute(ctx context.Context, f *factory.Factory, run *durableclause.Run, _ []string) error {
 	trouble, _ := run.Trouble(ctx) // State has the same errors, and says them better.
 	state, err := run.State(ctx)
 	if err != nil && trouble != "" && !errors.Is(err, durableclause.ErrMissingKey) {
@@ -60,7 +56,7 @@ func runShow(ctx context.Context, f *factory.Factory, options showOptions, run *
 		return err
 	}
 	shown := shownRun{ID: run.ID, State: state, Retry: retryOf(ctx, f, run, state), Trouble: trouble}
-	if options.json {
+	if o.json {
 		return f.PrintJSON(shown, "  ")
 	}
 	_, err = fmt.Fprintln(f.Out, terminal.Safe(describeRun(f, shown)))

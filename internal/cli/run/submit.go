@@ -62,7 +62,7 @@ with a list of arguments. Commands and MCP tools wait for approval unless allowe
 			if command.Flags().Changed("workspace") && options.workspace == "" {
 				return exit.Usage(errors.New("--workspace is empty"))
 			}
-			return runSubmit(command.Context(), f, &options, args[0], args[1:])
+			return options.execute(command.Context(), f, args[0], args[1:])
 		},
 	}
 	options.run.Add(command)
@@ -74,28 +74,28 @@ with a list of arguments. Commands and MCP tools wait for approval unless allowe
 	return command
 }
 
-func runSubmit(ctx context.Context, f *factory.Factory, options *submitOptions, path string, args []string) error {
+func (o *submitOptions) execute(ctx context.Context, f *factory.Factory, path string, args []string) error {
 	s, err := f.Settings()
 	if err != nil {
 		return err
 	}
-	draft, err := options.run.Draft(durableclause.Input{}, args)
+	draft, err := o.run.Draft(durableclause.Input{}, args)
 	if err != nil {
 		return err
 	}
-	program, err := draft.LoadSkill(f, skillfile.Location{Path: path, Workspace: options.workspace})
+	program, err := draft.LoadSkill(f, skillfile.Location{Path: path, Workspace: o.workspace})
 	if err != nil {
 		return err
 	}
-	input, notes, err := options.run.Input(s, program, draft)
+	input, notes, err := o.run.Input(s, program, draft)
 	if err != nil {
 		return err
 	}
-	if err := durableclause.Validate(options.id, input); err != nil {
+	if err := durableclause.Validate(o.id, input); err != nil {
 		return err
 	}
 	f.Note(notes...)
-	return startRun(ctx, f, s, factory.RequirementsOf(program, input), options.detach, options.follow, func(client *durableclause.Client) (*durableclause.Run, error) {
-		return f.Submit(ctx, client, options.id, options.workspace, input)
+	return startRun(ctx, f, s, factory.RequirementsOf(program, input), o.detach, o.follow, func(client *durableclause.Client) (*durableclause.Run, error) {
+		return f.Submit(ctx, client, o.id, o.workspace, input)
 	})
 }

@@ -48,35 +48,33 @@ func NewTranscriptCommand(f *factory.Factory) *cobra.Command {
 		Example:           "  dcctl transcript research-4fq2w7k3ab\n  dcctl transcript research-4fq2w7k3ab --step 7 --json",
 		Args:              cmdline.Takes(1, 1),
 		ValidArgsFunction: cmdline.CompleteRuns(cmdline.AllRuns),
+		PreRun:            func(command *cobra.Command, _ []string) { options.hasStep = command.Flags().Changed("step") },
+		RunE:              onRun(f, options.execute),
 	}
-	command.RunE = onRun(f, func(ctx context.Context, run *durableclause.Run, _ []string) error {
-		options.hasStep = command.Flags().Changed("step")
-		return runTranscript(ctx, f, options, run)
-	})
 	command.Flags().IntVar(&options.step, "step", 0, "show only `STEP`, with all that the model saw there")
 	command.Flags().BoolVar(&options.json, "json", false, "print a line of JSON for each step, with the tools' schemas")
 	return command
 }
 
-func runTranscript(ctx context.Context, f *factory.Factory, options transcriptOptions, run *durableclause.Run) error {
+func (o *transcriptOptions) execute(ctx context.Context, f *factory.Factory, run *durableclause.Run, _ []string) error {
 	view := transcriptView{seen: map[string]int{}}
 	for turn, err := range run.Transcript(ctx) {
 		switch {
 		case err != nil:
 			return err
-		case options.hasStep && turn.Step != options.step:
+		case o.hasStep && turn.Step != o.step:
 			continue
-		case options.json:
+		case o.json:
 			err = f.PrintJSON(view.next(turn), "")
 		default:
 			_, err = fmt.Fprintln(f.Out, terminal.Safe(view.describe(view.next(turn))))
 		}
-		if err != nil || options.hasStep {
+		if err != nil || o.hasStep {
 			return err
 		}
 	}
-	if options.hasStep {
-		return exit.Usage(fmt.Errorf("step %d of run %s is no model call; 'dcctl steps' lists them", options.step, run.ID))
+	if o.hasStep {
+		return exit.Usage(fmt.Errorf("step %d of run %s is no model call; 'dcctl steps' lists them", o.step, run.ID))
 	} else if len(view.seen) == 0 {
 		f.Screen.Line(terminal.Plain, "No model has answered in this run.")
 	}

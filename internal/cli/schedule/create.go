@@ -51,40 +51,38 @@ Each run also gets the parameters scheduled_time and previous_answer, which is e
 		Example: `  dcctl schedule create briefing examples/briefing.dml "tidal power" --cron '0 7 * * MON-FRI'
   dcctl schedule create weekly study.dml --input companies.csv --every 7d --notify https://example.com/hook`,
 		Args: cmdline.Takes(2, -1),
-		RunE: cmdline.WithSettings(f, func(ctx context.Context, s settings.Settings, args []string) error {
-			return runCreate(ctx, f, s, &options, args)
-		}),
+		RunE: cmdline.WithSettings(f, options.execute),
 	}
 	options.add(command)
 	command.Flags().BoolVar(&options.paused, "paused", false, "do not fire until resumed")
 	return command
 }
 
-func runCreate(ctx context.Context, f *factory.Factory, s settings.Settings, options *createOptions, args []string) error {
+func (o *createOptions) execute(ctx context.Context, f *factory.Factory, s settings.Settings, args []string) error {
 	empty := durableclause.ScheduleSettings{}
 	empty.Job.Run.Params = durableclause.ScheduleParams()
-	return setSchedule(ctx, f, s, &options.settingsFlags, args, empty, func(schedule *durableclause.Schedule, wanted durableclause.ScheduleSettings) error {
-		return schedule.Create(ctx, wanted, options.paused)
+	return setSchedule(ctx, f, s, &o.settingsFlags, args, empty, func(schedule *durableclause.Schedule, wanted durableclause.ScheduleSettings) error {
+		return schedule.Create(ctx, wanted, o.paused)
 	})
 }
 
+type updateOptions struct{ settingsFlags }
+
 func newUpdateCommand(f *factory.Factory) *cobra.Command {
-	var options settingsFlags
+	var options updateOptions
 	command := &cobra.Command{
 		Use:               "update NAME [FILE [ARG...]]",
 		Short:             "Change a schedule's times, skill, rows or flags; what is not given stays",
 		Example:           "  dcctl schedule update briefing --cron '30 6 * * *'\n  dcctl schedule update briefing edited.dml",
 		Args:              cmdline.Takes(1, -1),
 		ValidArgsFunction: cmdline.CompleteSchedules,
-		RunE: cmdline.WithSettings(f, func(ctx context.Context, s settings.Settings, args []string) error {
-			return runUpdate(ctx, f, s, &options, args)
-		}),
+		RunE:              cmdline.WithSettings(f, options.execute),
 	}
 	options.add(command)
 	return command
 }
 
-func runUpdate(ctx context.Context, f *factory.Factory, s settings.Settings, options *settingsFlags, args []string) error {
+func (o *updateOptions) execute(ctx context.Context, f *factory.Factory, s settings.Settings, args []string) error {
 	var earlier durableclause.ScheduleSettings
 	if err := f.WithClient(ctx, func(client *durableclause.Client) (err error) {
 		earlier, err = client.Schedule(args[0]).Settings(ctx)
@@ -92,7 +90,7 @@ func runUpdate(ctx context.Context, f *factory.Factory, s settings.Settings, opt
 	}); err != nil {
 		return err
 	}
-	return setSchedule(ctx, f, s, options, args, earlier, func(schedule *durableclause.Schedule, wanted durableclause.ScheduleSettings) error {
+	return setSchedule(ctx, f, s, &o.settingsFlags, args, earlier, func(schedule *durableclause.Schedule, wanted durableclause.ScheduleSettings) error {
 		return schedule.Update(ctx, wanted)
 	})
 }

@@ -31,11 +31,11 @@ func NewCommand(f *factory.Factory) *cobra.Command {
 }
 
 // onSchedule makes a command of work on the schedule that its argument names.
-func onSchedule(f *factory.Factory, command *cobra.Command, work func(context.Context, *durableclause.Schedule) error) *cobra.Command {
+func onSchedule(f *factory.Factory, command *cobra.Command, work func(context.Context, *factory.Factory, *durableclause.Schedule) error) *cobra.Command {
 	command.Args = cmdline.Takes(1, 1)
 	command.ValidArgsFunction = cmdline.CompleteSchedules
 	command.RunE = func(command *cobra.Command, args []string) error {
-		return f.WithClient(command.Context(), func(client *durableclause.Client) error { return work(command.Context(), client.Schedule(args[0])) })
+		return f.WithClient(command.Context(), func(client *durableclause.Client) error { return work(command.Context(), f, client.Schedule(args[0])) })
 	}
 	return command
 }
@@ -51,38 +51,32 @@ func newPauseCommand(f *factory.Factory, name, short string, act func(*durablecl
 	options := pauseOptions{verb: name, act: act}
 	command := &cobra.Command{Use: name + " NAME", Short: short, Example: "  dcctl schedule " + name + " briefing"}
 	command.Flags().StringVar(&options.reason, "reason", "", "record why")
-	return onSchedule(f, command, func(ctx context.Context, schedule *durableclause.Schedule) error {
-		return runPause(ctx, f, options, schedule)
-	})
+	return onSchedule(f, command, options.execute)
 }
 
-func runPause(ctx context.Context, f *factory.Factory, options pauseOptions, schedule *durableclause.Schedule) error {
-	note := options.verb + "d by " + factory.UserName()
-	if options.reason != "" {
-		note += ": " + options.reason
+func (o *pauseOptions) execute(ctx context.Context, f *factory.Factory, schedule *durableclause.Schedule) error {
+	note := o.verb + "d by " + factory.UserName()
+	if o.reason != "" {
+		note += ": " + o.reason
 	}
-	err := options.act(schedule, ctx, note)
+	err := o.act(schedule, ctx, note)
 	if err == nil {
-		f.Screen.Line(terminal.Plain, fmt.Sprintf("Schedule %s is %sd.", schedule.Name, options.verb))
+		f.Screen.Line(terminal.Plain, fmt.Sprintf("Schedule %s is %sd.", schedule.Name, o.verb))
 	}
 	return err
 }
 
-type triggerOptions struct {
-	policy overlap
-}
+type triggerOptions struct{ policy overlap }
 
 func newTriggerCommand(f *factory.Factory) *cobra.Command {
 	var options triggerOptions
 	command := &cobra.Command{Use: "trigger NAME", Short: "Fire a schedule now, and print the id of what it starts", Example: `  dcctl watch "$(dcctl schedule trigger briefing)"`}
 	command.Flags().Var(&options.policy, "overlap-policy", "what to do while the last run is open: "+overlapNames+" (default the schedule's)")
-	return onSchedule(f, command, func(ctx context.Context, schedule *durableclause.Schedule) error {
-		return runTrigger(ctx, f, options, schedule)
-	})
+	return onSchedule(f, command, options.execute)
 }
 
-func runTrigger(ctx context.Context, f *factory.Factory, options triggerOptions, schedule *durableclause.Schedule) error {
-	id, err := schedule.Trigger(ctx, enums.ScheduleOverlapPolicy(options.policy))
+func (o *triggerOptions) execute(ctx context.Context, f *factory.Factory, schedule *durableclause.Schedule) error {
+	id, err := schedule.Trigger(ctx, enums.ScheduleOverlapPolicy(o.policy))
 	if err != nil {
 		return err
 	}
@@ -109,13 +103,11 @@ func newBackfillCommand(f *factory.Factory) *cobra.Command {
 	command.Flags().StringVar(&options.from, "start-time", "", "the first `TIME`: a date, or a date and time, in the schedule's zone, or RFC 3339")
 	command.Flags().StringVar(&options.to, "end-time", "", "the last `TIME`; a date stands for the whole day")
 	command.Flags().Var(&options.policy, "overlap-policy", "how its runs follow each other: "+overlapNames)
-	return onSchedule(f, command, func(ctx context.Context, schedule *durableclause.Schedule) error {
-		return runBackfill(ctx, f, options, schedule)
-	})
+	return onSchedule(f, command, options.execute)
 }
 
-func runBackfill(ctx context.Context, f *factory.Factory, options backfillOptions, schedule *durableclause.Schedule) error {
-	if options.from == "" || options.to == "" {
+func (o *backfillOptions) execute(ctx context.Context, f *factory.Factory, schedule *durableclause.Schedule) error {
+	if o.from == "" || o.to == "" {
 		return exit.Usage(errors.New("a backfill needs --start-time and --end-time"))
 	}
 	state, err := schedule.State(ctx)
@@ -123,12 +115,12 @@ func runBackfill(ctx context.Context, f *factory.Factory, options backfillOption
 		return err
 	}
 	zone, _ := time.LoadLocation(state.TimeZone) // State has loaded it.
-	start, startErr := parseTime(options.from, zone, false)
-	end, endErr := parseTime(options.to, zone, true)
+	start, startErr := parseTime(o.from, zone, false)
+	end, endErr := parseTime(o.to, zone, true)
 	if err := errors.Join(startErr, endErr); err != nil {
 		return exit.Usage(err)
 	}
-	count, err := schedule.Backfill(ctx, start, end, enums.ScheduleOverlapPolicy(options.policy))
+	count, err := schedule.Backfill(ctx, start, end, enums.ScheduleOverlapPolicy(o.policy))
 	if err == nil {
 		f.Screen.Line(terminal.Plain, fmt.Sprintf("The period has %s of the schedule. To follow them: %s", format.Plural(count, "time"), format.Command("list", "--schedule", schedule.Name)))
 	}
@@ -137,9 +129,7 @@ func runBackfill(ctx context.Context, f *factory.Factory, options backfillOption
 
 func newDeleteCommand(f *factory.Factory) *cobra.Command {
 	command := &cobra.Command{Use: "delete NAME", Short: "Delete a schedule; its runs stay", Example: "  dcctl schedule delete briefing"}
-	return onSchedule(f, command, func(ctx context.Context, schedule *durableclause.Schedule) error {
-		return runDelete(ctx, f, schedule)
-	})
+	return onSchedule(f, command, runDelete)
 }
 
 func runDelete(ctx context.Context, f *factory.Factory, schedule *durableclause.Schedule) error {

@@ -109,25 +109,21 @@ func describeSchedule(name string, state durableclause.ScheduleState) string {
 	return strings.TrimSpace(text.String())
 }
 
-type showOptions struct {
-	json bool
-}
+type showOptions struct{ json bool }
 
 func newShowCommand(f *factory.Factory) *cobra.Command {
 	var options showOptions
 	command := &cobra.Command{Use: "show NAME", Short: "Show a schedule's next times and last outcomes", Example: "  dcctl schedule show briefing"}
 	command.Flags().BoolVar(&options.json, "json", false, "print the schedule as JSON")
-	return onSchedule(f, command, func(ctx context.Context, schedule *durableclause.Schedule) error {
-		return runShow(ctx, f, options, schedule)
-	})
+	return onSchedule(f, command, options.execute)
 }
 
-func runShow(ctx context.Context, f *factory.Factory, options showOptions, schedule *durableclause.Schedule) error {
+func (o *showOptions) execute(ctx context.Context, f *factory.Factory, schedule *durableclause.Schedule) error {
 	state, err := schedule.State(ctx)
 	if err != nil {
 		return err
 	}
-	if options.json {
+	if o.json {
 		return f.PrintJSON(newShownSchedule(schedule.Name, state), "  ")
 	}
 	_, err = fmt.Fprintln(f.Out, describeSchedule(schedule.Name, state))

@@ -42,9 +42,7 @@ It lets in the bearer of DCCTL_CODEC_TOKEN, and the bearers of access tokens fro
 whom DCCTL_CODEC_USERS may narrow. With neither, it does not start. GET /healthz is open.`,
 		Example: "  DCCTL_CODEC_ISSUER=https://id.example.com DCCTL_CODEC_AUDIENCE=temporal dcctl codec --listen :8081 --origin https://temporal.example.com",
 		Args:    cmdline.Takes(0, 0),
-		RunE: cmdline.WithSettings(f, func(ctx context.Context, s settings.Settings, _ []string) error {
-			return runCodec(ctx, f, s, options)
-		}),
+		RunE:    cmdline.WithSettings(f, options.execute),
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.listen, "listen", "127.0.0.1:8081", "the `ADDRESS` to listen on")
@@ -67,14 +65,14 @@ func codecSettings(s settings.Settings, origins []string, log *slog.Logger) code
 	}
 }
 
-func runCodec(ctx context.Context, f *factory.Factory, s settings.Settings, options codecOptions) error {
+func (o *codecOptions) execute(ctx context.Context, f *factory.Factory, s settings.Settings, _ []string) error {
 	log := slog.NewTextHandler(terminal.SafeWriter{To: f.Stderr}, nil)
-	shown := codecSettings(s, options.origins, slog.New(log))
+	shown := codecSettings(s, o.origins, slog.New(log))
 	endpoint, err := codec.NewEndpoint(ctx, shown)
 	if err != nil {
 		return exit.Usage(err)
 	}
-	listener, scheme, err := options.open()
+	listener, scheme, err := o.open()
 	if err != nil {
 		return exit.Usage(err)
 	}

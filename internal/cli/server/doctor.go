@@ -36,6 +36,14 @@ type finding struct {
 	Mend string `json:"mend,omitempty"`
 }
 
+func fail(check, detail, mend string) finding {
+	return finding{Check: check, Verdict: failed, Detail: detail, Mend: mend}
+}
+
+func warn(check, detail, mend string) finding {
+	return finding{Check: check, Verdict: warned, Detail: detail, Mend: mend}
+}
+
 // report gathers findings, and shows each as it comes unless out is nil.
 type report struct {
 	out      io.Writer
@@ -71,7 +79,7 @@ It starts the local stack if that is where runs live, and makes one small call t
 		Example: "  dcctl doctor\n  dcctl doctor --model anthropic:claude-sonnet-4-5",
 		Args:    cmdline.Takes(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
-			return runDoctor(command.Context(), f, options)
+			return options.execute(command.Context(), f)
 		},
 	}
 	command.Flags().StringVar(&options.model, "model", "", "the model to try (default $DCCTL_MODEL)")
@@ -79,16 +87,16 @@ It starts the local stack if that is where runs live, and makes one small call t
 	return command
 }
 
-func runDoctor(ctx context.Context, f *factory.Factory, options doctorOptions) error {
+func (o *doctorOptions) execute(ctx context.Context, f *factory.Factory) error {
 	r := &report{}
-	if !options.json {
+	if !o.json {
 		r.out = f.Out
 	}
-	runChecks(ctx, f, r, options.model)
+	runChecks(ctx, f, r, o.model)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	if options.json {
+	if o.json {
 		if err := f.PrintJSON(r.findings, "  "); err != nil {
 			return err
 		}
@@ -107,12 +115,7 @@ func runChecks(ctx context.Context, f *factory.Factory, r *report, model string)
 		err = factory.CheckSettings(s, factory.Requirements{})
 	}
 	if err != nil {
-		r.add(finding{
-			Check:   "settings",
-			Verdict: failed,
-			Detail:  err.Error(),
-			Mend:    "correct that variable, or its line in " + settings.FileName + "; the other checks need the settings",
-		})
+		r.add(fail("settings", err.Error(), "correct that variable, or its line in "+settings.FileName+"; the other checks need the settings"))
 		return
 	}
 	r.access = s.Provider()
@@ -128,12 +131,7 @@ func runChecks(ctx context.Context, f *factory.Factory, r *report, model string)
 	defer servers.close()
 	r.add(checkSandbox(s, servers.worker))
 	if servers.worker != nil && servers.worker.Trouble != "" {
-		r.add(finding{
-			Check:   "mcp",
-			Verdict: failed,
-			Detail:  servers.worker.Trouble,
-			Mend:    "correct the server under tools.mcp in the worker's " + settings.FileName,
-		})
+		r.add(fail("mcp", servers.worker.Trouble, "correct the server under tools.mcp in the worker's "+settings.FileName))
 	}
 	if ctx.Err() == nil {
 		r.add(checkToolCalling(ctx, s, servers))
@@ -172,12 +170,7 @@ func checkDump(folder string) finding {
 		err = os.Remove(trial)
 	}
 	if err != nil {
-		return finding{Check: "dump", Verdict: failed, Detail: err.Error(), Mend: "set DCCTL_DUMP_DIR to a folder that can be written, or unset it"}
+		return fail("dump", err.Error(), "set DCCTL_DUMP_DIR to a folder that can be written, or unset it")
 	}
-	return finding{
-		Check:   "dump",
-		Verdict: warned,
-		Detail:  "every prompt and reply is copied to " + folder + ", and never deleted",
-		Mend:    "unset DCCTL_DUMP_DIR (or dump_dir) when you are done",
-	}
+	return warn("dump", "every prompt and reply is copied to "+folder+", and never deleted", "unset DCCTL_DUMP_DIR (or dump_dir) when you are done")
 }

@@ -42,7 +42,7 @@ var modelAdvice = map[provider.Kind]string{
 // checkToolCalling calls the model from here if this shell's key is the one that runs would use, and otherwise through a worker.
 func checkToolCalling(ctx context.Context, s settings.Settings, found servers) finding {
 	if s.Model == "" {
-		return finding{Check: "model", Verdict: failed, Detail: "none is named", Mend: "set DCCTL_MODEL and the provider's key, or pass --model"}
+		return fail("model", "none is named", "set DCCTL_MODEL and the provider's key, or pass --model")
 	}
 	ctx, cancel := context.WithTimeout(ctx, modelTimeout)
 	defer cancel()
@@ -68,33 +68,14 @@ func checkToolCalling(ctx context.Context, s settings.Settings, found servers) f
 	case err == nil:
 		return finding{Check: "model", Verdict: passed, Detail: tried + ", calls tools"}
 	case isFailure:
-		return finding{
-			Check:   "model",
-			Verdict: failed,
-			Detail:  fmt.Sprintf("%s: %.500s", tried, s.Provider().Redact(failure.Message)),
-			Mend:    modelAdvice[failure.Kind],
-		}
+		return fail("model", fmt.Sprintf("%s: %.500s", tried, s.Provider().Redact(failure.Message)), modelAdvice[failure.Kind])
 	case errors.Is(err, errNoToolCall):
-		return finding{
-			Check:   "model",
-			Verdict: failed,
-			Detail:  tried + ": " + err.Error(),
-			Mend:    "choose a model that can call tools; start llama.cpp with --jinja, and vLLM with --enable-auto-tool-choice and a --tool-call-parser",
-		}
+		return fail("model", tried+": "+err.Error(),
+			"choose a model that can call tools; start llama.cpp with --jinja, and vLLM with --enable-auto-tool-choice and a --tool-call-parser")
 	case ctx.Err() != nil:
-		return finding{
-			Check:   "model",
-			Verdict: failed,
-			Detail:  fmt.Sprintf("%s: no reply in %s", tried, modelTimeout),
-			Mend:    modelAdvice[provider.Unavailable],
-		}
+		return fail("model", fmt.Sprintf("%s: no reply in %s", tried, modelTimeout), modelAdvice[provider.Unavailable])
 	default:
-		return finding{
-			Check:   "model",
-			Verdict: failed,
-			Detail:  tried + ": " + err.Error(),
-			Mend:    "check the worker's key and address for the provider, and that it has the same DCCTL_BLOBS",
-		}
+		return fail("model", tried+": "+err.Error(), "check the worker's key and address for the provider, and that it has the same DCCTL_BLOBS")
 	}
 }
 

@@ -46,13 +46,13 @@ func checkServers(ctx context.Context, f *factory.Factory, r *report, s settings
 	}
 	options, err := f.ClientOptions(ctx, s)
 	if _, unshared := errors.AsType[stack.UnsharedBlobsError](err); unshared {
-		r.add(finding{Check: "blob store", Verdict: failed, Detail: err.Error(), Mend: "set DCCTL_BLOBS or DCCTL_BLOBS_SHARED"})
+		r.add(fail("blob store", err.Error(), "set DCCTL_BLOBS or DCCTL_BLOBS_SHARED"))
 		return found
 	} else if errors.Is(err, factory.ErrNoStack) {
-		r.add(finding{Check: "temporal", Verdict: failed, Detail: err.Error(), Mend: "set TEMPORAL_ADDRESS or TEMPORAL_PROFILE"})
+		r.add(fail("temporal", err.Error(), "set TEMPORAL_ADDRESS or TEMPORAL_PROFILE"))
 		return found
 	} else if err != nil {
-		r.add(finding{Check: "temporal", Verdict: failed, Detail: err.Error(), Mend: advice("correct the TEMPORAL_* variables")})
+		r.add(fail("temporal", err.Error(), advice("correct the TEMPORAL_* variables")))
 		return found
 	}
 	if info, running := stack.FolderIn(s.Home).Running(); running && s.UsesLocalStack() {
@@ -66,7 +66,7 @@ func checkServers(ctx context.Context, f *factory.Factory, r *report, s settings
 			mend = "give this shell the workers' encryption keys"
 		}
 		if err != nil {
-			r.add(finding{Check: check, Verdict: failed, Detail: err.Error(), Mend: mend})
+			r.add(fail(check, err.Error(), mend))
 		} else {
 			r.add(finding{Check: check, Verdict: passed, Detail: detail})
 		}
@@ -76,12 +76,7 @@ func checkServers(ctx context.Context, f *factory.Factory, r *report, s settings
 	hasBlobs := try("blob store", advice("set DCCTL_BLOBS to a folder that can be written, or to s3://bucket/prefix with the AWS_* variables"),
 		func(ctx context.Context) (string, error) { return options.Blobs, tryBlobs(ctx, options) })
 	if options.NATSURL == "" {
-		r.add(finding{
-			Check:   "nats",
-			Verdict: warned,
-			Detail:  "there is none, so events come late and text is not streamed",
-			Mend:    "set NATS_URL for dcctl and the workers",
-		})
+		r.add(warn("nats", "there is none, so events come late and text is not streamed", "set NATS_URL for dcctl and the workers"))
 	} else {
 		try("nats", advice("start NATS with JetStream (nats-server -js), or correct NATS_URL and the NATS_* variables for credentials and TLS"),
 			func(ctx context.Context) (string, error) { return tryNATS(ctx, options) })
@@ -122,24 +117,14 @@ func checkServers(ctx context.Context, f *factory.Factory, r *report, s settings
 			return "one answered on the task queue " + found.client.Options().TaskQueue, nil
 		})
 	if ours := s.EncryptionKeys.IDs(); hasWorker && len(ours) > 0 && !answered[ours[0]] {
-		r.add(finding{
-			Check:   "worker key",
-			Verdict: warned,
-			Detail:  fmt.Sprintf("the worker that answered does not encrypt with %s, as this shell does", ours[0]),
-			Mend:    "give the workers this shell's keys, in the same order",
-		})
+		r.add(warn("worker key", fmt.Sprintf("the worker that answered does not encrypt with %s, as this shell does", ours[0]), "give the workers this shell's keys, in the same order"))
 	}
 	return found
 }
 
 func checkStack(f *factory.Factory, s settings.Settings, info stack.Info) finding {
 	if how := f.Stack.Difference(s, info); how != "" {
-		return finding{
-			Check:   "stack",
-			Verdict: warned,
-			Detail:  "the local stack " + how,
-			Mend:    "run 'dcctl up --restart' from a shell that has all the keys; open runs go on",
-		}
+		return warn("stack", "the local stack "+how, "run 'dcctl up --restart' from a shell that has all the keys; open runs go on")
 	}
 	return finding{Check: "stack", Verdict: passed, Detail: fmt.Sprintf("the local stack is process %d", info.PID)}
 }
@@ -227,5 +212,5 @@ func checkSandbox(s settings.Settings, worker *durableclause.Catalogue) finding 
 	if s.Tools.Sandbox == tools.SandboxOff {
 		mend = "unset DCCTL_SANDBOX (or tools.sandbox), and restart the worker"
 	}
-	return finding{Check: "sandbox", Verdict: warned, Detail: "there is none " + where + ": " + worker.NoSandbox, Mend: mend}
+	return warn("sandbox", "there is none "+where+": "+worker.NoSandbox, mend)
 }

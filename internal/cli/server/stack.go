@@ -37,9 +37,7 @@ func withFolder(work func(ctx context.Context, folder stack.Folder) error) func(
 	}
 }
 
-type upOptions struct {
-	foreground, restart, now, keepPause bool
-}
+type upOptions struct{ foreground, restart, now, keepPause bool }
 
 // NewUpCommand returns 'dcctl up'.
 func NewUpCommand(f *factory.Factory) *cobra.Command {
@@ -51,9 +49,7 @@ func NewUpCommand(f *factory.Factory) *cobra.Command {
 Runs that were open when it last stopped go on. Its worker takes the providers' keys from this shell.`,
 		Example: "  dcctl up\n  OPENAI_API_KEY=... dcctl up --restart",
 		Args:    cmdline.Takes(0, 0),
-		RunE: cmdline.WithSettings(f, func(ctx context.Context, s settings.Settings, _ []string) error {
-			return runUp(ctx, f, s, options)
-		}),
+		RunE:    cmdline.WithSettings(f, options.execute),
 	}
 	flags := command.Flags()
 	flags.BoolVar(&options.foreground, "foreground", false, "run in this process, until interrupted")
@@ -64,17 +60,17 @@ Runs that were open when it last stopped go on. Its worker takes the providers' 
 	return command
 }
 
-func runUp(ctx context.Context, f *factory.Factory, s settings.Settings, options upOptions) error {
+func (o *upOptions) execute(ctx context.Context, f *factory.Factory, s settings.Settings, _ []string) error {
 	folder := stack.FolderIn(s.Home)
-	if options.now && !options.restart {
+	if o.now && !o.restart {
 		return exit.Usage(errors.New("--now goes with --restart"))
 	}
-	if f.Stack.Serve == nil && (options.foreground || options.restart) {
+	if f.Stack.Serve == nil && (o.foreground || o.restart) {
 		return factory.ErrNoStack
 	}
 	stopFirst := func() error {
-		if info, running := folder.Running(); running && options.restart {
-			return f.Stack.Stop(ctx, folder, info, options.now)
+		if info, running := folder.Running(); running && o.restart {
+			return f.Stack.Stop(ctx, folder, info, o.now)
 		}
 		return nil
 	}
@@ -84,14 +80,14 @@ func runUp(ctx context.Context, f *factory.Factory, s settings.Settings, options
 			f.Screen.Line(terminal.Plain, "Note: other commands will use the Temporal at "+s.DescribeTemporal()+".")
 		}
 	}
-	if options.foreground {
+	if o.foreground {
 		// This takes no turn, since it is also how the command that has the turn starts the stack.
 		if err := stopFirst(); err != nil {
 			return err
 		}
 		f.Stack.NoteDroppedKeys(s)
 		err := f.Stack.Serve(ctx, s, func(addresses stack.Addresses) {
-			if !options.keepPause {
+			if !o.keepPause {
 				if err := folder.Resume(); err != nil {
 					f.Note("open runs go on waiting: " + err.Error())
 				}
@@ -144,9 +140,7 @@ type stackStatus struct {
 	Log            string             `json:"log"`
 }
 
-type statusOptions struct {
-	json, env bool
-}
+type statusOptions struct{ json, env bool }
 
 // NewStatusCommand returns 'dcctl status'.
 func NewStatusCommand(f *factory.Factory) *cobra.Command {
@@ -159,7 +153,7 @@ It refuses callers without its secret. --env prints shell commands that give the
 		Example: "  dcctl status\n  eval \"$(dcctl status --env)\"\n  temporal workflow list\n  nats subscribe 'dml.>'",
 		Args:    cmdline.Takes(0, 0),
 		RunE: withFolder(func(_ context.Context, folder stack.Folder) error {
-			return runStatus(f, options, folder)
+			return options.execute(f, folder)
 		}),
 	}
 	command.Flags().BoolVar(&options.json, "json", false, "print the status as JSON")
@@ -168,8 +162,8 @@ It refuses callers without its secret. --env prints shell commands that give the
 	return command
 }
 
-func runStatus(f *factory.Factory, options statusOptions, folder stack.Folder) error {
-	if options.env {
+func (o *statusOptions) execute(f *factory.Factory, folder stack.Folder) error {
+	if o.env {
 		return printVariables(f, folder)
 	}
 	status := stackStatus{Data: string(folder), Log: folder.Log(), Paused: folder.IsPaused()}
@@ -199,7 +193,7 @@ func runStatus(f *factory.Factory, options statusOptions, folder stack.Folder) e
 	if err != nil {
 		f.Screen.Line(terminal.Plain, "Note: "+err.Error())
 	}
-	if options.json {
+	if o.json {
 		return f.PrintJSON(status, "  ")
 	}
 	if !s.UsesLocalStack() {
@@ -232,9 +226,7 @@ func NewUICommand(f *factory.Factory) *cobra.Command {
 The link holds the local stack's secret, so keep it to yourself. It signs the browser in, after which the links that submit prints work too.`,
 		Example: "  dcctl ui\n  dcctl ui research-4fq2w7k3ab",
 		Args:    cmdline.Takes(0, 1),
-		RunE: cmdline.WithSettings(f, func(ctx context.Context, s settings.Settings, args []string) error {
-			return runUI(ctx, f, s, args)
-		}),
+		RunE:    cmdline.WithSettings(f, runUI),
 	}
 }
 

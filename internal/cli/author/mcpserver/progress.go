@@ -14,7 +14,7 @@ import (
 )
 
 // follow waits for a run to end, or for the time to pass. Given a call, it also sends that call progress, and stops at
-// a request that is open and that the client has not heard of: one that it knows must not turn its waiting into polling.
+// a request that is open and that the client has not seen: one that it knows must not turn its waiting into polling.
 func (s *Server) follow(ctx context.Context, run *durableclause.Run, wait time.Duration, call *mcp.CallToolRequest) (err error) {
 	waiting, stop := context.WithTimeout(ctx, wait)
 	defer stop()
@@ -31,7 +31,7 @@ func (s *Server) follow(ctx context.Context, run *durableclause.Run, wait time.D
 			// The event comes a moment before the end.
 			_, err = run.Wait(waiting)
 		}
-		if err != nil || call == nil || !s.isNews(run.ID, e.Seq) {
+		if err != nil || call == nil || !s.isUnseen(run.ID, e.Seq) {
 			continue
 		}
 		if token, message := call.Params.GetProgressToken(), describe(e); token != nil && message != "" {
@@ -48,11 +48,11 @@ func (s *Server) follow(ctx context.Context, run *durableclause.Run, wait time.D
 	return err
 }
 
-func (s *Server) isNews(run string, seq int64) bool {
+func (s *Server) isUnseen(run string, seq int64) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	isNew := seq > s.told[run]
-	s.told[run] = max(s.told[run], seq)
+	isNew := seq > s.reported[run]
+	s.reported[run] = max(s.reported[run], seq)
 	return isNew
 }
 

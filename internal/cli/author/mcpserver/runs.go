@@ -47,20 +47,20 @@ type report struct {
 func (s *Server) addRunTools() {
 	mcp.AddTool(s.mcp, &mcp.Tool{Name: "status", Description: "Say where a run stands now, without waiting."},
 		func(ctx context.Context, _ *mcp.CallToolRequest, in runInput) (*mcp.CallToolResult, report, error) {
-			told, err := s.reportAfter(ctx, in.Run, func(*durableclause.Run) error { return nil })
-			return nil, told, err
+			reported, err := s.reportAfter(ctx, in.Run, func(*durableclause.Run) error { return nil })
+			return nil, reported, err
 		})
 	mcp.AddTool(s.mcp, &mcp.Tool{Name: "result", Description: "Wait for a run's answer. It returns sooner, with the run still open, when time is up or the run comes to need a person."},
 		s.result)
 	mcp.AddTool(s.mcp, &mcp.Tool{Name: "cancel", Description: "Stop a run."},
 		func(ctx context.Context, _ *mcp.CallToolRequest, in runInput) (*mcp.CallToolResult, report, error) {
-			told, err := s.reportAfter(ctx, in.Run, func(run *durableclause.Run) error {
+			reported, err := s.reportAfter(ctx, in.Run, func(run *durableclause.Run) error {
 				if err := run.Cancel(ctx); err != nil {
 					return err
 				}
 				return s.follow(ctx, run, usualWait, nil)
 			})
-			return nil, told, err
+			return nil, reported, err
 		})
 }
 
@@ -71,23 +71,23 @@ func (s *Server) result(ctx context.Context, call *mcp.CallToolRequest, in resul
 	} else if in.WaitSeconds > 0 {
 		wait = time.Duration(in.WaitSeconds) * time.Second
 	}
-	told, err := s.reportAfter(ctx, in.Run, func(run *durableclause.Run) error { return s.follow(ctx, run, wait, call) })
-	return &mcp.CallToolResult{IsError: told.Status == event.Failed || told.Status == event.Cancelled}, told, err
+	reported, err := s.reportAfter(ctx, in.Run, func(run *durableclause.Run) error { return s.follow(ctx, run, wait, call) })
+	return &mcp.CallToolResult{IsError: reported.Status == event.Failed || reported.Status == event.Cancelled}, reported, err
 }
 
 // reportAfter is the only way to a run. One that others started gets the same refusal as one that does not exist.
-func (s *Server) reportAfter(ctx context.Context, id string, work func(*durableclause.Run) error) (told report, err error) {
+func (s *Server) reportAfter(ctx context.Context, id string, work func(*durableclause.Run) error) (reported report, err error) {
 	if !s.Ledger.has(id) {
-		return told, errors.New("this server has started no run of that id")
+		return reported, errors.New("this server has started no run of that id")
 	}
 	err = s.Runs.Visit(ctx, id, func(run *durableclause.Run) error {
 		if err := work(run); err != nil {
 			return err
 		}
-		told, err = reportOn(ctx, run)
+		reported, err = reportOn(ctx, run)
 		return err
 	})
-	return told, err
+	return reported, err
 }
 
 func reportOn(ctx context.Context, run *durableclause.Run) (report, error) {
@@ -95,26 +95,26 @@ func reportOn(ctx context.Context, run *durableclause.Run) (report, error) {
 	if err != nil {
 		return report{}, err
 	}
-	told := report{Run: run.ID, Status: state.Status, Error: state.Error, Steps: state.Steps, Tokens: state.Usage.TotalTokens}
+	reported := report{Run: run.ID, Status: state.Status, Error: state.Error, Steps: state.Steps, Tokens: state.Usage.TotalTokens}
 	if state.Answer != nil {
-		told.Answer = *state.Answer
+		reported.Answer = *state.Answer
 	}
 	for _, request := range state.Pending {
 		if request.Kind == api.InputRequest {
-			told.WaitingFor = append(told.WaitingFor, "a person's reply to: "+request.Prompt)
+			reported.WaitingFor = append(reported.WaitingFor, "a person's reply to: "+request.Prompt)
 		} else {
-			told.WaitingFor = append(told.WaitingFor, "a person's approval of: "+request.Command)
+			reported.WaitingFor = append(reported.WaitingFor, "a person's approval of: "+request.Command)
 		}
 	}
 	tools, _ := run.AwaitedTools(ctx) // The rest is worth telling without them.
 	for _, name := range tools {
-		told.WaitingFor = append(told.WaitingFor, "the program that serves the tool "+name)
+		reported.WaitingFor = append(reported.WaitingFor, "the program that serves the tool "+name)
 	}
-	told.addFiles(ctx, run, state)
-	return told, nil
+	reported.addFiles(ctx, run, state)
+	return reported, nil
 }
 
-// addFiles returns no error, since trouble with the files must not keep the answer back.
+// addFiles returns no error, since a problem with the files must not keep the answer back.
 func (r *report) addFiles(ctx context.Context, run *durableclause.Run, state durableclause.State) {
 	leftOut := state.LeftOut
 	delivery, err := run.ReturnFiles(ctx, state)

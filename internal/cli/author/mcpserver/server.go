@@ -44,8 +44,8 @@ type Server struct {
 
 	mutex   sync.Mutex
 	started int
-	// told is the last event of each run that the client has been told of.
-	told map[string]int64
+	// reported is the last event of each run that the client has been sent.
+	reported map[string]int64
 }
 
 const instructions = `Each start_ tool starts a skill as a durable run, which goes on if this connection ends, and returns its id at once.
@@ -54,7 +54,7 @@ A waiting run needs a person to approve a command or answer a question. Tell the
 
 // New returns a server, or an error if two skills would have the same tool.
 func New(options Options) (*Server, error) {
-	s := &Server{Options: options, closing: make(chan struct{}), told: map[string]int64{}}
+	s := &Server{Options: options, closing: make(chan struct{}), reported: map[string]int64{}}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "dcctl", Title: "Durable Clause", Version: "1"}, &mcp.ServerOptions{
 		Instructions: instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
