@@ -5,16 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"time"
-
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
-	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/refuse"
+	"github.com/durableclause/durableclause/internal/remote"
+	"github.com/durableclause/durableclause/internal/sheet"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
@@ -25,11 +25,67 @@ type (
 	BatchState = api.BatchState
 )
 
-// Batch is a handle on a batch.
-type Batch struct{ handle }
+type (
+	// Rows are the table that a batch runs on.
+	Rows = sheet.Table
+	// Row has a JSON value for each column.
+	Row = sheet.Row
+	// RowFormat is csv, tsv, json, jsonl or xlsx.
+	RowFormat = sheet.Format
+	// ReadRowsOptions settle what ReadRows would otherwise work out.
+	ReadRowsOptions = sheet.ReadOptions
+	// ReadRowsOptionError says that one of the ReadRowsOptions is wrong, or is needed for the file.
+	ReadRowsOptionError = sheet.OptionError
+)
 
-// Batch returns a handle on the batch of this id, without asking whether there is one.
-func (c *Client) Batch(id string) *Batch { return &Batch{handle{id, c, api.BatchName}} }
+// NewRows makes a table of Go values, each of which reaches the skill as its JSON does. Its error is ErrRefused.
+func NewRows(columns []string, rows ...[]any) (Rows, error) {
+	table := Rows{Columns: columns}
+	for i, values := range rows {
+		cells, err := encodeValues(values)
+		if err != nil {
+			return Rows{}, refuse.Errorf("row %d, %w", i+1, err)
+		}
+		table.Rows = append(table.Rows, Row{Line: i + 1, Cells: cells})
+	}
+	return table, checkShape(table)
+}
+
+// checkShape refuses a table that no file would have given.
+func checkShape(rows Rows) error {
+	keys := map[string]bool{}
+	for _, column := range rows.Columns {
+		if keys[sheet.Key(column)] {
+			return refuse.Errorf("two columns would both be the parameter %s", sheet.Key(column))
+		}
+		keys[sheet.Key(column)] = true
+	}
+	for i, row := range rows.Rows {
+		if len(row.Cells) != len(rows.Columns) {
+			return refuse.Errorf("row %d has %d cells, and there are %d columns", i+1, len(row.Cells), len(rows.Columns))
+		}
+	}
+	return nil
+}
+
+// ReadRows reads a table as 'dcctl batch submit' does. The name's extension tells its format, and errors start with the name.
+func ReadRows(name string, in io.Reader, options ReadRowsOptions) (Rows, error) {
+	return sheet.Read(name, in, options)
+}
+
+// WantedColumns returns the ReadRowsOptions.Wanted of a skill, with the columns that were chosen as its arguments.
+func WantedColumns(program *engine.Program, chosen []string) []string {
+	wanted := jobs.Wanted(program)
+	for _, column := range chosen {
+		wanted = append(wanted, sheet.Key(column))
+	}
+	return wanted
+}
+
+// RowInputs returns what the run of a row is given, under settings that Bind has completed.
+func RowInputs(settings BatchSettings, columns []string, row Row) engine.Inputs {
+	return jobs.InputsOf(settings, columns, jobs.Row{Cells: row.Cells})
+}
 
 // Bind sets how rows reach the skill, by the names of their columns and Binding.Chosen. Its error, which is ErrRefused,
 // says what they lack. Its notes tell of empty cells that the skill reads.
@@ -44,9 +100,17 @@ func Bind(settings *BatchSettings, rows Rows) (notes []string, err error) {
 	}
 	err = errors.Join(err, settings.Check())
 	if err != nil {
-		return nil, refusal{err}
+		return nil, refuse.Wrap(err)
 	}
 	return notes, nil
+}
+
+// Batch is a handle on a batch.
+type Batch struct{ handle }
+
+// Batch returns a handle on the batch of this id, without asking whether there is one.
+func (c *Client) Batch(id string) *Batch {
+	return &Batch{handle{ID: id, client: c, workflowType: api.BatchName}}
 }
 
 // CaptureBatchWorkspace is CaptureWorkspace for a batch. Each row starts from these files, and its changes come back when it completes.
@@ -72,13 +136,14 @@ func (c *Client) SubmitBatch(ctx context.Context, id string, settings BatchSetti
 		BatchSettings
 		Columns []string
 		Rows    []Row
-	}{identity, rows.Columns, rows.Rows})
+	}{BatchSettings: identity, Columns: rows.Columns, Rows: rows.Rows})
 	if err != nil {
-		return nil, refusal{err}
+		return nil, refuse.Wrap(err)
 	}
-	batch, hash := c.Batch(id), blob.Hash(encoded)
-	if err := explain(id, c.checkSameInput(ctx, id, hash)); !errors.Is(err, ErrNotFound) {
-		return batch, batch.unlessDeleted(ctx, err)
+	batch := c.Batch(id)
+	hash := blob.Hash(encoded)
+	if err := batch.workflow().CheckSameInput(ctx, hash); !errors.Is(err, ErrNotFound) {
+		return batch, batch.workflow().UnlessDeleted(ctx, err)
 	}
 	if err := batch.removeStrayRows(ctx); err != nil {
 		return nil, err
@@ -88,8 +153,7 @@ func (c *Client) SubmitBatch(ctx context.Context, id string, settings BatchSetti
 	if err != nil {
 		return nil, err
 	}
-	_, err = c.temporal.ExecuteWorkflow(ctx, c.startOptions(id, settings.Run, hash), api.BatchName, input)
-	return batch, c.joinIfSame(ctx, id, hash, err)
+	return batch, remote.Start(ctx, batch.workflow(), input, settings.Run, hash)
 }
 
 // State returns where the batch stands now. For an open batch it needs a worker.
@@ -101,24 +165,12 @@ func (b *Batch) State(ctx context.Context) (state BatchState, err error) {
 	if !open {
 		return b.Wait(ctx)
 	}
-	err = query(ctx, b.handle, api.StateQuery, &state)
+	err = remote.Query(ctx, b.workflow(), api.StateQuery, &state)
 	return state, err
 }
 
 // Wait returns the batch's final state. That rows failed is in the state, and is not an error.
-func (b *Batch) Wait(ctx context.Context) (BatchState, error) {
-	state, failure, err := awaitEnd[BatchState](ctx, b.handle)
-	if failure == nil {
-		return state, err
-	}
-	state = BatchState{Status: event.Failed, Error: messageOf(failure)}
-	if !readDetails(failure, api.BatchFailureType, &state) && temporal.IsTerminatedError(failure) {
-		_ = query(ctx, b.handle, api.StateQuery, &state) // Without a worker, there are no counts.
-		state.Status = event.Cancelled
-		state.Error = "the batch was terminated in Temporal"
-	}
-	return state, nil
-}
+func (b *Batch) Wait(ctx context.Context) (BatchState, error) { return b.workflow().AwaitBatch(ctx) }
 
 // Pause keeps the batch from starting more rows. Those that run go on.
 func (b *Batch) Pause(ctx context.Context) error { return b.control(ctx, api.PauseAction) }
@@ -127,10 +179,10 @@ func (b *Batch) Pause(ctx context.Context) error { return b.control(ctx, api.Pau
 func (b *Batch) Resume(ctx context.Context) error { return b.control(ctx, api.ResumeAction) }
 
 func (b *Batch) control(ctx context.Context, action api.Action) error {
-	if err := b.requireOpen(ctx); err != nil {
+	if err := b.workflow().RequireOpen(ctx); err != nil {
 		return err
 	}
-	return explain(b.ID, b.client.temporal.SignalWorkflow(ctx, b.ID, "", api.ControlSignal, api.Control{Action: action}))
+	return remote.Signal(ctx, b.workflow(), api.ControlSignal, api.Control{Action: action})
 }
 
 // snapshot returns what the batch could go on from.
@@ -140,7 +192,7 @@ func (b *Batch) snapshot(ctx context.Context) (input api.BatchInput, state Batch
 		return input, state, err
 	}
 	if state.Snapshot == "" {
-		err = query(ctx, b.handle, api.SnapshotQuery, &input)
+		err = remote.Query(ctx, b.workflow(), api.SnapshotQuery, &input)
 	} else {
 		input, err = jobs.Get[api.BatchInput](ctx, b.blobs(), state.Snapshot)
 	}
@@ -151,10 +203,10 @@ func (b *Batch) snapshot(ctx context.Context) (input api.BatchInput, state Batch
 func (b *Batch) Settings(ctx context.Context) (BatchSettings, Rows, error) {
 	input, _, err := b.snapshot(ctx)
 	if err != nil {
-		return BatchSettings{}, Rows{}, b.unlessDeleted(ctx, err)
+		return BatchSettings{}, Rows{}, b.workflow().UnlessDeleted(ctx, err)
 	}
 	rows, err := jobs.GetTable(ctx, b.blobs(), input.Table)
-	return input.BatchSettings, rows, b.unlessDeleted(ctx, err)
+	return input.BatchSettings, rows, b.workflow().UnlessDeleted(ctx, err)
 }
 
 // Retry runs the rows that failed again, each from its last good step, and any that never started.
@@ -166,7 +218,7 @@ func (b *Batch) Retry(ctx context.Context, settings BatchSettings) error {
 			return nil
 		}
 		if !errors.Is(err, errBatchChanged) {
-			return b.unlessDeleted(ctx, err)
+			return b.workflow().UnlessDeleted(ctx, err)
 		}
 		time.Sleep(100 * time.Millisecond)
 	}
@@ -178,7 +230,7 @@ func (b *Batch) retry(ctx context.Context, settings BatchSettings) error {
 	if _, err := b.IsOpen(ctx); err != nil {
 		return err
 	}
-	history, err := b.newestHistory(ctx)
+	history, err := b.workflow().NewestHistory(ctx)
 	if err != nil {
 		return err
 	}
@@ -195,31 +247,24 @@ func (b *Batch) retry(ctx context.Context, settings BatchSettings) error {
 	case err != nil:
 		return err
 	case state.Status == event.Completed:
-		return refusal{fmt.Errorf("every row of batch %s is completed", b.ID)}
+		return refuse.Errorf("every row of batch %s is completed", b.ID)
 	case spent != nil:
-		return refusal{spent}
+		return refuse.Wrap(spent)
 	case !state.Status.Final() && state.Cancelling:
-		return refusal{fmt.Errorf("batch %s is being cancelled; retry it when it has ended", b.ID)}
+		return refuse.Errorf("batch %s is being cancelled; retry it when it has ended", b.ID)
 	case !state.Status.Final():
-		err = b.client.temporal.SignalWorkflow(ctx, b.ID, "", api.ControlSignal, control)
-		if _, hasJustEnded := errors.AsType[*serviceerror.NotFound](err); hasJustEnded {
+		err = remote.Signal(ctx, b.workflow(), api.ControlSignal, control)
+		if errors.Is(err, ErrNotFound) {
 			return errBatchChanged
 		}
-		return explain(b.ID, err)
+		return err
 	}
-	return b.reopen(ctx, history, input, control)
+	return b.workflow().UnderRetryLock(ctx, history, func(ctx context.Context) error { return b.reopen(ctx, history, input, control) })
 }
 
 // reopen starts a new history for a batch that has ended with the given one.
 func (b *Batch) reopen(ctx context.Context, history string, input api.BatchInput, control api.Control) error {
-	unlock, err := b.lock(ctx, history, api.RetryLockName)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	ctx, cancel := context.WithTimeout(ctx, retryLockTime)
-	defer cancel()
-	newest, err := b.newestHistory(ctx)
+	newest, err := b.workflow().NewestHistory(ctx)
 	if err != nil {
 		return err
 	}
@@ -228,21 +273,13 @@ func (b *Batch) reopen(ctx context.Context, history string, input api.BatchInput
 	}
 	// A deletion that was interrupted while Temporal dropped the history has given up its lock.
 	if _, err := b.blobs().Get(ctx, input.Table); err != nil {
-		return explain(b.ID, err)
+		return remote.Explain(b.ID, err)
 	}
-	identity, err := b.client.identityMemo(ctx, b.ID)
-	if err != nil {
-		return explain(b.ID, err)
-	}
-	options := b.client.startOptions(b.ID, control.Settings.Run, identity)
-	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE_FAILED_ONLY
-	options.WorkflowExecutionErrorWhenAlreadyStarted = false
 	input.Progress.Cancelling = false
-	_, err = b.client.temporal.SignalWithStartWorkflow(ctx, b.ID, api.ControlSignal, control, options, api.BatchName, input)
-	return explain(b.ID, err)
+	return b.workflow().Reopen(ctx, input, control)
 }
 
-// Pending is the status of a row that has no run yet, is about to be retried, or has had its answer and waits for a place.
+// Pending is the status of a row that has no run yet, is about to be retried, or has had its answer and waits for a free slot.
 const Pending event.Status = "pending"
 
 // RowResult is where the run of one row stands, or how it ended.
@@ -268,7 +305,9 @@ func (b *Batch) Results(ctx context.Context) (Rows, []RowResult, error) {
 		}
 	}
 	for status, attempts := range map[event.Status][]api.RowAttempt{
-		event.Running: input.Progress.Running, event.Waiting: input.Progress.Waiting, Pending: input.Progress.Again,
+		event.Running: input.Progress.Running,
+		event.Waiting: input.Progress.Waiting,
+		Pending:       input.Progress.Again,
 	} {
 		for _, attempt := range attempts {
 			results[attempt.Row-1] = RowResult{Row: attempt.Row, Run: api.RowRunID(b.ID, attempt.Row, attempt.Try), Status: status}
@@ -279,4 +318,28 @@ func (b *Batch) Results(ctx context.Context) (Rows, []RowResult, error) {
 	}
 	rows, err := jobs.GetTable(ctx, b.blobs(), input.Table)
 	return rows, results, err
+}
+
+// WriteResults writes what Batch.Results returned as jsonl, csv or xlsx.
+func WriteResults(out io.Writer, format RowFormat, rows Rows, results []RowResult) error {
+	if len(results) != len(rows.Rows) {
+		return fmt.Errorf("there are %d results for %d rows", len(results), len(rows.Rows))
+	}
+	lines := make([]sheet.Result, len(results))
+	for i, result := range results {
+		used := result.Usage
+		lines[i] = sheet.Result{
+			Cells:        rows.Rows[i].Cells,
+			Run:          result.Run,
+			Status:       string(result.Status),
+			Answer:       result.Answer,
+			Error:        result.Error,
+			Calls:        used.Calls,
+			InputTokens:  used.InputTokens,
+			OutputTokens: used.OutputTokens,
+			TotalTokens:  used.TotalTokens,
+			Cost:         used.Cost,
+		}
+	}
+	return sheet.WriteResults(out, format, rows.Columns, lines)
 }

@@ -16,18 +16,19 @@ import (
 	"strings"
 	"sync"
 
-	commonpb "go.temporal.io/api/common/v1"
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/log"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/connectivity"
-	"google.golang.org/grpc/status"
 
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/live"
+	"github.com/durableclause/durableclause/internal/refuse"
+	"github.com/durableclause/durableclause/internal/remote"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/internal/storage/payloads"
@@ -36,16 +37,48 @@ import (
 // The errors that a caller may want to tell apart, with errors.Is.
 var (
 	// ErrUnreachable says that Temporal, the blob store or any worker does not answer.
-	ErrUnreachable = errors.New("cannot connect")
+	ErrUnreachable = remote.ErrUnreachable
 	// ErrNotFound says that there is no run of that id.
-	ErrNotFound = errors.New("there is no such run or batch")
+	ErrNotFound = remote.ErrNotFound
+	// ErrIsBatch is an ErrNotFound for the id of a batch, where that of a run was wanted.
+	ErrIsBatch = remote.ErrIsBatch
 	// ErrRefused says that what was asked cannot be done as asked, and nothing was changed.
-	ErrRefused = errors.New("refused")
+	ErrRefused = refuse.ErrRefused
+	// ErrMissingKey says that data is whole, but encrypted with a key that is not among Options.EncryptionKeys.
+	ErrMissingKey = encryption.ErrMissingKey
 )
 
-type refusal struct{ error }
-
-func (r refusal) Unwrap() []error { return []error{ErrRefused, r.error} }
+// These let a program use the client with no other import.
+type (
+	// Skill is the source of a program: its own file, and those it consults or links.
+	Skill = engine.Skill
+	// Event is one thing that happened in a run. Package event has its types.
+	Event = event.Event
+	// Message is one message of a conversation.
+	Message = effect.Message
+	// Budget bounds what a run spends.
+	Budget = api.Budget
+	// BudgetError says that a budget is spent.
+	BudgetError = api.BudgetError
+	// Price is what a million tokens cost.
+	Price = api.Price
+	// Tally is an amount of model calls, such as the budget of a batch.
+	Tally = api.Tally
+	// Compactor is a skill that shortens the conversations of another.
+	Compactor = engine.Compactor
+	// CompactorBinding says when a compactor runs, and what it may use.
+	CompactorBinding = engine.Binding
+	// Profile changes how tasks are put to some models.
+	Profile = engine.Profile
+	// ToolDescription is a tool as a worker offers it.
+	ToolDescription = api.ToolDescription
+	// NATSAccess is how a client proves itself to NATS, and checks the server.
+	NATSAccess = live.Access
+	// BlobVault holds a BlobStore for each run.
+	BlobVault = blob.Vault
+	// BlobStore keeps bytes under their hash.
+	BlobStore = blob.Store
+)
 
 // Options say where runs live.
 type Options struct {
@@ -53,7 +86,7 @@ type Options struct {
 	Temporal client.Options
 	// AddressSource says in messages where the address of Temporal came from. Package config sets it.
 	AddressSource string
-	// TaskQueue is workflows.DefaultTaskQueue if empty.
+	// TaskQueue is api.DefaultTaskQueue if empty.
 	TaskQueue string
 	// Blobs is the blob store, which clients and workers must share: a folder, or s3://bucket/prefix.
 	Blobs string
@@ -73,9 +106,8 @@ type Options struct {
 
 // Client is a connection to the servers that runs live on. It is safe for concurrent use.
 type Client struct {
-	temporal client.Client
-	options  Options
-	vault    blob.KeyedVault
+	service *remote.Service
+	options Options
 	// isBorrowed says that the Temporal client is the caller's to close.
 	isBorrowed bool
 
@@ -92,32 +124,27 @@ func newClient(ctx context.Context, options Options) (*Client, error) {
 	options.Temporal.Namespace = cmp.Or(options.Temporal.Namespace, client.DefaultNamespace)
 	vault, err := blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
 	if err != nil {
-		return nil, refusal{err}
+		return nil, refuse.Wrap(err)
 	}
 	if options.Temporal.Logger == nil {
 		options.Temporal.Logger = log.NewStructuredLogger(slog.New(slog.DiscardHandler))
 	}
-	return &Client{options: options, vault: vault}, nil
+	service := &remote.Service{
+		Namespace: options.Temporal.Namespace,
+		TaskQueue: options.TaskQueue,
+		Vault:     vault,
+		Keys:      options.EncryptionKeys,
+	}
+	return &Client{service: service, options: options}, nil
 }
 
 // temporalOptions are not kept in c.options, from which a program may dial again.
 func (c *Client) temporalOptions() client.Options {
 	options := c.options.Temporal
-	options.ExternalStorage = blob.ExternalStorage(c.vault)
+	options.ExternalStorage = blob.ExternalStorage(c.service.Vault)
 	dialing := &options.ConnectionOptions.DialOptions
-	*dialing = append(slices.Clone(*dialing), grpc.WithChainUnaryInterceptor(payloads.Interceptor(c.options.EncryptionKeys), retryDroppedRequest))
+	*dialing = append(slices.Clone(*dialing), grpc.WithChainUnaryInterceptor(payloads.Interceptor(c.options.EncryptionKeys), remote.RetryDroppedRequest))
 	return options
-}
-
-// retryDroppedRequest has a request that Temporal cancelled count as an outage, so that the SDK sends it again.
-// Temporal cancels those that it is working on when it stops, or loses its database.
-func retryDroppedRequest(ctx context.Context, method string, request, reply any, conn *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
-	err := invoke(ctx, method, request, reply, conn, options...)
-	isCallersDoing := ctx.Err() != nil || conn.GetState() == connectivity.Shutdown
-	if status.Code(err) == codes.Canceled && !isCallersDoing {
-		return status.Error(codes.Unavailable, "Temporal dropped the request: "+status.Convert(err).Message())
-	}
-	return err
 }
 
 // Dial connects to Temporal.
@@ -126,7 +153,7 @@ func Dial(ctx context.Context, options Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.temporal, err = client.DialContext(ctx, c.temporalOptions())
+	c.service.Temporal, err = client.DialContext(ctx, c.temporalOptions())
 	if denied, ok := errors.AsType[*serviceerror.PermissionDenied](err); ok && denied.Reason != "" {
 		err = fmt.Errorf("%w %s", denied, denied.Reason)
 	}
@@ -140,10 +167,37 @@ func Dial(ctx context.Context, options Options) (*Client, error) {
 	return c, nil
 }
 
+// TemporalOptions returns Options.Temporal with all that Dial would add to it, for a client of your own that Wrap takes.
+// That client keeps large payloads in the blob store and encrypts with the keys, also for your own workflows.
+func TemporalOptions(ctx context.Context, options Options) (client.Options, error) {
+	c, err := newClient(ctx, options)
+	if err != nil {
+		return client.Options{}, err
+	}
+	complete := c.temporalOptions()
+	complete.Logger = options.Temporal.Logger
+	return complete, nil
+}
+
+// Wrap is Dial for a Temporal client that you have already, and that Close leaves open. Options.Temporal need only name its namespace.
+// A client that lacks the blob store or the keys of these options, or that encodes payloads in its own way, is ErrRefused.
+func Wrap(ctx context.Context, temporal client.Client, options Options) (*Client, error) {
+	c, err := newClient(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	c.service.Temporal = temporal
+	c.isBorrowed = true
+	if err := c.service.CheckStorage(ctx, options.Blobs); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
 // Close ends the connections. Runs go on.
 func (c *Client) Close() {
 	if !c.isBorrowed {
-		c.temporal.Close()
+		c.service.Temporal.Close()
 	}
 	c.busOnce.Do(func() {})
 	if c.bus != nil {
@@ -152,10 +206,10 @@ func (c *Client) Close() {
 }
 
 // Temporal returns the underlying client.
-func (c *Client) Temporal() client.Client { return c.temporal }
+func (c *Client) Temporal() client.Client { return c.service.Temporal }
 
 // Blobs returns the blob store.
-func (c *Client) Blobs() BlobVault { return c.vault }
+func (c *Client) Blobs() BlobVault { return c.service.Vault }
 
 // Options returns the client's options, with their defaults filled in.
 func (c *Client) Options() Options { return c.options }
@@ -170,45 +224,123 @@ func (c *Client) liveBus() *live.Bus {
 	return c.bus
 }
 
-// decode reads a payload that Temporal's client has left as it came.
-func decode[T string | Input | firingArgs](ctx context.Context, c *Client, payload *commonpb.Payload, into *T) error {
-	payload, err := blob.Resolve(ctx, c.vault, payload)
+// Catalogue is what a worker has.
+type Catalogue = api.Catalogue
+
+// Workers counts the workers that have asked for the task queue's work lately. One that has died is counted for some minutes.
+func (c *Client) Workers(ctx context.Context) (int, error) {
+	queue, err := c.service.Temporal.DescribeTaskQueue(ctx, c.options.TaskQueue, enums.TASK_QUEUE_TYPE_WORKFLOW)
+	if _, unknown := errors.AsType[*serviceerror.NamespaceNotFound](err); unknown {
+		err = fmt.Errorf("there is no namespace %s", c.options.Temporal.Namespace)
+	}
+	return len(queue.GetPollers()), err
+}
+
+// Listener is a worker that asks for work.
+type Listener struct {
+	Identity string
+	// Host is empty unless the identity has Temporal's usual form, PID@HOST@...
+	Host string
+}
+
+// Listeners returns the workers of a role that have asked for the task queue's work in the last 90 seconds.
+func (c *Client) Listeners(ctx context.Context, role api.Role) (listeners []Listener, err error) {
+	identities, err := c.service.Pollers(ctx, role)
+	for _, identity := range identities {
+		listener := Listener{Identity: identity}
+		if parts := strings.Split(identity, "@"); len(parts) >= 3 {
+			listener.Host = parts[1]
+		}
+		listeners = append(listeners, listener)
+	}
+	return listeners, err
+}
+
+// Tools asks a worker of the task queue for its tools. That starts its MCP servers.
+func (c *Client) Tools(ctx context.Context) (catalogue Catalogue, err error) {
+	return c.service.Tools(ctx)
+}
+
+type (
+	// Keyring encrypts with its first key, and decrypts with any. The zero value encrypts nothing.
+	Keyring = encryption.Keyring
+	// KeyID names a key, and reveals nothing of it.
+	KeyID = encryption.KeyID
+)
+
+// NewEncryptionKey returns a random key for ParseEncryptionKeys.
+func NewEncryptionKey() string { return encryption.NewKey() }
+
+// ParseEncryptionKeys reads keys of 32 bytes in base64, between commas or on lines of their own.
+func ParseEncryptionKeys(text string) (Keyring, error) {
+	keys, err := encryption.Parse(text)
 	if err != nil {
-		return err
+		return keys, refuse.Errorf("in the encryption keys: %w", err)
 	}
-	return converter.GetDefaultDataConverter().FromPayload(payload, into)
+	return keys, nil
 }
 
-// isOutage reports whether an error of Temporal's client may pass by itself.
-func isOutage(err error) bool {
-	_, unavailable := errors.AsType[*serviceerror.Unavailable](err)
-	_, late := errors.AsType[*serviceerror.DeadlineExceeded](err)
-	_, busy := errors.AsType[*serviceerror.ResourceExhausted](err)
-	_, notReady := errors.AsType[*serviceerror.WorkflowNotReady](err)
-	_, noWorker := errors.AsType[*serviceerror.FailedPrecondition](err)
-	return isBlobOutage(err) || unavailable || late || busy || notReady || noWorker || errors.Is(err, context.DeadlineExceeded)
+// KeyUse counts what cannot be read without a key.
+type KeyUse struct {
+	// Open and Ended count the histories of runs, batches and their helpers.
+	Open      int `json:"open"`
+	Ended     int `json:"ended"`
+	Schedules int `json:"schedules"`
+	Blobs     int `json:"blobs"`
 }
 
-// isBlobOutage reports whether the blob store has failed this client, or the worker that it asked.
-func isBlobOutage(err error) bool {
-	_, isOwn := errors.AsType[*blob.UnavailableError](err)
-	query, failed := errors.AsType[*serviceerror.QueryFailed](err)
-	return isOwn || failed && strings.Contains(query.Message, blob.UnavailableWords)
+// KeyUses returns what is stored under each key, and under "" what is not encrypted. It needs none of the keys.
+// It reads every history and schedule of the namespace, and lists the whole blob store.
+func (c *Client) KeyUses(ctx context.Context) (map[KeyID]KeyUse, error) {
+	open, ended, err := c.service.HistoriesByKey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scheduled, err := c.service.SchedulesByKey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	blobs, err := c.service.Vault.CountByKey(ctx)
+	uses := map[KeyID]KeyUse{}
+	for _, counts := range []remote.KeyCounts{open, ended, scheduled, blobs} {
+		for id := range counts {
+			uses[id] = KeyUse{Open: open[id], Ended: ended[id], Schedules: scheduled[id], Blobs: blobs[id]}
+		}
+	}
+	return uses, err
 }
 
-// explain turns an error of Temporal's client into one of this package's.
-func explain(id string, err error) error {
-	if missing, ok := errors.AsType[*encryption.MissingKeyError](err); ok {
-		return missing
+// Reencryption says what Reencrypt has done.
+type Reencryption struct {
+	Blobs     int `json:"blobs"`
+	Schedules int `json:"schedules"`
+	// Unreadable counts the blobs and schedules that were left as they are: damaged, or under a key that the client lacks.
+	Unreadable int `json:"unreadable"`
+}
+
+// Reencrypt moves the whole blob store and the namespace's schedules to the first key, which all workers must have.
+// Runs go on meanwhile, and it can be called again. Temporal's histories cannot be rewritten.
+func (c *Client) Reencrypt(ctx context.Context) (done Reencryption, err error) {
+	if !c.options.EncryptionKeys.Encrypts() {
+		return done, refuse.Errorf("there is no key to encrypt with; set %s", encryption.KeysVariable)
 	}
-	if _, ok := errors.AsType[*serviceerror.NotFound](err); ok {
-		return fmt.Errorf("%w: %s", ErrNotFound, id)
+	done.Blobs, done.Unreadable, err = c.service.Vault.Reencrypt(ctx)
+	if err != nil {
+		return done, err
 	}
-	if isBlobOutage(err) && !errors.Is(err, ErrUnreachable) {
-		return fmt.Errorf("%w: %w", ErrUnreachable, err)
+	names, err := c.Schedules(ctx)
+	if err != nil {
+		return done, err
 	}
-	if isOutage(err) && !errors.Is(err, ErrUnreachable) {
-		return fmt.Errorf("%w: Temporal or the worker did not answer: %w", ErrUnreachable, err)
+	for _, name := range names {
+		switch err := c.Schedule(name).remote().Rewrite(ctx); {
+		case err == nil:
+			done.Schedules++
+		case errors.Is(err, ErrMissingKey):
+			done.Unreadable++
+		case !errors.Is(err, ErrNoSchedule):
+			return done, err
+		}
 	}
-	return err
+	return done, nil
 }

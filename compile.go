@@ -15,6 +15,7 @@ import (
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/authoring"
+	"github.com/durableclause/durableclause/internal/refuse"
 )
 
 // languagePage is the compiler's guide too, so that what people and the model read cannot drift apart.
@@ -89,7 +90,7 @@ func (c *Client) StartCompile(ctx context.Context, description string, options C
 		return nil, err
 	}
 	if !brief.Offers(hosttool.ValidateDML) {
-		return nil, refusal{fmt.Errorf("the worker's or the run's rules deny %s, which checks each draft", hosttool.ValidateDML)}
+		return nil, refuse.Errorf("the worker's or the run's rules deny %s, which checks each draft", hosttool.ValidateDML)
 	}
 	input := options.authorInput()
 	input.Skill, input.Args, input.Params = authoring.Compiler(brief, languagePage, options.Audit)
@@ -100,7 +101,7 @@ func (c *Client) StartCompile(ctx context.Context, description string, options C
 func (r *Run) Compiled(ctx context.Context) (CompileResult, error) {
 	draft, err := authored[authoring.Draft](ctx, r)
 	if err == nil && draft.DML == "" {
-		err = refusal{fmt.Errorf("%s did not compile a skill", r)}
+		err = refuse.Errorf("%s did not compile a skill", r)
 	}
 	draft.Rename(authoring.DraftName)
 	return CompileResult{Run: r.ID, Draft: draft}, err
@@ -126,7 +127,7 @@ func (o CompileOptions) Check(description string) (err error) {
 		err = errors.Join(input.Check(), CheckNewID(o.ID))
 	}
 	if err != nil {
-		return refusal{err}
+		return refuse.Wrap(err)
 	}
 	return nil
 }
@@ -223,4 +224,53 @@ func authored[T authoring.Draft | authoring.Outline](ctx context.Context, r *Run
 		answer = decoded
 	}
 	return answer, nil
+}
+
+type (
+	// Plan is a request split into steps, which run in order.
+	Plan = authoring.Plan
+	// PlanStep is one task, which is offered only its own tools.
+	PlanStep = authoring.Step
+	// PlanOutput is a value that a step must give.
+	PlanOutput = authoring.Output
+)
+
+// PlanResult is a plan and the skill that carries it out. If the plan is not Valid, there is no DML.
+type PlanResult struct {
+	CompileResult
+	Plan Plan `json:"plan"`
+}
+
+// Plan has a model split a request into typed steps, and assembles a skill of them. The model writes no DML.
+// It is a run like any other, which goes on if ctx ends: the result then has its id, for Run.Planned.
+func (c *Client) Plan(ctx context.Context, request string, options CompileOptions) (PlanResult, error) {
+	run, err := c.StartPlan(ctx, request, options)
+	if err != nil {
+		return PlanResult{}, err
+	}
+	return run.Planned(ctx)
+}
+
+// StartPlan is Plan without the wait.
+func (c *Client) StartPlan(ctx context.Context, request string, options CompileOptions) (*Run, error) {
+	if options.Audit {
+		return nil, refuse.Errorf("only Compile takes Audit, since no model writes the DML of a plan")
+	}
+	options = options.withDefaults(c.options.Defaults)
+	brief, err := c.briefOf(ctx, request, options)
+	if err != nil {
+		return nil, err
+	}
+	input := options.authorInput()
+	input.Skill, input.Args, input.Params = authoring.Planner(brief)
+	return c.Submit(ctx, options.ID, input)
+}
+
+// Planned waits for a run that StartPlan started, or a retry of one, and returns its result.
+func (r *Run) Planned(ctx context.Context) (PlanResult, error) {
+	outline, err := authored[authoring.Outline](ctx, r)
+	if err == nil && (outline.Request == "" || outline.Attempts == 0) {
+		err = refuse.Errorf("%s did not make a plan", r)
+	}
+	return PlanResult{CompileResult: CompileResult{Run: r.ID, Draft: outline.Assemble()}, Plan: outline.Plan}, err
 }

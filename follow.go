@@ -3,63 +3,52 @@ package durableclause
 import (
 	"context"
 	"errors"
-	"fmt"
+	"iter"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/sleep"
+	"github.com/durableclause/durableclause/internal/watch"
 )
 
-// RunError is the error for a run that failed or was cancelled.
-type RunError struct {
-	ID    string
-	State State
+// Events yields every numbered event of the run once and in order, from the first to
+// event.Finished, whatever becomes of NATS. Between them come those from inside
+// activities, as far as NATS has them. An error is the last thing yielded.
+func (r *Run) Events(ctx context.Context) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
+		_, err := r.IsOpen(ctx)
+		if err == nil {
+			err = watch.Events(ctx, eventSource{run: r}, func(e event.Event) bool { return yield(e, nil) })
+		}
+		if err != nil {
+			yield(event.Event{}, err)
+		}
+	}
 }
 
-func (e *RunError) Error() string {
-	if spent := e.Unwrap(); spent != nil {
-		return fmt.Sprintf("run %s: %v", e.ID, spent)
-	}
-	return fmt.Sprintf("run %s: %s", e.ID, e.State.Error)
+// eventSource is a run as a watch.Source.
+type eventSource struct{ run *Run }
+
+func (s eventSource) AwaitEnd(ctx context.Context) error {
+	_, err := s.run.Wait(ctx)
+	return err
 }
 
-// Unwrap returns a *BudgetError if a budget stopped the run.
-func (e *RunError) Unwrap() error {
-	if e.State.SpentBudget == nil {
-		return nil
-	}
-	return e.State.SpentBudget
+func (s eventSource) Recorded(ctx context.Context, after int64) ([]event.Event, error) {
+	return s.run.Story(ctx, after)
 }
 
-func answerOf(id string, final State) (string, error) {
-	switch {
-	case final.Status != event.Completed:
-		return "", &RunError{id, final}
-	case final.Answer == nil:
-		return "", nil
+func (s eventSource) Subscribe(ctx context.Context) (events <-chan event.Event) {
+	if bus := s.run.client.liveBus(); bus != nil {
+		events, _ = bus.Subscribe(ctx, s.run.ID) // Without it, they come from the journal.
 	}
-	return *final.Answer, nil
+	return events
 }
 
-// Result waits for the run to end, brings its files back, and returns its answer, which is empty if it gave none.
-// For a run that failed or was cancelled, the error is a *RunError, and its folder is unchanged.
-// If a completed run has changes that were left out of its folder, the answer comes with a *LeftOutError.
-func (r *Run) Result(ctx context.Context) (string, error) {
-	if _, err := r.IsOpen(ctx); err != nil {
-		return "", err
-	}
-	final, err := r.Wait(ctx)
-	if err != nil {
-		return "", err
-	}
-	answer, err := answerOf(r.ID, final)
-	if err != nil {
-		return "", err
-	}
-	return answer, r.returnAllFiles(ctx, final)
-}
+func (s eventSource) IsConnected() bool { return s.run.client.liveBus().Connected() }
 
 // ErrDeclined is for OnInput to return instead of a reply. The skill's input/2 then fails.
 var ErrDeclined = errors.New("the question is declined")
@@ -85,13 +74,13 @@ type FollowOptions struct {
 // Follow reports the run's events from the first, answers its requests, and returns its Result. Any process may follow a run, at any time.
 func (r *Run) Follow(ctx context.Context, options FollowOptions) (string, error) {
 	var answer string
-	err := r.attend(ctx, options)
+	err := r.reportAndAnswer(ctx, options)
 	if err == nil {
 		answer, err = r.Result(ctx)
 	}
 	if err != nil && ctx.Err() != nil && options.CancelWithContext {
-		const patience = 10 * time.Second
-		lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+		const timeout = 10 * time.Second
+		lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 		defer cancel()
 		// A refusal says that it has ended already.
 		if failure := r.Cancel(lasting); !errors.Is(failure, ErrRefused) {
@@ -101,15 +90,16 @@ func (r *Run) Follow(ctx context.Context, options FollowOptions) (string, error)
 	return answer, err
 }
 
-func (r *Run) attend(ctx context.Context, options FollowOptions) error {
+func (r *Run) reportAndAnswer(ctx context.Context, options FollowOptions) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	var turn sync.Mutex
+	var oneAtATime sync.Mutex
 	withdraw := map[string]context.CancelFunc{}
 	for e, err := range r.Events(ctx) {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if options.OnEvent != nil {
@@ -120,8 +110,8 @@ func (r *Run) attend(ctx context.Context, options FollowOptions) error {
 			asking, cancel := context.WithCancel(ctx)
 			withdraw[e.Request] = cancel
 			go func() {
-				turn.Lock()
-				defer turn.Unlock()
+				oneAtATime.Lock()
+				defer oneAtATime.Unlock()
 				if err := r.settle(asking, e.Request, options); err != nil && asking.Err() == nil {
 					stop(err)
 				}
@@ -136,24 +126,24 @@ func (r *Run) attend(ctx context.Context, options FollowOptions) error {
 
 // settle puts a request to its callback, unless it is one of the run's past.
 func (r *Run) settle(ctx context.Context, id string, options FollowOptions) error {
-	state, err := despiteOutages(ctx, func() (State, error) { return r.State(ctx) })
+	state, err := retryOutages(ctx, func() (State, error) { return r.State(ctx) })
 	at := slices.IndexFunc(state.Pending, func(request Request) bool { return request.ID == id })
 	if err != nil || at < 0 {
 		return err
 	}
-	send, err := r.consult(ctx, state.Pending[at], options)
+	send, err := r.askCallback(ctx, state.Pending[at], options)
 	if err != nil {
 		return err
 	}
 	// A refusal says that someone else was quicker.
-	if _, err := despiteOutages(ctx, send); !errors.Is(err, ErrRefused) {
+	if _, err := retryOutages(ctx, send); !errors.Is(err, ErrRefused) {
 		return err
 	}
 	return nil
 }
 
-// consult calls a request's callback, and returns what sends its answer.
-func (r *Run) consult(ctx context.Context, request Request, options FollowOptions) (send func() (Request, error), err error) {
+// askCallback calls a request's callback, and returns what sends its answer.
+func (r *Run) askCallback(ctx context.Context, request Request, options FollowOptions) (send func() (Request, error), err error) {
 	var decision Decision
 	if request.Kind == api.ApprovalRequest {
 		decision, err = options.OnApproval(ctx, request)
@@ -165,17 +155,14 @@ func (r *Run) consult(ctx context.Context, request Request, options FollowOption
 	}, err
 }
 
-// despiteOutages tries until ctx ends. Events decides how long an outage may last.
-func despiteOutages[T State | Request](ctx context.Context, try func() (T, error)) (value T, err error) {
+// retryOutages tries until ctx ends. Events decides how long an outage may last.
+func retryOutages[T State | Request](ctx context.Context, try func() (T, error)) (value T, err error) {
 	for ctx.Err() == nil {
 		value, err = try()
 		if !errors.Is(err, ErrUnreachable) {
 			return value, err
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(time.Second):
-		}
+		sleep.For(ctx, time.Second)
 	}
 	return value, ctx.Err()
 }

@@ -1,7 +1,6 @@
 package durableclause
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -10,11 +9,13 @@ import (
 
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/refuse"
+	"github.com/durableclause/durableclause/internal/remote"
+	"github.com/durableclause/durableclause/internal/remote/visibility"
 )
 
 // Summary is a run or a batch as a list shows it.
@@ -54,10 +55,57 @@ type Filter struct {
 	StartedAfter, StartedBefore time.Time
 }
 
+// List returns runs and batches, the open ones first and then the newest. Temporal's index of them may lag by a moment.
+func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[Summary, error] {
+	return func(yield func(Summary, error) bool) {
+		query, err := filter.query()
+		if err != nil {
+			yield(Summary{}, err)
+			return
+		}
+		for info, err := range c.service.List(ctx, query) {
+			summary := summarize(info)
+			if err == nil && !filter.matches(summary) {
+				continue
+			}
+			// A batch that was retried has ended more than once.
+			if err == nil && summary.Kind == BatchKind && summary.Status.Final() && !c.service.IsLatest(ctx, info) {
+				continue
+			}
+			if !yield(summary, err) {
+				return
+			}
+		}
+	}
+}
+
+// Count returns how many of the runs or batches in the client's task queue match. Like List, it may lag by a moment.
+func (c *Client) Count(ctx context.Context, filter Filter) (int64, error) {
+	query, err := filter.query()
+	if err != nil {
+		return 0, err
+	}
+	query += " AND " + visibility.MayEqual("TaskQueue", c.options.TaskQueue)
+	if filter.hasExactQuery() && visibility.IsSearchable(c.options.TaskQueue) {
+		counted, err := c.service.Temporal.CountWorkflow(ctx, &workflowservice.CountWorkflowExecutionsRequest{Query: query})
+		return counted.GetCount(), remote.Explain("", err)
+	}
+	var count int64
+	for info, err := range c.service.List(ctx, query) {
+		if err != nil {
+			return 0, err
+		}
+		if info.GetTaskQueue() == c.options.TaskQueue && filter.matches(summarize(info)) {
+			count++
+		}
+	}
+	return count, nil
+}
+
 // query finds all that the filter takes, and perhaps more: check each result with matches.
 func (f Filter) query() (string, error) {
-	isRun := equals("WorkflowType", api.RunName)
-	isBatch := equals("WorkflowType", api.BatchName)
+	isRun := visibility.Equals("WorkflowType", api.RunName)
+	isBatch := visibility.Equals("WorkflowType", api.BatchName)
 	terms := []string{fmt.Sprintf("(%s OR (%s AND %s IS NULL))", isBatch, isRun, api.BatchAttribute.GetName()), "ExecutionStatus != 'ContinuedAsNew'"}
 	if f.Kind == BatchKind {
 		terms[0] = isBatch
@@ -68,7 +116,7 @@ func (f Filter) query() (string, error) {
 	case "":
 	case event.Running, event.Waiting:
 		f.Open = true
-		terms = append(terms, equals(api.StatusAttribute.GetName(), string(f.Status)))
+		terms = append(terms, visibility.Equals(api.StatusAttribute.GetName(), string(f.Status)))
 	case event.Completed:
 		terms = append(terms, "ExecutionStatus = 'Completed'")
 	case event.Failed:
@@ -76,7 +124,7 @@ func (f Filter) query() (string, error) {
 	case event.Cancelled:
 		terms = append(terms, "ExecutionStatus IN ('Canceled', 'Terminated')")
 	default:
-		return "", refusal{fmt.Errorf("a status is running, waiting, completed, failed or cancelled, not %q", f.Status)}
+		return "", refuse.Errorf("a status is running, waiting, completed, failed or cancelled, not %q", f.Status)
 	}
 	add := func(isSet bool, term string) {
 		if isSet {
@@ -85,15 +133,20 @@ func (f Filter) query() (string, error) {
 	}
 	skill := api.SkillAttribute.GetName()
 	add(f.Open, "ExecutionStatus = 'Running'")
-	add(f.Skill != "", fmt.Sprintf("(%s OR %s)", mayEqual(skill, skillKeyword(f.Skill)), mayEqual(skill, skillKeyword(f.Skill+".dml"))))
-	add(f.Batch != "", mayEqual(api.BatchAttribute.GetName(), f.Batch))
-	add(f.Schedule != "", mayEqual(api.ScheduleAttribute.GetName(), f.Schedule))
-	add(!f.StartedAfter.IsZero(), compareTime("StartTime", ">", f.StartedAfter))
-	add(!f.StartedBefore.IsZero(), compareTime("StartTime", "<", f.StartedBefore))
+	add(f.Skill != "", fmt.Sprintf("(%s OR %s)", visibility.MayEqual(skill, skillKeyword(f.Skill)), visibility.MayEqual(skill, skillKeyword(f.Skill+".dml"))))
+	add(f.Batch != "", visibility.MayEqual(api.BatchAttribute.GetName(), f.Batch))
+	add(f.Schedule != "", visibility.MayEqual(api.ScheduleAttribute.GetName(), f.Schedule))
+	add(!f.StartedAfter.IsZero(), visibility.CompareTime("StartTime", ">", f.StartedAfter))
+	add(!f.StartedBefore.IsZero(), visibility.CompareTime("StartTime", "<", f.StartedBefore))
 	for _, label := range f.Labels {
-		add(isSearchable(label), equals(api.LabelsAttribute.GetName(), label))
+		add(visibility.IsSearchable(label), visibility.Equals(api.LabelsAttribute.GetName(), label))
 	}
 	return strings.Join(terms, " AND "), nil
+}
+
+// hasExactQuery is false with labels, whose case SQLite ignores.
+func (f Filter) hasExactQuery() bool {
+	return len(f.Labels) == 0 && visibility.IsSearchable(f.Skill) && visibility.IsSearchable(f.Batch) && visibility.IsSearchable(f.Schedule)
 }
 
 // skillKeyword returns a skill's name as the index has it, where a long one is cut.
@@ -115,97 +168,31 @@ func (f Filter) matches(summary Summary) bool {
 		return false
 	}
 	for _, label := range f.Labels {
-		if !hasKeyword(summary.Labels, label) {
+		if !visibility.HasKeyword(summary.Labels, label) {
 			return false
 		}
 	}
 	return true
 }
 
-// List returns runs and batches, the open ones first and then the newest. Temporal's index of them may lag by a moment.
-func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[Summary, error] {
-	return func(yield func(Summary, error) bool) {
-		query, err := filter.query()
-		if err != nil {
-			yield(Summary{}, err)
-			return
-		}
-		for info, err := range c.executions(ctx, query) {
-			summary := summarize(info)
-			if err == nil && !filter.matches(summary) {
-				continue
-			}
-			// A batch that was retried has ended more than once.
-			if (err != nil || summary.Kind != BatchKind || !summary.Status.Final() || c.isLatest(ctx, info)) && !yield(summary, err) {
-				return
-			}
-		}
-	}
-}
-
-func (c *Client) isLatest(ctx context.Context, info *workflowpb.WorkflowExecutionInfo) bool {
-	return c.temporal.GetWorkflow(ctx, info.GetExecution().GetWorkflowId(), "").GetRunID() == info.GetExecution().GetRunId()
-}
-
-func (c *Client) executions(ctx context.Context, query string) iter.Seq2[*workflowpb.WorkflowExecutionInfo, error] {
-	const pageSize = 500
-	return func(yield func(*workflowpb.WorkflowExecutionInfo, error) bool) {
-		request := &workflowservice.ListWorkflowExecutionsRequest{PageSize: pageSize, Query: query}
-		for {
-			page, err := c.temporal.ListWorkflow(ctx, request)
-			if err != nil {
-				yield(nil, explain("", err))
-				return
-			}
-			for _, info := range page.GetExecutions() {
-				if !yield(info, nil) {
-					return
-				}
-			}
-			request.NextPageToken = page.GetNextPageToken()
-			if len(request.NextPageToken) == 0 {
-				return
-			}
-		}
-	}
-}
-
-// executionsOf returns the histories that a workflow id has had.
-func (c *Client) executionsOf(ctx context.Context, id string) iter.Seq2[*workflowpb.WorkflowExecutionInfo, error] {
-	return func(yield func(*workflowpb.WorkflowExecutionInfo, error) bool) {
-		for info, err := range c.executions(ctx, mayEqual("WorkflowId", id)) {
-			if err == nil && info.GetExecution().GetWorkflowId() != id {
-				continue
-			}
-			if !yield(info, err) {
-				return
-			}
-		}
-	}
-}
-
-func attributeOf[T string | []string](info *workflowpb.WorkflowExecutionInfo, key temporal.SearchAttributeKey) (value T) {
-	// Most are optional.
-	_ = converter.GetDefaultDataConverter().FromPayload(info.GetSearchAttributes().GetIndexedFields()[key.GetName()], &value)
-	return value
-}
-
 func summarize(info *workflowpb.WorkflowExecutionInfo) Summary {
-	text := func(key temporal.SearchAttributeKey) string {
-		// SQLite gives a text with its separator back as a list.
-		return cmp.Or(attributeOf[string](info, key), strings.Join(attributeOf[[]string](info, key), sqliteSeparator))
-	}
 	summary := Summary{
-		ID: info.GetExecution().GetWorkflowId(), Kind: RunKind, Status: statusOf(info.GetStatus()), Started: info.GetStartTime().AsTime(),
-		Skill: text(api.SkillAttribute), Model: text(api.ModelAttribute),
-		Batch: text(api.BatchAttribute), Schedule: text(api.ScheduleAttribute), Labels: attributeOf[[]string](info, api.LabelsAttribute),
+		ID:       info.GetExecution().GetWorkflowId(),
+		Kind:     RunKind,
+		Skill:    visibility.Keyword(info, api.SkillAttribute),
+		Status:   remote.StatusOf(info.GetStatus()),
+		Model:    visibility.Keyword(info, api.ModelAttribute),
+		Batch:    visibility.Keyword(info, api.BatchAttribute),
+		Schedule: visibility.Keyword(info, api.ScheduleAttribute),
+		Labels:   visibility.Keywords(info, api.LabelsAttribute),
+		Started:  info.GetStartTime().AsTime(),
 	}
 	if info.GetType().GetName() == api.BatchName {
 		summary.Kind = BatchKind
 	}
 	if summary.Status.Final() {
 		summary.Ended = info.GetCloseTime().AsTime()
-	} else if text(api.StatusAttribute) == string(event.Waiting) {
+	} else if visibility.Keyword(info, api.StatusAttribute) == string(event.Waiting) {
 		summary.Status = event.Waiting
 	}
 	return summary

@@ -15,6 +15,7 @@ import (
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/dml"
 	"github.com/durableclause/durableclause/internal/ordered"
+	"github.com/durableclause/durableclause/internal/refuse"
 )
 
 // RunOptions are what a run is given besides its skill. A field that is zero has its default.
@@ -109,7 +110,7 @@ func (o RunOptions) Input(skill Skill) (Input, error) {
 		return Input{}, err
 	}
 	if err := input.Check(); err != nil {
-		return Input{}, refusal{err}
+		return Input{}, refuse.Wrap(err)
 	}
 	return input, nil
 }
@@ -141,7 +142,7 @@ func (o RunOptions) ApplyTo(input Input) (Input, error) {
 	args, argsErr := encodeValues(o.Args)
 	params, paramsErr := encodeParams(o.Params, input.Params)
 	if err := errors.Join(argsErr, paramsErr); err != nil {
-		return Input{}, refusal{err}
+		return Input{}, refuse.Wrap(err)
 	}
 	input.Args = args
 	input.Params = params

@@ -2,17 +2,76 @@ package durableclause
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
-	"github.com/durableclause/durableclause/internal/storage/writeback"
+	"github.com/durableclause/durableclause/internal/refuse"
+	"github.com/durableclause/durableclause/internal/remote"
+	"github.com/durableclause/durableclause/internal/replay/rerun"
 )
+
+// Fork starts a run that reuses at most so many of this one's steps, as far as it asks for the same.
+// Input is this run's, changed as wanted. An empty id is a new one. The fork's files go back to no folder.
+func (r *Run) Fork(ctx context.Context, id string, input Input, steps int) (*Run, error) {
+	if err := Validate(id, input); err != nil {
+		return nil, err
+	}
+	id, err := r.client.unusedID(ctx, id, input)
+	if err != nil {
+		return nil, err
+	}
+	var plan *rerun.Plan
+	source, err := r.asSource(ctx)
+	if err == nil {
+		plan, err = rerun.Fork(source, input, steps)
+	}
+	if err := r.workflow().UnlessDeleted(ctx, err); err != nil {
+		return nil, err
+	}
+	input.Workspace.Ticket = ""
+	err = r.client.service.Vault.Share(ctx, r.ID, id)
+	if err == nil {
+		input, err = plan.Store(ctx, r.client.Run(id).blobs(), id)
+	}
+	if err := r.confirmCopied(ctx, id, input.Workspace, err); err != nil {
+		return nil, err
+	}
+	return r.client.Submit(ctx, id, input)
+}
+
+// unusedID returns the id that was asked for, unless a run has it, or for "" a new one.
+func (c *Client) unusedID(ctx context.Context, id string, input Input) (string, error) {
+	if id == "" {
+		return NewID(input.Skill.Name), nil
+	}
+	if _, err := c.Run(id).IsOpen(ctx); err == nil {
+		return "", refuse.Errorf("a run with the id %s exists; choose another id", id)
+	}
+	return id, nil
+}
+
+func (r *Run) asSource(ctx context.Context) (rerun.Source, error) {
+	input, err := r.workflow().StoredInput(ctx)
+	return rerun.Source{ID: r.ID, Input: input, Segments: r.segments(ctx)}, err
+}
+
+// confirmCopied returns the error of copying this run's steps for a retry or fork, which is about to start
+// under the id. If this run is being deleted, it says that instead, and the copy goes too.
+func (r *Run) confirmCopied(ctx context.Context, id string, files api.Workspace, err error) error {
+	err = r.workflow().UnlessDeleted(ctx, err)
+	if remote.IsDeleted(err) {
+		return errors.Join(err, r.client.discardUnstarted(ctx, id, files))
+	}
+	return err
+}
+
+// discardUnstarted removes what was stored for a run that will not start.
+func (c *Client) discardUnstarted(ctx context.Context, id string, files api.Workspace) error {
+	return c.service.DiscardUnstarted(ctx, id, func() error { return c.forgetFolder(files) })
+}
 
 // Retry starts a run that goes on from where this one failed or was cancelled, and has its folder.
 // Input is this run's, changed as wanted. An empty id is a new one.
@@ -48,34 +107,86 @@ func (r *Run) startRetry(ctx context.Context, id string, input Input) (retry *Ru
 	}
 	plan, err := r.planRetry(ctx, input)
 	if err != nil {
-		return nil, false, r.unlessDeleted(ctx, err)
+		return nil, false, r.workflow().UnlessDeleted(ctx, err)
 	}
-	if plan.isHopeless {
-		return nil, false, refusal{fmt.Errorf("run %s failed without calling a model or a tool, so it would fail the same way; retry it with a mended skill", r.ID)}
+	if plan.WouldFailAgain {
+		return nil, false, refuse.Errorf("run %s failed without calling a model or a tool, so it would fail the same way; retry it with a mended skill", r.ID)
 	}
 	prepared, err := plan.prepare(ctx, id)
 	if err := r.confirmCopied(ctx, id, prepared.Workspace, err); err != nil {
 		return nil, false, err
 	}
-	other, err := r.linkRetry(ctx, id, func(ctx context.Context) (err error) {
+	other, err := r.workflow().LinkRetry(ctx, id, func(ctx context.Context) (err error) {
 		retry, err = r.client.Submit(ctx, id, prepared)
 		return err
 	})
-	if other != nil || errors.Is(err, errBeingDeleted) || errors.Is(err, ErrNotFound) {
-		return other, false, errors.Join(err, r.client.discardPrepared(ctx, id, prepared))
+	if other != "" || remote.IsDeleted(err) {
+		return r.client.runOrNil(other), false, errors.Join(err, r.client.discardUnstarted(ctx, id, prepared.Workspace))
 	}
 	return retry, true, err
+}
+
+// retryPlan is a plan, with the run that it goes on from and that run's ticket for its folder.
+type retryPlan struct {
+	*rerun.RetryPlan
+	source *Run
+	ticket string
+}
+
+func (r *Run) planRetry(ctx context.Context, input Input) (*retryPlan, error) {
+	final, err := r.Wait(ctx)
+	if err != nil {
+		return nil, err
+	}
+	source, err := r.asSource(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plan, err := rerun.Retry(ctx, source, final, input)
+	return &retryPlan{RetryPlan: plan, source: r, ticket: source.Input.Workspace.Ticket}, err
+}
+
+// prepare stores what the retry of this id starts with, and returns its input.
+func (p *retryPlan) prepare(ctx context.Context, id string) (Input, error) {
+	vault := p.source.client.service.Vault
+	if err := vault.Share(ctx, p.source.ID, id); err != nil {
+		return Input{}, err
+	}
+	input, err := p.Store(ctx, vault.For(id), id)
+	if err != nil {
+		return input, err
+	}
+	var wasDelivered bool
+	input.Workspace.Ticket, wasDelivered, err = p.source.handOnFolder(p.ticket, id)
+	if err != nil {
+		return input, err
+	}
+	input.Checkpoint.Base, err = p.Base(ctx, vault.For(id), id, wasDelivered)
+	return input, err
+}
+
+// RetriedAs returns the retry of this run, or nil if it has none. That of a batch's row may be the row's next run.
+func (r *Run) RetriedAs(ctx context.Context) (*Run, error) {
+	id, err := r.workflow().RetriedAs(ctx)
+	return r.client.runOrNil(id), err
+}
+
+func (c *Client) runOrNil(id string) *Run {
+	if id == "" {
+		return nil
+	}
+	return c.Run(id)
 }
 
 // LastFailure follows the run's retries, and theirs, to the last run that failed or was cancelled, which may be this one.
 // It also returns that run's retry, which is open or completed, or nil. Its error is ErrRefused if this run is open or completed.
 func (r *Run) LastFailure(ctx context.Context) (failed, retry *Run, err error) {
 	state, err := r.State(ctx)
-	if err := r.unlessDeleted(ctx, err); err != nil {
+	if err := r.workflow().UnlessDeleted(ctx, err); err != nil {
 		return nil, nil, err
 	}
 	if !canBeRetried(state) {
-		return nil, nil, refusal{fmt.Errorf("run %s is %s; only one that failed or was cancelled can be retried, but any can be forked", r.ID, state.Status)}
+		return nil, nil, refuse.Errorf("run %s is %s; only one that failed or was cancelled can be retried, but any can be forked", r.ID, state.Status)
 	}
 	for failed = r; ; failed = retry {
 		retry, err = failed.RetriedAs(ctx)
@@ -100,7 +211,7 @@ func canBeRetried(state State) bool {
 // checkSameRetry refuses a request for another retry than the one that exists. One with the settings of a failed run asks for no change.
 func checkSameRetry(ctx context.Context, retry *Run, id string, input Input, failed ...*Run) error {
 	if id != "" && id != retry.ID {
-		return refusal{fmt.Errorf("a retry of run %s exists, as %s; to start another run from its steps, fork it", failed[0].ID, retry.ID)}
+		return refuse.Errorf("a retry of run %s exists, as %s; to start another run from its steps, fork it", failed[0].ID, retry.ID)
 	}
 	for _, run := range append([]*Run{retry}, failed...) {
 		given, err := run.Input(ctx)
@@ -108,7 +219,7 @@ func checkSameRetry(ctx context.Context, retry *Run, id string, input Input, fai
 			return err
 		}
 	}
-	return refusal{fmt.Errorf("a retry of run %s exists, as %s, with other settings; fork that, or if it is open, cancel it and retry again", failed[0].ID, retry.ID)}
+	return refuse.Errorf("a retry of run %s exists, as %s, with other settings; fork that, or if it is open, cancel it and retry again", failed[0].ID, retry.ID)
 }
 
 func haveSameSettings(a, b Input) bool {
@@ -126,101 +237,57 @@ func encodeSettings(input Input) ([]byte, error) {
 	return json.Marshal(input)
 }
 
-// discardPrepared removes what was stored for a run that will not start.
-func (c *Client) discardPrepared(ctx context.Context, id string, prepared Input) error {
-	if _, err := c.Run(id).IsOpen(ctx); !errors.Is(err, ErrNotFound) {
-		return err
-	}
-	return errors.Join(c.vault.Delete(ctx, id), c.forgetFolder(prepared.Workspace))
-}
-
-// retryPlan says how a run goes on from one that has ended.
-type retryPlan struct {
-	*succession
-	state State
-	// isHopeless says that the skill is the same, and that no step of it could turn out otherwise.
-	isHopeless bool
-}
-
-func (r *Run) planRetry(ctx context.Context, input Input) (*retryPlan, error) {
-	state, err := r.Wait(ctx)
-	if err != nil {
-		return nil, err
-	}
-	s, err := r.succession(ctx, input)
-	if err != nil {
-		return nil, err
-	}
-	plan := &retryPlan{succession: s, state: state}
-	if state.FailedByItself {
-		isMended := !maps.Equal(s.sourceInput.Skill.Files, input.Skill.Files)
-		s.retake, err = s.stepsToRetake(ctx, isMended)
-		plan.isHopeless = len(s.retake) == 0 && !isMended
-	}
-	return plan, err
-}
-
-// prepare stores what the retry of this id starts with, and returns its input.
-func (p *retryPlan) prepare(ctx context.Context, id string) (Input, error) {
-	retry := p.source.client.Run(id)
-	input, copied, err := p.handOver(ctx, retry)
+// Continuation waits for the run to end, and returns the input with which a run of another id goes on from its last good step,
+// or from that of a retry which it has had meanwhile. Input is what that run would be given to start afresh.
+// It is how a worker retries the row of a batch.
+func (r *Run) Continuation(ctx context.Context, id string, input Input) (Input, error) {
+	source, err := r.lastEnded(ctx)
 	if err != nil {
 		return input, err
 	}
-	// That keeps the idempotency keys.
-	input.Checkpoint.Lineage = p.sourceInput.Checkpoint.Lineage
-	// What the source paid for counts, whether or not it is reused. One that was terminated may have no usage to tell.
-	if paid := p.state.Usage; paid.Calls > input.Checkpoint.Usage.Calls {
-		paid.TurnedAway = input.Checkpoint.Usage.TurnedAway
-		input.Checkpoint.Usage = paid
-	}
-	input.Checkpoint.Reusable, err = p.storeReusable(ctx, retry, copied)
+	earlier, err := source.Input(ctx)
 	if err != nil {
 		return input, err
 	}
-	var wasDelivered bool
-	input.Workspace.Ticket, wasDelivered, err = p.handOnFolder(id)
+	input.Seed = earlier.Seed
+	input.Workspace = api.Workspace{Root: earlier.Workspace.Root}
+	plan, err := source.planRetry(ctx, input)
 	if err != nil {
 		return input, err
 	}
-	input.Checkpoint.Base, err = p.base(ctx, retry, wasDelivered)
+	input, err = plan.prepare(ctx, id)
+	// A row's next run is found by its id, and needs no link.
+	if next, _ := remote.NextRowRun(source.ID); err != nil || next == id {
+		return input, err
+	}
+	// The batch starts the run.
+	other, err := source.workflow().LinkRetry(ctx, id, func(context.Context) error { return nil })
+	if other != "" && other != id {
+		return input, errOpenRetry(source, r.client.Run(other))
+	}
 	return input, err
 }
 
-// handOnFolder returns the retry's ticket for the source's folder, and whether the source's changes are in that already.
-// Those of a run that did not complete are there only if an earlier release ended it.
-func (p *retryPlan) handOnFolder(id string) (ticket string, wasDelivered bool, err error) {
-	source := p.source
-	sourceTicket := p.sourceInput.Workspace.Ticket
-	if sourceTicket == "" {
-		return "", false, nil
+// lastEnded returns the last of the run and its retries.
+func (r *Run) lastEnded(ctx context.Context) (*Run, error) {
+	if _, err := r.IsOpen(ctx); err != nil {
+		return nil, err
 	}
-	var records writeback.Records
-	if home := source.client.options.Home; home != "" {
-		records = writeback.RecordsIn(home)
-		if err := records.Adopt(source.ID, sourceTicket, source.belongsTo); err != nil {
-			return "", false, err
-		}
+	state, err := r.Wait(ctx)
+	if err != nil || !canBeRetried(state) {
+		return r, err
 	}
-	record, isKnown := records.Find(source.ID, sourceTicket)
-	ticket, err = records.HandOn(source.ID, sourceTicket, id)
-	return ticket, isKnown && record.Report != nil, err
+	failed, retry, err := r.LastFailure(ctx)
+	if retry == nil || err != nil {
+		return failed, err
+	}
+	isOpen, err := retry.IsOpen(ctx)
+	if isOpen {
+		return nil, errOpenRetry(failed, retry)
+	}
+	return retry, err
 }
 
-// base returns the files that the retry's changes count from: those that the user's folder was last known to match.
-// The skill's scripts belong to them, so that they are not taken for changes.
-func (p *retryPlan) base(ctx context.Context, retry *Run, wasDelivered bool) (string, error) {
-	base := p.state.Base
-	hasScripts := !p.scriptsDiffer()
-	if wasDelivered {
-		base = p.state.Workspace.Root
-	} else if p.state.Steps == 0 {
-		// It may have ended before it had any files.
-		base = cmp.Or(base, p.sourceInput.Workspace.Root)
-		hasScripts = false
-	}
-	if hasScripts {
-		return base, nil
-	}
-	return retry.addScripts(ctx, base, p.program)
+func errOpenRetry(failed, retry *Run) error {
+	return refuse.Errorf("run %s is being retried as %s; retry the batch again when that has ended", failed.ID, retry.ID)
 }

@@ -2,12 +2,21 @@ package durableclause
 
 import (
 	"context"
-
-	"go.temporal.io/sdk/temporal"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/refuse"
+	"github.com/durableclause/durableclause/internal/remote"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
+
+// OutageTolerance is how long Wait and Events go on trying while Temporal or the blob store does not answer: a minute.
+const OutageTolerance = remote.OutageTolerance
 
 type (
 	// State is where a run stands.
@@ -16,11 +25,32 @@ type (
 	Request = api.Request
 )
 
+// handle is what runs and batches have in common.
+type handle struct {
+	ID           string
+	client       *Client
+	workflowType string
+}
+
+func (h handle) workflow() remote.Workflow { return h.client.service.Workflow(h.workflowType, h.ID) }
+
+func (h handle) blobs() blob.Store { return h.workflow().Blobs() }
+
+func (h handle) String() string { return h.workflow().String() }
+
+// IsOpen reports whether it has yet to end. That needs no worker.
+func (h handle) IsOpen(ctx context.Context) (bool, error) { return h.workflow().IsOpen(ctx) }
+
+// Cancel asks for a stop. Wait tells when it has come.
+func (h handle) Cancel(ctx context.Context) error { return h.workflow().Cancel(ctx) }
+
 // Run is a handle on a run.
 type Run struct{ handle }
 
 // Run returns a handle on the run of this id, without asking whether there is one.
-func (c *Client) Run(id string) *Run { return &Run{handle{id, c, api.RunName}} }
+func (c *Client) Run(id string) *Run {
+	return &Run{handle{ID: id, client: c, workflowType: api.RunName}}
+}
 
 // State returns where the run stands now. For an open run it needs a worker.
 func (r *Run) State(ctx context.Context) (state State, err error) {
@@ -31,28 +61,167 @@ func (r *Run) State(ctx context.Context) (state State, err error) {
 	if !open {
 		return r.Wait(ctx)
 	}
-	return r.askState(ctx)
+	return r.workflow().AskState(ctx)
 }
 
 // Wait returns the run's final state. That the run failed or was cancelled is in the state, and is not an error.
 func (r *Run) Wait(ctx context.Context) (State, error) {
-	state, failure, err := awaitEnd[State](ctx, r.handle)
-	if err != nil {
-		return state, err
+	state, err := r.workflow().AwaitRun(ctx)
+	if err == nil {
+		r.addFileOutcome(ctx, &state)
 	}
-	if failure != nil {
-		state = stateAfter(failure)
-	}
-	r.addFileOutcome(ctx, &state)
-	return state, nil
+	return state, err
 }
 
-// stateAfter returns the final state of a run that did not complete.
-func stateAfter(failure error) State {
-	state := State{Status: event.Failed, Error: messageOf(failure), Pending: []Request{}}
-	if !readDetails(failure, api.FailureType, &state) && temporal.IsTerminatedError(failure) {
-		state.Status = event.Cancelled
-		state.Error = "the run was terminated in Temporal"
+// Result waits for the run to end, brings its files back, and returns its answer, which is empty if it gave none.
+// For a run that failed or was cancelled, the error is a *RunError, and its folder is unchanged.
+// If a completed run has changes that were left out of its folder, the answer comes with a *LeftOutError.
+func (r *Run) Result(ctx context.Context) (string, error) {
+	if _, err := r.IsOpen(ctx); err != nil {
+		return "", err
 	}
-	return state
+	final, err := r.Wait(ctx)
+	if err != nil {
+		return "", err
+	}
+	answer, err := answerOf(r.ID, final)
+	if err != nil {
+		return "", err
+	}
+	return answer, r.returnAllFiles(ctx, final)
+}
+
+// RunError is the error for a run that failed or was cancelled.
+type RunError struct {
+	ID    string
+	State State
+}
+
+func (e *RunError) Error() string {
+	if spent := e.Unwrap(); spent != nil {
+		return fmt.Sprintf("run %s: %v", e.ID, spent)
+	}
+	return fmt.Sprintf("run %s: %s", e.ID, e.State.Error)
+}
+
+// Unwrap returns a *BudgetError if a budget stopped the run.
+func (e *RunError) Unwrap() error {
+	if e.State.SpentBudget == nil {
+		return nil
+	}
+	return e.State.SpentBudget
+}
+
+func answerOf(id string, final State) (string, error) {
+	switch {
+	case final.Status != event.Completed:
+		return "", &RunError{ID: id, State: final}
+	case final.Answer == nil:
+		return "", nil
+	}
+	return *final.Answer, nil
+}
+
+// Trouble says what keeps an open run from going on: a call that is being retried or waits for its
+// program or role, or a worker that cannot follow the run. It is empty if nothing does. It needs no worker.
+func (r *Run) Trouble(ctx context.Context) (string, error) { return r.workflow().WhyBlocked(ctx) }
+
+// AwaitedTools names the served tools whose programs have not taken up a call of the run.
+func (r *Run) AwaitedTools(ctx context.Context) ([]string, error) {
+	return r.workflow().AwaitedTools(ctx)
+}
+
+// Settlement is how a request ended.
+type Settlement = api.Settlement
+
+// Approve lets the command of an open approval run, once. An empty request id means the only open request.
+// It returns the request that it settled. An answer that comes too late is ErrRefused.
+func (r *Run) Approve(ctx context.Context, request, by, reason string) (Request, error) {
+	return r.decide(ctx, request, true, by, reason)
+}
+
+// Deny refuses an open approval, or declines to answer an open input.
+func (r *Run) Deny(ctx context.Context, request, by, reason string) (Request, error) {
+	return r.decide(ctx, request, false, by, reason)
+}
+
+func (r *Run) decide(ctx context.Context, id string, approved bool, by, reason string) (Request, error) {
+	request, err := r.openRequest(ctx, id)
+	if err != nil {
+		return request, err
+	}
+	if approved && request.Kind != api.ApprovalRequest {
+		return request, refuse.Errorf("%s is a question, and needs a reply", request.ID)
+	}
+	approval := api.Approval{ID: request.ID, Approved: &approved, By: by, Reason: reason, Nonce: rand.Text()}
+	err = remote.Signal(ctx, r.workflow(), api.ApprovalSignal, approval)
+	return request, r.confirm(ctx, request.ID, approval.Nonce, err)
+}
+
+// Reply answers an open input.
+func (r *Run) Reply(ctx context.Context, id, text string) (Request, error) {
+	request, err := r.openRequest(ctx, id)
+	if err != nil {
+		return request, err
+	}
+	if request.Kind != api.InputRequest {
+		return request, refuse.Errorf("%s is a command, and needs to be approved or denied", request.ID)
+	}
+	reply := api.Reply{ID: request.ID, Text: &text, Nonce: rand.Text()}
+	err = remote.Signal(ctx, r.workflow(), api.InputSignal, reply)
+	return request, r.confirm(ctx, request.ID, reply.Nonce, err)
+}
+
+// confirmWait bounds the look at whether an answer won, since the run may have gone straight on to compute.
+const confirmWait = 3 * time.Second
+
+// confirm finds out whether the timeout or another person got in between the look at a request and its signal.
+func (r *Run) confirm(ctx context.Context, id, nonce string, signalErr error) error {
+	ctx, cancel := context.WithTimeout(ctx, confirmWait)
+	defer cancel()
+	state, _ := r.State(ctx) // Without it, the signal stands.
+	settled, isSettled := settlementOf(state, id)
+	if !isSettled {
+		return signalErr
+	}
+	if settled.Nonce != nonce {
+		return tooLate(settled)
+	}
+	return nil
+}
+
+// settlementOf returns the settlement of the request, or for an empty id the last one.
+func settlementOf(state State, id string) (Settlement, bool) {
+	for _, settled := range slices.Backward(state.Settled) {
+		if id == "" || settled.ID == id {
+			return settled, true
+		}
+	}
+	return Settlement{}, false
+}
+
+func tooLate(settled Settlement) error {
+	return refuse.Errorf("too late: at %s, %s was %s", settled.At.Local().Format(time.DateTime), settled.ID, settled)
+}
+
+func (r *Run) openRequest(ctx context.Context, id string) (Request, error) {
+	state, err := r.State(ctx)
+	if err != nil {
+		return Request{}, err
+	}
+	open := slices.DeleteFunc(state.Pending, func(request Request) bool { return id != "" && request.ID != id })
+	settled, wasOpen := settlementOf(state, id)
+	switch {
+	case len(open) == 1:
+		return open[0], nil
+	case len(open) > 1:
+		err = errors.New("several requests are open; name one")
+	case wasOpen && (id != "" || settled.TimedOut):
+		return Request{}, tooLate(settled)
+	case id != "":
+		err = fmt.Errorf("run %s has no open request %s", r.ID, id)
+	default:
+		err = fmt.Errorf("run %s is %s, and has no open request", r.ID, state.Status)
+	}
+	return Request{}, refuse.Wrap(err)
 }

@@ -3,26 +3,29 @@ package durableclause
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
 	"go.temporal.io/api/enums/v1"
 	schedulepb "go.temporal.io/api/schedule/v1"
-	"go.temporal.io/api/serviceerror"
-	"go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/temporal"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/refuse"
+	"github.com/durableclause/durableclause/internal/remote"
 	"github.com/durableclause/durableclause/internal/schedules"
+	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 // ErrNoSchedule is an ErrRefused for a name that no schedule has.
-var ErrNoSchedule = errors.New("there is no such schedule")
+var ErrNoSchedule = schedules.ErrNoSchedule
+
+// ErrScheduleChanged is an ErrRefused for an update that would undo what someone else has changed since the settings were read.
+var ErrScheduleChanged = schedules.ErrChanged
 
 // Schedule is a handle on a schedule.
 type Schedule struct {
@@ -31,7 +34,33 @@ type Schedule struct {
 }
 
 // Schedule returns a handle on the schedule of this name, without asking whether there is one.
-func (c *Client) Schedule(name string) *Schedule { return &Schedule{name, c} }
+func (c *Client) Schedule(name string) *Schedule { return &Schedule{Name: name, client: c} }
+
+// Schedules returns the names of the schedules, in order. Temporal's index of them may lag by a moment.
+func (c *Client) Schedules(ctx context.Context) (names []string, err error) {
+	return c.service.Schedules(ctx)
+}
+
+func (s *Schedule) remote() schedules.Schedule {
+	return schedules.Named(s.client.service, s.client.options.Temporal, s.Name)
+}
+
+func (s *Schedule) owner() string { return api.ScheduleOwner(s.Name) }
+
+// Timing says when a schedule fires. The zero values of its policies are Temporal's defaults.
+type Timing struct {
+	// Cron has five fields, or is a word such as @daily. Either it or Every is set, unless Custom is.
+	Cron  string
+	Every time.Duration
+	// Custom says that the times were edited in Temporal to what neither can express. An update that sets neither keeps them.
+	Custom bool
+	// TimeZone is a name such as Europe/Oslo.
+	TimeZone       string
+	Jitter         time.Duration
+	Overlap        enums.ScheduleOverlapPolicy
+	CatchupWindow  time.Duration
+	PauseOnFailure bool
+}
 
 // ScheduleSettings say what a schedule starts, and when.
 type ScheduleSettings struct {
@@ -44,18 +73,25 @@ type ScheduleSettings struct {
 	base scheduleVersion
 }
 
-var scheduleName = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
+// scheduleVersion is what settings were when they were read.
+type scheduleVersion struct {
+	schedules.Version
+	schedule string
+	// content is the hash of what was read from the stored job. Storing that again need not give the same bytes.
+	content string
+}
 
 // Check returns the error, which is ErrRefused, that Create and Update would give before they ask the server.
 // It completes the settings as they would, and returns the notes of Bind.
 func (s *ScheduleSettings) Check(name string) (notes []string, err error) {
-	if !scheduleName.MatchString(name) {
-		return nil, refusal{errors.New("a schedule's name is up to 64 ASCII letters, digits and _ . -")}
+	if err := schedules.CheckName(name); err != nil {
+		return nil, err
 	}
-	if err := s.check(); err != nil {
-		return nil, refusal{err}
+	if err := schedules.Timing(s.Timing).Check(); err != nil {
+		return nil, refuse.Wrap(err)
 	}
-	s.Job.Run.Job.Schedule, s.Job.Run.Params = name, jobs.WithScheduleParams(s.Job.Run.Params)
+	s.Job.Run.Job.Schedule = name
+	s.Job.Run.Params = jobs.WithScheduleParams(s.Job.Run.Params)
 	if s.Rows != nil {
 		return Bind(&s.Job, *s.Rows)
 	}
@@ -63,50 +99,27 @@ func (s *ScheduleSettings) Check(name string) (notes []string, err error) {
 		return nil, err
 	}
 	if err := jobs.CheckParams(s.Job.Run); err != nil {
-		return nil, refusal{err}
+		return nil, refuse.Wrap(err)
 	}
 	return nil, nil
 }
 
-func (s *Schedule) temporal(ctx context.Context) client.ScheduleHandle {
-	return s.client.temporal.ScheduleClient().GetHandle(ctx, s.Name)
+func (s *ScheduleSettings) jobContent() (hash string, err error) {
+	data, err := json.Marshal(ScheduleSettings{Job: s.Job, Rows: s.Rows})
+	return blob.Hash(data), err
 }
 
-func (s *Schedule) remote() schedules.Remote {
-	return schedules.In(s.client.temporal, s.client.options.Temporal, s.Name)
-}
-
-func (s *Schedule) owner() string { return api.ScheduleOwner(s.Name) }
-
-func (s *Schedule) explain(err error) error {
-	if _, ok := errors.AsType[*serviceerror.NotFound](err); ok {
-		return refusal{fmt.Errorf("%w: %s", ErrNoSchedule, s.Name)}
-	}
-	if _, ok := errors.AsType[*serviceerror.InvalidArgument](err); ok || errors.Is(err, schedules.ErrBusy) {
-		return refusal{err}
-	}
-	return explain(s.Name, err)
-}
+// ScheduleParams returns the parameters that a schedule gives to each of its runs, with empty values.
+func ScheduleParams() map[string]json.RawMessage { return jobs.WithScheduleParams(nil) }
 
 // CaptureWorkspace is Client.CaptureWorkspace for the schedule. A worker on this machine reads the folder anew at each firing.
 func (s *Schedule) CaptureWorkspace(ctx context.Context, dir string) (_ api.Workspace, notes []string, err error) {
 	return s.client.CaptureWorkspace(ctx, jobs.FilesOf(s.owner()), dir)
 }
 
-// firingArgs are what the schedule gives to Fire, and what the client keeps with that.
-type firingArgs struct {
-	api.Firing
-	// Cron is as the user wrote it, which Temporal does not give back.
-	Cron string `json:"cron,omitempty"`
-	// TaskQueue is that of the client that last set the schedule.
-	TaskQueue string `json:"taskQueue,omitempty"`
-	// Edits are the ids of the latest, by which each learns that Temporal has taken it.
-	Edits []string `json:"edits,omitempty"`
-}
-
 // storeJob returns the hash of the job.
 func (s *Schedule) storeJob(ctx context.Context, settings ScheduleSettings) (hash string, err error) {
-	blobs := s.client.vault.For(s.owner())
+	blobs := s.client.service.Vault.For(s.owner())
 	job := api.BatchInput{BatchSettings: settings.Job}
 	if settings.Rows != nil {
 		job.Rows = len(settings.Rows.Rows)
@@ -125,141 +138,86 @@ func (s *Schedule) Create(ctx context.Context, settings ScheduleSettings, paused
 	if _, err := settings.Check(s.Name); err != nil {
 		return err
 	}
-	exists := refusal{fmt.Errorf("a schedule named %s exists; update it, or choose another name", s.Name)}
-	if _, err := s.remote().Describe(ctx); err == nil {
-		return exists
-	}
-	job, err := s.storeJob(ctx, settings)
-	if err != nil {
-		return err
-	}
-	queue := s.client.options.TaskQueue
-	args := firingArgs{Firing: api.Firing{Schedule: s.Name, Job: job, TimeZone: settings.TimeZone}, Cron: settings.Cron, TaskQueue: queue}
-	action := &client.ScheduleWorkflowAction{
-		ID: s.owner(), Workflow: api.FireName, TaskQueue: queue, Args: []any{args}, StaticSummary: settings.Job.Run.Summary(),
-	}
-	_, err = s.client.temporal.ScheduleClient().Create(ctx, client.ScheduleOptions{
-		ID: s.Name, Spec: settings.spec(), Action: action, Paused: paused,
-		Overlap: settings.Overlap, CatchupWindow: settings.CatchupWindow, PauseOnFailure: settings.PauseOnFailure,
-	})
-	if errors.Is(err, temporal.ErrScheduleAlreadyRunning) {
-		return exists
-	}
-	if err != nil {
-		return s.explain(err)
-	}
-	return s.mendAfterSaving(ctx)
+	storeJob := func() (string, error) { return s.storeJob(ctx, settings) }
+	return s.remote().Create(ctx, schedules.Timing(settings.Timing), settings.Job.Run.Summary(), paused, storeJob)
 }
 
-// patch makes sure first that the schedule is one of ours.
-func (s *Schedule) patch(ctx context.Context, patch *schedulepb.SchedulePatch) error {
-	if _, err := s.describe(ctx); err != nil {
+func (s *Schedule) read(ctx context.Context) (stored *schedules.Stored, job api.BatchInput, err error) {
+	stored, err = s.remote().Read(ctx)
+	if err != nil {
+		return nil, job, err
+	}
+	job, err = jobs.Get[api.BatchInput](ctx, s.client.service.Vault.For(s.owner()), stored.Job())
+	return stored, job, err
+}
+
+// Settings returns the schedule's settings as they are now. Change them, and give them to Update.
+func (s *Schedule) Settings(ctx context.Context) (ScheduleSettings, error) {
+	stored, job, err := s.read(ctx)
+	if err != nil {
+		return ScheduleSettings{}, err
+	}
+	base := scheduleVersion{Version: stored.Version(), schedule: s.Name}
+	settings := ScheduleSettings{Timing: Timing(base.Timing), Job: job.BatchSettings, base: base}
+	if job.Table != "" {
+		rows, err := jobs.GetTable(ctx, s.client.service.Vault.For(s.owner()), job.Table)
+		if err != nil {
+			return settings, err
+		}
+		settings.Rows = &rows
+	}
+	settings.base.content, err = settings.jobContent()
+	return settings, err
+}
+
+// Update changes the schedule, from its next firing on. Of settings that Settings returned, it stores what differs from then,
+// and keeps what others have changed since; if both have changed the job, or one field of the timing, it returns ErrScheduleChanged.
+// So call Settings anew for each update. What ScheduleSettings has no field for stays, such as dates that were excluded in the Temporal UI.
+func (s *Schedule) Update(ctx context.Context, settings ScheduleSettings) error {
+	if _, err := settings.Check(s.Name); err != nil {
 		return err
 	}
-	return s.explain(s.remote().Patch(ctx, patch))
+	stored, err := s.remote().Read(ctx)
+	if err != nil {
+		return err
+	}
+	base := settings.base
+	if base.schedule != s.Name {
+		base = scheduleVersion{Version: stored.Version()}
+	}
+	content, err := settings.jobContent()
+	if err != nil {
+		return err
+	}
+	wanted := schedules.Version{Timing: schedules.Timing(settings.Timing), Job: base.Job}
+	if content != base.content {
+		wanted.Job, err = s.storeJob(ctx, settings)
+		if err != nil {
+			return err
+		}
+	}
+	return s.remote().Update(ctx, base.Version, wanted, settings.Job.Run.Summary())
 }
 
 // Pause keeps the schedule from firing.
 func (s *Schedule) Pause(ctx context.Context, note string) error {
-	return s.patch(ctx, &schedulepb.SchedulePatch{Pause: cmp.Or(note, "paused")})
+	return s.remote().Patch(ctx, &schedulepb.SchedulePatch{Pause: cmp.Or(note, "paused")})
 }
 
 // Resume ends a pause. The times within it are not made up for.
 func (s *Schedule) Resume(ctx context.Context, note string) error {
-	return s.patch(ctx, &schedulepb.SchedulePatch{Unpause: cmp.Or(note, "resumed")})
+	return s.remote().Patch(ctx, &schedulepb.SchedulePatch{Unpause: cmp.Or(note, "resumed")})
 }
 
 // Trigger fires the schedule now, and returns the id of what it starts, or "" if that has not started within
 // a few seconds. An unspecified overlap policy is the schedule's own. A firing that it skips is ErrRefused.
 func (s *Schedule) Trigger(ctx context.Context, overlap enums.ScheduleOverlapPolicy) (id string, err error) {
-	before, err := s.describe(ctx)
-	if err != nil {
-		return "", err
-	}
-	now := time.Now()
-	if err := s.remote().Trigger(ctx, now, overlap); err != nil {
-		return "", s.explain(err)
-	}
-	// A firing that Temporal has started only needs a worker's turn, which may be slow to come on a busy machine.
-	const patienceToFire, patienceToStart = 5 * time.Second, 15 * time.Second
-	asked := time.Now()
-	for id == "" {
-		after, err := s.remote().Describe(ctx)
-		if err != nil {
-			return "", s.explain(err)
-		}
-		firing := triggered(before.GetInfo(), after.GetInfo(), api.FiringID(s.Name, now))
-		switch {
-		case firing != "":
-			id = api.FiredID(s.Name, firing)
-		case after.GetInfo().GetOverlapSkipped() > before.GetInfo().GetOverlapSkipped():
-			return "", refusal{fmt.Errorf("schedule %s did not fire, since its last run is still open; --overlap-policy AllowAll starts another", s.Name)}
-		case time.Since(asked) > patienceToFire:
-			return "", nil
-		default:
-			time.Sleep(100 * time.Millisecond)
-		}
-	}
-	for s.client.temporal.GetWorkflow(ctx, id, "").GetRunID() == "" {
-		if time.Since(asked) > patienceToStart || ctx.Err() != nil {
-			return "", ctx.Err()
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	return id, nil
+	return s.remote().Trigger(ctx, overlap)
 }
-
-// triggered returns the firing that a trigger has started between two descriptions, if any.
-// An older server names it by its own clock, and not as expected.
-func triggered(before, after *schedulepb.ScheduleInfo, expected string) (firing string) {
-	recent := after.GetRecentActions()
-	added := min(max(int(after.GetActionCount()-before.GetActionCount()), 0), len(recent))
-	for _, action := range recent[len(recent)-added:] {
-		id := action.GetStartWorkflowResult().GetWorkflowId()
-		if id == expected {
-			return id
-		}
-		if schedules.IsTrigger(action) && action.GetActualTime().AsTime().Sub(action.GetScheduleTime().AsTime()) < time.Second {
-			firing = id
-		}
-	}
-	return firing
-}
-
-// mostBackfilled keeps a mistyped year from starting runs without end.
-const mostBackfilled = 500
 
 // Backfill fires the schedule for each of its past times from start to end that has had no run. It returns how many times there are.
 func (s *Schedule) Backfill(ctx context.Context, start, end time.Time, overlap enums.ScheduleOverlapPolicy) (count int, err error) {
-	if now := time.Now(); end.After(now) {
-		end = now
-	}
-	if end.Before(start) {
-		return 0, refusal{errors.New("a backfill must start before its end, and in the past")}
-	}
-	if err := s.mend(ctx); err != nil {
-		return 0, err
-	}
-	// Temporal's list leaves out its start.
-	after := start.Add(-time.Millisecond)
-	listed, err := s.remote().MatchingTimes(ctx, after, end)
-	if err != nil {
-		return 0, s.explain(err)
-	}
-	err = s.edit(ctx, func(stored *storedSchedule) error {
-		count = len(stored.times.Correct(listed, after))
-		if count > mostBackfilled {
-			return refusal{fmt.Errorf("the period has more than %d of the schedule's times; backfill it in parts", mostBackfilled)}
-		}
-		const periodsKept = 6
-		stored.args.Backfills = appendAndKeep(stored.args.Backfills, api.Period{Start: start.UTC(), End: end.UTC()}, periodsKept)
-		return nil
-	})
-	if err != nil {
-		return count, err
-	}
-	request := &schedulepb.BackfillRequest{StartTime: timestamppb.New(start), EndTime: timestamppb.New(end), OverlapPolicy: overlap}
-	return count, s.explain(s.remote().Patch(ctx, &schedulepb.SchedulePatch{BackfillRequest: []*schedulepb.BackfillRequest{request}}))
+	return s.remote().Backfill(ctx, start, end, overlap)
 }
 
 // Delete removes the schedule, its history, and the previous answers that it keeps. Its runs stay, and an open one goes on.
@@ -272,44 +230,93 @@ func (s *Schedule) Delete(ctx context.Context) error {
 	if errors.Is(err, ErrRefused) || errors.Is(err, ErrUnreachable) {
 		return err
 	}
-	if err := s.temporal(ctx).Delete(ctx); err != nil {
-		return s.explain(err)
-	}
-	owners := append(jobs.AnswerOwners(s.Name), jobs.FilesOf(s.owner()), s.owner())
-	firings := equals("TemporalScheduledById", s.Name)
-	return errors.Join(s.removeHistories(ctx), s.client.deleteBlobs(ctx, owners...), s.client.removeFiringsWithoutRun(ctx, firings))
+	return s.remote().Delete(ctx)
 }
 
-// removeFiringsWithoutRun removes those that match a query and have ended. Any other firing goes with its run.
-func (c *Client) removeFiringsWithoutRun(ctx context.Context, query string) error {
-	query += " AND " + equals("WorkflowType", api.FireName) + " AND ExecutionStatus != 'Running'"
-	for info, err := range c.executions(ctx, query) {
-		if err != nil {
-			return err
-		}
-		firing := info.GetExecution()
-		schedule := attributeOf[string](info, temporal.NewSearchAttributeKeyKeyword("TemporalScheduledById"))
-		_, err := c.temporal.DescribeWorkflowExecution(ctx, api.FiredID(schedule, firing.GetWorkflowId()), "")
-		if _, hasNoRun := errors.AsType[*serviceerror.NotFound](err); hasNoRun {
-			err = c.deleteHistory(ctx, firing.GetWorkflowId(), firing.GetRunId())
-		}
-		if err != nil {
-			return explain(firing.GetWorkflowId(), err)
-		}
-	}
-	return nil
+// ScheduleState is where a schedule stands.
+type ScheduleState struct {
+	Timing
+	Skill string
+	// Rows is zero for a schedule of single runs.
+	Rows   int
+	Paused bool
+	Note   string
+	// Next are the next times, in the schedule's time zone.
+	Next []time.Time
+	// Recent are the latest runs or batches, newest first.
+	Recent []Outcome
+	// Skipped counts the times left out for an open run or for a later time, and Missed those beyond the catch-up window.
+	Skipped, Missed int
 }
 
-// Schedules returns the names of the schedules, in order. Temporal's index of them may lag by a moment.
-func (c *Client) Schedules(ctx context.Context) (names []string, err error) {
-	entries, err := c.temporal.ScheduleClient().List(ctx, client.ScheduleListOptions{})
-	for err == nil && entries.HasNext() {
-		var entry *client.ScheduleListEntry
-		entry, err = entries.Next()
-		if err == nil && entry.WorkflowType.Name == api.FireName {
-			names = append(names, entry.ID)
+// Outcome is what came of one firing.
+type Outcome struct {
+	Summary
+	Error string `json:"error,omitempty"`
+}
+
+// State returns where the schedule stands now. It needs no worker.
+func (s *Schedule) State(ctx context.Context) (ScheduleState, error) {
+	stored, job, err := s.read(ctx)
+	if err != nil {
+		return ScheduleState{}, err
+	}
+	info := stored.GetInfo()
+	state := ScheduleState{
+		Timing:  Timing(stored.Version().Timing),
+		Skill:   job.Run.Skill.Name,
+		Rows:    job.Rows,
+		Paused:  stored.Schedule.GetState().GetPaused(),
+		Note:    stored.Schedule.GetState().GetNotes(),
+		Next:    stored.Next(time.Now()),
+		Skipped: int(info.GetOverlapSkipped()),
+		Missed:  int(info.GetMissedCatchupWindow()),
+	}
+	for _, action := range slices.Backward(info.GetRecentActions()) {
+		firing := action.GetStartWorkflowResult().GetWorkflowId()
+		if firing == "" {
+			continue
+		}
+		outcome, err := s.outcomeOf(ctx, firing)
+		if errors.Is(err, ErrNotFound) {
+			continue
+		}
+		if err != nil {
+			return state, err
+		}
+		wasLeftOut := outcome.ID == firing && outcome.Status == event.Completed
+		if !wasLeftOut && !slices.ContainsFunc(state.Recent, func(seen Outcome) bool { return seen.ID == outcome.ID }) {
+			state.Recent = append(state.Recent, outcome)
 		}
 	}
-	slices.Sort(names)
-	return names, explain("", err)
+	return state, nil
+}
+
+// outcomeOf describes what a firing started, or else the firing, which has then failed to start it or is about to.
+func (s *Schedule) outcomeOf(ctx context.Context, firing string) (Outcome, error) {
+	description, err := s.client.service.Temporal.DescribeWorkflowExecution(ctx, api.FiredID(s.Name, firing), "")
+	if remote.IsNotFound(err) {
+		description, err = s.client.service.Temporal.DescribeWorkflowExecution(ctx, firing, "")
+	}
+	outcome := Outcome{Summary: summarize(description.GetWorkflowExecutionInfo())}
+	if outcome.Status == event.Failed {
+		if _, failure, _ := remote.AwaitEnd[State](ctx, s.client.service.Workflow("", outcome.ID)); failure != nil {
+			outcome.Error = remote.MessageOf(failure)
+		}
+	}
+	return outcome, remote.Explain(firing, err)
+}
+
+// MendSchedules makes the schedules of the client's task queue fire on the days when the clocks go forward. Workers call it,
+// for those whose times were edited in Temporal or stored by an earlier version, and for zones whose rules have changed.
+func (c *Client) MendSchedules(ctx context.Context) error {
+	names, failures := c.Schedules(ctx)
+	for _, name := range names {
+		err := c.Schedule(name).remote().MendIfOwn(ctx)
+		// One under a key that this client lacks is for other workers.
+		if err != nil && !errors.Is(err, ErrNoSchedule) && !errors.Is(err, ErrMissingKey) {
+			failures = errors.Join(failures, fmt.Errorf("schedule %s: %w", name, err))
+		}
+	}
+	return failures
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/durableclause/durableclause/engine/check"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/loader"
+	"github.com/durableclause/durableclause/internal/refuse"
 	"github.com/durableclause/durableclause/internal/skilldir"
 	"github.com/durableclause/durableclause/tool"
 )
@@ -54,7 +55,7 @@ func readSkill(name string, open func(name string) (fs.File, error)) (Skill, err
 		return skilldir.ReadSource(file)
 	})
 	if err != nil {
-		return Skill{}, refusal{err}
+		return Skill{}, refuse.Wrap(err)
 	}
 	return program.Skill(), nil
 }
@@ -83,9 +84,9 @@ func checkBeforeRunning(input Input) error {
 	program, report := checkWithParams(input.Skill, input.Params, check.Options{Tools: hosttool.ForChecker(), MayHaveMoreTools: true})
 	switch {
 	case program == nil:
-		return refusal{slices.DeleteFunc(report.Problems, func(p engine.Problem) bool { return p.Severity != loader.Error })}
+		return refuse.Wrap(slices.DeleteFunc(report.Problems, func(p engine.Problem) bool { return p.Severity != loader.Error }))
 	case input.Model.Name == "" && program.CallsModel() && !program.ChoosesModel():
-		return refusal{errNoModelNamed}
+		return refuse.Wrap(errNoModelNamed)
 	}
 	return nil
 }

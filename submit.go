@@ -1,6 +1,7 @@
 package durableclause
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -12,58 +13,61 @@ import (
 
 	"go.opentelemetry.io/otel/propagation"
 	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
-	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/internal/refuse"
+	"github.com/durableclause/durableclause/internal/remote"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
 // Input is a skill with all that a run of it is given.
 type Input = api.Input
 
-const (
-	longestID = 200
-	// longestDerivedID leaves room for the number of a row.
-	longestDerivedID = longestID + 30
-	// inputMemo holds a hash of the run's Input, by which a repeated id is known to mean the same run.
-	inputMemo = "input"
-)
+// SubmitSource starts a run of DML text.
+func (c *Client) SubmitSource(ctx context.Context, source string, options RunOptions) (*Run, error) {
+	return c.SubmitSkill(ctx, Source(source), options)
+}
 
-// Validate returns the error, which is ErrRefused, that Submit would give before it asks the server.
-func Validate(id string, input Input) error {
-	program, err := engine.Load(input.Skill)
-	if err == nil {
-		err = errors.Join(program.Accepts(len(input.Args)), program.CheckContext(input.Inputs), input.Check(), CheckNewID(id))
-	}
+// SubmitFile starts a run of a skill's file, as it and the files that it consults or links are now.
+// Those are looked for beside it, and then in the workspace.
+func (c *Client) SubmitFile(ctx context.Context, file string, options RunOptions) (*Run, error) {
+	skill, err := readSkillWith(file, cmp.Or(options.Workspace, c.options.Defaults.Workspace))
 	if err != nil {
-		return refusal{err}
+		return nil, err
 	}
-	return nil
+	return c.SubmitSkill(ctx, skill, options)
 }
 
-// CheckNewID returns an ErrRefused for an id that no new run or batch can have.
-func CheckNewID(id string) error {
-	_, isRow := api.BatchOf(id)
-	_, isFired := api.FiringOf(id)
-	if isRow || isFired || strings.HasPrefix(id, api.ScheduleOwner("")) || strings.HasPrefix(id, api.NoticePrefix) {
-		return refusal{fmt.Errorf("the id %s has a form that is kept for the work of batches, schedules and webhooks; choose another", id)}
+// SubmitSkill checks a skill and starts a run of it, with the client's Defaults for what the options leave out.
+// The run outlives ctx and this process. What keeps it from starting is ErrRefused, and wraps engine.Problems if the skill has them.
+func (c *Client) SubmitSkill(ctx context.Context, skill Skill, options RunOptions) (*Run, error) {
+	input, err := c.NewInput(skill, options)
+	if err != nil {
+		return nil, err
 	}
-	if err := checkID(id, longestID); err != nil {
-		return refusal{err}
+	if err := cmp.Or(checkBeforeRunning(input), Validate(options.ID, input)); err != nil {
+		return nil, err
 	}
-	return nil
+	id := cmp.Or(options.ID, NewID(skill.Name))
+	if dir := cmp.Or(options.Workspace, c.options.Defaults.Workspace); dir != "" {
+		var notes []string
+		input.Workspace, notes, err = c.CaptureWorkspace(ctx, id, dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, note := range notes {
+			c.options.Temporal.Logger.Warn(note, "run", id)
+		}
+	}
+	return c.Submit(ctx, id, input)
 }
 
-func checkID(id string, longest int) error {
-	// Temporal's client sends the id in a header, which takes only ASCII.
-	unfit := func(r rune) bool { return r < ' ' || r > '~' }
-	if len(id) > longest || strings.ContainsFunc(id, unfit) || strings.HasPrefix(id, "-") || id != strings.TrimSpace(id) {
-		return fmt.Errorf("an id is at most %d printable ASCII characters, and does not start with - or a space or end in a space", longest)
-	}
-	return nil
+// NewInput is RunOptions.Input with the client's Defaults, such as for the Run of BatchSettings.
+func (c *Client) NewInput(skill Skill, options RunOptions) (Input, error) {
+	return options.WithDefaults(c.options.Defaults).Input(skill)
 }
 
 // Submit starts a run, under a new id if id is empty. If a run of that id exists,
@@ -77,13 +81,12 @@ func (c *Client) Submit(ctx context.Context, id string, input Input) (*Run, erro
 	}
 	encoded, err := json.Marshal(identityOf(input))
 	if err != nil {
-		return nil, refusal{err}
+		return nil, refuse.Wrap(err)
 	}
-	hash, trace := blob.Hash(encoded), propagation.MapCarrier{}
+	trace := propagation.MapCarrier{}
 	propagation.TraceContext{}.Inject(ctx, trace)
 	input.Caller = trace.Get("traceparent")
-	_, err = c.temporal.ExecuteWorkflow(ctx, c.startOptions(id, input, hash), api.RunName, input)
-	if err := c.joinIfSame(ctx, id, hash, err); err != nil {
+	if err := remote.Start(ctx, c.service.Run(id), input, input, blob.Hash(encoded)); err != nil {
 		return nil, err
 	}
 	return c.Run(id), nil
@@ -98,49 +101,37 @@ func identityOf(input Input) Input {
 	return input
 }
 
-func (c *Client) startOptions(id string, input Input, hash string) client.StartWorkflowOptions {
-	return client.StartWorkflowOptions{
-		ID:                                       id,
-		TaskQueue:                                c.options.TaskQueue,
-		WorkflowIDReusePolicy:                    enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
-		WorkflowExecutionErrorWhenAlreadyStarted: true,
-		TypedSearchAttributes:                    temporal.NewSearchAttributes(input.SearchAttributes()...),
-		StaticSummary:                            input.Summary(),
-		Memo:                                     map[string]any{inputMemo: hash},
+// Validate returns the error, which is ErrRefused, that Submit would give before it asks the server.
+func Validate(id string, input Input) error {
+	program, err := engine.Load(input.Skill)
+	if err == nil {
+		err = errors.Join(program.Accepts(len(input.Args)), program.CheckContext(input.Inputs), input.Check(), CheckNewID(id))
 	}
-}
-
-// joinIfSame forgives a start's error that says that the id is taken, if it is taken by the same work.
-func (c *Client) joinIfSame(ctx context.Context, id, hash string, err error) error {
-	if _, exists := errors.AsType[*serviceerror.WorkflowExecutionAlreadyStarted](err); exists {
-		err = c.checkSameInput(ctx, id, hash)
-	}
-	return explain(id, err)
-}
-
-func (c *Client) checkSameInput(ctx context.Context, id, hash string) error {
-	earlier, err := c.identityMemo(ctx, id)
-	if err == nil && earlier != hash {
-		return refusal{fmt.Errorf("a run or batch with the id %s exists, with another skill or other inputs; choose another id", id)}
-	}
-	return err
-}
-
-func (c *Client) identityMemo(ctx context.Context, id string) (hash string, err error) {
-	description, err := c.temporal.DescribeWorkflowExecution(ctx, id, "")
 	if err != nil {
-		return "", err
+		return refuse.Wrap(err)
 	}
-	// A workflow that another program started has none.
-	if err := decode(ctx, c, description.GetWorkflowExecutionInfo().GetMemo().GetFields()[inputMemo], &hash); errors.Is(err, ErrMissingKey) {
-		return "", err
+	return nil
+}
+
+// CheckNewID returns an ErrRefused for an id that no new run or batch can have.
+func CheckNewID(id string) error {
+	_, isRow := api.BatchOf(id)
+	_, isFired := api.FiringOf(id)
+	if isRow || isFired || strings.HasPrefix(id, api.ScheduleOwner("")) || strings.HasPrefix(id, api.NoticePrefix) {
+		return refuse.Errorf("the id %s has a form that is kept for the work of batches, schedules and webhooks; choose another", id)
 	}
-	return hash, nil
+	if err := remote.CheckID(id, remote.LongestID); err != nil {
+		return refuse.Wrap(err)
+	}
+	return nil
 }
 
 // NewID returns an unused id. It starts with the skill's name, so that a list of runs is readable.
 func NewID(skill string) string {
-	const nameLength, randomLength = 32, 10
+	const (
+		nameLength   = 32
+		randomLength = 10
+	)
 	words := strings.FieldsFunc(strings.TrimSuffix(skill, path.Ext(skill)), func(r rune) bool {
 		return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 	})
@@ -148,4 +139,57 @@ func NewID(skill string) string {
 		words = []string{"run"}
 	}
 	return fmt.Sprintf("%.*s-%s", nameLength, strings.Join(words, "-"), strings.ToLower(rand.Text()[:randomLength]))
+}
+
+// Child is a run that a workflow of yours has started. It is an ordinary run too, under its ID.
+type Child struct {
+	ID     string
+	future workflow.ChildWorkflowFuture
+}
+
+// StartChild starts a run from a workflow, whose worker's client must come from Dial or pass Wrap. The context's
+// ChildWorkflowOptions count; the task queue is the parent's unless they name another. The run is cancelled when ctx
+// is, and by default when the parent ends. A workflow reads no folder, so the options cannot have a Workspace.
+func StartChild(ctx workflow.Context, skill Skill, options RunOptions) (*Child, error) {
+	if options.Workspace != "" {
+		return nil, refuse.Errorf("a child run cannot be given a folder as its workspace")
+	}
+	input, err := options.Input(skill)
+	err = cmp.Or(err, CheckNewID(options.ID))
+	if err != nil {
+		return nil, err
+	}
+	child := workflow.GetChildWorkflowOptions(ctx)
+	child.WorkflowID = cmp.Or(options.ID, child.WorkflowID)
+	child.StaticSummary = cmp.Or(child.StaticSummary, input.Summary())
+	// A run that is terminated cannot end its commands or seal its journal.
+	child.ParentClosePolicy = cmp.Or(child.ParentClosePolicy, enums.PARENT_CLOSE_POLICY_REQUEST_CANCEL)
+	child.WaitForCancellation = true
+	// A second run of an id would share the first one's blobs, events and idempotency keys.
+	child.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
+	child.RetryPolicy = nil
+	future := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, child), api.RunName, input)
+	var started workflow.Execution
+	if err := future.GetChildWorkflowExecution().Get(ctx, &started); err != nil {
+		return nil, err
+	}
+	return &Child{ID: started.ID, future: future}, nil
+}
+
+// Wait returns the run's final state. That the run failed or was cancelled is in the state, and is not an error.
+func (c *Child) Wait(ctx workflow.Context) (state State, err error) {
+	err = c.future.Get(ctx, &state)
+	if _, ended := errors.AsType[*temporal.ChildWorkflowExecutionError](err); ended {
+		return remote.RunStateAfter(err), nil
+	}
+	return state, err
+}
+
+// Result waits for the run's answer. For a run that failed or was cancelled, the error is a *RunError.
+func (c *Child) Result(ctx workflow.Context) (string, error) {
+	final, err := c.Wait(ctx)
+	if err != nil {
+		return "", err
+	}
+	return answerOf(c.ID, final)
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
@@ -75,6 +76,19 @@ func (e Entry) Answers(request *effect.Request) error {
 	}
 	return fmt.Errorf("%s: the skill asks for %q where step %d has %q", request.Place, request.Summary(), e.Step, e.Summary)
 }
+
+// An entry does not store its request, so the next two read its summary. That wording is therefore part of the format.
+
+// Tool returns the name of the tool that the step called, or "".
+func (e Entry) Tool() string {
+	if e.Kind != effect.ToolKind {
+		return ""
+	}
+	return strings.TrimPrefix(e.Summary, "exec ")
+}
+
+// IsMerge reports whether the step merged the files of a fan-out's branches.
+func (e Entry) IsMerge() bool { return e.Kind == effect.FileKind && e.Summary == effect.MergeSummary }
 
 // Bytes is about the size of the entry's encoding.
 func (e Entry) Bytes() int {

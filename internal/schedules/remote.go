@@ -105,11 +105,11 @@ func (r Remote) MatchingTimes(ctx context.Context, after, until time.Time) ([]ti
 			Namespace: r.Namespace, ScheduleId: r.Name, StartTime: timestamppb.New(after), EndTime: timestamppb.New(until),
 		})
 	})
-	return AsTimes(listed.GetStartTime()), err
+	return asTimes(listed.GetStartTime()), err
 }
 
-// AsTimes converts a list of Temporal's.
-func AsTimes(stamps []*timestamppb.Timestamp) []time.Time {
+// asTimes converts a list of Temporal's.
+func asTimes(stamps []*timestamppb.Timestamp) []time.Time {
 	times := make([]time.Time, len(stamps))
 	for i, stamp := range stamps {
 		times[i] = stamp.AsTime()

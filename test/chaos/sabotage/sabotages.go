@@ -36,7 +36,7 @@ var sabotages = []sabotage{
 	},
 	{
 		name: "repeated-events", breaks: verdict.Events,
-		file: "events.go", old: "case e.Seq == w.seq+1 && !e.Truncated:", new: "case e.Seq > 0 && e.Seq <= w.seq+1 && !e.Truncated:",
+		file: "internal/watch/watch.go", old: "case e.Seq == w.seq+1 && !e.Truncated:", new: "case e.Seq > 0 && e.Seq <= w.seq+1 && !e.Truncated:",
 		suite: []string{"-runs=9", "-skill=question", "-faults=2", "-longest=4s", "-fault=NATS SIGKILL"},
 	},
 	{

@@ -1,0 +1,103 @@
+package remote
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/journal"
+)
+
+// Query asks a worker about the workflow.
+func Query[T api.State | api.BatchState | api.BatchInput](ctx context.Context, w Workflow, name string, into *T) error {
+	return Explain(w.ID, ask(ctx, w, name, into))
+}
+
+// ask asks again if the replay for the query was overtaken: a workflow task ended between Temporal's note of how far
+// the history had come and the reading of that history. The SDK then fails the query, though nothing is wrong with the run.
+func ask[T any](ctx context.Context, w Workflow, name string, into *T, args ...any) error {
+	const mostTries = 5
+	for try := 1; ; try++ {
+		answer, err := w.service.Temporal.QueryWorkflow(ctx, w.ID, "", name, args...)
+		if err == nil {
+			return answer.Get(into)
+		}
+		if try == mostTries || !queryFailedWith(err, replayMismatchCode) {
+			return err
+		}
+	}
+}
+
+// A worker that replays a run for a query also runs it on the history's newest events, such as a timer that has just
+// fired, before Temporal has recorded a workflow task for them. It does so with an old time, so the end of its answer
+// may be something that never happens. Temporal holds the next query back until that task is recorded.
+// What two answers in a row have in common has therefore happened.
+
+// askUntilConfirmed repeats a query until confirm can tell, from two answers in a row, what has happened.
+// The first time, confirm is given no earlier answer.
+func askUntilConfirmed[T any](ask func() (T, error), confirm func(earlier *T, later T) (T, bool)) (T, error) {
+	var earlier *T
+	for {
+		later, err := ask()
+		if err != nil {
+			return later, err
+		}
+		if confirmed, ok := confirm(earlier, later); ok {
+			return confirmed, nil
+		}
+		earlier = &later
+	}
+}
+
+// AskState returns the state of an open run.
+func (w Workflow) AskState(ctx context.Context) (api.State, error) {
+	return askUntilConfirmed(func() (state api.State, err error) {
+		err = Query(ctx, w, api.StateQuery, &state)
+		return state, err
+	}, confirmState)
+}
+
+// confirmState wants a second answer only if the run seems to be ending. The rest of a state may be a moment early, and no more.
+func confirmState(earlier *api.State, later api.State) (api.State, bool) {
+	seemsToEnd := !later.Status.Final() && (later.Error != "" || later.Answer != nil)
+	return later, !seemsToEnd || earlier != nil
+}
+
+// AskJournal returns the unsealed end of a run's journal.
+func (w Workflow) AskJournal(ctx context.Context) (journal.Segment, error) {
+	return askUntilConfirmed(func() (segment journal.Segment, err error) {
+		err = ask(ctx, w, api.JournalQuery, &segment)
+		return segment, Explain(w.ID, err)
+	}, confirmSegment)
+}
+
+func confirmSegment(earlier *journal.Segment, later journal.Segment) (journal.Segment, bool) {
+	switch {
+	case len(later.Entries) == 0:
+		return later, true
+	case earlier == nil:
+		return later, false
+	case earlier.Previous != later.Previous:
+		later.Entries = nil
+		return later, true
+	}
+	return *earlier, startsWith(later.Entries, earlier.Entries)
+}
+
+func confirmStory(earlier *api.Story, later api.Story) (api.Story, bool) {
+	switch {
+	case len(later.Events) == 0:
+		return later, true
+	case earlier == nil:
+		return later, false
+	case earlier.Journal != later.Journal:
+		// A query seals nothing, and the new segment has all that had happened before.
+		later.Events = nil
+		return later, true
+	}
+	return *earlier, startsWith(later.Events, earlier.Events)
+}
+
+func startsWith[T any](list, start []T) bool {
+	return len(list) >= len(start) && reflect.DeepEqual(list[:len(start)], start)
+}
