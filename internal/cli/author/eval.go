@@ -83,11 +83,7 @@ func evaluate(ctx context.Context, f *factory.Factory, flags *runflags.Flags, ea
 	if err != nil {
 		return err
 	}
-	inputs, err := draft.EngineInputs()
-	if err != nil {
-		return err
-	}
-	m, err := replay.New(program, inputs)
+	m, err := replay.New(program, draft.Inputs)
 	if err != nil {
 		return exit.Usage(err)
 	}

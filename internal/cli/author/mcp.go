@@ -73,11 +73,7 @@ func (o *mcpOptions) execute(ctx context.Context, f *factory.Factory, dir string
 	if err != nil {
 		return err
 	}
-	fixed, err := draft.EngineInputs()
-	if err != nil {
-		return err
-	}
-	skills, err := readSkills(f, dir, fixed)
+	skills, err := readSkills(f, dir, draft.Inputs)
 	if err != nil {
 		return err
 	} else if len(skills) == 0 {
@@ -92,7 +88,7 @@ func (o *mcpOptions) execute(ctx context.Context, f *factory.Factory, dir string
 		return err
 	}
 	runs := &servedRuns{factory: f, settings: s, workspace: o.workspace, prepared: prepared}
-	server, err := mcpserver.New(mcpserver.Options{Skills: skills, Fixed: fixed.Params, MaxRuns: o.maxRuns, Ledger: ledger, Runs: runs})
+	server, err := mcpserver.New(mcpserver.Options{Skills: skills, Fixed: draft.Inputs.Params, MaxRuns: o.maxRuns, Ledger: ledger, Runs: runs})
 	if err != nil {
 		return exit.Usage(err)
 	}

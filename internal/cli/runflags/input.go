@@ -24,7 +24,10 @@ import (
 
 // Draft is a run's options before its skill is known.
 type Draft struct {
-	Options durableclause.RunOptions
+	// Inputs are what the checker, or a machine in this process, takes.
+	Inputs engine.Inputs
+
+	options options
 	// earlier is the input that the options change. It has no skill if the run is new.
 	earlier durableclause.Input
 }
@@ -43,7 +46,8 @@ func (f *Flags) Draft(earlier durableclause.Input, args []string) (Draft, error)
 	if err := cmp.Or(setArgs(&o, args), setParams(&o, f.params)); err != nil {
 		return Draft{}, exit.Usage(err)
 	}
-	return Draft{Options: o, earlier: earlier}, nil
+	input, err := o.ApplyTo(earlier)
+	return Draft{Inputs: input.Inputs, options: o, earlier: earlier}, err
 }
 
 func setArgs(o *options, args []string) error {
@@ -78,23 +82,13 @@ func setParams(o *options, params []string) error {
 	return nil
 }
 
-// EngineInputs returns what the checker, or a machine in this process, takes.
-func (d Draft) EngineInputs() (engine.Inputs, error) {
-	input, err := d.Options.ApplyTo(d.earlier)
-	return input.Inputs, err
-}
-
 // LoadSkill returns a skill that is fit to run on the draft's arguments, and prints its warnings.
 func (d Draft) LoadSkill(f *factory.Factory, location skillfile.Location) (*engine.Program, error) {
-	inputs, err := d.EngineInputs()
+	program, err := checkSkill(f, location, d.Inputs)
 	if err != nil {
 		return nil, err
 	}
-	program, err := checkSkill(f, location, inputs)
-	if err != nil {
-		return nil, err
-	}
-	if err := program.Accepts(len(inputs.Args)); err != nil {
+	if err := program.Accepts(len(d.Inputs.Args)); err != nil {
 		return nil, exit.Usage(err)
 	}
 	return program, nil
@@ -115,7 +109,7 @@ func checkSkill(f *factory.Factory, location skillfile.Location, inputs engine.I
 // Input completes a draft with the files that the flags name and with the settings.
 // It returns the run's input and notes for the user, or what is sure to keep the run from running.
 func (f *Flags) Input(s settings.Settings, program *engine.Program, draft Draft) (input durableclause.Input, notes []string, err error) {
-	o := draft.Options
+	o := draft.options
 	if f.Changed("budget-calls") && o.Budget.Calls == 0 || f.Changed("max-turns") && o.MaxTurns == 0 {
 		return input, nil, exit.Usage(errors.New("--budget-calls and --max-turns must be positive"))
 	}
