@@ -45,7 +45,7 @@ func clientOptions(s settings.Settings) (durableclause.Options, error) {
 	if !running {
 		return durableclause.Options{}, fmt.Errorf("%w: the local stack of %s is not running; start it with 'dcctl up', or set TEMPORAL_ADDRESS", durableclause.ErrUnreachable, s.Home)
 	}
-	if info.Settings.Against(s).Unreadable {
+	if info.Settings.Against(s).UnreadableByWorker {
 		return durableclause.Options{}, fmt.Errorf("%w: the local stack %s; 'dcctl up --restart' restarts it", durableclause.ErrRefused, info.Settings.CompareKeys(s))
 	}
 	return info.ClientOptions(s), nil

@@ -24,7 +24,7 @@ type envelope[T storable] struct {
 
 // Put stores a value, and returns its hash.
 func Put[T storable](ctx context.Context, blobs blob.Store, value T) (string, error) {
-	data, err := json.Marshal(envelope[T]{Format, value})
+	data, err := json.Marshal(envelope[T]{Format: Format, Value: value})
 	if err != nil {
 		return "", err
 	}
@@ -47,16 +47,16 @@ func Get[T storable](ctx context.Context, blobs blob.Store, hash string) (T, err
 // FilesOf names the blobs of the workspace of a batch or a schedule's owner. They stand apart, since each run is given all of them.
 func FilesOf(owner string) string { return owner + "@0" }
 
-// AllResults returns every result of a batch, newest first, from its latest stretch.
-func AllResults(ctx context.Context, blobs blob.Store, stretch api.ResultPage) (results []api.RowResult, err error) {
+// AllResults returns every result of a batch, newest first, from its latest page.
+func AllResults(ctx context.Context, blobs blob.Store, page api.ResultPage) (results []api.RowResult, err error) {
 	for {
-		for i := len(stretch.Rows) - 1; i >= 0; i-- {
-			results = append(results, stretch.Rows[i])
+		for i := len(page.Rows) - 1; i >= 0; i-- {
+			results = append(results, page.Rows[i])
 		}
-		if stretch.Previous == "" {
+		if page.Previous == "" {
 			return results, nil
 		}
-		stretch, err = Get[api.ResultPage](ctx, blobs, stretch.Previous)
+		page, err = Get[api.ResultPage](ctx, blobs, page.Previous)
 		if err != nil {
 			return nil, err
 		}

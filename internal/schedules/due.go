@@ -70,8 +70,8 @@ func (f firing) whyLeftOut(ctx context.Context) (string, error) {
 	if IsTrigger(f.action) || !isSurplus && !f.times.Has(f.Time) {
 		return "", nil
 	}
-	// Even a surplus firing hands over, since Temporal has skipped the later times for it.
-	reason, err := f.handOverIfLate(ctx)
+	// Even a surplus firing triggers the latest, since Temporal has skipped the later times for it.
+	reason, err := f.skipIfLate(ctx)
 	if err != nil || reason != "" || !isSurplus {
 		return reason, err
 	}
@@ -81,8 +81,8 @@ func (f firing) whyLeftOut(ctx context.Context) (string, error) {
 	return "it is not one of the schedule's times, but comes of a change of the clocks", nil
 }
 
-// handOverIfLate returns why the firing is too late for a run, if it is.
-func (f firing) handOverIfLate(ctx context.Context) (string, error) {
+// skipIfLate returns why the firing is too late for a run, if it is.
+func (f firing) skipIfLate(ctx context.Context) (string, error) {
 	latest := f.latestDue()
 	isOvertaken := latest.After(f.Time)
 	isTooOld, err := f.isTooOld(ctx, latest)
@@ -98,7 +98,7 @@ func (f firing) handOverIfLate(ctx context.Context) (string, error) {
 	case f.description.GetSchedule().GetState().GetPaused():
 		return "it is late, and the schedule is paused", nil
 	}
-	return "the later time " + latest.UTC().Format(time.RFC3339) + " fires in its place", f.handOver(ctx, latest)
+	return "the later time " + latest.UTC().Format(time.RFC3339) + " fires in its place", f.triggerLatest(ctx, latest)
 }
 
 func (f firing) policy() enums.ScheduleOverlapPolicy {
@@ -190,8 +190,8 @@ func (f firing) looksLikeBackfill(ctx context.Context, latest time.Time) (bool, 
 	return later != nil && latest.After(f.Time), err
 }
 
-// handOver queues a firing for the latest time, unless the one before has done so.
-func (f firing) handOver(ctx context.Context, latest time.Time) error {
+// triggerLatest queues a firing for the latest time, unless the one before has done so.
+func (f firing) triggerLatest(ctx context.Context, latest time.Time) error {
 	if f.description.GetInfo().GetBufferSize() > 0 {
 		if isQueued, err := f.waitedForLeftOut(ctx); isQueued || err != nil {
 			return err

@@ -56,8 +56,8 @@ func Backoff(ctx context.Context, attempt int) error {
 
 // call gives a request the deadline and the retries that the SDK gives its own.
 func call[T any](ctx context.Context, send func(context.Context) (T, error)) (T, error) {
-	const patience = 30 * time.Second
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	const timeout = 30 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for attempt := 0; ; attempt++ {
 		response, err := send(ctx)

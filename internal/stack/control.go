@@ -48,10 +48,10 @@ func (f Folder) Start(ctx context.Context) (Info, error) {
 			starts++
 		}
 		select {
-		case lastWords := <-exited:
+		case lastLine := <-exited:
 			exited = nil
 			if starts >= mostStarts && !f.isHeld(ownerLock) {
-				return Info{}, fmt.Errorf("the local stack did not start: %s\nIts log is %s", lastWords, f.Log())
+				return Info{}, fmt.Errorf("the local stack did not start: %s\nIts log is %s", lastLine, f.Log())
 			}
 		case <-deadline:
 			return Info{}, fmt.Errorf("the local stack is not ready after %s; its log is %s", startTimeout, f.Log())

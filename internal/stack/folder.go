@@ -73,7 +73,7 @@ const FormatVersion = 1
 func (f Folder) ClaimFormat(temporalServer string) error {
 	_, err := readJSON[Format](f.file("format.json"))
 	if errors.Is(err, fs.ErrNotExist) {
-		return writeJSON(f.file("format.json"), Format{FormatVersion, temporalServer})
+		return writeJSON(f.file("format.json"), Format{Version: FormatVersion, TemporalServer: temporalServer})
 	}
 	return err
 }

@@ -91,10 +91,17 @@ func fingerprint(salt string, s settings.Settings) Fingerprint {
 		accounts[name] = hash(s.Accounts[name].BaseURL, s.Accounts[name].Key)
 	}
 	return Fingerprint{
-		Salt: salt, Reach: reach, Accounts: accounts,
-		Search: hash(s.Tools.SearXNG, s.Tools.BraveKey), Tools: hash(string(encoded), ""), Limits: hash(string(limits), ""),
-		Telemetry: hash(telemetryVariables(), ""),
-		TaskQueue: s.TaskQueue, MemoryMiB: s.WorkerMemoryMiB, DumpDir: s.DumpDir, EncryptionKeys: s.EncryptionKeys.IDs(),
+		Salt:           salt,
+		Reach:          reach,
+		Accounts:       accounts,
+		Search:         hash(s.Tools.SearXNG, s.Tools.BraveKey),
+		Tools:          hash(string(encoded), ""),
+		Limits:         hash(string(limits), ""),
+		Telemetry:      hash(telemetryVariables(), ""),
+		TaskQueue:      s.TaskQueue,
+		MemoryMiB:      s.WorkerMemoryMiB,
+		DumpDir:        s.DumpDir,
+		EncryptionKeys: s.EncryptionKeys.IDs(),
 	}
 }
 
@@ -121,8 +128,8 @@ type Difference struct {
 	Queue bool
 	// Encryption says that the two encrypt differently, or that the worker lacks one of the shell's keys.
 	Encryption bool
-	// Unreadable says that the worker could not read what the shell writes, and Unshown the reverse.
-	Unreadable, Unshown bool
+	// UnreadableByWorker says that the worker could not read what the shell writes, and UnreadableByShell the reverse.
+	UnreadableByWorker, UnreadableByShell bool
 	// MoreKeys says that a worker started from the shell would lose a service or an encryption key that this one has.
 	MoreKeys bool
 }
@@ -132,19 +139,20 @@ func (f Fingerprint) Against(s settings.Settings) Difference {
 	shell := fingerprint(f.Salt, s)
 	lacked := slices.DeleteFunc(shell.Reach.Providers, func(name provider.Name) bool { return shell.Accounts[name] == f.Accounts[name] })
 	moreProviders := slices.ContainsFunc(f.Reach.Providers, func(name provider.Name) bool { return shell.Accounts[name] == "" })
-	ours, theirs := f.EncryptionKeys, shell.EncryptionKeys
+	ours := f.EncryptionKeys
+	theirs := shell.EncryptionKeys
 	return Difference{
-		Encryption: !slices.Equal(first(ours), first(theirs)) || lacksAny(ours, theirs),
-		Unreadable: lacksAny(ours, first(theirs)),
-		Unshown:    lacksAny(theirs, first(ours)),
-		Providers:  lacked,
-		Telemetry:  shell.Telemetry != "" && shell.Telemetry != f.Telemetry,
-		Dump:       shell.DumpDir != f.DumpDir,
-		Tools:      shell.Search != "" && shell.Search != f.Search || shell.Tools != f.Tools,
-		Memory:     shell.MemoryMiB != 0 && shell.MemoryMiB != f.MemoryMiB,
-		Limits:     shell.Limits != f.Limits,
-		Queue:      shell.Queue() != f.Queue(),
-		MoreKeys:   moreProviders || shell.Search == "" && f.Search != "" || lacksAny(theirs, ours),
+		Encryption:         !slices.Equal(first(ours), first(theirs)) || lacksAny(ours, theirs),
+		UnreadableByWorker: lacksAny(ours, first(theirs)),
+		UnreadableByShell:  lacksAny(theirs, first(ours)),
+		Providers:          lacked,
+		Telemetry:          shell.Telemetry != "" && shell.Telemetry != f.Telemetry,
+		Dump:               shell.DumpDir != f.DumpDir,
+		Tools:              shell.Search != "" && shell.Search != f.Search || shell.Tools != f.Tools,
+		Memory:             shell.MemoryMiB != 0 && shell.MemoryMiB != f.MemoryMiB,
+		Limits:             shell.Limits != f.Limits,
+		Queue:              shell.Queue() != f.Queue(),
+		MoreKeys:           moreProviders || shell.Search == "" && f.Search != "" || lacksAny(theirs, ours),
 	}
 }
 

@@ -37,7 +37,7 @@ func (f Folder) Own(ctx context.Context) (*Ownership, error) {
 	if err := f.Create(); err != nil {
 		return nil, err
 	}
-	o := &Ownership{f, flock.New(f.file(ownerLock)), flock.New(f.file(readyLock))}
+	o := &Ownership{folder: f, owner: flock.New(f.file(ownerLock)), ready: flock.New(f.file(readyLock))}
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
 	_, err := o.owner.TryLockContext(ctx, pollEvery/2)

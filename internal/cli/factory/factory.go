@@ -151,7 +151,7 @@ func (f *Factory) ClientOptions(ctx context.Context, s settings.Settings) (durab
 	if s.UsesLocalStack() {
 		info, err := f.Stack.Start(ctx, s)
 		// Even a reply would hold its run up.
-		if err == nil && info.Settings.Against(s).Unreadable {
+		if err == nil && info.Settings.Against(s).UnreadableByWorker {
 			info, err = f.Stack.Refresh(ctx, s, Requirements{})
 		}
 		return info.ClientOptions(s), err

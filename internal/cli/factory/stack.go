@@ -142,7 +142,7 @@ func (l *LocalStack) RefreshInTurn(ctx context.Context, turn stack.Turn, s setti
 		return info, err
 	}
 	differs := info.Settings.Against(s)
-	wrongKeys := differs.Unreadable || differs.Unshown
+	wrongKeys := differs.UnreadableByWorker || differs.UnreadableByShell
 	// Such a program has set its worker up as it wants it.
 	if info.Host == stack.InAnotherProgram {
 		switch {
@@ -184,7 +184,7 @@ func (l *LocalStack) RefreshInTurn(ctx context.Context, turn stack.Turn, s setti
 		return info, exit.Usage(fmt.Errorf("the local stack %s, and %s; set DCCTL_TASK_QUEUE=%s, or use another DCCTL_HOME", how, obstacle, info.Settings.Queue()))
 	}
 	advice := fmt.Sprintf("the local stack %s, and %s; %s, and open runs go on", how, obstacle, restart)
-	if differs.Unshown {
+	if differs.UnreadableByShell {
 		advice = fmt.Sprintf("the local stack %s; set %s or %s as they were when it started", how, encryption.KeysVariable, encryption.FileVariable)
 	}
 	if wrongModel || wrongKeys || required.Tools && differs.Tools {

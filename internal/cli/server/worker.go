@@ -87,5 +87,5 @@ func work(ctx context.Context, f *factory.Factory, own service.Settings) error {
 		process.Log.Warn("this worker calls no model, so it need not hold a provider's key or address")
 	}
 	process.Log.Info("working", "queue", client.Options().TaskQueue, "temporal", options.Temporal.HostPort, "roles", running.Roles())
-	return process.Attend(ctx, running)
+	return process.Supervise(ctx, running)
 }

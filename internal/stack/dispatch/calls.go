@@ -53,7 +53,7 @@ func (f *inFlight) observe(request, response any, now time.Time) {
 	}
 	switch request := request.(type) {
 	case *workflowservice.RecordActivityTaskHeartbeatRequest:
-		f.hear(request.GetTaskToken(), now)
+		f.noteHeartbeat(request.GetTaskToken(), now)
 	case *workflowservice.RespondActivityTaskCompletedRequest:
 		f.remove(request.GetTaskToken())
 	case *workflowservice.RespondActivityTaskFailedRequest:
@@ -83,7 +83,7 @@ func (f *inFlight) add(task *workflowservice.PollActivityTaskQueueResponse, now 
 	}
 }
 
-func (f *inFlight) hear(token []byte, now time.Time) {
+func (f *inFlight) noteHeartbeat(token []byte, now time.Time) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	if heard, ok := f.calls[string(token)]; ok {

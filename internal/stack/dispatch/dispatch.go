@@ -94,7 +94,7 @@ func (d *Dispatcher) IsQuietFor(length time.Duration) bool {
 // Intercept is an interceptor of Temporal's frontend.
 func (d *Dispatcher) Intercept(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (response any, err error) {
 	if completed, ok := request.(*workflowservice.RespondWorkflowTaskCompletedRequest); ok && !d.isOpen() {
-		queueWork(completed)
+		QueueActivities(completed, unpaid...)
 	}
 	if _, ok := request.(*workflowservice.PollActivityTaskQueueRequest); ok {
 		response, err = d.poll(ctx, request, handle)
@@ -158,11 +158,11 @@ func isProgress(request, response any) bool {
 // unpaid are the activities that say what a worker has, or let a run that is over end.
 var unpaid = []string{api.ListToolsName, api.DescribeSandboxName, api.ReturnFilesName}
 
-// queueWork keeps a worker from being handed at once the activities that it has just asked for.
-func queueWork(request *workflowservice.RespondWorkflowTaskCompletedRequest) {
+// QueueActivities keeps a worker from being handed at once the activities that it has just asked for, but for those of some names.
+func QueueActivities(request *workflowservice.RespondWorkflowTaskCompletedRequest, except ...string) {
 	for _, command := range request.GetCommands() {
 		activity := command.GetScheduleActivityTaskCommandAttributes()
-		if activity != nil && !slices.Contains(unpaid, activity.GetActivityType().GetName()) {
+		if activity != nil && !slices.Contains(except, activity.GetActivityType().GetName()) {
 			activity.RequestEagerExecution = false
 		}
 	}

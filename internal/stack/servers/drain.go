@@ -15,22 +15,22 @@ import (
 
 const reportEvery = 100 * time.Millisecond
 
-// hearSignals returns a context that ends when the stack is told not to wait for its calls. From now on a
+// handleStopSignals returns a context that ends when the stack is told not to wait for its calls. From now on a
 // second SIGTERM, as from a second 'dcctl down', does not end the process.
-func hearSignals(folder stack.Folder) (hurried context.Context, stop func()) {
-	hurried, hurry := context.WithCancel(context.Background())
+func handleStopSignals(folder stack.Folder) (forced context.Context, stop func()) {
+	forced, force := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 4)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, stack.StopNowSignal)
 	go func() {
 		defer signal.Stop(signals)
 		interrupted := false
-		for hurried.Err() == nil {
+		for forced.Err() == nil {
 			select {
-			case <-hurried.Done():
+			case <-forced.Done():
 			case heard := <-signals:
 				switch {
 				case heard == stack.StopNowSignal, heard == os.Interrupt && interrupted:
-					hurry()
+					force()
 				case heard == os.Interrupt:
 					// Ctrl-C is a person's 'dcctl down'.
 					interrupted = true
@@ -39,7 +39,7 @@ func hearSignals(folder stack.Folder) (hurried context.Context, stop func()) {
 			}
 		}
 	}()
-	return hurried, hurry
+	return forced, force
 }
 
 // reportStopping tells 'dcctl down' what the stack waits for, and that it is alive, until ctx ends.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack"
+	"github.com/durableclause/durableclause/internal/stack/dispatch"
 )
 
 const roomCheckEvery = time.Second
@@ -26,7 +27,7 @@ func awaitRoom(folder stack.Folder) grpc.UnaryServerInterceptor {
 			}
 		case *workflowservice.RespondWorkflowTaskCompletedRequest:
 			if folder.CheckRoom() != nil {
-				queueActivities(request)
+				dispatch.QueueActivities(request)
 			}
 		case *workflowservice.StartWorkflowExecutionRequest, *workflowservice.SignalWithStartWorkflowExecutionRequest,
 			*workflowservice.SignalWorkflowExecutionRequest, *workflowservice.CreateScheduleRequest:
@@ -48,13 +49,4 @@ func isTemporalsOwn(ctx context.Context) bool {
 func startsDeletion(request any) bool {
 	start, _ := request.(*workflowservice.StartWorkflowExecutionRequest)
 	return start.GetWorkflowType().GetName() == api.DeleteLockName
-}
-
-// queueActivities keeps the worker from being handed those that it asks for at once.
-func queueActivities(request *workflowservice.RespondWorkflowTaskCompletedRequest) {
-	for _, command := range request.GetCommands() {
-		if activity := command.GetScheduleActivityTaskCommandAttributes(); activity != nil {
-			activity.RequestEagerExecution = false
-		}
-	}
 }

@@ -35,9 +35,9 @@ func Serve(ctx context.Context, s settings.Settings, ready func(stack.Addresses)
 		return err
 	}
 	folder := stack.FolderIn(s.Home)
-	hurried, stopHearing := hearSignals(folder)
-	defer stopHearing()
-	running, err := Start(ctx, s, process.Equip(folder.PrepareWorker(s)), durableclause.RunOptions{}, stack.InDcctl)
+	forced, stopHandling := handleStopSignals(folder)
+	defer stopHandling()
+	running, err := Start(ctx, s, process.WorkerOptions(folder.PrepareWorker(s)), durableclause.RunOptions{}, stack.InDcctl)
 	if err != nil {
 		process.Close()
 		return err
@@ -47,19 +47,19 @@ func Serve(ctx context.Context, s settings.Settings, ready func(stack.Addresses)
 	defer process.Close()
 	ready(running.Entry.Addresses)
 
-	attending, stopAttending := context.WithCancel(context.Background())
-	defer stopAttending()
+	serving, stopServing := context.WithCancel(context.Background())
+	defer stopServing()
 	drained, stopWorker := context.WithCancel(context.Background())
 	context.AfterFunc(ctx, func() {
 		defer stopWorker()
-		go running.reportStopping(attending)
+		go running.reportStopping(serving)
 		// The worker's own Stop may still wait for a call, so the limit outlives the drain.
-		patient, losePatience := context.WithTimeout(hurried, own.Drain)
-		context.AfterFunc(attending, losePatience)
-		running.drain(patient)
-		running.Tidy(hurried)
+		draining, stopDraining := context.WithTimeout(forced, own.Drain)
+		context.AfterFunc(serving, stopDraining)
+		running.drain(draining)
+		running.Tidy(forced)
 	})
-	return process.Attend(drained, running.Worker)
+	return process.Supervise(drained, running.Worker)
 }
 
 // Running is a stack in this process.

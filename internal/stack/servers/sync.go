@@ -54,8 +54,9 @@ func (l commitLog) keepSynced() (stop func()) {
 
 // syncNames puts on disk the names in a folder, and the way to it, any part of which may be new.
 func syncNames(folder string) {
-	for above := ""; above != folder; above, folder = folder, filepath.Dir(folder) {
-		_ = syncPath(folder) // One that cannot be read or synced is not one that dcctl made.
+	_ = syncPath(folder) // One that cannot be read or synced is not one that dcctl made.
+	if parent := filepath.Dir(folder); parent != folder {
+		syncNames(parent)
 	}
 }
 
@@ -70,8 +71,8 @@ func syncPath(path string) error {
 // syncBeforeReplying is an interceptor of Temporal's frontend.
 func (l commitLog) syncBeforeReplying(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 	response, err := handle(ctx, request)
-	// An error can be a promise too: that the run has already started.
-	if isPromise(request) || err == nil && isActedOn(response) {
+	// An error can be an acknowledgement too: that the run has already started.
+	if isAcknowledgement(request) || err == nil && isActedOn(response) {
 		if err := l.sync(); err != nil {
 			return nil, serviceerror.NewUnavailable("the database could not be written to disk: " + err.Error())
 		}
@@ -79,8 +80,8 @@ func (l commitLog) syncBeforeReplying(ctx context.Context, request any, _ *grpc.
 	return response, err
 }
 
-// isPromise reports whether the reply to a request tells a person that it will be carried out.
-func isPromise(request any) bool {
+// isAcknowledgement reports whether the reply to a request tells a person that it will be carried out.
+func isAcknowledgement(request any) bool {
 	switch request.(type) {
 	case *workflowservice.StartWorkflowExecutionRequest, *workflowservice.SignalWithStartWorkflowExecutionRequest,
 		*workflowservice.SignalWorkflowExecutionRequest, *workflowservice.RequestCancelWorkflowExecutionRequest,

@@ -147,7 +147,8 @@ func createDatabase(path string) error {
 	}
 	database := sqliteConfig(unfinished)
 	// One sync at the end does for a file that counts only once it is renamed.
-	database.ConnectAttributes["journal_mode"], database.ConnectAttributes["synchronous"] = "memory", "off"
+	database.ConnectAttributes["journal_mode"] = "memory"
+	database.ConnectAttributes["synchronous"] = "off"
 	attributes := map[string]enums.IndexedValueType{}
 	for _, key := range api.Attributes {
 		attributes[key.GetName()] = key.GetValueType()

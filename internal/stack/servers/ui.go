@@ -42,7 +42,7 @@ func startUI(folder stack.Folder, p ports, secret stack.Secret, keys encryption.
 	if err != nil {
 		return nil, err
 	}
-	server := &http.Server{Handler: uiguard.New(secret, showingSecret(secret, routes)), ReadHeaderTimeout: time.Minute}
+	server := &http.Server{Handler: uiguard.New(secret, withSecret(secret, routes)), ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }() // It ends only when closed.
 	return func() { _ = server.Close() }, nil
 }
@@ -81,8 +81,8 @@ func uiRoutes(p ports) (*echo.Echo, error) {
 	return routes, route.SetUIRoutes(routes, "", assets, provider)
 }
 
-// showingSecret makes the UI's calls to Temporal carry the secret, which the browser does not have.
-func showingSecret(secret stack.Secret, next http.Handler) http.Handler {
+// withSecret makes the UI's calls to Temporal carry the secret, which the browser does not have.
+func withSecret(secret stack.Secret, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// Most routes pass the header on; the one for a raw history passes only the context.
 		r = r.Clone(metadata.AppendToOutgoingContext(r.Context(), "authorization", secret.Bearer()))

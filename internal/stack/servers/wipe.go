@@ -23,11 +23,11 @@ import (
 
 const (
 	lookForDeletionsEvery = 100 * time.Millisecond
-	// A wipe rewrites the database, so it waits for a lull in the deletions: leastLull, and a second
-	// for each bytesPerLullSecond of the database. After longestDelay it waits no more.
-	leastLull          = 300 * time.Millisecond
-	bytesPerLullSecond = 32 << 20
-	longestDelay       = 10 * time.Minute
+	// A wipe rewrites the database, so it waits for a pause in the deletions: leastQuiet, and a second
+	// for each bytesPerQuietSecond of the database. After longestDelay it waits no more.
+	leastQuiet          = 300 * time.Millisecond
+	bytesPerQuietSecond = 32 << 20
+	longestDelay        = 10 * time.Minute
 	// deletionTime is how long a wipe waits for Temporal to drop all of the histories.
 	deletionTime = 15 * time.Second
 	afterFailure = time.Minute
@@ -67,7 +67,7 @@ func (w *wiper) start() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
-		for w.awaitLull(ctx) {
+		for w.awaitQuiet(ctx) {
 			if !w.wipeOrWarn(ctx) {
 				sleep.For(ctx, afterFailure)
 			}
@@ -79,8 +79,8 @@ func (w *wiper) start() (stop func()) {
 	}
 }
 
-// awaitLull returns false if ctx ends first.
-func (w *wiper) awaitLull(ctx context.Context) bool {
+// awaitQuiet returns false if ctx ends first.
+func (w *wiper) awaitQuiet(ctx context.Context) bool {
 	idleAt := time.Now()
 	for ; ctx.Err() == nil; sleep.For(ctx, lookForDeletionsEvery) {
 		last, pending := w.folder.LastDeletion()
@@ -88,11 +88,11 @@ func (w *wiper) awaitLull(ctx context.Context) bool {
 			idleAt = time.Now()
 			continue
 		}
-		lull := leastLull
+		quiet := leastQuiet
 		if database, err := os.Stat(w.folder.Database()); err == nil {
-			lull += time.Duration(database.Size()/bytesPerLullSecond) * time.Second
+			quiet += time.Duration(database.Size()/bytesPerQuietSecond) * time.Second
 		}
-		if time.Since(last) > lull || time.Since(idleAt) > longestDelay {
+		if time.Since(last) > quiet || time.Since(idleAt) > longestDelay {
 			return true
 		}
 	}

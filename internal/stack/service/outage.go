@@ -24,7 +24,7 @@ const (
 // database is away, and meanwhile /readyz gives the reason. Close the client once the worker has stopped.
 func (s *Service) StartWorker(ctx context.Context, connection durableclause.Options, options worker.Options) (*durableclause.Client, *worker.Worker, error) {
 	for delay := firstRetryDelay; ; delay = min(2*delay, longestRetryDelay) {
-		client, running, err := startOnce(ctx, connection, s.Equip(options))
+		client, running, err := startOnce(ctx, connection, s.WorkerOptions(options))
 		if !isOutage(err) || ctx.Err() != nil {
 			return client, running, err
 		}

@@ -60,8 +60,8 @@ func Open(ctx context.Context, settings Settings, logTo io.Writer) (_ *Service, 
 	return s, nil
 }
 
-// Equip returns a worker's options with the process's own settings.
-func (s *Service) Equip(options worker.Options) worker.Options {
+// WorkerOptions returns a worker's options with the process's own settings.
+func (s *Service) WorkerOptions(options worker.Options) worker.Options {
 	options.Roles = s.settings.Roles
 	options.Drain = &s.settings.Drain
 	options.Calls = s.settings.Calls
@@ -71,8 +71,8 @@ func (s *Service) Equip(options worker.Options) worker.Options {
 	return options
 }
 
-// Attend reports a worker as ready until ctx ends, and then stops it. It returns an error if the worker gave up first.
-func (s *Service) Attend(ctx context.Context, w *worker.Worker) (err error) {
+// Supervise reports a worker as ready until ctx ends, and then stops it. It returns an error if the worker gave up first.
+func (s *Service) Supervise(ctx context.Context, w *worker.Worker) (err error) {
 	s.worker.Store(w)
 	select {
 	case <-ctx.Done():

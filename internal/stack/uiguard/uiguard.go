@@ -21,8 +21,8 @@ const (
 	signInPath, signOutPath = "/auth/sso", "/auth/logout"
 
 	signedInSeconds = 30 * 24 * 60 * 60
-	// handOverCookie is how the UI takes a bearer token: its page moves it to local storage, and deletes the cookie.
-	handOverCookie  = "user0"
+	// tokenCookie is how the UI takes a bearer token: its page moves it to local storage, and deletes the cookie.
+	tokenCookie     = "user0"
 	handOverSeconds = 60
 )
 
@@ -97,7 +97,7 @@ func (g guard) signIn(w http.ResponseWriter, r *http.Request) {
 	})
 	user := fmt.Appendf(nil, `{"AccessToken":%q,"Name":"dcctl","Picture":"/favicon.ico"}`, string(g.changeKey))
 	http.SetCookie(w, &http.Cookie{
-		Name: handOverCookie, Value: base64.StdEncoding.EncodeToString(user), Path: "/", MaxAge: handOverSeconds, SameSite: http.SameSiteStrictMode,
+		Name: tokenCookie, Value: base64.StdEncoding.EncodeToString(user), Path: "/", MaxAge: handOverSeconds, SameSite: http.SameSiteStrictMode,
 	})
 	query := r.URL.Query()
 	query.Del(stack.TokenParameter)
