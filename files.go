@@ -156,7 +156,7 @@ type LeftOutError struct {
 }
 
 func (e *LeftOutError) Error() string {
-	return fmt.Sprintf("run %s completed, but %s; to fetch its files: %s", e.ID, e.LeftOut.Reason, api.FetchCommand(e.ID))
+	return fmt.Sprintf("run %s completed, but %s; Run.FetchFiles copies its files", e.ID, e.LeftOut.Reason)
 }
 
 // returnAllFiles is ReturnFiles with a *LeftOutError for the changes of a completed run that were not made.

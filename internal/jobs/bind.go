@@ -13,6 +13,7 @@ import (
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/check"
 	"github.com/durableclause/durableclause/engine/jsonterm"
+	"github.com/durableclause/durableclause/internal/hint"
 	"github.com/durableclause/durableclause/internal/sheet"
 )
 
@@ -46,7 +47,8 @@ func Bind(program *engine.Program, params map[string]json.RawMessage, rows sheet
 		}
 		column := slices.IndexFunc(rows.Columns, func(column string) bool { return sheet.Key(column) == name })
 		if column < 0 {
-			return binding, nil, fmt.Errorf("%s always reads the parameter %s; add a column of that name, or give --param %[2]s=VALUE\n%s", program.Skill().Name, name, listColumns(rows.Columns))
+			return binding, nil, fmt.Errorf("%s always reads the parameter %s; add a column of that name, or %w\n%s",
+				program.Skill().Name, name, giveParam(name), listColumns(rows.Columns))
 		}
 		needed = append(needed, column)
 	}
@@ -60,6 +62,10 @@ func Bind(program *engine.Program, params map[string]json.RawMessage, rows sheet
 		}
 	}
 	return binding, notes, nil
+}
+
+func giveParam(name string) error {
+	return &hint.Error{Before: "give ", Remedy: hint.Param, Param: name}
 }
 
 func listColumns(columns []string) string {
@@ -97,7 +103,9 @@ func chooseEntry(program *engine.Program, columns []string, binding *api.Binding
 		if missing < 0 {
 			return entry, nil
 		}
-		problem = fmt.Errorf("no column is named %s, for argument %d of agent_main; give --arg COLUMN for each argument\n%s", cmp.Or(names[missing], "by the skill"), missing+1, listColumns(columns))
+		remedy := &hint.Error{Before: "give ", Remedy: hint.ChosenColumn, After: " for each argument"}
+		problem = fmt.Errorf("no column is named %s, for argument %d of agent_main; %w\n%s",
+			cmp.Or(names[missing], "by the skill"), missing+1, remedy, listColumns(columns))
 	}
 	return check.Entry{}, problem
 }
@@ -156,7 +164,7 @@ func CheckParams(input api.Input) error {
 	for _, entry := range program.Entries() {
 		for _, name := range entry.Params {
 			if len(entry.Args) == len(input.Args) && input.Params[name] == nil {
-				return fmt.Errorf("%s always reads the parameter %s; give --param %[2]s=VALUE", input.Skill.Name, name)
+				return fmt.Errorf("%s always reads the parameter %s; %w", input.Skill.Name, name, giveParam(name))
 			}
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/hint"
 	"github.com/durableclause/durableclause/internal/refuse"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
@@ -87,7 +88,7 @@ func (w Workflow) IsOpen(ctx context.Context) (bool, error) {
 	case w.Type:
 		return !StatusOf(info.GetStatus()).Final(), nil
 	case api.BatchName:
-		return false, fmt.Errorf("%s is %w; see 'dcctl batch --help'", w.ID, ErrIsBatch)
+		return false, fmt.Errorf("%s is %w; %w", w.ID, ErrIsBatch, &hint.Error{Before: "see ", Remedy: hint.BatchHandle})
 	}
 	return false, fmt.Errorf("%w: %s is not a %s", ErrNotFound, w.ID, strings.ToLower(w.Type))
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/durableclause/durableclause/internal/calendar"
+	"github.com/durableclause/durableclause/internal/hint"
 )
 
 // Timing is the Go client's, which documents its fields.
@@ -38,7 +39,7 @@ func (t Timing) Check() error {
 	_, zoneErr := time.LoadLocation(t.TimeZone)
 	switch {
 	case (t.Cron == "") == (t.Every == 0) && !t.keepsCustom():
-		return errors.New("a schedule needs either --cron or --every")
+		return &hint.Error{Before: "a schedule needs either ", Remedy: hint.CronOrEvery}
 	case t.Cron != "" && (len(t.Cron) > longestCron || len(fields) != 5 && (len(fields) != 1 || fields[0][0] != '@')):
 		return fmt.Errorf("a cron expression has five fields (minute, hour, day, month, weekday), as in '0 7 * * MON-FRI', which %.50q has not", t.Cron)
 	case t.Every != 0 && t.Every < time.Second:

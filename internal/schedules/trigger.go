@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/internal/hint"
 	"github.com/durableclause/durableclause/internal/refuse"
 )
 
@@ -38,7 +39,8 @@ func (s Schedule) Trigger(ctx context.Context, overlap enums.ScheduleOverlapPoli
 		case firing != "":
 			id = api.FiredID(s.Name, firing)
 		case after.GetInfo().GetOverlapSkipped() > before.GetInfo().GetOverlapSkipped():
-			return "", refuse.Errorf("schedule %s did not fire, since its last run is still open; --overlap-policy AllowAll starts another", s.Name)
+			remedy := &hint.Error{Remedy: hint.AllowOverlap, After: " starts another"}
+			return "", refuse.Errorf("schedule %s did not fire, since its last run is still open; %w", s.Name, remedy)
 		case time.Since(asked) > timeToFire:
 			return "", nil
 		default:

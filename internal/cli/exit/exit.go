@@ -2,13 +2,16 @@
 package exit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/internal/cli/format"
+	"github.com/durableclause/durableclause/internal/hint"
 )
 
 // The exit codes.
@@ -52,7 +55,23 @@ func Report(ctx context.Context, err error) (code int, message string) {
 	if problems, ok := errors.AsType[engine.Problems](err); ok {
 		return code, problems.Error()
 	}
-	return code, "dcctl: " + err.Error()
+	return code, "dcctl: " + withFlag(err)
+}
+
+// withFlag returns an error's text, with dcctl's flag or command where the Go client names a field or function of its own.
+func withFlag(err error) string {
+	hinted, ok := errors.AsType[*hint.Error](err)
+	if !ok {
+		return err.Error()
+	}
+	names := map[hint.Remedy]string{
+		hint.BatchHandle:  "'dcctl batch --help'",
+		hint.ChosenColumn: "--arg COLUMN",
+		hint.Param:        "--param " + hinted.Param + "=VALUE",
+		hint.CronOrEvery:  "--cron or --every",
+		hint.AllowOverlap: "--overlap-policy AllowAll",
+	}
+	return strings.Replace(err.Error(), hinted.Error(), hinted.Naming(cmp.Or(names[hinted.Remedy], string(hinted.Remedy))), 1)
 }
 
 // CodeOf returns the exit code for an error.

@@ -1,11 +1,13 @@
 package settings
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"github.com/durableclause/durableclause/internal/hint"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
@@ -27,7 +29,7 @@ func (s *Settings) loadEncryptionKeys() (err error) {
 		return fmt.Errorf("%s and %s are both set; use one", encryption.KeysVariable, encryption.FileVariable)
 	case text != "":
 		s.EncryptionKeysFile = ""
-		s.EncryptionKeys, err = encryption.Parse(text)
+		s.EncryptionKeys, err = parseKeys(text)
 		if err != nil {
 			return fmt.Errorf("%s: %w", encryption.KeysVariable, err)
 		}
@@ -47,11 +49,20 @@ func (s *Settings) readKeys(setting, folder, file string) error {
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", setting, err)
 	}
-	s.EncryptionKeys, err = encryption.Parse(string(data))
+	s.EncryptionKeys, err = parseKeys(string(data))
 	if err != nil {
 		return fmt.Errorf("%s: %s: %w", setting, s.EncryptionKeysFile, err)
 	}
 	return nil
+}
+
+// parseKeys names dcctl's command for a new key, since these are dcctl's settings whichever program reads them.
+func parseKeys(text string) (encryption.Keyring, error) {
+	keys, err := encryption.Parse(text)
+	if hinted, ok := errors.AsType[*hint.Error](err); ok {
+		return keys, errors.New(hinted.Naming("'dcctl keys new'"))
+	}
+	return keys, err
 }
 
 // SecretFiles are the absolute paths of the files that hold keys and credentials, which no command may see.

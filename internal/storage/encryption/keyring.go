@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/durableclause/durableclause/internal/hint"
 )
 
 // The variables that give keys.
@@ -59,10 +61,14 @@ func NewKey() string {
 	return base64.StdEncoding.EncodeToString(secret)
 }
 
+func badKeys(format string, args ...any) error {
+	return &hint.Error{Before: fmt.Sprintf(format, args...) + "; ", Remedy: hint.NewKey, After: " makes one"}
+}
+
 // Parse reads keys of 32 bytes in base64, between commas or white space. A # starts a comment. No error repeats a key.
 func Parse(text string) (ring Keyring, err error) {
 	if strings.ContainsRune(text, 0) {
-		return ring, errors.New("it is not UTF-8 text; a key is written in base64, as 'dcctl keys new' prints it")
+		return ring, &hint.Error{Before: "it is not UTF-8 text; a key is written in base64, as ", Remedy: hint.NewKey, After: " prints it"}
 	}
 	var words []string
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
@@ -70,15 +76,15 @@ func Parse(text string) (ring Keyring, err error) {
 		words = append(words, strings.FieldsFunc(line, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })...)
 	}
 	if len(words) == 0 {
-		return ring, errors.New("it holds no key; 'dcctl keys new' makes one")
+		return ring, badKeys("it holds no key")
 	}
 	for i, word := range words {
 		secret, err := base64.RawStdEncoding.DecodeString(urlAlphabet.Replace(strings.TrimRight(word, "=")))
 		if err != nil {
-			return Keyring{}, fmt.Errorf("key %d is not base64; 'dcctl keys new' makes one", i+1)
+			return Keyring{}, badKeys("key %d is not base64", i+1)
 		}
 		if len(secret) != keyBytes {
-			return Keyring{}, fmt.Errorf("key %d has %d bytes, and must have %d in base64; 'dcctl keys new' makes one", i+1, len(secret), keyBytes)
+			return Keyring{}, badKeys("key %d has %d bytes, and must have %d in base64", i+1, len(secret), keyBytes)
 		}
 		if key := newKey(secret); !ring.Has(key.id) {
 			ring.keys = append(ring.keys, key)
