@@ -9,7 +9,7 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/api"
-	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/remote"
 	"github.com/durableclause/durableclause/internal/sleep"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
 )
@@ -42,7 +42,7 @@ func expire(ctx context.Context, client *durableclause.Client, retention time.Du
 // collect deletes the working copies of runs that have ended.
 func collect(ctx context.Context, client *durableclause.Client, workDir string, log *slog.Logger) {
 	const mostOpenPerSecond = 10
-	collector := workspace.Collector{Parent: workDir, HasEnded: jobs.EndChecker(client.Temporal())}
+	collector := workspace.Collector{Parent: workDir, HasEnded: remote.EndChecker(client.Temporal())}
 	failing := false
 	for ctx.Err() == nil {
 		err := collector.Collect(ctx, mostOpenPerSecond)

@@ -136,3 +136,14 @@ func StatusOf(status enums.WorkflowExecutionStatus) event.Status {
 	}
 	return event.Running
 }
+
+// EndChecker returns a function that reports whether a workflow has ended or is gone. It reads no payload, so it needs no key.
+func EndChecker(temporal client.Client) func(ctx context.Context, id string) (bool, error) {
+	return func(ctx context.Context, id string) (bool, error) {
+		description, err := temporal.DescribeWorkflowExecution(ctx, id, "")
+		if IsNotFound(err) {
+			return true, nil
+		}
+		return err == nil && StatusOf(description.GetWorkflowExecutionInfo().GetStatus()).Final(), err
+	}
+}

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/durableclause/durableclause/internal/jobs"
+	"github.com/durableclause/durableclause/internal/remote"
 	"github.com/durableclause/durableclause/internal/sleep"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/storage/workspace"
@@ -70,7 +70,7 @@ func (r *Running) Tidy(ctx context.Context) {
 	const mostOpen = 100
 	asking, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	collector := workspace.Collector{Parent: r.workDir, HasEnded: jobs.EndChecker(r.Client.Temporal())}
+	collector := workspace.Collector{Parent: r.workDir, HasEnded: remote.EndChecker(r.Client.Temporal())}
 	_ = collector.Collect(asking, mostOpen) // The next stack goes on with them.
 	r.wiper.wipeOrWarn(ctx)
 }
