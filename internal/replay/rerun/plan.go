@@ -165,7 +165,7 @@ func (p *Plan) copyJournal(ctx context.Context, blobs blob.Store, id string, at 
 			entry.Place = request.Place
 			entry.Step = m.Steps
 			at.Steps = m.Steps
-			at.RunFiles.Note(entry)
+			at.Note(entry)
 			at.Usage.Count(entry)
 			if entry.Branch == "" {
 				at.Scripts = scripts
