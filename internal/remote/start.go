@@ -22,7 +22,7 @@ const (
 	LongestID = 200
 	// longestDerivedID leaves room for the number of a row.
 	longestDerivedID = LongestID + 30
-	// inputMemo holds a hash of the run's api.Input, by which a repeated id is known to mean the same run.
+	// inputMemo holds a hash of the run's input, by which a repeated id is known to mean the same run.
 	inputMemo = "input"
 )
 
