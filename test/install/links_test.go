@@ -60,3 +60,24 @@ func TestNoEndToEndTestLinksTemporal(t *testing.T) {
 		}
 	}
 }
+
+// The linter checks what a package imports. This checks what it gets through its imports.
+func TestTheClientAndTheWorkflowsLinkNoWorkerCode(t *testing.T) {
+	for _, library := range []string{
+		"github.com/sashabaranov/go-openai",
+		"github.com/modelcontextprotocol/go-sdk",
+		"github.com/landlock-lsm/go-landlock",
+		"readability",
+		module + "/activities",
+	} {
+		got := linking(t, func(dependencies string) bool { return strings.Contains(dependencies, library) })
+		if !slices.Contains(got, "worker") {
+			t.Errorf("not even the worker links %s", library)
+		}
+		for _, name := range got {
+			if name == module || name == "api" || strings.HasPrefix(name, "workflows/") {
+				t.Errorf("%s links %s", name, library)
+			}
+		}
+	}
+}
