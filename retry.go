@@ -42,13 +42,17 @@ func (r *Run) Fork(ctx context.Context, id string, input Input, steps int) (*Run
 	return r.client.Submit(ctx, id, input)
 }
 
-// unusedID returns the id that was asked for, unless a run has it, or for "" a new one.
+// unusedID returns the id that was asked for, unless any workflow has it, or for "" a new one.
+// The caller stores blobs under the id before it starts the run, so it must not wait for Temporal to refuse that.
 func (c *Client) unusedID(ctx context.Context, id string, input Input) (string, error) {
 	if id == "" {
 		return NewID(input.Skill.Name), nil
 	}
-	if _, err := c.Run(id).IsOpen(ctx); err == nil {
+	switch _, err := c.Run(id).workflow().NewestHistory(ctx); {
+	case err == nil:
 		return "", refuse.Errorf("a run with the id %s exists; choose another id", id)
+	case !errors.Is(err, ErrNotFound):
+		return "", err
 	}
 	return id, nil
 }

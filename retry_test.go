@@ -334,3 +334,19 @@ func TestARowIsRetriedOnceWhoeverRetriesIt(t *testing.T) {
 	equal(p.program, "visits", p.visited(), "check check check check x y")
 	equal(p.program, "model calls", p.calls(), 4)
 }
+
+func TestAForkOrRetryWithTheIDOfABatchGivesThatBatchNothing(t *testing.T) {
+	p := newRetries(t, `"a"`)
+	failed := p.fails(p.submit(p.source(`agent_main :- ask(_), fail.`), durableclause.RunOptions{}))
+	input := must(failed.Input(p.ctx))
+	settings := durableclause.BatchSettings{Run: must(p.client.NewInput(durableclause.Source(`agent_main(N) :- answer(N).`), durableclause.RunOptions{}))}
+	batch := must(p.client.SubmitBatch(p.ctx, "", settings, must(durableclause.NewRows([]string{"N"}, []any{"x"}))))
+	must(batch.Wait(p.ctx))
+	before := len(must(p.client.Blobs().List(p.ctx, batch.ID)))
+
+	_, err := failed.Fork(p.ctx, batch.ID, input, 1)
+	p.refuses(err, "choose another id")
+	_, err = failed.Retry(p.ctx, batch.ID, input)
+	p.refuses(err, "choose another id")
+	equal(p.program, "the batch's blobs", len(must(p.client.Blobs().List(p.ctx, batch.ID))), before)
+}
