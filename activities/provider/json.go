@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -29,7 +30,11 @@ func decodeFrame[T any](frame []byte) (T, error) {
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		member := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
 		if !slices.Contains(replyMembers, member) {
-			// Unmarshal has skipped the member, and read the others.
+			// Unmarshal has skipped the member and read the others, but it reports only the first mismatch.
+			if without := bytes.ReplaceAll(frame, []byte(`"`+member+`":`), []byte(`"":`)); !bytes.Equal(without, frame) {
+				_, err := decodeFrame[T](without)
+				return decoded, err
+			}
 			return decoded, nil
 		}
 	}

@@ -74,7 +74,9 @@ func TestAMemberOfAnotherTypeMattersOnlyInTheReply(t *testing.T) {
 	}{
 		{"small", []string{`{"id":7,"created":1.5,` + hi + `,"model":"m"}`}, true},
 		{"small", []string{`{"choices":[{"delta":{"tool_calls":{"function":{"name":"f"}}}}]}`, `{` + hi + `}`}, false},
+		{"small", []string{`{"id":7,"created":1.5,"choices":[{"delta":{"tool_calls":{"function":{"name":"f"}}}}]}`, `{` + hi + `}`}, false},
 		{"azure:gpt-6-sol", []string{hiEvent, completed}, true},
+		{"azure:gpt-6-sol", []string{`{"type":"response.output_item.done","output_index":"0","item":{"type":"function_call","arguments":{}}}`, completed}, false},
 		{"azure:gpt-6-sol", []string{`{"type":"response.output_item.done","item":{"type":"function_call","arguments":{}}}`, completed}, false},
 	} {
 		reply, err := newRig(t, modeltest.Frames(c.frames...)).ask(provider.Request{Settings: api.Model{Name: c.model}})
