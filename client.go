@@ -122,7 +122,7 @@ func newClient(ctx context.Context, options Options) (*Client, error) {
 	}
 	options.TaskQueue = cmp.Or(options.TaskQueue, api.DefaultTaskQueue)
 	options.Temporal.Namespace = cmp.Or(options.Temporal.Namespace, client.DefaultNamespace)
-	vault, err := blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
+	vault, err := blob.Open(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
 	if err != nil {
 		return nil, refuse.Wrap(err)
 	}

@@ -132,7 +132,7 @@ func forEachHistory(t *testing.T, workflowType string, test func(*testing.T, sto
 	for _, archive := range archives {
 		root := t.TempDir()
 		must(t, exec.CommandContext(t.Context(), "tar", "-xzf", archive, "-C", root).Run())
-		vault, err := blob.OpenWithKeys(t.Context(), filepath.Join(root, "blobs"), client.DefaultNamespace, encryption.Keyring{})
+		vault, err := blob.Open(t.Context(), filepath.Join(root, "blobs"), client.DefaultNamespace, encryption.Keyring{})
 		must(t, err)
 		folders, err := filepath.Glob(filepath.Join(root, "histories", workflowType, "*"))
 		must(t, err)

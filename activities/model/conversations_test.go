@@ -9,11 +9,12 @@ import (
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
 func newConversations(t *testing.T) *Conversations {
 	t.Helper()
-	vault, err := blob.Open(t.Context(), t.TempDir(), "test")
+	vault, err := blob.Open(t.Context(), t.TempDir(), "test", encryption.Keyring{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,13 +14,14 @@ import (
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/tool"
 )
 
 // newTestCall returns a first try with positional arguments, on a worker that has a sandbox.
 func newTestCall(t *testing.T, name, arguments string, functions ...tool.Tool) *Call {
 	t.Helper()
-	vault, err := blob.Open(t.Context(), t.TempDir(), "test")
+	vault, err := blob.Open(t.Context(), t.TempDir(), "test", encryption.Keyring{})
 	if err != nil {
 		t.Fatal(err)
 	}

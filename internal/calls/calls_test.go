@@ -13,6 +13,7 @@ import (
 
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
 // These tests run on synctest's clock.
@@ -52,7 +53,7 @@ type testWorker struct {
 }
 
 func twoWorkers(t *testing.T) (first, second testWorker) {
-	vault, err := blob.Open(t.Context(), t.TempDir(), "default")
+	vault, err := blob.Open(t.Context(), t.TempDir(), "default", encryption.Keyring{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -104,9 +104,6 @@ type Bus struct {
 	lastError error
 }
 
-// Connect is Dial for a server that needs no more than its address.
-func Connect(url string) (*Bus, error) { return Dial(Options{URL: url}) }
-
 // Dial fails only for a malformed address, or for Access that cannot be used at all.
 func Dial(options Options) (*Bus, error) {
 	b := &Bus{options: options}

@@ -43,7 +43,7 @@ func (f *fakeTemporal) QueryWorkflow(context.Context, string, string, string, ..
 }
 
 func newService(t *testing.T, temporal *fakeTemporal) *Service {
-	vault, err := blob.OpenWithKeys(t.Context(), t.TempDir(), "default", encryption.Keyring{})
+	vault, err := blob.Open(t.Context(), t.TempDir(), "default", encryption.Keyring{})
 	if err != nil {
 		t.Fatal(err)
 	}

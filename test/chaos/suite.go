@@ -78,7 +78,7 @@ func runSuite(ctx context.Context, params parameters, dir string, programs clust
 	}
 	defer s.client.Close()
 	options := s.client.Options()
-	s.largeResults, err = blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
+	s.largeResults, err = blob.Open(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
 	if err != nil {
 		return r, err
 	}

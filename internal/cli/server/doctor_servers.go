@@ -130,7 +130,7 @@ func checkStack(f *factory.Factory, s settings.Settings, info stack.Info) findin
 }
 
 func tryBlobs(ctx context.Context, options durableclause.Options) error {
-	vault, err := blob.OpenWithKeys(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
+	vault, err := blob.Open(ctx, options.Blobs, options.Temporal.Namespace, options.EncryptionKeys)
 	if err != nil {
 		return err
 	}

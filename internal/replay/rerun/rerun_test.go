@@ -13,6 +13,7 @@ import (
 	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/internal/replay/reuse"
 	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/internal/storage/segments"
 	"github.com/durableclause/durableclause/journal"
 )
@@ -57,7 +58,7 @@ func record(t *testing.T, skill string) Source {
 }
 
 func newBlobs(t *testing.T) blob.Store {
-	return must(blob.Open(t.Context(), t.TempDir(), "default")).For("new")
+	return must(blob.Open(t.Context(), t.TempDir(), "default", encryption.Keyring{})).For("new")
 }
 
 // copiedTools names the tools of the steps that a new run's journal starts with.

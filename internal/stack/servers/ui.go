@@ -29,7 +29,7 @@ func startUI(folder stack.Folder, p ports, secret stack.Secret, keys encryption.
 	if err != nil {
 		return nil, err
 	}
-	vault, err := blob.OpenWithKeys(context.Background(), folder.Blobs(), client.DefaultNamespace, keys)
+	vault, err := blob.Open(context.Background(), folder.Blobs(), client.DefaultNamespace, keys)
 	if err != nil {
 		return nil, err
 	}

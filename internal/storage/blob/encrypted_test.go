@@ -16,7 +16,7 @@ import (
 func keyedVault(t *testing.T, location string, keys ...string) KeyedVault {
 	t.Helper()
 	ring, _ := encryption.Parse(strings.Join(keys, ",")) // With none, it is empty.
-	vault, err := OpenWithKeys(t.Context(), location, "default", ring)
+	vault, err := Open(t.Context(), location, "default", ring)
 	if err != nil {
 		t.Fatal(err)
 	}

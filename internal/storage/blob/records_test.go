@@ -55,7 +55,7 @@ func TestRecordsAreEncryptedAndStayCleared(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	vault, _ := OpenWithKeys(t.Context(), dir, "default", keys) // A folder always opens.
+	vault, _ := Open(t.Context(), dir, "default", keys) // A folder always opens.
 	records := vault.Records("run")
 	if err := records.Put(t.Context(), "call-1", []byte(secret)); err != nil {
 		t.Fatal(err)

@@ -11,12 +11,13 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/internal/testkit/s3test"
 )
 
 func mustOpenVault(t *testing.T, location string) Vault {
 	t.Helper()
-	vault, err := Open(t.Context(), location, "default")
+	vault, err := Open(t.Context(), location, "default", encryption.Keyring{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -180,7 +181,7 @@ func TestS3Store(t *testing.T) {
 }
 
 func TestOpenNeedsABucket(t *testing.T) {
-	if _, err := Open(t.Context(), "s3:///prefix", "default"); err == nil || !strings.Contains(err.Error(), "names no bucket") {
+	if _, err := Open(t.Context(), "s3:///prefix", "default", encryption.Keyring{}); err == nil || !strings.Contains(err.Error(), "names no bucket") {
 		t.Errorf("got %v", err)
 	}
 }

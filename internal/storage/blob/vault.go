@@ -34,14 +34,9 @@ type backend interface {
 // IsFolder reports whether a location is a folder, and not s3://bucket/prefix.
 func IsFolder(location string) bool { return !strings.HasPrefix(location, s3Scheme) }
 
-// Open is OpenWithKeys without encryption.
-func Open(ctx context.Context, location, namespace string) (Vault, error) {
-	return OpenWithKeys(ctx, location, namespace, encryption.Keyring{})
-}
-
-// OpenWithKeys returns the vault of a Temporal namespace at a location: s3://bucket/prefix, or else a folder.
+// Open returns the vault of a Temporal namespace at a location: s3://bucket/prefix, or else a folder.
 // The AWS_* variables give S3's credentials, region and endpoint. It sends no request to the store.
-func OpenWithKeys(ctx context.Context, location, namespace string, keys encryption.Keyring) (KeyedVault, error) {
+func Open(ctx context.Context, location, namespace string, keys encryption.Keyring) (KeyedVault, error) {
 	if IsFolder(location) {
 		return KeyedVault{backend: folderBackend(location), namespace: namespace, keys: keys}, nil
 	}

@@ -49,7 +49,7 @@ func NewEndpoint(ctx context.Context, options Options) (http.Handler, error) {
 		}
 		e.Origins = append(e.Origins, origin)
 	}
-	vault, err := blob.OpenWithKeys(ctx, options.Blobs, options.Namespace, options.Keys)
+	vault, err := blob.Open(ctx, options.Blobs, options.Namespace, options.Keys)
 	if err != nil {
 		return nil, err
 	}

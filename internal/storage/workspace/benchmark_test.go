@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/internal/testkit/s3test"
 )
 
@@ -27,7 +28,7 @@ func BenchmarkStep(b *testing.B) {
 			name, value, _ := strings.Cut(setting, "=")
 			b.Setenv(name, value)
 		}
-		benchmarkStep(b, must(blob.Open(b.Context(), location, "default")).For("run"), nested)
+		benchmarkStep(b, must(blob.Open(b.Context(), location, "default", encryption.Keyring{})).For("run"), nested)
 	})
 }
 

@@ -87,7 +87,7 @@ func (w *World) Published(url, run string) (events []event.Event) {
 	if local := w.Stack(); url == local.NATS {
 		url = local.NATSWithToken()
 	}
-	bus, err := live.Connect(url)
+	bus, err := live.Dial(live.Options{URL: url})
 	w.Must(err)
 	defer bus.Close()
 	w.Until("the stream to have the run's end", func() bool {

@@ -17,6 +17,7 @@ import (
 	"github.com/durableclause/durableclause/internal/calls"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
 	"github.com/durableclause/durableclause/worker"
@@ -71,7 +72,7 @@ func (h *heldCalls) requireMadeOnce() {
 // recordedStates returns the state of each record that workers keep of these calls.
 func (h *heldCalls) recordedStates() string {
 	blobs := stack.FolderIn(h.Home).Blobs()
-	vault, err := blob.Open(h.Context(), blobs, "default")
+	vault, err := blob.Open(h.Context(), blobs, "default", encryption.Keyring{})
 	h.Must(err)
 	files, err := fs.Glob(os.DirFS(blobs), "v1/calls/*/call-*")
 	h.Must(err)
