@@ -80,10 +80,10 @@ func (r *Run) Follow(ctx context.Context, options FollowOptions) (string, error)
 	}
 	if err != nil && ctx.Err() != nil && options.CancelWithContext {
 		const timeout = 10 * time.Second
-		lasting, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+		detached, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 		defer cancel()
 		// A refusal says that it has ended already.
-		if failure := r.Cancel(lasting); !errors.Is(failure, ErrRefused) {
+		if failure := r.Cancel(detached); !errors.Is(failure, ErrRefused) {
 			err = errors.Join(err, failure)
 		}
 	}

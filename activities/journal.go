@@ -57,20 +57,20 @@ func (j Journal) clearCalls(ctx context.Context) {
 const (
 	// advanceFor is how long one Advance works, so that the run can be cancelled, queried and heard from meanwhile.
 	advanceFor = 3 * time.Second
-	// roomWait is how long a machine waits for room before it gives its memory up, to be rebuilt later.
-	roomWait = 5 * time.Minute
+	// slotWait is how long a large machine waits for one of the pool's slots before it gives its memory up, to be rebuilt later.
+	slotWait = 5 * time.Minute
 )
 
-var errNoRoom = errors.New("the worker has no memory for this run just now")
+var errNoSlot = errors.New("the worker has no memory for this run just now")
 
 // Advance is the local activity that runs the machine of a long or heavy run, outside its workflow. The
 // worker keeps the machine between calls; one that lacks it rebuilds it from the journal, a segment at a time.
 func (j Journal) Advance(ctx context.Context, in api.AdvanceInput) (progress api.Progress, err error) {
 	lease := j.Machines.Lease(in.Run)
-	m := lease.Take(roomWait)
+	m := lease.Take(slotWait)
 	keep := false
 	defer func() {
-		// A panic, such as errNoRoom, leaves the machine in the middle of a goal. Temporal then tries again.
+		// A panic, such as errNoSlot, leaves the machine in the middle of a goal. Temporal then tries again.
 		if keep {
 			lease.Park(m)
 		} else {
@@ -84,8 +84,8 @@ func (j Journal) Advance(ctx context.Context, in api.AdvanceInput) (progress api
 		}
 	}
 	m.OnLarge(func() {
-		if !lease.Grow(roomWait) {
-			panic(errNoRoom)
+		if !lease.Grow(slotWait) {
+			panic(errNoSlot)
 		}
 	})
 	progress, err = j.advance(ctx, m, in)

@@ -10,8 +10,8 @@ import (
 var fallbackEffort = map[string]string{"none": "minimal", "minimal": "low", "max": "xhigh", "xhigh": "high"}
 
 // adjustedFor returns a style that avoids what a provider has refused, or the same if there is none. No change is ever
-// undone, so adjusting comes to an end. It is lasting if the refusal was of the parameters, and not of this conversation.
-func (s requestStyle) adjustedFor(refusal string) (_ requestStyle, lasting bool) {
+// undone, so adjusting comes to an end. It is reusable if the refusal was of the parameters, and not of this conversation.
+func (s requestStyle) adjustedFor(refusal string) (_ requestStyle, reusable bool) {
 	about := func(phrases ...string) bool { return mentions(refusal, phrases...) }
 	missing := about("missing", "must be passed back")
 	switch {

@@ -81,9 +81,9 @@ func (c *Client) Complete(ctx context.Context, request Request, onText func(stri
 		}
 		failure := classify(err, request.Settings.MaxTokens)
 		if apiErr, ok := errors.AsType[*apiError](err); ok && !apiErr.midReply && billed.TotalTokens == 0 && failure.Kind == BadRequest {
-			if adjusted, lasting := style.adjustedFor(apiErr.text()); adjusted != style {
+			if adjusted, reusable := style.adjustedFor(apiErr.text()); adjusted != style {
 				style = adjusted
-				worthKeeping = worthKeeping && lasting
+				worthKeeping = worthKeeping && reusable
 				continue
 			}
 		}
