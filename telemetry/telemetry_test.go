@@ -14,6 +14,7 @@ import (
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/workflows/run"
 )
 
@@ -137,5 +138,23 @@ func TestContentIsBoundedText(t *testing.T) {
 	}
 	if kept := inputMessages(conversation); len(kept) > longestConversation+longestText || !strings.HasSuffix(kept, `x999"}]}]`) {
 		t.Errorf("%d bytes were kept, which end in %s", len(kept), kept[len(kept)-20:])
+	}
+}
+
+func TestEveryKindOfStepHasItsSpanOrNone(t *testing.T) {
+	names := map[effect.Kind]string{
+		effect.ModelKind: "", // Its attempts have spans.
+		effect.ToolKind:  "execute_tool bash",
+		effect.FileKind:  "",
+		effect.ClockKind: "",
+		effect.SleepKind: "wait sleep",
+	}
+	for _, kind := range effect.Kinds {
+		span := api.Span{Kind: api.StepSpan, Name: "bash", Entry: journal.Entry{Kind: kind}}
+		if want, isListed := names[kind]; !isListed {
+			t.Errorf("decide in describe whether the kind %q has a span, and add it to names", kind)
+		} else if got, _ := new(Telemetry).describe(run.Observed{}, span); got != want {
+			t.Errorf("%s: the span is named %q, want %q", kind, got, want)
+		}
 	}
 }

@@ -95,3 +95,21 @@ func TestEveryKindHasASummaryAndAFingerprintOfItsArguments(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryKindSaysWhetherItMayChangeFiles(t *testing.T) {
+	mayChange := map[effect.Kind]bool{
+		effect.ModelKind: false,
+		effect.ToolKind:  true,
+		effect.FileKind:  true,
+		effect.ClockKind: false,
+		effect.SleepKind: false,
+	}
+	for _, kind := range effect.Kinds {
+		request := effect.Request{Kind: kind, Tool: &effect.ToolCall{Name: "bash"}, File: &effect.FileCall{Op: effect.WriteFile}}
+		if want, isListed := mayChange[kind]; !isListed {
+			t.Errorf("see that Request.MayChangeFiles suits the kind %q, and add it to mayChange", kind)
+		} else if got := request.MayChangeFiles(); got != want {
+			t.Errorf("%s: MayChangeFiles is %t", kind, got)
+		}
+	}
+}

@@ -1,8 +1,10 @@
 package replay
 
 import (
+	"reflect"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/durableclause/durableclause/engine/effect"
 )
@@ -42,5 +44,29 @@ func TestProgressLeavesOutBusyBranchesAndGivesEachItsFiles(t *testing.T) {
 	}
 	if progress := m.Progress(nil, []string{"1.1", "1.2"}); !progress.Waits() || len(progress.Steps()) > 0 {
 		t.Errorf("got %+v", progress)
+	}
+}
+
+func TestTheArgumentsOfEveryKindReachTheWorkflow(t *testing.T) {
+	request := effect.Request{
+		Kind:   effect.ToolKind,
+		Place:  "s.dml:1",
+		Branch: "1.1",
+		Index:  1,
+		Task:   &effect.Task{},
+		Model:  &effect.ModelCall{},
+		Tool:   &effect.ToolCall{},
+		File:   &effect.FileCall{},
+		Sleep:  time.Second,
+	}
+	spec := reflect.ValueOf(*load(t, "agent_main.").SpecOf(&request))
+	for field, value := range reflect.ValueOf(request).Fields() {
+		switch copied := spec.FieldByName(field.Name); {
+		case field.Name == "Model" || field.Name == "Merged": // SpecOf converts these.
+		case value.IsZero():
+			t.Errorf("copy Request.%s in SpecOf, and give it a value here", field.Name)
+		case !copied.IsValid() || !reflect.DeepEqual(copied.Interface(), value.Interface()):
+			t.Errorf("SpecOf does not copy Request.%s to the field of that name in api.StepSpec", field.Name)
+		}
 	}
 }

@@ -45,6 +45,31 @@ func TestEveryKindOfEffectIsPerformed(t *testing.T) {
 	}
 }
 
+func TestEveryKindOfLocalEffectEndsALongWorkflowTask(t *testing.T) {
+	// A step that is not local ends the task itself, with its activity or timer.
+	isLocal := map[effect.Kind]bool{
+		effect.ModelKind: false,
+		effect.ToolKind:  false,
+		effect.FileKind:  true,
+		effect.ClockKind: true,
+		effect.SleepKind: false,
+	}
+	for _, kind := range effect.Kinds {
+		want, isListed := isLocal[kind]
+		if !isListed {
+			t.Errorf("see that isLocal in takeSteps suits the kind %q, and add it here", kind)
+			continue
+		}
+		w := newWorld(t, fmt.Sprintf("agent_main :- forall(between(1, %d, _), %s), answer(done).", localStepsInARow, goalOfKind[kind]))
+		w.onTool(runAtOnce)
+		w.wantAnswer("done")
+		yielded := slices.ContainsFunc(w.Commands(api.PublishName), func(c workflowtest.Command) bool { return c.Activity.Summary == "still working" })
+		if yielded != want {
+			t.Errorf("%s: the run yielded its task: %t, want %t", kind, yielded, want)
+		}
+	}
+}
+
 func TestAnUnknownEffectIsAnError(t *testing.T) {
 	s := &step{spec: &api.StepSpec{Kind: "teleport"}}
 	if result, err := new(run).perform(nil, s); err == nil || !strings.Contains(err.Error(), "teleport") {

@@ -133,3 +133,34 @@ func TestARetryGoesBackToTheCauseOfTheFailure(t *testing.T) {
 		})
 	}
 }
+
+func TestEveryKindOfStepHasItsRulesForReuse(t *testing.T) {
+	type rules struct {
+		// mayBeTheCause says that a retry does it again if the skill failed after it.
+		mayBeTheCause bool
+		mayReadScript bool
+	}
+	rulesOfKind := map[effect.Kind]rules{
+		effect.ModelKind: {mayBeTheCause: true},
+		effect.ToolKind:  {mayBeTheCause: true, mayReadScript: true},
+		effect.FileKind:  {mayReadScript: true},
+		effect.ClockKind: {},
+		effect.SleepKind: {},
+	}
+	withScript := func(text string) api.Input {
+		input := inputOf(`script_file(a, "a.sh"). agent_main.`)
+		input.Skill.Files["a.sh"] = text
+		return input
+	}
+	plan := must(Fork(Source{Input: withScript("true")}, withScript("false"), 1))
+	for _, kind := range effect.Kinds {
+		var last lastSteps
+		last.note(kind, branchStep{number: 1})
+		got := rules{mayBeTheCause: last.cause().number == 1, mayReadScript: !plan.mayReuse(journal.Entry{Kind: kind})}
+		if want, isListed := rulesOfKind[kind]; !isListed {
+			t.Errorf("see that lastSteps.note and Plan.mayReuse suit the kind %q, and add it to rulesOfKind", kind)
+		} else if got != want {
+			t.Errorf("%s: got %+v, want %+v", kind, got, want)
+		}
+	}
+}
