@@ -181,15 +181,20 @@ func tryNATS(ctx context.Context, options durableclause.Options) (where string, 
 func awaitWorkers(ctx context.Context, s settings.Settings, client *durableclause.Client) error {
 	// A worker that has just started may not have polled yet.
 	const tries, interval = 12, 250 * time.Millisecond
+	roles := api.Roles
+	if s.UsesLocalStack() && stack.FolderIn(s.Home).IsPaused() {
+		// A paused stack holds back the polls for calls, so Temporal lists no worker for them.
+		roles = []api.Role{api.WorkflowsRole}
+	}
 	for try := 1; ; try++ {
-		found, err := factory.FindWorkers(ctx, client, api.Roles)
+		found, err := factory.FindWorkers(ctx, client, roles)
 		err = cmp.Or(err, found.CheckBlobs(s))
 		switch {
 		case err != nil || len(found.Missing) == 0:
 			return err
 		case try < tries:
 			time.Sleep(interval)
-		case len(found.Missing) == len(api.Roles):
+		case len(found.Missing) == len(roles):
 			return fmt.Errorf("none listens on the task queue %s", found.Queue)
 		default:
 			return fmt.Errorf("none with the role %s listens on the task queue %s", format.Roles(found.Missing, " or "), found.Queue)

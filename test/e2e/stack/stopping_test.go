@@ -44,6 +44,9 @@ func TestDown(t *testing.T) {
 	w.Dcctl("result", "ended").Prints("early")
 	w.Dcctl("steps", "open").Exits(0, "paused")
 	keyless.Dcctl("tools").Exits(0, "paused")
+	if report := keyless.Dcctl("doctor").Stdout; !strings.Contains(report, "one answered on the task queue") {
+		t.Errorf("doctor finds no worker on a paused stack:\n%s", report)
+	}
 	e2e.Equal(w, "calls after reading", calls(""), 1)
 
 	w.Dcctl("up").Exits(0, "Restarting")
