@@ -49,7 +49,7 @@ func (b *Bus) Subscribe(ctx context.Context, run string) (<-chan event.Event, er
 	if !b.conn.IsConnected() {
 		return nil, nats.ErrDisconnected
 	}
-	setUp, cancel := context.WithTimeout(ctx, requestTimeout)
+	setUp, cancel := limitRequest(ctx)
 	defer cancel()
 	consumer, err := b.js.OrderedConsumer(setUp, StreamName, jetstream.OrderedConsumerConfig{
 		FilterSubjects: []string{Subject(run, "*")}, InactiveThreshold: 30 * time.Second,
@@ -78,6 +78,8 @@ func (b *Bus) EnsureStream(ctx context.Context) (jetstream.Stream, error) {
 	if !b.conn.IsConnected() {
 		return nil, nats.ErrDisconnected
 	}
+	ctx, cancel := limitRequest(ctx)
+	defer cancel()
 	stream, err := b.js.Stream(ctx, StreamName)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return b.js.CreateStream(ctx, streamConfig)
@@ -91,5 +93,13 @@ func (b *Bus) Forget(ctx context.Context, run string) error {
 	if err != nil {
 		return err
 	}
+	ctx, cancel := limitRequest(ctx)
+	defer cancel()
 	return stream.Purge(ctx, jetstream.WithPurgeSubject(Subject(run, "*")))
+}
+
+// limitRequest is for a caller's context. The library's own timeout holds only for one without a
+// deadline, so a request that a restart of NATS has dropped would otherwise take all the caller's time.
+func limitRequest(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, requestTimeout)
 }
