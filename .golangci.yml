@@ -133,8 +133,8 @@ linters:
         - name: var-naming
   exclusions:
     rules:
-      - { linters: [forbidigo], text: "is an effect|package ordered", path-except: "^(api|engine|workflows)/" }
-      - { linters: [forbidigo], text: "drive the engine", path: "^(bench|engine|internal/replay)/" }
+      - { linters: [forbidigo], text: "is an effect|package ordered", path-except: "(^|/)(api|engine|workflows)/" }
+      - { linters: [forbidigo], text: "drive the engine", path: "(^|/)(bench|engine|internal/replay)/" }
       - { linters: [forbidigo], path: "_test\\.go$" }
     presets:
       - std-error-handling
