@@ -74,9 +74,9 @@ linters:
             - { pkg: github.com/durableclause/durableclause/workflows, desc: "see the arrows in docs/architecture.md" }
             - { pkg: github.com/durableclause/durableclause/worker, desc: "see the arrows in docs/architecture.md" }
             - { pkg: github.com/durableclause/durableclause/internal/cli/, desc: "see the arrows in docs/architecture.md" }
-        # Only the activities of batches and schedules use the client.
+        # Only the console and the activities of batches and schedules use the client.
         below-the-client:
-          files: ["${base-path}/activities/**", "${base-path}/internal/**", "${base-path}/tool/**", "!${base-path}/activities/jobs/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/stack/**", "!${base-path}/internal/testkit/**", "!$test"]
+          files: ["${base-path}/activities/**", "${base-path}/internal/**", "${base-path}/tool/**", "!${base-path}/activities/jobs/**", "!${base-path}/internal/cli/**", "!${base-path}/internal/console/**", "!${base-path}/internal/stack/**", "!${base-path}/internal/testkit/**", "!$test"]
           deny:
             - { pkg: github.com/durableclause/durableclause$, desc: "see the arrows in docs/architecture.md" }
         # An activity knows neither its workflow nor its worker.

@@ -107,6 +107,8 @@ type Options struct {
 	// EncryptionKeys, from ParseEncryptionKeys, encrypt what is stored in Temporal, the blob store and NATS. Give clients and workers the same.
 	// Without any, whatever would store something for workers that encrypt is ErrRefused.
 	EncryptionKeys Keyring
+	// Console is where people open the console. Without it, runs and notices have no links.
+	Console api.Console
 	// Defaults stand for what the RunOptions of SubmitSource, SubmitFile, SubmitSkill and NewInput leave at zero.
 	Defaults RunOptions
 	// StackQueue is the task queue that the local stack's own worker takes, for a client of that stack. Package config sets it.

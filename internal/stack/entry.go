@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 )
@@ -22,6 +23,8 @@ const (
 	TokenParameter = "token"
 	// CodecPath is where, on the UI's port, references to large payloads are resolved.
 	CodecPath = "/codec"
+	// ConsolePath is where the console is on that port.
+	ConsolePath = "/console"
 
 	apiKeyVariable = "TEMPORAL_API_KEY"
 )
@@ -37,6 +40,7 @@ func (e Entry) ClientOptions(s settings.Settings) durableclause.Options {
 	options := commonOptions(s)
 	options.Temporal.HostPort = e.Temporal
 	options.NATSURL = e.NATSWithToken()
+	options.Console = e.Console()
 	options.Temporal.Credentials = client.NewAPIKeyStaticCredentials(string(e.Secret))
 	// A key alone would turn TLS on.
 	options.Temporal.ConnectionOptions.TLSDisabled = true
@@ -56,6 +60,9 @@ func (i Info) ClientOptions(s settings.Settings) durableclause.Options {
 	})}
 	return options
 }
+
+// Console returns the address of the stack's console.
+func (a Addresses) Console() api.Console { return api.Console(a.UI + ConsolePath) }
 
 // NATSWithToken is the address of NATS with the secret in it, where its clients look for a token.
 func (e Entry) NATSWithToken() string {
