@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/contrib/envconfig"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/check"
 	"github.com/durableclause/durableclause/internal/skillfile"
 	"github.com/durableclause/durableclause/internal/stack/settings"
@@ -31,6 +32,7 @@ func RemoteOptions(s settings.Settings) (durableclause.Options, error) {
 	options.NATSURL = s.NATSURL
 	options.NATS = s.NATS
 	options.Blobs = BlobsOf(s)
+	options.Console = api.Console(s.ConsoleURL)
 	if KeepsBlobsToItself(s) && !isThisMachine(s.TemporalAddress) {
 		return options, UnsharedBlobsError{"Temporal at " + s.DescribeTemporal() + " is on another machine", options.Blobs}
 	}

@@ -48,3 +48,15 @@ func TestASecretIsComparedAsAProvidersKeyIs(t *testing.T) {
 		}
 	}
 }
+
+func TestTheConsolesAddressIsThatOfTheServersInUse(t *testing.T) {
+	s := settings.Settings{TemporalAddress: "localhost:7233", ConsoleURL: "https://agents.example.com"}
+	options, err := RemoteOptions(s)
+	if err != nil || options.Console != "https://agents.example.com" {
+		t.Errorf("with a Temporal of one's own: got %q, %v", options.Console, err)
+	}
+	local := Entry{Addresses: Addresses{UI: "http://127.0.0.1:8233"}}
+	if got := local.ClientOptions(s).Console; got != "http://127.0.0.1:8233/console" {
+		t.Errorf("with the local stack: got %q", got)
+	}
+}

@@ -52,6 +52,9 @@ type Settings struct {
 	Blobs string `yaml:"blobs"`
 	// BlobsShared says that all machines see the same folder.
 	BlobsShared bool `yaml:"blobs_shared"`
+	// ConsoleURL and TemporalUIURL are where people open those, with no slash at the end. The local stack has its own.
+	ConsoleURL    string `yaml:"console_url"`
+	TemporalUIURL string `yaml:"temporal_ui_url"`
 	// EncryptionKeysFile is empty unless EncryptionKeys came from a file.
 	EncryptionKeysFile string             `yaml:"encryption_keys_file"`
 	EncryptionKeys     encryption.Keyring `yaml:"-"`
@@ -114,7 +117,7 @@ func LoadFrom(home string) (_ Settings, err error) {
 	if strings.Contains(s.Blobs, "://") && blob.IsFolder(s.Blobs) {
 		return Settings{}, errors.New("DCCTL_BLOBS must be a folder or s3://bucket/prefix; AWS_ENDPOINT_URL names a compatible server")
 	}
-	if err := cmp.Or(s.loadTemporal(), s.loadEncryptionKeys()); err != nil {
+	if err := cmp.Or(s.loadTemporal(), s.loadEncryptionKeys(), s.loadLinks()); err != nil {
 		return Settings{}, err
 	}
 	if text := strings.TrimSpace(os.Getenv("DCCTL_WORKER_MEMORY_MIB")); text != "" {
