@@ -44,6 +44,9 @@ func (r *Run) Delete(ctx context.Context) error {
 }
 
 func (r *Run) remove(ctx context.Context) error {
+	if err := r.client.shares().Revoke(ctx, r.ID); err != nil {
+		return err
+	}
 	// A run whose blobs or key are lost can still be deleted.
 	input, err := r.workflow().StoredInput(ctx)
 	if errors.Is(err, ErrUnreachable) {
@@ -87,6 +90,9 @@ func (b *Batch) Delete(ctx context.Context) error {
 }
 
 func (b *Batch) remove(ctx context.Context) error {
+	if err := b.client.shares().Revoke(ctx, b.ID); err != nil {
+		return err
+	}
 	// The list of rows lags, and the snapshot may have gone with an earlier try, so both are used.
 	rows := map[string]bool{}
 	for row, err := range b.client.List(ctx, Filter{Batch: b.ID}) {

@@ -15,6 +15,7 @@ import (
 	"github.com/durableclause/durableclause/internal/remote"
 	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/internal/replay/rerun"
+	"github.com/durableclause/durableclause/internal/shares"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/journal"
@@ -204,7 +205,10 @@ func removePage(ctx context.Context, vault blob.Vault, batch string, page int) e
 	group, removing := errgroup.WithContext(ctx)
 	group.SetLimit(rowsAtOnce)
 	for i := range jobs.RowsPerPage {
-		group.Go(func() error { return vault.Delete(removing, api.RowRunID(batch, page*jobs.RowsPerPage+i+1, 1)) })
+		id := api.RowRunID(batch, page*jobs.RowsPerPage+i+1, 1)
+		group.Go(func() error {
+			return errors.Join(vault.Delete(removing, id), vault.Delete(removing, shares.MarkersOf(id)))
+		})
 	}
 	return group.Wait()
 }

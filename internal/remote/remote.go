@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/workflowservice/v1"
@@ -29,6 +31,9 @@ type Service struct {
 	// Vault has CheckKey as its guard.
 	Vault blob.KeyedVault
 	Keys  encryption.Keyring
+
+	parentsOnce sync.Once
+	parents     *lru.Cache[string, Identity]
 }
 
 // Workflow is a workflow id, which stands for its newest history.
@@ -78,7 +83,7 @@ func (w Workflow) NewestHistory(ctx context.Context) (string, error) {
 
 // IsOpen reports whether it has yet to end. That needs no worker.
 func (w Workflow) IsOpen(ctx context.Context) (bool, error) {
-	if w.ID == "" || CheckID(w.ID, longestDerivedID) != nil {
+	if !MayExist(w.ID) {
 		return false, fmt.Errorf("%w: %s", ErrNotFound, w.ID)
 	}
 	description, err := w.describe(ctx)

@@ -58,7 +58,12 @@ func (w Workflow) Reopen(ctx context.Context, input api.BatchInput, control api.
 	if err != nil {
 		return Explain(w.ID, err)
 	}
+	identity, err := w.service.Identify(ctx, w.ID)
+	if err != nil {
+		return err
+	}
 	options := w.startOptions(control.Settings.Run, hash)
+	options.Memo[firstHistoryMemo] = identity.FirstHistory
 	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE
 	options.WorkflowExecutionErrorWhenAlreadyStarted = false
 	_, err = w.service.Temporal.SignalWithStartWorkflow(ctx, w.ID, api.ControlSignal, control, options, w.Type, input)
