@@ -215,6 +215,7 @@ func TestEveryInternalTypeInTheAPIHasAnAlias(t *testing.T) {
 		reflect.TypeFor[durableclause.BatchReport](), reflect.TypeFor[durableclause.Cause](), reflect.TypeFor[durableclause.CauseExample](),
 		reflect.TypeFor[durableclause.ForkEstimate](), reflect.TypeFor[durableclause.EstimatedRange](), reflect.TypeFor[durableclause.EstimatedRowCounts](), reflect.TypeFor[durableclause.EstimatedLastStep](),
 		reflect.TypeFor[durableclause.ChangedLine](), reflect.TypeFor[durableclause.ChangeCause](), reflect.TypeFor[durableclause.ExpectedFailure](), reflect.TypeFor[durableclause.OverBudget](),
+		reflect.TypeFor[durableclause.Share](), reflect.TypeFor[durableclause.ShareOptions](), reflect.TypeFor[durableclause.StepPage](), reflect.TypeFor[durableclause.StepDetail](),
 		reflect.TypeFor[durableclause.RowsFile](), reflect.TypeFor[durableclause.RememberedRow](), reflect.TypeFor[durableclause.RememberedCell](),
 	}
 	const module = "github.com/durableclause/durableclause"

@@ -29,7 +29,7 @@ func (r *Run) Replay(ctx context.Context) (engine.Skill, engine.Inputs, error) {
 	return input.Skill, input.ForEngine(), err
 }
 
-// Steps yields the run's journal so far. An error is the last thing yielded.
+// Steps yields the run's journal so far. An error is the last thing yielded. Timeline has the steps a page at a time.
 func (r *Run) Steps(ctx context.Context) iter.Seq2[journal.Entry, error] {
 	return rerun.Entries(r.workflow().Segments(ctx))
 }

@@ -109,9 +109,23 @@ func (s *StepSpec) Entry(result effect.Result, files journal.Files) journal.Entr
 		Fingerprint: s.Fingerprint,
 		Place:       s.Place,
 		Summary:     s.Summary,
+		Call:        s.CallSummary(),
 		Result:      result,
 		Files:       files,
 	}
+}
+
+// CallSummary returns a tool call with its arguments, in one short line. It is empty for a step of another kind.
+func (s *StepSpec) CallSummary() string {
+	if s.Tool == nil {
+		return ""
+	}
+	spec, _ := hosttool.FindOrExternal(s.Tool.Name)
+	in, misfit := spec.Bind(s.Tool)
+	if misfit != nil {
+		return effect.Headline(s.Tool.Name)
+	}
+	return effect.Headline(in.String())
 }
 
 // ReusedEntry is Entry for a step that Reused answers. It takes the files before the step.

@@ -65,6 +65,8 @@ type OpenStep struct {
 	Request  *Request    `json:"request,omitempty"`
 	Decision *Settlement `json:"decision,omitempty"`
 	Reply    string      `json:"reply,omitempty"`
+	// Settled is how its last request ended, for its entry.
+	Settled *journal.Decision `json:"settled,omitempty"`
 }
 
 // FinishedStep has its result, and no place in the journal yet.

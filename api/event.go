@@ -37,9 +37,12 @@ func EventOf(e engine.Event) event.Event {
 // plainJSON undoes the escapes that a value gains on its way through Temporal, so that its start is the same either way.
 var plainJSON = strings.NewReplacer(`\\`, `\\`, `\u0026`, "&", `\u003c`, "<", `\u003e`, ">", `\u2028`, "\u2028", `\u2029`, "\u2029")
 
+// PlainJSON returns JSON without the escapes that only keep it safe inside a script.
+func PlainJSON(text string) string { return plainJSON.Replace(text) }
+
 // ShortenJSON turns a large JSON value into a string that holds its start.
 func ShortenJSON(value json.RawMessage) json.RawMessage {
-	text := plainJSON.Replace(string(value))
+	text := PlainJSON(string(value))
 	if len(text) <= shownResultLength {
 		return value
 	}

@@ -3,6 +3,8 @@ package api
 import (
 	"encoding/json"
 	"time"
+
+	"github.com/durableclause/durableclause/journal"
 )
 
 // RequestKind says what a Request needs.
@@ -50,6 +52,28 @@ type Settlement struct {
 	Reason   string    `json:"reason,omitempty"`
 	// Nonce is that of the signal, by which its sender tells it from another that said the same.
 	Nonce string `json:"nonce,omitempty"`
+}
+
+// Decision returns the settlement as a journal holds it.
+func (s Settlement) Decision() journal.Decision {
+	return journal.Decision{
+		Request:    s.ID,
+		IsQuestion: s.Kind == InputRequest,
+		Granted:    s.Granted,
+		TimedOut:   s.TimedOut,
+		By:         s.By,
+		At:         s.At,
+		Reason:     s.Reason,
+	}
+}
+
+// SettlementOf undoes Settlement.Decision, but for the command and the nonce.
+func SettlementOf(d journal.Decision) Settlement {
+	settled := Settlement{ID: d.Request, Kind: ApprovalRequest, Granted: d.Granted, TimedOut: d.TimedOut, By: d.By, At: d.At, Reason: d.Reason}
+	if d.IsQuestion {
+		settled.Kind = InputRequest
+	}
+	return settled
 }
 
 // String returns the decision in a few words.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
@@ -40,6 +41,13 @@ type Entry struct {
 	ReusedFrom string `json:"reusedFrom,omitempty"`
 	// Seconds is how long the call took when it was made, without any wait for a person.
 	Seconds float32 `json:"seconds,omitempty"`
+	// Started is when the step began. Call shows a tool call with its arguments, in one short line.
+	// Decision is how its last request to a person ended. These three are for people, and an entry may lack them.
+	Started  time.Time `json:"started,omitzero"`
+	Call     string    `json:"call,omitempty"`
+	Decision *Decision `json:"decision,omitempty"`
+	// IsCopied says that the entry was taken whole from the journal of the run that this one retries or is a fork of.
+	IsCopied bool `json:"copied,omitempty"`
 	// Unanswered are the step's model calls that gave no reply, and may be billed all the same. Cost leaves them out.
 	Unanswered Calls `json:"unanswered,omitzero"`
 	// RefusedHosts are those that the network's rules kept the call from.
@@ -48,6 +56,17 @@ type Entry struct {
 	StayedOffline bool `json:"stayedOffline,omitempty"`
 	// Files are the branch's after the effect.
 	Files Files `json:"files,omitzero"`
+}
+
+// Decision is how an approval or a question was settled.
+type Decision struct {
+	Request    string    `json:"request"`
+	IsQuestion bool      `json:"question,omitempty"`
+	Granted    bool      `json:"granted,omitempty"`
+	TimedOut   bool      `json:"timedOut,omitempty"`
+	By         string    `json:"by,omitempty"`
+	At         time.Time `json:"at"`
+	Reason     string    `json:"reason,omitempty"`
 }
 
 // Calls is a number of model calls, with what they used and cost.

@@ -64,17 +64,22 @@ func (m *Machine) Replay(ctx context.Context, entries iter.Seq2[journal.Entry, e
 		for entry, err := range entries {
 			var request *effect.Request
 			if err == nil {
-				request, err = m.Feed(ctx, entry)
-			}
-			if _, isMismatch := errors.AsType[*MismatchError](err); isMismatch && m.WasInFlight(entry) {
-				request = m.RequestOf(entry.Branch)
-				err = nil
+				request, err = m.FeedOwn(ctx, entry)
 			}
 			if !yield(Step{Entry: entry, Request: request}, err) || err != nil {
 				return
 			}
 		}
 	}
+}
+
+// FeedOwn is Feed for a run's own journal, which may go on after the skill has ended.
+func (m *Machine) FeedOwn(ctx context.Context, entry journal.Entry) (*effect.Request, error) {
+	request, err := m.Feed(ctx, entry)
+	if _, isMismatch := errors.AsType[*MismatchError](err); isMismatch && m.WasInFlight(entry) {
+		return m.RequestOf(entry.Branch), nil
+	}
+	return request, err
 }
 
 // WasInFlight reports whether an entry answers a request that was open when the skill ended. A run that ends in a fan-out still records those.

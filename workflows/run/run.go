@@ -152,6 +152,7 @@ func (r *run) answerQueries(ctx workflow.Context) error {
 		workflow.SetQueryHandler(ctx, api.StateQuery, func() (api.State, error) { return r.state(), nil }),
 		workflow.SetQueryHandler(ctx, api.StoryQuery, r.journal.queryStory),
 		workflow.SetQueryHandler(ctx, api.JournalQuery, r.journal.queryEntries),
+		workflow.SetQueryHandler(ctx, api.TimelineQuery, r.queryTimeline),
 	)
 }
 

@@ -46,7 +46,9 @@ type step struct {
 // entry returns the step as the journal holds it, still without its number there.
 func (s *step) entry(result effect.Result) journal.Entry {
 	if s.reusedResult() > 0 {
-		return s.spec.ReusedEntry(s.files)
+		entry := s.spec.ReusedEntry(s.files)
+		entry.Started = s.Since.UTC()
+		return entry
 	}
 	entry := s.spec.Entry(result, s.files)
 	entry.Model = s.model
@@ -54,6 +56,8 @@ func (s *step) entry(result effect.Result) journal.Entry {
 	hasUsedTokens := result.Reply != nil || s.unanswered.Count > 0
 	entry.IsFree = s.isPriced && hasUsedTokens && entry.Cost+s.unanswered.Cost == 0
 	entry.Seconds = s.seconds
+	entry.Started = s.Since.UTC()
+	entry.Decision = s.Settled
 	entry.Unanswered = s.unanswered
 	entry.RefusedHosts = s.refusedHosts
 	entry.StayedOffline = s.stayedOffline

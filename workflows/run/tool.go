@@ -111,8 +111,17 @@ func (c *toolCaller) askUser(ctx workflow.Context, s *step, prompt string) (effe
 			return effect.Result{}, err
 		}
 	}
-	settled, reply, err := c.requests.await(ctx, s)
+	settled, reply, err := c.awaitDecision(ctx, s)
 	return toolcall.Answered(settled, reply), err
+}
+
+// awaitDecision waits until the step's request is settled, and keeps that for the journal.
+func (c *toolCaller) awaitDecision(ctx workflow.Context, s *step) (settled api.Settlement, reply string, err error) {
+	settled, reply, err = c.requests.await(ctx, s)
+	if err == nil {
+		s.Settled = new(settled.Decision())
+	}
+	return settled, reply, err
 }
 
 // runWithApproval gives the call to a worker until it has a result. Its error ends the run.
@@ -124,7 +133,7 @@ func (c *toolCaller) runWithApproval(ctx workflow.Context, s *step, isLikelyToAs
 	}
 	for {
 		if s.Request != nil {
-			settled, _, err := c.requests.await(ctx, s)
+			settled, _, err := c.awaitDecision(ctx, s)
 			if err != nil || !settled.Granted {
 				return api.ToolOutcome{Result: toolcall.Denied(settled)}, err
 			}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/internal/clip"
 	"github.com/durableclause/durableclause/internal/ordered"
 	"github.com/durableclause/durableclause/internal/replay/reuse"
 	"github.com/durableclause/durableclause/journal"
@@ -23,6 +24,20 @@ type failure struct {
 }
 
 func because(reason string) failure { return failure{reason: reason, cause: withoutDetails(reason)} }
+
+// ReasonOf says why a step of any kind failed or was refused, or is empty if it did not.
+func ReasonOf(entry journal.Entry) string {
+	const longest = 1000
+	reason := entry.Result.Refusal
+	switch {
+	case entry.Kind == effect.ToolKind:
+		// The arguments bear only on the cause.
+		reason = failureOf(&effect.ToolCall{Name: entry.Tool()}, entry).reason
+	case entry.Result.Fault != nil:
+		reason = cmp.Or(entry.Result.Fault.Message, entry.Result.Fault.Kind)
+	}
+	return clip.Text(reason, longest)
+}
 
 func failureOf(call *effect.ToolCall, entry journal.Entry) failure {
 	result := entry.Result
@@ -86,7 +101,7 @@ func httpFailure(call *effect.ToolCall, result json.RawMessage) failure {
 	_ = json.Unmarshal(result, &response) // It has a status, or it would have succeeded.
 	reason := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", response.Status, http.StatusText(response.Status)))
 	spec, _ := hosttool.Find(call.Name)
-	in, _ := spec.Bind(call) // It was made, so it fits.
+	in, _ := spec.Bind(call) // Without its arguments, it has no host.
 	return failure{reason: reason, cause: reason + in.Host()}
 }
 

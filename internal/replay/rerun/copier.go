@@ -80,6 +80,7 @@ func (c *copier) copyPrefix(ctx context.Context, accept func(*journal.Entry, *ef
 			c.at.Scripts = scripts
 		}
 		entry.Place = request.Place
+		entry.IsCopied = true
 		if err := c.record(ctx, entry); err != nil {
 			return err
 		}

@@ -5,7 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
-	"slices"
+	"math"
 	"sync"
 
 	"github.com/durableclause/durableclause/engine"
@@ -24,24 +24,6 @@ func Write(ctx context.Context, blobs blob.Store, segment journal.Segment) (stri
 	return blobs.Put(ctx, data)
 }
 
-// List returns the hashes of a journal's segments that have entries after a step, oldest first.
-func List(ctx context.Context, blobs blob.Store, newest string, after int) (hashes []string, err error) {
-	for hash := newest; hash != ""; {
-		segment, err := Read(ctx, blobs, hash)
-		if err != nil {
-			return nil, err
-		}
-		if count := len(segment.Entries); count > 0 && segment.Entries[count-1].Step <= after {
-			break
-		} else if count > 0 {
-			hashes = append(hashes, hash)
-		}
-		hash = segment.Previous
-	}
-	slices.Reverse(hashes)
-	return hashes, nil
-}
-
 // Entries yields those of each of a journal's segments, oldest first. A journal of one segment is read once, however often it is ranged over.
 func Entries(ctx context.Context, blobs blob.Store, newest string) iter.Seq2[[]journal.Entry, error] {
 	readNewest := sync.OnceValues(func() (journal.Segment, error) { return Read(ctx, blobs, newest) })
@@ -55,12 +37,20 @@ func Entries(ctx context.Context, blobs blob.Store, newest string) iter.Seq2[[]j
 			hashes, err = List(ctx, blobs, last.Previous, 0)
 		}
 		for _, hash := range hashes {
-			if segment, err := Read(ctx, blobs, hash); !yield(segment.Entries, err) {
+			if !yield(readEntries(ctx, blobs, hash)) {
 				return
 			}
 		}
 		yield(last.Entries, err)
 	}
+}
+
+func readEntries(ctx context.Context, blobs blob.Store, hash string) ([]journal.Entry, error) {
+	segment, err := readHeading(ctx, blobs, hash)
+	if err != nil {
+		return nil, err
+	}
+	return segment.entries(0, math.MaxInt)
 }
 
 // Read reads one segment of a journal.
