@@ -1,20 +1,17 @@
 package codec
 
 import (
-	"context"
 	"crypto/sha256"
 	"crypto/subtle"
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
-	"sync/atomic"
-	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
+
+	"github.com/durableclause/durableclause/internal/identity"
 )
 
 // Auth says who may use the endpoint: whoever shows the token, and whoever shows an access token of the issuer.
@@ -27,7 +24,6 @@ type Auth struct {
 
 const (
 	shortestToken = 16
-	issuerTimeout = 10 * time.Second
 	// cloudDomain gives tokens for one audience to all of Temporal Cloud's customers.
 	cloudDomain = ".tmprl.cloud"
 )
@@ -43,7 +39,7 @@ func (a Auth) check() error {
 		return errors.New("DCCTL_CODEC_AUDIENCE and DCCTL_CODEC_USERS need DCCTL_CODEC_ISSUER")
 	case a.Issuer == "":
 		return nil
-	case err != nil || issuer.Host == "" || issuer.Scheme != "https" && (issuer.Scheme != "http" || !isLoopback(issuer.Hostname())):
+	case err != nil || !identity.IsSecure(issuer):
 		return errors.New("DCCTL_CODEC_ISSUER must be an https address")
 	case a.Audience == "":
 		return errors.New("DCCTL_CODEC_ISSUER needs DCCTL_CODEC_AUDIENCE, or a token for any of the issuer's applications would do")
@@ -51,11 +47,6 @@ func (a Auth) check() error {
 		return errors.New("every user of Temporal Cloud has a token of this issuer; name yours in DCCTL_CODEC_USERS")
 	}
 	return nil
-}
-
-func isLoopback(host string) bool {
-	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
 }
 
 // refusal is why a caller is not let in.
@@ -66,8 +57,7 @@ type refusal struct {
 
 type authenticator struct {
 	Auth
-	// verifier is made at the first need, so that an issuer that is away does not keep the endpoint from starting.
-	verifier atomic.Pointer[oidc.IDTokenVerifier]
+	issuer identity.Issuer
 }
 
 // admit returns who the caller is.
@@ -83,63 +73,21 @@ func (a *authenticator) admit(r *http.Request) (string, *refusal) {
 	if isJWT := strings.Count(token, ".") == 2; a.Issuer == "" || !isJWT {
 		return "", &refusal{status: http.StatusUnauthorized, reason: "the token is wrong"}
 	}
-	verifier, err := a.findVerifier(r.Context())
+	provider, err := a.issuer.Discover(r.Context())
 	if err != nil {
 		return "", &refusal{status: http.StatusServiceUnavailable, reason: "the issuer cannot be asked: " + err.Error()}
 	}
-	var holder claims
-	verified, err := verifier.Verify(r.Context(), token)
+	var claims identity.Claims
+	verified, err := provider.Verifier(&oidc.Config{ClientID: a.Audience}).Verify(r.Context(), token)
 	if err == nil {
-		err = verified.Claims(&holder)
+		err = verified.Claims(&claims)
 	}
 	if err != nil {
 		return "", &refusal{status: http.StatusUnauthorized, reason: "the token is not valid: " + err.Error()}
 	}
-	if len(a.Users) > 0 && !slices.ContainsFunc(a.Users, holder.is) {
+	holder := claims.Person()
+	if len(a.Users) > 0 && !holder.IsAmong(a.Users) {
 		return "", &refusal{status: http.StatusForbidden, reason: holder.String() + " is not in DCCTL_CODEC_USERS, or has no verified address"}
 	}
 	return holder.String(), nil
 }
-
-func (a *authenticator) findVerifier(ctx context.Context) (*oidc.IDTokenVerifier, error) {
-	if known := a.verifier.Load(); known != nil {
-		return known, nil
-	}
-	provider, err := oidc.NewProvider(oidc.ClientContext(ctx, &http.Client{Timeout: issuerTimeout}), a.Issuer)
-	if err != nil {
-		return nil, err
-	}
-	a.verifier.CompareAndSwap(nil, provider.Verifier(&oidc.Config{ClientID: a.Audience}))
-	return a.verifier.Load(), nil
-}
-
-type claims struct {
-	Subject       string    `json:"sub"`
-	Email         string    `json:"email"`
-	EmailVerified looseBool `json:"email_verified"`
-	CloudEmail    string    `json:"https://saas-api.tmprl.cloud/user/email"`
-}
-
-// looseBool is a claim that some issuers write as a string.
-type looseBool bool
-
-func (b *looseBool) UnmarshalJSON(data []byte) error {
-	*b = strings.Trim(string(data), `"`) == "true"
-	return nil
-}
-
-func (c claims) address() string {
-	if c.EmailVerified {
-		return strings.ToLower(c.Email)
-	}
-	return strings.ToLower(c.CloudEmail)
-}
-
-func (c claims) is(user string) bool {
-	if strings.HasPrefix(user, "@") {
-		return strings.HasSuffix(c.address(), strings.ToLower(user))
-	}
-	return user == c.Subject || strings.ToLower(user) == c.address()
-}
-
-func (c claims) String() string { return strings.TrimSpace(c.Subject + " " + c.address()) }

@@ -11,6 +11,7 @@ import (
 
 	"go.temporal.io/sdk/converter"
 
+	"github.com/durableclause/durableclause/internal/identity"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
@@ -40,7 +41,8 @@ func NewEndpoint(ctx context.Context, options Options) (http.Handler, error) {
 	if err := options.Auth.check(); err != nil {
 		return nil, err
 	}
-	e := &endpoint{Options: options, authenticator: &authenticator{Auth: options.Auth}, others: converter.NewPayloadCodecHTTPHandler()}
+	callers := &authenticator{Auth: options.Auth, issuer: identity.Issuer{URL: options.Auth.Issuer}}
+	e := &endpoint{Options: options, authenticator: callers, others: converter.NewPayloadCodecHTTPHandler()}
 	e.Origins = nil
 	for _, address := range options.Origins {
 		origin, err := originOf(address)

@@ -2,27 +2,19 @@ package codec
 
 import (
 	"bytes"
-	"crypto/rand"
-	"crypto/rsa"
-	"encoding/json"
-	"fmt"
 	"log/slog"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync/atomic"
 	"testing"
-	"time"
 
-	"github.com/go-jose/go-jose/v4"
-	"github.com/go-jose/go-jose/v4/jwt"
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/sdk/converter"
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 	"github.com/durableclause/durableclause/internal/storage/payloads"
+	"github.com/durableclause/durableclause/internal/testkit/oidctest"
 )
 
 const token, ui = "a-long-enough-token", "https://temporal.example.com"
@@ -32,36 +24,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-// issuer is a scripted OpenID provider.
-type issuer struct {
-	*httptest.Server
-	key    *rsa.PrivateKey
-	isAway atomic.Bool
-}
-
-func startIssuer(t *testing.T) *issuer {
-	i := &issuer{key: must(rsa.GenerateKey(rand.Reader, 2048))}
-	i.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		switch {
-		case i.isAway.Load():
-			w.WriteHeader(http.StatusBadGateway)
-		case r.URL.Path == "/keys":
-			_ = json.NewEncoder(w).Encode(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: &i.key.PublicKey}}})
-		default:
-			fmt.Fprintf(w, `{"issuer": %q, "jwks_uri": "%s/keys"}`, i.URL, i.URL)
-		}
-	}))
-	t.Cleanup(i.Close)
-	return i
-}
-
-func (i *issuer) sign(key *rsa.PrivateKey, changes map[string]any) string {
-	claims := map[string]any{"iss": i.URL, "aud": []string{"other", "temporal"}, "exp": time.Now().Add(time.Hour).Unix(), "sub": "u1", "email": "Ada@Example.com", "email_verified": true}
-	maps.Copy(claims, changes)
-	return must(jwt.Signed(must(jose.NewSigner(jose.SigningKey{Algorithm: jose.RS256, Key: key}, nil))).Claims(claims).Serialize())
 }
 
 type fixture struct {
@@ -106,12 +68,12 @@ func (f *fixture) wantDecoding(t *testing.T, what string, status int, headers ..
 }
 
 func TestOnlyTheRightTokensAreLetIn(t *testing.T) {
-	i := startIssuer(t)
-	f := start(t, Auth{Token: token, Issuer: i.URL, Audience: "temporal", Users: []string{"@example.com", "robot", "bo@partner.example"}})
-	i.isAway.Store(true)
-	f.wantDecoding(t, "while the issuer is away", http.StatusServiceUnavailable, "Authorization", "Bearer "+i.sign(i.key, nil))
-	i.isAway.Store(false)
-	type claims = map[string]any
+	i := oidctest.Start(t)
+	f := start(t, Auth{Token: token, Issuer: i.URL, Audience: oidctest.ClientID, Users: []string{"@example.com", "robot", "bo@partner.example"}})
+	i.IsAway.Store(true)
+	f.wantDecoding(t, "while the issuer is away", http.StatusServiceUnavailable, "Authorization", "Bearer "+i.Sign(nil, nil))
+	i.IsAway.Store(false)
+	type claims = oidctest.Claims
 	for what, c := range map[string]struct {
 		token  string
 		status int
@@ -119,23 +81,24 @@ func TestOnlyTheRightTokensAreLetIn(t *testing.T) {
 		"the fixed token":       {token, 200},
 		"none":                  {"", 401},
 		"a wrong one":           {token + "x", 401},
-		"of the domain":         {i.sign(i.key, nil), 200},
-		"a listed subject":      {i.sign(i.key, claims{"sub": "robot", "email": ""}), 200},
-		"a listed address":      {i.sign(i.key, claims{"email": "bo@partner.example", "email_verified": "true"}), 200},
-		"of Temporal Cloud":     {i.sign(i.key, claims{"email_verified": nil, "https://saas-api.tmprl.cloud/user/email": "cy@example.com"}), 200},
-		"of a similar domain":   {i.sign(i.key, claims{"email": "eve@notexample.com"}), 403},
-		"an unverified address": {i.sign(i.key, claims{"email_verified": false}), 403},
-		"expired":               {i.sign(i.key, claims{"exp": 1000}), 401},
-		"for another audience":  {i.sign(i.key, claims{"aud": "other"}), 401},
-		"of another issuer":     {i.sign(i.key, claims{"iss": i.URL + "/other"}), 401},
-		"signed by another key": {i.sign(must(rsa.GenerateKey(rand.Reader, 2048)), nil), 401},
+		"of the domain":         {i.Sign(nil, nil), 200},
+		"for several audiences": {i.Sign(nil, claims{"aud": []string{"other", oidctest.ClientID}}), 200},
+		"a listed subject":      {i.Sign(nil, claims{"sub": "robot", "email": ""}), 200},
+		"a listed address":      {i.Sign(nil, claims{"email": "bo@partner.example", "email_verified": "true"}), 200},
+		"of Temporal Cloud":     {i.Sign(nil, claims{"email_verified": nil, "https://saas-api.tmprl.cloud/user/email": "cy@example.com"}), 200},
+		"of a similar domain":   {i.Sign(nil, claims{"email": "eve@notexample.com"}), 403},
+		"an unverified address": {i.Sign(nil, claims{"email_verified": false}), 403},
+		"expired":               {i.Sign(nil, claims{"exp": 1000}), 401},
+		"for another audience":  {i.Sign(nil, claims{"aud": "other"}), 401},
+		"of another issuer":     {i.Sign(nil, claims{"iss": i.URL + "/other"}), 401},
+		"signed by another key": {i.Sign(oidctest.NewKey(), nil), 401},
 	} {
 		f.wantDecoding(t, what, c.status, "Authorization", "Bearer "+c.token)
 		if c.token != "" && strings.Contains(f.log.String(), c.token) {
 			t.Errorf("%s: the log has the token", what)
 		}
 	}
-	start(t, Auth{Issuer: i.URL, Audience: "temporal"}).wantDecoding(t, "an empty token, where none is set", 401, "Authorization", "Bearer  ")
+	start(t, Auth{Issuer: i.URL, Audience: oidctest.ClientID}).wantDecoding(t, "an empty token, where none is set", 401, "Authorization", "Bearer  ")
 	if response, _ := f.call(http.MethodGet, "/healthz", nil); response.Code != http.StatusOK {
 		t.Errorf("/healthz gave %d", response.Code)
 	}
