@@ -8,8 +8,9 @@ import (
 	"sync"
 	"time"
 
-	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/worker"
+
+	"github.com/durableclause/durableclause/internal/remote"
 )
 
 const (
@@ -72,15 +73,7 @@ func (w *Worker) Ready(ctx context.Context) error {
 	if err := w.Err(); err != nil {
 		return err
 	}
-	namespace := &workflowservice.DescribeNamespaceRequest{Namespace: w.client.Options().Temporal.Namespace}
-	if _, err := w.client.Temporal().WorkflowService().DescribeNamespace(ctx, namespace); err != nil {
-		return fmt.Errorf("no answer from Temporal: %w", err)
-	}
-	// No run has an empty id, so there is nothing to list.
-	if _, err := w.client.Blobs().List(ctx, ""); err != nil {
-		return fmt.Errorf("no answer from the blob store: %w", err)
-	}
-	return nil
+	return remote.CheckServers(ctx, w.client.Temporal(), w.client.Options().Temporal.Namespace, w.client.Blobs())
 }
 
 // Stop stops taking work, and waits for the calls in flight. After Options.Drain it hands them back to Temporal for the next worker.

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/internal/remote"
 	"github.com/durableclause/durableclause/worker"
 )
 
@@ -23,32 +24,48 @@ const (
 // StartWorker connects to Temporal and starts a worker. It keeps trying for as long as Temporal or its
 // database is away, and meanwhile /readyz gives the reason. Close the client once the worker has stopped.
 func (s *Service) StartWorker(ctx context.Context, connection durableclause.Options, options worker.Options) (*durableclause.Client, *worker.Worker, error) {
+	var running *worker.Worker
+	client, err := s.connect(ctx, connection, func(client *durableclause.Client) (err error) {
+		running, err = worker.Start(ctx, client, s.WorkerOptions(options))
+		return err
+	})
+	return client, running, err
+}
+
+// Dial is StartWorker for a process that only serves the console.
+func (s *Service) Dial(ctx context.Context, connection durableclause.Options) (*durableclause.Client, error) {
+	return s.connect(ctx, connection, func(client *durableclause.Client) error {
+		return remote.CheckNamespace(ctx, client.Temporal(), client.Options().Temporal.Namespace)
+	})
+}
+
+// connect returns the first client with which start succeeds.
+func (s *Service) connect(ctx context.Context, connection durableclause.Options, start func(*durableclause.Client) error) (*durableclause.Client, error) {
 	for delay := firstRetryDelay; ; delay = min(2*delay, longestRetryDelay) {
-		client, running, err := startOnce(ctx, connection, s.WorkerOptions(options))
+		client, err := connectOnce(ctx, connection, start)
 		if !isOutage(err) || ctx.Err() != nil {
-			return client, running, err
+			return client, err
 		}
 		s.outage.Store(&err)
 		s.Log.Warn("waiting for Temporal", "error", err.Error())
 		select {
 		case <-ctx.Done():
-			return nil, nil, ctx.Err()
+			return nil, ctx.Err()
 		case <-time.After(delay):
 		}
 	}
 }
 
-func startOnce(ctx context.Context, connection durableclause.Options, options worker.Options) (*durableclause.Client, *worker.Worker, error) {
+func connectOnce(ctx context.Context, connection durableclause.Options, start func(*durableclause.Client) error) (*durableclause.Client, error) {
 	client, err := durableclause.Dial(ctx, connection)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	running, err := worker.Start(ctx, client, options)
-	if err != nil {
+	if err := start(client); err != nil {
 		client.Close()
-		return nil, nil, err
+		return nil, err
 	}
-	return client, running, nil
+	return client, nil
 }
 
 // outageCodes are what Temporal answers, or gRPC answers for it, while it or its database is down, starting, stopping or overloaded.

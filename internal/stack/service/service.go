@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,13 +25,23 @@ const (
 	probeTime  = 3 * time.Second
 )
 
-// Service surrounds one worker.
+// Part is a worker or a console.
+type Part interface {
+	Ready(ctx context.Context) error
+	// Done is closed once it takes no more work, and Err then says why.
+	Done() <-chan struct{}
+	Err() error
+	// Stop returns once its work in flight has ended.
+	Stop()
+}
+
+// Service surrounds a worker, a console or both.
 type Service struct {
 	Log       *slog.Logger
 	settings  Settings
 	telemetry *telemetry.Telemetry
 	server    *http.Server
-	worker    atomic.Pointer[worker.Worker]
+	parts     atomic.Pointer[[]Part]
 	// outage is what the worker's start is waiting out, if anything.
 	outage atomic.Pointer[error]
 }
@@ -71,19 +82,29 @@ func (s *Service) WorkerOptions(options worker.Options) worker.Options {
 	return options
 }
 
-// Supervise reports a worker as ready until ctx ends, and then stops it. It returns an error if the worker gave up first.
-func (s *Service) Supervise(ctx context.Context, w *worker.Worker) (err error) {
-	s.worker.Store(w)
+// Supervise reports the parts as ready until ctx ends, and then stops them. It returns an error if one gave up first.
+func (s *Service) Supervise(ctx context.Context, parts ...Part) (err error) {
+	s.parts.Store(&parts)
+	ended := make(chan error, len(parts))
+	for _, part := range parts {
+		go func() {
+			<-part.Done()
+			ended <- part.Err()
+		}()
+	}
 	select {
 	case <-ctx.Done():
 		s.Log.Info("stopping once the calls in flight have ended or been handed back", "within", s.settings.Drain.String())
-	case <-w.Done():
-		err = w.Err()
+	case err = <-ended:
+	}
+	var stopping sync.WaitGroup
+	for _, part := range parts {
+		stopping.Go(part.Stop)
 	}
 	stopped := make(chan struct{})
 	go func() {
 		defer close(stopped)
-		w.Stop()
+		stopping.Wait()
 	}()
 	select {
 	case <-stopped:
@@ -96,17 +117,26 @@ func (s *Service) Supervise(ctx context.Context, w *worker.Worker) (err error) {
 func (s *Service) serveReadiness(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), probeTime)
 	defer cancel()
-	err := errors.New("the worker is starting")
-	if running := s.worker.Load(); running != nil {
-		err = running.Ready(ctx)
-	} else if outage := s.outage.Load(); outage != nil {
-		err = fmt.Errorf("the worker waits for Temporal: %w", *outage)
-	}
-	if err != nil {
+	if err := s.ready(ctx); err != nil {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
 	}
 	fmt.Fprintln(w, "ok")
+}
+
+func (s *Service) ready(ctx context.Context) error {
+	if parts := s.parts.Load(); parts != nil {
+		for _, part := range *parts {
+			if err := part.Ready(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if outage := s.outage.Load(); outage != nil {
+		return fmt.Errorf("the worker waits for Temporal: %w", *outage)
+	}
+	return errors.New("the worker is starting")
 }
 
 // Close sends the last spans and metrics, and stops listening.

@@ -6,18 +6,24 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/worker"
 )
 
 // Settings are those of one process, and so are not in the settings file, which a fleet shares.
 type Settings struct {
+	// Roles are those that take work. If there are none, and no Console, the process has all of them.
 	Roles []worker.Role
+	// Console says that the process has that role, and ConsoleListen is its address.
+	Console       bool
+	ConsoleListen string
 	// Listen is the address for health and metrics, or empty for none.
 	Listen string
 	Drain  time.Duration
@@ -27,6 +33,12 @@ type Settings struct {
 	JSONLogs         bool
 	LogsAbove        slog.Level
 }
+
+// ConsoleRole serves the console. It takes no work from Temporal, so package worker does not know it.
+const ConsoleRole = "console"
+
+// TakesWork reports whether the process has any role but the console.
+func (s Settings) TakesWork() bool { return len(s.Roles) > 0 || !s.Console }
 
 // Flags reads Settings from flags and, below them, the environment.
 type Flags struct {
@@ -39,19 +51,17 @@ type setting struct {
 	parse                 func(s *Settings, text string) error
 }
 
+const defaultConsoleListen = "127.0.0.1:8082"
+
 var allSettings = []setting{
-	{"roles", "DCCTL_ROLES", "`list` of workflows, model and tools; all by default", func(s *Settings, text string) error {
-		for name := range strings.SplitSeq(text, ",") {
-			s.Roles = append(s.Roles, worker.Role(strings.TrimSpace(name)))
-		}
-		return worker.CheckRoles(s.Roles)
-	}},
+	{"roles", "DCCTL_ROLES", "`list` of workflows, model, tools and console; the first three by default", parseRoles},
 	{"listen", "DCCTL_LISTEN", "`address` for /healthz, /readyz and /metrics, such as :8080", func(s *Settings, text string) error {
-		if _, _, err := net.SplitHostPort(text); err != nil {
-			return errors.New("write it like :8080 or 127.0.0.1:8080")
-		}
 		s.Listen = text
-		return nil
+		return checkAddress(text, "8080")
+	}},
+	{"console-listen", "DCCTL_CONSOLE_LISTEN", "`address` for the role console; " + defaultConsoleListen + " by default", func(s *Settings, text string) error {
+		s.ConsoleListen = text
+		return checkAddress(text, "8082")
 	}},
 	{"drain-seconds", "DCCTL_DRAIN_SECONDS", "`seconds` that calls in flight get to finish after SIGTERM; 25 by default", func(s *Settings, text string) error {
 		seconds, err := wholeNumber(text, 0, 86_400)
@@ -82,6 +92,27 @@ var allSettings = []setting{
 	}},
 }
 
+func parseRoles(s *Settings, text string) error {
+	for name := range strings.SplitSeq(text, ",") {
+		switch role := worker.Role(strings.TrimSpace(name)); {
+		case role == ConsoleRole:
+			s.Console = true
+		case slices.Contains(api.Roles, role):
+			s.Roles = append(s.Roles, role)
+		default:
+			return fmt.Errorf("%q is not a role; the roles are workflows, model, tools and console", role)
+		}
+	}
+	return nil
+}
+
+func checkAddress(text, usualPort string) error {
+	if _, _, err := net.SplitHostPort(text); err != nil {
+		return fmt.Errorf("write it like :%[1]s or 127.0.0.1:%[1]s", usualPort)
+	}
+	return nil
+}
+
 func wholeNumber(text string, least, most int) (int, error) {
 	number, err := strconv.Atoi(text)
 	if err != nil || number < least || number > most {
@@ -92,7 +123,7 @@ func wholeNumber(text string, least, most int) (int, error) {
 
 // WorkerFlags adds the flags of a worker that has a process to itself.
 func WorkerFlags(set *pflag.FlagSet) Flags {
-	flags := Flags{defaults: Settings{Drain: 25 * time.Second, LogsAbove: slog.LevelInfo}, given: map[string]*string{}}
+	flags := Flags{defaults: Settings{ConsoleListen: defaultConsoleListen, Drain: 25 * time.Second, LogsAbove: slog.LevelInfo}, given: map[string]*string{}}
 	for _, s := range allSettings {
 		flags.given[s.flag] = set.String(s.flag, "", s.usage+" ("+s.variable+")")
 	}
@@ -104,6 +135,7 @@ func WorkerFlags(set *pflag.FlagSet) Flags {
 func StackSettings() (Settings, error) {
 	s, err := Flags{defaults: Settings{Drain: 24 * time.Hour, LogsAbove: slog.LevelWarn}}.Read()
 	s.Roles = nil
+	s.Console = false
 	return s, err
 }
 
@@ -123,6 +155,10 @@ func (f Flags) Read() (Settings, error) {
 		if err := s.parse(&read, text); err != nil {
 			return read, fmt.Errorf("%s cannot be %q: %w", name, text, err)
 		}
+	}
+	// The variable may be shared with workers of other roles, but the flag is not.
+	if given := f.given["console-listen"]; given != nil && *given != "" && !read.Console {
+		return read, errors.New("--console-listen needs the role console, which no worker has by default; add it to --roles")
 	}
 	return read, nil
 }
