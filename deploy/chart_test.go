@@ -12,8 +12,19 @@ import (
 	"github.com/durableclause/durableclause/deploy/charttest"
 )
 
+const withConsole = `
+console:
+  enabled: true
+  url: https://agents.example.com/team/
+  issuer: https://id.example.com
+  clientID: console
+  clientSecret: {secret: console}
+  sessionSecret: {secret: sessions}
+  groups: [Claims team, auditors]
+`
+
 // everything turns on, over the cluster example, all that Pod Security's "restricted" admits.
-const everything = charttest.Monitored + `
+const everything = charttest.Monitored + withConsole + `
 image: {digest: "sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef", pullSecrets: [registry]}
 config: {compactors: [short.dml], secrets: {BRAVE: {env: BRAVE_API_KEY, hosts: [api.example.com]}}, tools: {deny: ["bash:sudo"], network: [a.test, "*.b.test"]}}
 files: {short.dml: "agent_main.\n"}
@@ -108,6 +119,7 @@ func TestEachPodGetsOnlyItsSecrets(t *testing.T) {
 	const servers = "bucket encryption nats nats-tls temporal temporal-ca temporal-client"
 	for component, want := range map[string]string{
 		"workflows": servers + " webhooks", "model": "providers " + servers, "tools": "brave " + servers, "codec": "bucket codec encryption",
+		"console": "console sessions " + servers,
 	} {
 		pod := release.Pod(t, component).Spec
 		text, err := json.Marshal(pod)

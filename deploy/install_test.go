@@ -113,7 +113,8 @@ func TestInstallAndUpgrade(t *testing.T) {
 		equal(t, "pods with the first settings", strings.Count(n.each("deployments", checksum), first), 0)
 
 		n.addOperatorKinds()
-		n.helm("upgrade dcctl .", cluster, everything)
+		notes := n.helm("upgrade dcctl .", cluster, everything)
+		equal(t, "the notes have the redirect address", strings.Contains(notes, "https://agents.example.com/team/auth/callback"), true)
 		equal(t, "what was added", n.each("hpa,servicemonitors,prometheusrules", "kind"), "HorizontalPodAutoscaler HorizontalPodAutoscaler ServiceMonitor PrometheusRule")
 		n.admitsAllPods()
 		n.kubectl("", "patch", "deployment/dcctl-model", "--subresource=scale", "--type=merge", `--patch={"spec": {"replicas": 7}}`)

@@ -98,7 +98,7 @@ func Get[T any](t testing.TB, release Release, kindAndName string) (object T) {
 	return object
 }
 
-// Pod returns the template for the pods of a role, "codec" or "one-pod".
+// Pod returns the template for the pods of a role, "console", "codec" or "one-pod".
 func (r Release) Pod(t testing.TB, component string) corev1.PodTemplateSpec {
 	t.Helper()
 	if component == "one-pod" {

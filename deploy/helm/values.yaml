@@ -71,7 +71,7 @@ drainSeconds: 25
 # The port of /healthz, /readyz and /metrics, and of the codec.
 port: 8080
 
-# For every pod. Each entry under roles, onePod and codec can set these too: its maps are merged in, and its lists replace.
+# For every pod. Each entry under roles, onePod, console and codec can set these too: its maps are merged in, and its lists replace.
 pods:
   # NAME: value
   env: {}
@@ -135,6 +135,36 @@ onePod:
     requests: {cpu: 500m, memory: 1Gi}
     limits: {memory: 3Gi}
 
+# The pages on which people review runs and settle requests. Put your ingress, with TLS, before its Service. onePod has its own.
+console:
+  enabled: false
+  # Where people open it, such as https://agents.example.com. All workers get this, for the links in notices.
+  url: ""
+  # Where people open the Temporal UI, for links to it.
+  temporalUI: ""
+  # The OpenID Connect provider, and the console's client there, whose redirect address is URL/auth/callback.
+  issuer: ""
+  clientID: ""
+  # Leave it out for a public client.
+  clientSecret: {secret: "", key: client-secret}
+  # At least 32 random characters, which sign the cookies. A new one signs everyone out.
+  sessionSecret: {secret: "", key: session-secret}
+  sessionHours: 8
+  # Who is admitted: subjects, verified email addresses, "@domains" or "*", and the members of groups. One of the two is required.
+  users: []
+  groups: []
+  groupsClaim: groups
+  # The claim that is recorded as a person's name, in place of the verified email address.
+  nameClaim: ""
+  port: 8082
+  replicas: 2
+  # It replays the runs that it shows.
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+    limits: {memory: 2560Mi}
+  autoscaling: {enabled: false, minReplicas: 2, maxReplicas: 10, cpuPercent: 70, metrics: []}
+  disruptionBudget: {enabled: true, maxUnavailable: 1}
+
 # Lets the Temporal UI show encrypted and large payloads.
 codec:
   enabled: false
@@ -168,8 +198,9 @@ serviceAccount:
 
 networkPolicy:
   enabled: true
-  # Who may reach the workers' metrics, and the codec. An empty list is nobody.
+  # Who may reach the workers' metrics, the console and the codec. An empty list is nobody.
   metricsFrom: [{namespaceSelector: {}}]
+  consoleFrom: [{namespaceSelector: {}}]
   codecFrom: [{namespaceSelector: {}}]
   # The rest bounds where the pods that run commands may connect. Commands themselves reach only what config.tools.network
   # and config.tools.allow_private admit, so a private host needs an entry in the latter and a rule in egress.

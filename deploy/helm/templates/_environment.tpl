@@ -39,8 +39,20 @@
   {{- with $settings.memoryMiB }}{{ $_ := set $plain "DCCTL_WORKER_MEMORY_MIB" (toString (int .)) }}{{ end }}
 {{- end }}
 
-{{- if hasKey $values.roles .component }}
+{{- if eq .component "console" }}
+  {{- with $values.console }}
+    {{- $plain = merge $plain (dict
+      "DCCTL_CONSOLE_LISTEN" (printf ":%d" (int .port)) "DCCTL_TEMPORAL_UI_URL" .temporalUI
+      "DCCTL_CONSOLE_ISSUER" .issuer "DCCTL_CONSOLE_CLIENT_ID" .clientID "DCCTL_CONSOLE_SESSION_HOURS" (toString (int .sessionHours))
+      "DCCTL_CONSOLE_USERS" (join "," .users) "DCCTL_CONSOLE_GROUPS" (join "," .groups)
+      "DCCTL_CONSOLE_GROUPS_CLAIM" .groupsClaim "DCCTL_CONSOLE_NAME_CLAIM" .nameClaim) }}
+    {{- $secret = merge $secret (dict "DCCTL_CONSOLE_CLIENT_SECRET" .clientSecret "DCCTL_CONSOLE_SESSION_SECRET" .sessionSecret) }}
+  {{- end }}
+{{- end }}
+
+{{- if hasKey (include "dcctl.roles" .root | fromYaml) .component }}
   {{- $_ := set $plain "DCCTL_ROLES" .component }}
+  {{- $_ := set $plain "DCCTL_CONSOLE_URL" $values.console.url }}
   {{- with $values.temporal }}
     {{- $tls := or .tls .serverName .apiKey.secret .ca.secret .clientCertificate.secret | empty | ternary "" "true" }}
     {{- $plain = merge $plain (dict "TEMPORAL_ADDRESS" .address "TEMPORAL_TLS" $tls "TEMPORAL_TLS_SERVER_NAME" .serverName) }}

@@ -29,9 +29,14 @@ app.kubernetes.io/component: {{ .component }}
 {{ ternary "one-pod" "tools" .Values.onePod.enabled }}
 {{- end }}
 
+{{/* The values of each role that has a Deployment, by its name, as YAML. */}}
+{{- define "dcctl.roles" -}}
+{{ merge (ternary (dict "console" .Values.console) dict .Values.console.enabled) .Values.roles | toYaml }}
+{{- end }}
+
 {{/* A component's own values over those for every pod, as YAML. Takes root and component. */}}
 {{- define "dcctl.settings" -}}
 {{- $values := .root.Values }}
-{{- $own := get (merge (dict "one-pod" $values.onePod "codec" $values.codec) $values.roles) .component }}
+{{- $own := get (merge (dict "one-pod" $values.onePod "codec" $values.codec "console" $values.console) $values.roles) .component }}
 {{- mergeOverwrite (deepCopy $values.pods) (deepCopy $own) | toYaml }}
 {{- end }}

@@ -4,6 +4,8 @@
 {{- $settings := include "dcctl.settings" . | fromYaml }}
 {{- $environment := include "dcctl.environment" . | fromYaml }}
 {{- $isWorker := ne .component "codec" }}
+{{- $isConsole := eq .component "console" }}
+{{- $secondsBeforeStop := ternary 5 0 $isConsole }}
 {{- $hasUserNamespace := and $values.sandbox.userNamespaces (eq .component (include "dcctl.commandRunner" .root)) }}
 {{- $signsWebhooks := and $values.webhooks.secret (has .component (list "workflows" "one-pod")) -}}
 metadata:
@@ -22,7 +24,7 @@ spec:
   # A Service named nats or temporal would otherwise set variables that dcctl reads.
   enableServiceLinks: false
   # A worker exits within 5 seconds of the end of its drain.
-  terminationGracePeriodSeconds: {{ add $values.drainSeconds 10 }}
+  terminationGracePeriodSeconds: {{ add $secondsBeforeStop $values.drainSeconds 10 }}
   {{- if $hasUserNamespace }}
   hostUsers: false
   {{- end }}
@@ -74,6 +76,14 @@ spec:
       {{- end }}
       ports:
         - {name: http, containerPort: {{ int $values.port }}}
+        {{- if $isConsole }}
+        - {name: console, containerPort: {{ int $values.console.port }}}
+        {{- end }}
+      {{- with $secondsBeforeStop }}
+      # An ingress goes on sending requests for a moment after the pod has left its Service.
+      lifecycle:
+        preStop: {sleep: {seconds: {{ . }}}}
+      {{- end }}
       startupProbe:
         httpGet: {path: /healthz, port: http}
         periodSeconds: 2

@@ -21,6 +21,23 @@ spec:
       ports: [{protocol: TCP, port: {{ int $.Values.port }}}]
   {{- end }}
 {{- end }}
+{{- if .Values.console.enabled }}
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: {{ include "dcctl.name" . }}-console
+  labels: {{- include "dcctl.labels" . | nindent 4 }}
+spec:
+  podSelector:
+    matchLabels: {{- include "dcctl.componentSelector" (dict "root" . "component" "console") | nindent 6 }}
+  policyTypes: [Ingress]
+  {{- with $policy.consoleFrom }}
+  ingress:
+    - from: {{- toYaml . | nindent 8 }}
+      ports: [{protocol: TCP, port: {{ int $.Values.console.port }}}]
+  {{- end }}
+{{- end }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

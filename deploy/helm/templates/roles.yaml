@@ -1,5 +1,5 @@
 {{- if not .Values.onePod.enabled }}
-{{- range $component, $role := .Values.roles }}
+{{- range $component, $role := include "dcctl.roles" . | fromYaml }}
 {{- $it := dict "root" $ "component" $component }}
 {{- $name := printf "%s-%s" (include "dcctl.name" $) $component }}
 ---
