@@ -134,6 +134,9 @@ func runChecks(ctx context.Context, f *factory.Factory, r *report, model string)
 	}
 	servers := checkServers(ctx, f, r, s)
 	defer servers.close()
+	if !s.UsesLocalStack() && s.ConsoleURL != "" {
+		r.add(checkConsole(ctx, api.Console(s.ConsoleURL)))
+	}
 	r.add(checkSandbox(s, servers.worker))
 	if servers.worker != nil && servers.worker.Trouble != "" {
 		r.add(fail("mcp", servers.worker.Trouble, "correct the server under tools.mcp in the worker's "+settings.FileName))
