@@ -46,7 +46,8 @@ func (r *Run) Step(ctx context.Context, number int) (StepDetail, error) {
 	if err != nil {
 		return StepDetail{}, r.workflow().UnlessDeleted(ctx, err)
 	}
-	detail, err := timeline.Journal{Input: input, Entries: r.Steps(ctx)}.ReadDetail(ctx, page.Steps[0])
+	recorded := timeline.Journal{Input: input, Entries: r.Steps(ctx), Finished: page.Total - page.InProgress}
+	detail, err := recorded.ReadDetail(ctx, page.Steps[0])
 	if err != nil {
 		return detail, r.workflow().UnlessDeleted(ctx, remote.Explain(r.ID, err))
 	}

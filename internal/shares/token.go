@@ -2,7 +2,7 @@ package shares
 
 import (
 	"crypto/sha256"
-	"encoding/base64"
+	"encoding/base32"
 	"encoding/binary"
 	"encoding/hex"
 	"time"
@@ -12,6 +12,9 @@ import (
 
 // tokenVersion is the first byte of a token.
 const tokenVersion = 1
+
+// alphabet has nothing that a chat could take for markup, or for the end of an address.
+var alphabet = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567").WithPadding(base32.NoPadding)
 
 // heading is the fixed part of a token. The id follows it.
 type heading struct {
@@ -33,12 +36,12 @@ func instanceOf(identity remote.Identity) instance {
 
 func encodeToken(h heading, id string) string {
 	data, _ := binary.Append(nil, binary.BigEndian, h) // All its fields have a fixed size.
-	return base64.RawURLEncoding.EncodeToString(append(data, id...))
+	return alphabet.EncodeToString(append(data, id...))
 }
 
 // parseToken returns what a token says of itself. Only its marker makes that true.
 func parseToken(token string) (Share, bool) {
-	data, err := base64.RawURLEncoding.DecodeString(token)
+	data, err := alphabet.DecodeString(token)
 	if err != nil {
 		return Share{}, false
 	}

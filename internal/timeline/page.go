@@ -15,11 +15,18 @@ type Page struct {
 	Steps []api.TimelineStep `json:"steps"`
 	// Total counts all the run's steps, with those in progress.
 	Total int `json:"total"`
+	// InProgress counts those. They come last.
+	InProgress int `json:"inProgress"`
 }
 
 // ReadPage returns up to count steps after the first offset. A negative offset counts from the end.
 func ReadPage(ctx context.Context, blobs blob.Store, end api.TimelineEnd, offset, count int) (Page, error) {
 	page := Page{Steps: []api.TimelineStep{}, Total: end.Sealed + len(end.Steps)}
+	for _, step := range end.Steps {
+		if step.InProgress {
+			page.InProgress++
+		}
+	}
 	if offset < 0 {
 		offset = max(page.Total+offset, 0)
 	}

@@ -16,10 +16,11 @@ import (
 type Journal struct {
 	Input   api.Input
 	Entries iter.Seq2[journal.Entry, error]
+	// Finished is how many steps had finished when the page was read. Entries may have more by now.
+	Finished int
 }
 
 // ReadDetail returns a step of a page in full. A journal holds no requests, so it replays the run up to that step.
-// A step that was in progress may have finished since.
 func (j Journal) ReadDetail(ctx context.Context, step api.TimelineStep) (Detail, error) {
 	// What the skill cannot be run for is no reason to keep back what the journal has.
 	m, replayErr := replay.Load(j.Input.Skill, j.Input.ForEngine())
@@ -33,7 +34,7 @@ func (j Journal) ReadDetail(ctx context.Context, step api.TimelineStep) (Detail,
 		if replayErr == nil {
 			request, replayErr = m.FeedOwn(ctx, entry)
 		}
-		isRecorded = entry.Step >= step.Number && entry.Branch == step.Branch || !step.InProgress && entry.Step == step.Number
+		isRecorded = j.isEntryOf(step, entry)
 		if isRecorded {
 			detail.TimelineStep = replay.TimelineStepOf(entry)
 			detail.addResult(entry)
@@ -53,6 +54,14 @@ func (j Journal) ReadDetail(ctx context.Context, step api.TimelineStep) (Detail,
 	}
 	detail.addRequest(request)
 	return detail, nil
+}
+
+// isEntryOf goes by the branch for a step that was in progress, since a branch has one at a time and the number may have changed.
+func (j Journal) isEntryOf(step api.TimelineStep, entry journal.Entry) bool {
+	if step.InProgress {
+		return entry.Step > j.Finished && entry.Branch == step.Branch
+	}
+	return entry.Step == step.Number
 }
 
 func openRequest(ctx context.Context, m *replay.Machine, branch string) (*effect.Request, error) {
