@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine/dml"
 	"github.com/durableclause/durableclause/internal/ordered"
@@ -68,6 +69,8 @@ type RunOptions struct {
 	Labels []string
 	// Notify is the address of a webhook.
 	Notify string
+	// NotifyLink says what the link in its notices allows: api.ViewLink, the default, api.SettleLink or api.NoLink.
+	NotifyLink api.NoticeLink
 }
 
 // WithDefaults fills in what is not set. Denials and prices add up, and what was meant for another model is left out.
@@ -196,6 +199,7 @@ func plainFields(o *RunOptions, input *Input) []fieldPair {
 		pair(&o.Seed, &input.Seed),
 		pair(&o.Labels, &input.Job.Labels),
 		pair(&o.Notify, &input.Job.Notify),
+		pair(&o.NotifyLink, &input.Job.NotifyLink),
 	}
 }
 

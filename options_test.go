@@ -42,6 +42,7 @@ func everyOption() RunOptions {
 		Seed:            8,
 		Labels:          []string{"d"},
 		Notify:          "https://example.com",
+		NotifyLink:      "settle",
 	}
 }
 

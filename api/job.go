@@ -14,9 +14,10 @@ import (
 // Job says what a run is part of, how it is found, and who hears of it.
 type Job struct {
 	Labels []string `json:"labels,omitempty"`
-	// Notify is the address of a webhook.
-	Notify   string `json:"notify,omitempty"`
-	Schedule string `json:"schedule,omitempty"`
+	// Notify is the address of a webhook, and NotifyLink says what the link in its notices allows.
+	Notify     string     `json:"notify,omitempty"`
+	NotifyLink NoticeLink `json:"notifyLink,omitempty"`
+	Schedule   string     `json:"schedule,omitempty"`
 	// Changes asks the last notice to say what differs from the schedule's earlier firings. It has what is known before the start.
 	Changes *Changes `json:"changes,omitempty"`
 	// SheetNotes are those on a schedule's sheet that nobody has been shown.
@@ -52,5 +53,5 @@ func (j Job) check() error {
 	if address, err := url.Parse(j.Notify); j.Notify != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
 		return errors.New("the address to notify must start with https:// or http://")
 	}
-	return nil
+	return j.NotifyLink.check()
 }

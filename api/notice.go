@@ -2,7 +2,11 @@ package api
 
 import (
 	"fmt"
+	"strings"
 	"time"
+
+	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/clip"
 )
 
 const (
@@ -20,6 +24,28 @@ const (
 type Webhook struct {
 	URL    string `json:"url"`
 	Notice Notice `json:"notice"`
+	// Link says what the delivery adds to the notice.
+	Link NoticeLink `json:"link,omitempty"`
+}
+
+// NoticeLink says what the shared link in a notice allows. The zero value is ViewLink.
+type NoticeLink string
+
+// The kinds of NoticeLink.
+const (
+	// ViewLink only reads.
+	ViewLink NoticeLink = "view"
+	// SettleLink also approves, denies and replies, if its notice says that something waits.
+	SettleLink NoticeLink = "settle"
+	// NoLink leaves the link out.
+	NoLink NoticeLink = "none"
+)
+
+func (l NoticeLink) check() error {
+	if l != "" && l != ViewLink && l != SettleLink && l != NoLink {
+		return fmt.Errorf("the link in a notice is %s, %s or %s, and not %q", ViewLink, SettleLink, NoLink, clip.Text(string(l), 40))
+	}
+	return nil
 }
 
 // Notice is the body of a webhook.
@@ -48,7 +74,14 @@ type Notice struct {
 	// Problems are those of a run that has ended, and RowsWithProblems counts a batch's completed rows that have any.
 	Problems         Problems `json:"problems,omitempty"`
 	RowsWithProblems int      `json:"rowsWithProblems,omitempty"`
+	// Link opens the run or batch in the console, and LinkSettles says that it can settle requests.
+	// The worker adds them as it posts the notice, so that no history holds the link's token.
+	Link        string `json:"link,omitempty"`
+	LinkSettles bool   `json:"linkSettles,omitempty"`
 }
+
+// IsOfWaiting reports whether the notice says that a run, or rows of a batch, wait for a person.
+func (n Notice) IsOfWaiting() bool { return strings.HasSuffix(n.Type, "."+string(event.Waiting)) }
 
 // NoticeID returns the id of the delivery of a run's or batch's notice, counted from 1.
 func NoticeID(subject string, number int) string {

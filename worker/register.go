@@ -99,7 +99,11 @@ func (w *Worker) activitiesOf(role Role) map[string]any {
 func (w *Worker) commonActivities() map[string]any {
 	batches := jobs.Batches{Client: w.client, Machines: w.journal.Machines, Attempts: w.attempts}
 	schedules := jobs.Schedules{Client: w.client}
-	webhooks := jobs.Webhooks{Home: w.client.Options().Home, Guard: egress.Guard{AllowPrivate: w.options.Tools.AllowPrivate}}
+	webhooks := jobs.Webhooks{
+		Home:  w.client.Options().Home,
+		Guard: egress.Guard{AllowPrivate: w.options.Tools.AllowPrivate},
+		Links: jobs.NewNoticeLinks(w.client),
+	}
 	if w.options.NotifyAnywhere {
 		webhooks.Guard.AllowPrivate = []string{"*"}
 	}

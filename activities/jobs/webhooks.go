@@ -29,6 +29,8 @@ type Webhooks struct {
 	Home string
 	// Guard keeps a submitter from reaching the worker's private network.
 	Guard egress.Guard
+	// Links is nil on a worker that knows no console.
+	Links *NoticeLinks
 }
 
 // longestRetryAfter keeps one answer from using up the time for which a delivery is tried.
@@ -36,13 +38,25 @@ const longestRetryAfter = time.Hour
 
 // SendWebhook is the activity that makes one attempt.
 func (w Webhooks) SendWebhook(ctx context.Context, hook api.Webhook) error {
-	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
-	defer cancel()
 	info := activity.GetInfo(ctx)
-	return w.send(ctx, "msg_"+info.WorkflowExecution.RunID, int(info.Attempt), hook)
+	return w.deliver(ctx, "msg_"+info.WorkflowExecution.RunID, int(info.Attempt), hook)
+}
+
+func (w Webhooks) deliver(ctx context.Context, id string, number int, hook api.Webhook) (err error) {
+	hook.Notice, err = w.Links.add(ctx, id, number, hook)
+	if err != nil {
+		return err
+	}
+	if err := w.send(ctx, id, number, hook); err != nil {
+		return err
+	}
+	w.Links.forget(id)
+	return nil
 }
 
 func (w Webhooks) send(ctx context.Context, id string, number int, hook api.Webhook) error {
+	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+	defer cancel()
 	address, err := url.Parse(hook.URL)
 	if err != nil {
 		return errors.Unwrap(err) // This leaves out the address, which may be a secret.

@@ -135,7 +135,7 @@ func asStored(input api.Input, first string) api.Input {
 	}
 	input.Seed = input.SeedFor(first)
 	input.Checkpoint = &inherited
-	input.Job = api.Job{Labels: input.Job.Labels, Notify: input.Job.Notify}
+	input.Job = api.Job{Labels: input.Job.Labels, Notify: input.Job.Notify, NotifyLink: input.Job.NotifyLink}
 	return input
 }
 

@@ -67,9 +67,13 @@ func Bodies(address *url.URL, notice api.Notice, isRetry bool) []Body {
 		chat = discordBody(m)
 		full = chat
 	}
-	plain := Body{Notice: &notice, Text: lineStyle.write(m)}
-	full.Notice = plain.Notice
-	full.Text = plain.Text
+	full.Notice = &notice
+	full.Text = lineStyle.write(m)
+	// A program that refuses unknown fields may have been written before notices had links.
+	unlinked := notice
+	unlinked.Link = ""
+	unlinked.LinkSettles = false
+	plain := Body{Notice: &unlinked, Text: full.Text}
 	if isRetry {
 		return []Body{full, plain, chat}
 	}

@@ -152,3 +152,52 @@ func FuzzWordsStayText(f *testing.F) {
 		}
 	})
 }
+
+const sharedLink = "https://console.example/s/abc234/"
+
+func linked(notice api.Notice, settles bool) api.Notice {
+	notice.Link = sharedLink
+	notice.LinkSettles = settles
+	return notice
+}
+
+func TestALinkSaysWhatItIsFor(t *testing.T) {
+	question := api.Notice{ID: "r", Request: &api.Request{Kind: api.InputRequest, Prompt: "Port?"}}
+	for want, notice := range map[string]api.Notice{
+		"See it in the console":             linked(awaiting("ls"), false),
+		"Approve or deny it in the console": linked(awaiting("ls"), true),
+		"Reply in the console":              linked(question, true),
+		"Answer them in the console":        linked(api.Notice{Type: "batch.waiting", ID: "b"}, true),
+	} {
+		for name, s := range styles {
+			if text := s.write(messageOf(notice)); !strings.HasSuffix(text, want+": "+sharedLink) {
+				t.Errorf("%s: %q does not end in %q and the link", name, text, want)
+			}
+		}
+	}
+}
+
+func TestALinkIsWholeAndWithinTheLimit(t *testing.T) {
+	for name, s := range styles {
+		notice := linked(awaiting(strings.Repeat("<x> ", 5000)), true)
+		text := s.write(messageOf(notice))
+		if length(text) > s.longest || !strings.HasSuffix(text, sharedLink) || !strings.Contains(text, "cut short") {
+			t.Errorf("%s: %d units that end in %q", name, length(text), text[len(text)-200:])
+		}
+		notice.Link += strings.Repeat("x", s.longest)
+		text = s.write(messageOf(notice))
+		if length(text) > s.longest || strings.Contains(text, sharedLink) {
+			t.Errorf("%s: %d units with a link that has no room", name, length(text))
+		}
+	}
+}
+
+func TestAProgramThatRefusesUnknownFieldsGetsNoLinkField(t *testing.T) {
+	bodies := Bodies(&url.URL{Host: "app.example"}, linked(awaiting("ls"), true), false)
+	if full := bodies[0]; full.Link != sharedLink || !full.LinkSettles {
+		t.Errorf("the whole notice is %+v", full.Notice)
+	}
+	if plain := bodies[1]; plain.Link != "" || plain.LinkSettles || !strings.HasSuffix(plain.Text, sharedLink) {
+		t.Errorf("the plain one is %+v with the text %q", plain.Notice, plain.Text)
+	}
+}

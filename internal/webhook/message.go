@@ -20,6 +20,8 @@ type message struct {
 	warning string
 	// next is what to do about the notice, and ifCut takes its place if the quote does not fit.
 	next, ifCut step
+	// link is the worker's own address of the run in the console, and linkPurpose leads up to it.
+	link, linkPurpose string
 }
 
 // step is a dcctl command, and what it is for.
@@ -34,7 +36,7 @@ func (s step) command() string {
 
 func messageOf(notice api.Notice) message {
 	id := notice.ID
-	m := message{id: id, status: strings.TrimPrefix(notice.Text, id+" ")}
+	m := message{id: id, status: strings.TrimPrefix(notice.Text, id+" "), link: notice.Link, linkPurpose: purposeOfLink(notice)}
 	request := notice.Request
 	switch {
 	case request != nil && request.Kind == api.ApprovalRequest:
@@ -61,4 +63,16 @@ func messageOf(notice api.Notice) message {
 	}
 	m.addFiring(notice)
 	return m
+}
+
+func purposeOfLink(notice api.Notice) string {
+	switch {
+	case !notice.LinkSettles:
+		return "See it in the console"
+	case notice.Request == nil:
+		return "Answer them in the console"
+	case notice.Request.Kind == api.InputRequest:
+		return "Reply in the console"
+	}
+	return "Approve or deny it in the console"
 }

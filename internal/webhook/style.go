@@ -35,7 +35,26 @@ var (
 // longestStep leaves room for the rest of a message, however much of an id must be escaped.
 const longestStep = 500
 
+// write puts the link last, so that nothing after it is taken for a part of it. It is never cut.
 func (s style) write(m message) string {
+	if m.link == "" {
+		return s.writeWords(m)
+	}
+	link := "\n" + m.linkPurpose + ": " + m.link
+	if s.isOneLine {
+		link = " · " + m.linkPurpose + ": " + m.link
+	}
+	shorter := s
+	shorter.longest -= length(link)
+	text := shorter.writeWords(m) + link
+	if length(text) > s.longest {
+		// A very long id is in the link and in the commands, and leaves no room for both.
+		return s.writeWords(m)
+	}
+	return text
+}
+
+func (s style) writeWords(m message) string {
 	head := s.fitOwn(m.id, s.longest/8) + " "
 	if m.quote == "" {
 		tail := s.step(m.next)

@@ -55,7 +55,7 @@ func Start(ctx workflow.Context, input api.Input, sent *int, notice api.Notice) 
 		WorkflowID:        api.NoticeID(notice.ID, *sent),
 		ParentClosePolicy: enums.PARENT_CLOSE_POLICY_ABANDON,
 	})
-	delivery := workflow.ExecuteChildWorkflow(ctx, api.NotifyName, api.Webhook{URL: input.Job.Notify, Notice: notice})
+	delivery := workflow.ExecuteChildWorkflow(ctx, api.NotifyName, api.Webhook{URL: input.Job.Notify, Notice: notice, Link: input.Job.NotifyLink})
 	_ = delivery.GetChildWorkflowExecution().Get(ctx, nil) // A notice that cannot start is no reason to stop the work.
 }
 

@@ -76,6 +76,8 @@ func (f *Flags) Add(command *cobra.Command) {
 		func(o *options, span time.Duration) { o.Deferred = span })
 	define(f, f.set.StringVar, "notify", "", "post a signed notice to `URL` when it ends or waits for a person",
 		func(o *options, url string) { o.Notify = url })
+	define(f, f.set.StringVar, "notify-link", string(api.ViewLink), "the `KIND` of console link in a notice: view, settle (it can also approve, deny and reply), or none",
+		func(o *options, kind string) { o.NotifyLink = api.NoticeLink(kind) })
 }
 
 func (f *Flags) addModel() {

@@ -79,7 +79,7 @@ func mustInput(t *testing.T, s settings.Settings, earlier durableclause.Input, l
 const everyFlag = `one --param city=Oslo --gas 9 --trace --model usual --temperature 0 --max-tokens 5 --reasoning low --provider-options {}
 	--context-window 20000 --compaction off --compactor given.dml --profile given.yaml --messages chat.json --context branch --max-messages 1
 	--max-turns 2 --budget-calls 3 --budget-tokens 4 --budget-cost 5 --timeout 6d --allow bash --deny url_fetch --only bash --network a.test,*.b.test
-	--approval-timeout 7d --deferred 1s --label a --notify https://example.com`
+	--approval-timeout 7d --deferred 1s --label a --notify https://example.com --notify-link settle`
 
 func TestEveryOptionHasAFlag(t *testing.T) {
 	withoutFlag := map[string]string{

@@ -59,6 +59,7 @@ func (f *Flags) DropScheduleWebhook(origin string, job *api.Job) (notes []string
 		return nil
 	}
 	job.Notify = ""
+	job.NotifyLink = ""
 	return []string{"a fork does not post to the schedule's webhook; --notify URL gives it one"}
 }
 
@@ -124,6 +125,9 @@ func (f *Flags) Input(s settings.Settings, program *engine.Program, draft Draft)
 	o := draft.options
 	if f.Changed("budget-calls") && o.Budget.Calls == 0 || f.Changed("max-turns") && o.MaxTurns == 0 {
 		return input, nil, exit.Usage(errors.New("--budget-calls and --max-turns must be positive"))
+	}
+	if f.Changed("notify-link") && o.Notify == "" {
+		return input, nil, exit.Usage(errors.New("--notify-link goes with --notify"))
 	}
 	notes, err = f.applyContext(&o, s)
 	if err != nil {

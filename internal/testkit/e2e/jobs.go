@@ -94,6 +94,16 @@ func (w *World) StartWebhook() Webhook {
 	return Webhook{Server: server, Notices: notices}
 }
 
+// Words returns the text of a notice, which must end in its link, without that.
+func (w *World) Words(notice api.Notice) string {
+	w.Helper()
+	words, hasLink := strings.CutSuffix(notice.Text, " · See it in the console: "+notice.Link)
+	if !hasLink {
+		w.Errorf("the text %q does not end in the link %q", notice.Text, notice.Link)
+	}
+	return words
+}
+
 // Fire triggers a schedule, in a second of its own, and returns the id of what it starts once the firing has ended.
 func (w *World) Fire(name string) string {
 	w.Helper()

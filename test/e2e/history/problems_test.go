@@ -41,7 +41,7 @@ func TestProblems(t *testing.T) {
 		w.RequireMentions("the run", w.Dcctl("show", "first").Stdout,
 			"step 1, url_fetch "+site+"/a: HTTP 404 Not Found (and 1 more like it)", `step 2, look {"In":"a"}: no such firm`, "absent.pdf")
 		notice := <-webhook.Notices
-		e2e.Equal(w, "the notice", notice.Text, "first is completed; 4 tool calls failed or were refused. Answer: done")
+		e2e.Equal(w, "the notice", w.Words(notice), "first is completed; 4 tool calls failed or were refused. Answer: done")
 		e2e.Equal(w, "its problems", notice.Problems.Calls(), 4)
 
 		w.Dcctl("submit", w.Skill(`agent_main :- answer(done).`), "--id", "clean").Exits(0)

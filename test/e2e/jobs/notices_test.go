@@ -3,11 +3,16 @@ package jobs
 import (
 	"encoding/json"
 	"net/http"
+	"path"
 	"strings"
 	"testing"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
+
+	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/internal/shares"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 )
 
@@ -41,5 +46,67 @@ func TestNoticesInAChat(t *testing.T) {
 			tasks := delivery.GetPendingActivities()
 			return len(tasks) == 1 && tasks[0].GetAttempt() == 2 && time.Until(tasks[0].GetNextAttemptScheduleTime().AsTime()) > 20*time.Minute
 		})
+	})
+}
+
+func TestLinksInNotices(t *testing.T) {
+	w := e2e.NewWorld(t)
+	const asks = `agent_main :- input("Go?", A), answer(A).`
+	open := func(w *e2e.World, notice api.Notice) durableclause.Share {
+		share, err := w.Client().OpenShare(w.Context(), path.Base(notice.Link))
+		w.Must(err)
+		e2e.Equal(w, "what the link opens", share.ID, notice.ID)
+		e2e.Equal(w, "the notice says whether it settles", notice.LinkSettles, share.Settles)
+		return share
+	}
+
+	w.Subtest("a link reads, has one marker after a second attempt, and is in no history", func(w *e2e.World) {
+		hook := w.StartWebhook()
+		id := w.Start(asks, "--notify", hook.URL)
+		share := open(w, <-hook.Notices)
+		e2e.Equal(w, "it settles", share.Settles, false)
+		markers, err := w.Client().Blobs().List(w.Context(), shares.MarkersOf(id))
+		w.Must(err)
+		e2e.Equal(w, "the markers", len(markers), 1)
+
+		history := w.Client().Temporal().GetWorkflowHistory(w.Context(), api.NoticeID(id, 1), "", true, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT)
+		var text strings.Builder
+		for history.HasNext() {
+			e, err := history.Next()
+			w.Must(err)
+			text.WriteString(e.String())
+		}
+		w.RequireMentions("the delivery's history", text.String(), "run.waiting")
+		e2e.Equal(w, "it has the token", strings.Contains(text.String(), share.Token), false)
+	})
+
+	w.Subtest("a schedule keeps the kind of link, and so does a retry", func(w *e2e.World) {
+		hook := w.StartWebhook()
+		w.Dcctl("schedule", "create", "asks", w.Skill(asks), "--every=365d", "--notify", hook.URL, "--notify-link=settle").Exits(0)
+		w.Dcctl("schedule", "update", "asks", "--label=later").Exits(0)
+		fired := w.Dcctl("schedule", "trigger", "asks").Exits(0)
+		id := strings.TrimSpace(fired.Stdout)
+		fired.Exits(0, w.Stack().Console().Run(id))
+		e2e.Equal(w, "the link of a request settles", open(w, <-hook.Notices).Settles, true)
+		w.Dcctl("cancel", id).Exits(0)
+		e2e.Equal(w, "the link of the end settles", open(w, <-hook.Notices).Settles, false)
+		w.Dcctl("retry", id, "--detach").Exits(0)
+		e2e.Equal(w, "the retry's link settles", open(w, <-hook.Notices).Settles, true)
+	})
+
+	w.Subtest("a batch's link is to the batch", func(w *e2e.World) {
+		hook := w.StartWebhook()
+		w.Batch("linked", `agent_main(City) :- answer(City).`, e2e.Cities(1), "--notify", hook.URL).Exits(0)
+		e2e.Equal(w, "it is of a batch", open(w, <-hook.Notices).IsBatch, true)
+	})
+
+	w.Subtest("no link", func(w *e2e.World) {
+		hook := w.StartWebhook()
+		skill := w.Skill(`agent_main :- answer(up).`)
+		w.Dcctl("submit", skill, "--id=bare", "--notify", hook.URL, "--notify-link=none").Prints("up")
+		notice := <-hook.Notices
+		e2e.Equal(w, "the notice", notice.Text+notice.Link, "bare is completed. Answer: up")
+		w.Dcctl("submit", skill, "--notify", hook.URL, "--notify-link=all").Exits(2, "view, settle or none")
+		w.Dcctl("submit", skill, "--notify-link=settle").Exits(2, "goes with --notify")
 	})
 }

@@ -99,7 +99,7 @@ func TestSchedules(t *testing.T) {
 		create(w, "asks", `agent_main :- input("<!channel> Go?", A), answer(A).`, yearly, "--notify", hook.URL).Exits(0, "it asks a question")
 		id := strings.TrimSpace(w.Dcctl("schedule", "trigger", "asks").Exits(0).Stdout)
 		notice := <-hook.Notices
-		e2e.Equal(w, "first notice", notice.Type+" "+notice.Schedule+" "+notice.Request.ID+" "+notice.Text, "run.waiting asks req-1 "+id+" waits for input: ‹!channel› Go?")
+		e2e.Equal(w, "first notice", notice.Type+" "+notice.Schedule+" "+notice.Request.ID+" "+w.Words(notice), "run.waiting asks req-1 "+id+" waits for input: ‹!channel› Go?")
 		w.Dcctl("schedule", "trigger", "asks").Exits(2, "still open")
 		w.Dcctl("reply", id, "yes").Exits(0)
 		notice = <-hook.Notices

@@ -40,7 +40,7 @@ func TestWriteBack(t *testing.T) {
 		w.Dcctl("watch", "move", "--json").Exits(5)
 		e2e.Equal(w, "show names it", strings.Contains(w.Dcctl("show", "move").Stdout, "kept in the folder: a.txt"), true)
 		e2e.Equal(w, "the state", strings.Join(w.Show("move").LeftOut.Preserved, " "), "a.txt")
-		e2e.Equal(w, "the notice", (<-hook.Notices).Text, "move is completed; 2 changes were left out of its folder; to fetch its files: dcctl files move --to DIR. Answer: moved")
+		e2e.Equal(w, "the notice", w.Words(<-hook.Notices), "move is completed; 2 changes were left out of its folder; to fetch its files: dcctl files move --to DIR. Answer: moved")
 		answer, err := w.Client().Run("move").Result(w.Context())
 		_, isLeftOut := errors.AsType[*durableclause.LeftOutError](err)
 		e2e.Equal(w, "the client's result", answer == "moved" && isLeftOut, true)
