@@ -99,7 +99,7 @@ Exit codes: 0 completed, 1 failed, 2 bad usage, input or skill, 3 cancelled, 4 c
 		run.NewShowCommand, run.NewFilesCommand, run.NewCancelCommand, run.NewDeleteCommand)
 	group("Jobs:", batch.NewCommand, schedule.NewCommand)
 	group("Going back:", run.NewStepsCommand, run.NewTranscriptCommand, run.NewSourcesCommand, run.NewRetryCommand, run.NewForkCommand, run.NewExportCommand)
-	group("Requests:", run.NewInboxCommand, run.NewApproveCommand, run.NewDenyCommand, run.NewReplyCommand)
+	group("Requests:", run.NewInboxCommand, run.NewApproveCommand, run.NewDenyCommand, run.NewReplyCommand, server.NewConsoleCommand)
 	group("Writing and serving skills:", author.NewNewCommand, author.NewCompileCommand, author.NewPlanCommand,
 		author.NewSkillsCommand, author.NewMCPCommand)
 	group("Without a server:", author.NewCheckCommand, author.NewEvalCommand)

@@ -87,9 +87,13 @@ func (f Folder) IsNamedBy(s settings.Settings) bool {
 	return err == nil && s.TemporalAddress == info.Temporal && info.Secret.Matches(os.Getenv(apiKeyVariable))
 }
 
-// SignInLink adds the secret to the address, without a query, of a page of the UI.
+// SignInLink adds the secret to the address, without a fragment, of a page of the UI or the console.
 func (e Entry) SignInLink(page string) string {
-	return page + "?" + TokenParameter + "=" + string(e.Secret)
+	separator := "?"
+	if strings.Contains(page, "?") {
+		separator = "&"
+	}
+	return page + separator + TokenParameter + "=" + string(e.Secret)
 }
 
 // WriteRedirect returns a private file that sends a browser to the link.
@@ -99,7 +103,7 @@ func (f Folder) WriteRedirect(link string) (path string, err error) {
 <meta charset="utf-8">
 <meta http-equiv="refresh" content="0;url=%[1]s">
 <title>Durable Clause</title>
-<a href="%[1]s">Open the Temporal UI</a>
+<a href="%[1]s">Open Durable Clause</a>
 `
 	path = f.file("open-ui.html")
 	return path, blob.WriteAtomically(path, fmt.Appendf(nil, page, html.EscapeString(link)))

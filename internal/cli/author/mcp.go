@@ -148,7 +148,7 @@ func (r *servedRuns) Start(ctx context.Context, id string, skill skilldir.Skill,
 	return f.StartWork(ctx, r.settings, factory.RequirementsOf(skill.Program, input), func(client *durableclause.Client) (string, error) {
 		_, err := f.Submit(ctx, client, id, r.workspace, input)
 		return id, exit.Reworded(err)
-	}, func(*durableclause.Client, string, string) error { return nil })
+	}, func(*durableclause.Client, string) error { return nil })
 }
 
 func (r *servedRuns) Visit(ctx context.Context, id string, work func(*durableclause.Run) error) error {

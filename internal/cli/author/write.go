@@ -94,8 +94,8 @@ func writeSkill(ctx context.Context, f *factory.Factory, request skillRequest) e
 	if err := request.tryPath(); err != nil {
 		return err
 	}
-	finish := func(client *durableclause.Client, id, ui string) error {
-		f.Announce("Run", id, ui)
+	finish := func(client *durableclause.Client, id string) error {
+		f.Announce("Run", id, client.Options().Console.Run(id))
 		skill, err := awaitSkill(ctx, f, client.Run(id), request)
 		if err != nil {
 			return err
@@ -103,7 +103,7 @@ func writeSkill(ctx context.Context, f *factory.Factory, request skillRequest) e
 		return saveSkill(f, skill, request)
 	}
 	if request.resume != "" {
-		return f.WithClient(ctx, func(client *durableclause.Client) error { return finish(client, request.resume, "") })
+		return f.WithClient(ctx, func(client *durableclause.Client) error { return finish(client, request.resume) })
 	}
 	s, err := f.Settings()
 	if err != nil {

@@ -143,11 +143,11 @@ func startBatch(ctx context.Context, f *factory.Factory, s settings.Settings, re
 	start func(*durableclause.Client) error,
 ) error {
 	return f.StartWork(ctx, s, required, func(client *durableclause.Client) (string, error) { return id, start(client) },
-		func(client *durableclause.Client, id, ui string) error {
+		func(client *durableclause.Client, id string) error {
 			if flags.detach {
 				return f.PrintID(id, flags.json)
 			}
-			f.Announce("Batch", id, ui)
+			f.Announce("Batch", id, client.Options().Console.Batch(id))
 			return watch(ctx, f, client.Batch(id), flags.json)
 		})
 }

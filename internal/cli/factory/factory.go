@@ -164,6 +164,18 @@ func remoteOptions(s settings.Settings) (durableclause.Options, error) {
 	return options, nil
 }
 
+// ConsolePage returns the link to the run or batch of an id. It is empty if there is no console.
+func ConsolePage(ctx context.Context, client *durableclause.Client, id string) (string, error) {
+	_, err := client.Run(id).IsOpen(ctx)
+	if errors.Is(err, durableclause.ErrIsBatch) {
+		return client.Options().Console.Batch(id), nil
+	}
+	if err != nil {
+		return "", err
+	}
+	return client.Options().Console.Run(id), nil
+}
+
 // UserName is recorded with this person's decisions.
 func UserName() string {
 	if current, err := user.Current(); err == nil {

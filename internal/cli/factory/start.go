@@ -36,7 +36,7 @@ func (r Requirements) roles() []api.Role {
 // StartWork starts something on a worker that has this shell's settings, and then presents it.
 // Other commands wait while start runs, so it must use the client that it is given, not withClient.
 func (f *Factory) StartWork(ctx context.Context, s settings.Settings, required Requirements,
-	start func(*durableclause.Client) (id string, err error), present func(client *durableclause.Client, id, ui string) error,
+	start func(*durableclause.Client) (id string, err error), present func(client *durableclause.Client, id string) error,
 ) error {
 	if !s.UsesLocalStack() {
 		options, err := remoteOptions(s)
@@ -53,7 +53,7 @@ func (f *Factory) StartWork(ctx context.Context, s settings.Settings, required R
 				return err
 			}
 			f.Note(notes...)
-			return present(client, id, "")
+			return present(client, id)
 		})
 	}
 	turn, err := f.Stack.TakeTurn(ctx, s, required)
@@ -74,7 +74,7 @@ func (f *Factory) StartWork(ctx context.Context, s settings.Settings, required R
 			f.Note("it has started, but " + err.Error())
 		}
 		turn.End()
-		return present(client, id, info.UI)
+		return present(client, id)
 	})
 }
 

@@ -26,11 +26,11 @@ func startRun(ctx context.Context, f *factory.Factory, s settings.Settings, requ
 			return "", err
 		}
 		return run.ID, nil
-	}, func(client *durableclause.Client, id, ui string) error {
+	}, func(client *durableclause.Client, id string) error {
 		if detach {
 			return f.PrintID(id, following.JSON)
 		}
-		f.Announce("Run", id, ui)
+		f.Announce("Run", id, client.Options().Console.Run(id))
 		return follow.Run(ctx, f, client.Run(id), following)
 	})
 }

@@ -159,7 +159,7 @@ func setSchedule(ctx context.Context, f *factory.Factory, s settings.Settings, o
 			f.Note(notes...)
 		}
 		return "", save(schedule, wanted)
-	}, func(client *durableclause.Client, _, _ string) error {
+	}, func(client *durableclause.Client, _ string) error {
 		state, err := client.Schedule(name).State(ctx)
 		if err != nil {
 			return err

@@ -70,12 +70,24 @@ type triggerOptions struct{ policy overlap }
 
 func newTriggerCommand(f *factory.Factory) *cobra.Command {
 	var options triggerOptions
-	command := &cobra.Command{Use: "trigger NAME", Short: "Fire a schedule now, and print the id of what it starts", Example: `  dcctl watch "$(dcctl schedule trigger briefing)"`}
+	command := &cobra.Command{
+		Use:               "trigger NAME",
+		Short:             "Fire a schedule now, and print the id of what it starts",
+		Example:           `  dcctl watch "$(dcctl schedule trigger briefing)"`,
+		Args:              cmdline.Takes(1, 1),
+		ValidArgsFunction: cmdline.CompleteSchedules,
+		RunE: func(command *cobra.Command, args []string) error {
+			return f.WithClient(command.Context(), func(client *durableclause.Client) error {
+				return options.execute(command.Context(), f, client, args[0])
+			})
+		},
+	}
 	command.Flags().Var(&options.policy, "overlap-policy", "what to do while the last run is open: "+overlapNames+" (default the schedule's)")
-	return onSchedule(f, command, options.execute)
+	return command
 }
 
-func (o *triggerOptions) execute(ctx context.Context, f *factory.Factory, schedule *durableclause.Schedule) error {
+func (o *triggerOptions) execute(ctx context.Context, f *factory.Factory, client *durableclause.Client, name string) error {
+	schedule := client.Schedule(name)
 	id, err := schedule.Trigger(ctx, enums.ScheduleOverlapPolicy(o.policy))
 	if err != nil {
 		return err
@@ -83,6 +95,10 @@ func (o *triggerOptions) execute(ctx context.Context, f *factory.Factory, schedu
 	if id == "" {
 		f.Screen.Line(terminal.Plain, "The schedule has been told to fire, and has not yet. To see when it has: "+format.Command("schedule", "show", schedule.Name))
 		return nil
+	}
+	// It has fired, with or without a link.
+	if page, _ := factory.ConsolePage(ctx, client, id); page != "" {
+		f.Screen.Line(terminal.Dim, page)
 	}
 	return f.PrintID(id, false)
 }

@@ -6,19 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"runtime"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/cli/cmdline"
 	"github.com/durableclause/durableclause/internal/cli/exit"
 	"github.com/durableclause/durableclause/internal/cli/factory"
 	"github.com/durableclause/durableclause/internal/cli/format"
-	"github.com/durableclause/durableclause/internal/cli/streams"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/dispatch"
@@ -44,8 +40,8 @@ func NewUpCommand(f *factory.Factory) *cobra.Command {
 	var options upOptions
 	command := &cobra.Command{
 		Use:   "up",
-		Short: "Start the local stack: Temporal, its web UI, NATS and a worker",
-		Long: `Start the local stack: Temporal, its web UI, NATS and a worker, as one background process on loopback.
+		Short: "Start the local stack: Temporal, its web UI, NATS, a worker and the console",
+		Long: `Start the local stack: Temporal, its web UI, NATS, a worker and the console, as one background process on loopback.
 Runs that were open when it last stopped go on. Its worker takes the providers' keys from this shell.`,
 		Example: "  dcctl up\n  OPENAI_API_KEY=... dcctl up --restart",
 		Args:    cmdline.Takes(0, 0),
@@ -119,7 +115,8 @@ func (o *upOptions) execute(ctx context.Context, f *factory.Factory, s settings.
 }
 
 func describeAddresses(addresses stack.Addresses) string {
-	return fmt.Sprintf("Web UI:    %s ('dcctl ui' signs you in)\nTemporal:  %s\nNATS:      %s", addresses.UI, addresses.Temporal, addresses.NATS)
+	return fmt.Sprintf("Console:   %s ('dcctl console' signs you in)\nWeb UI:    %s ('dcctl ui' signs you in)\nTemporal:  %s\nNATS:      %s",
+		addresses.Console().Inbox(), addresses.UI, addresses.Temporal, addresses.NATS)
 }
 
 type stackStatus struct {
@@ -132,6 +129,7 @@ type stackStatus struct {
 	// Wiping says that the data folder still holds parts of deleted runs.
 	Wiping bool `json:"wiping,omitempty"`
 	*stack.Addresses
+	Console api.Console `json:"console,omitempty"`
 	// HasModelSettings says that the worker has a key or a provider's address.
 	HasModelSettings bool `json:"hasModelSettings"`
 	// EncryptionKeys start with the one that encrypts.
@@ -172,6 +170,7 @@ func (o *statusOptions) execute(f *factory.Factory, folder stack.Folder) error {
 		status.Running = true
 		status.PID = info.PID
 		status.Addresses = &info.Addresses
+		status.Console = info.Console()
 		status.HasModelSettings = !info.Settings.Reach.IsEmpty()
 		text = fmt.Sprintf("The local stack is running, as process %d.\n%s", info.PID, describeAddresses(info.Addresses))
 		status.EncryptionKeys = info.Settings.EncryptionKeys
@@ -223,7 +222,7 @@ func NewUICommand(f *factory.Factory) *cobra.Command {
 		Use:   "ui [ID]",
 		Short: "Open the Temporal UI, or a run's page in it, and print the link",
 		Long: `Open the Temporal UI, or a run's page in it, and print the link.
-The link holds the local stack's secret, so keep it to yourself. It signs the browser in, after which the links that submit prints work too.`,
+The link holds the local stack's secret, so keep it to yourself. It signs the browser in.`,
 		Example: "  dcctl ui\n  dcctl ui research-4fq2w7k3ab",
 		Args:    cmdline.Takes(0, 1),
 		RunE:    cmdline.WithSettings(f, runUI),
@@ -234,37 +233,13 @@ func runUI(ctx context.Context, f *factory.Factory, s settings.Settings, args []
 	if !s.UsesLocalStack() {
 		return exit.Usage(errors.New("runs live in the Temporal at " + s.DescribeTemporal() + ", and dcctl knows only the local stack's UI"))
 	}
-	info, err := f.Stack.Start(ctx, s)
-	if err != nil {
-		return err
-	}
-	page := info.UI + "/"
-	if len(args) == 1 {
-		page = format.RunPage(info.UI, args[0])
-	}
-	link := info.SignInLink(page)
-	if streams.IsTerminal(f.Stdout) {
-		openBrowser(stack.FolderIn(s.Home), link)
-	}
-	f.Stack.NotePause(stack.FolderIn(s.Home))
-	_, err = fmt.Fprintln(f.Out, link)
-	return err
-}
-
-// openBrowser tries its best; the link is printed either way.
-func openBrowser(folder stack.Folder, link string) {
-	opener := "xdg-open"
-	if runtime.GOOS == "darwin" {
-		opener = "open"
-	} else if os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "" {
-		return
-	}
-	if redirect, err := folder.WriteRedirect(link); err == nil {
-		command := exec.Command(opener, redirect)
-		// The browser must outlive the terminal.
-		command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-		_ = command.Start()
-	}
+	defer f.Stack.NotePause(stack.FolderIn(s.Home))
+	return signIn(ctx, f, s, func(addresses stack.Addresses) string {
+		if len(args) == 1 {
+			return format.RunPage(addresses.UI, args[0])
+		}
+		return addresses.UI + "/"
+	})
 }
 
 // NewDownCommand returns 'dcctl down'.

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/durableclause/durableclause/internal/cli/format"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
 )
 
@@ -75,11 +74,11 @@ func (s *Streams) PrintID(id string, asJSON bool) error {
 	return err
 }
 
-// Announce names what a command is about to follow, with its page if there is a UI.
-func (s *Streams) Announce(kind, id, ui string) {
+// Announce names what a command is about to follow, with the link to its page in the console if there is one.
+func (s *Streams) Announce(kind, id, link string) {
 	s.Screen.Line(terminal.Dim, kind+" "+id)
-	if ui != "" {
-		s.Screen.Line(terminal.Dim, format.RunPage(ui, id))
+	if link != "" {
+		s.Screen.Line(terminal.Dim, link)
 	}
 }
 

@@ -222,9 +222,8 @@ func TestTheUIInABrowser(t *testing.T) {
 	w := e2e.NewWorld(t)
 	// The answer is too long for a history to hold, so the page shows it only through the codec.
 	const words = "seen in the browser"
-	submitted := w.Dcctl("submit", "--id", "shown", w.Skill(`agent_main(Text) :- answer(Text).`), strings.Repeat(words+" ", 300)).Exits(0)
+	w.Dcctl("submit", "--id", "shown", w.Skill(`agent_main(Text) :- answer(Text).`), strings.Repeat(words+" ", 300)).Exits(0)
 	plainLink := w.Stack().UI + "/namespaces/default/workflows/shown"
-	submitted.Exits(0, plainLink+"\n")
 
 	profile := t.TempDir()
 	shows := func(what, link, text string) {
@@ -244,10 +243,10 @@ func TestTheUIInABrowser(t *testing.T) {
 		// Closing it in good order saves its cookies.
 		w.Must(chromedp.Cancel(browser))
 	}
-	shows("submit's link", plainLink, "dcctl ui")
+	shows("a plain link", plainLink, "dcctl ui")
 	shows("a link with a wrong secret", plainLink+"?token="+e2e.WrongSecret, "dcctl ui")
 	shows("what dcctl ui opens", "file:"+strings.NewReplacer("#", "%23", "?", "%3F").Replace(openedBy(w, "ui", "shown")), words)
-	shows("submit's link, once signed in", plainLink, words)
+	shows("a plain link, once signed in", plainLink, words)
 	profile = t.TempDir()
 	shows("the link that dcctl ui prints", strings.TrimSpace(w.Dcctl("ui", "shown").Exits(0).Stdout), words)
 }
