@@ -34,8 +34,8 @@ func begin(t *testing.T, listener net.Listener, path string) (rest func() string
 	if err != nil {
 		t.Fatal(err)
 	}
+	t.Cleanup(func() { response.Body.Close() })
 	return func() string {
-		defer response.Body.Close()
 		text, err := io.ReadAll(response.Body)
 		if err != nil {
 			t.Fatalf("%s: %v", path, err)
