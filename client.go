@@ -27,6 +27,7 @@ import (
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/models"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/grid"
 	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/refuse"
 	"github.com/durableclause/durableclause/internal/remote"
@@ -123,6 +124,8 @@ type Client struct {
 	vault blob.KeyedVault
 	// isBorrowed says that the Temporal client is the caller's to close.
 	isBorrowed bool
+
+	grids grid.Cache
 
 	busOnce sync.Once
 	bus     *live.Bus

@@ -151,7 +151,7 @@ func (r *Run) askCallback(ctx context.Context, request Request, options FollowOp
 		return func() (Request, error) { return r.Reply(ctx, request.ID, reply) }, err
 	}
 	return func() (Request, error) {
-		return r.decide(ctx, request.ID, decision.Approved, decision.By, decision.Reason)
+		return r.Respond(ctx, request.ID, Response{Approves: decision.Approved, By: decision.By, Reason: decision.Reason})
 	}, err
 }
 

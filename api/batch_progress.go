@@ -23,8 +23,10 @@ type BatchProgress struct {
 	Outbox []RowAnswer `json:"outbox,omitempty"`
 
 	// Results are those that have not been stored.
-	Results ResultPage `json:"results,omitzero"`
-	Spent   Tally      `json:"spent,omitzero"`
+	Results  ResultPage      `json:"results,omitzero"`
+	Index    ResultIndex     `json:"index,omitzero"`
+	Spent    Tally           `json:"spent,omitzero"`
+	Spending SpendingHistory `json:"spending,omitempty"`
 	// Granted counts the calls that have been allowed, and that Spent does not include yet.
 	Granted int `json:"granted,omitempty"`
 	// Requests wait for room in the budget, and Sizes are what the rows' calls have come to.

@@ -1,6 +1,10 @@
 package api
 
-import "cmp"
+import (
+	"cmp"
+	"math"
+	"strconv"
+)
 
 // Pricing says how much of what some calls cost is known.
 type Pricing string
@@ -21,6 +25,28 @@ func (t Tally) Pricing() Pricing {
 		return cmp.Or(t.CostIs, Unpriced)
 	}
 	return cmp.Or(t.CostIs, Priced)
+}
+
+// CostText returns the cost as far as that is known. It has so many decimals, or more where it would otherwise look like zero.
+func (t Tally) CostText(decimals int) string {
+	switch pricing := t.Pricing(); {
+	case pricing == Priced:
+		return amount(t.Cost, decimals)
+	case pricing == PartlyPriced && t.Cost > 0:
+		return "unknown, at least " + amount(t.Cost, decimals)
+	}
+	return "unknown"
+}
+
+func amount(cost float64, decimals int) string {
+	if cost <= 0 {
+		return "0"
+	}
+	firstDigit := -int(math.Floor(math.Log10(cost)))
+	if firstDigit > decimals {
+		decimals = firstDigit + 1
+	}
+	return strconv.FormatFloat(cost, 'f', decimals, 64)
 }
 
 func (t Tally) isNothing() bool { return t.Cost == 0 && t.Tokens == 0 }

@@ -1,7 +1,10 @@
 package api
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/durableclause/durableclause/journal"
@@ -29,6 +32,15 @@ type Request struct {
 	Args   json.RawMessage `json:"args,omitempty"`
 	// Command is exactly what an approval would run, as it could be typed into bash.
 	Command string `json:"command,omitempty"`
+}
+
+// RequestsMemo is the key under which a waiting run's memo has its open requests. It has none there if they are many or long.
+const RequestsMemo = "requests"
+
+// Digest is the same for requests that show a person the same text.
+func (r Request) Digest() string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %s%s", r.Kind, len(r.Command), r.Command, r.Prompt))
+	return hex.EncodeToString(sum[:16])
 }
 
 // ReplyWords returns the arguments of a dcctl command that answers an input request.
@@ -108,5 +120,6 @@ type Reply struct {
 	ID string `json:"id"`
 	// Text must be given: a signal without it settles nothing.
 	Text  *string `json:"text"`
+	By    string  `json:"by,omitempty"`
 	Nonce string  `json:"nonce,omitempty"`
 }

@@ -122,6 +122,11 @@ type Excerpt struct {
 // excerpt returns what a stretch of the folded text was made from.
 func (p *passage) excerpt(start, end int) Excerpt {
 	const contextBytes = 120
+	return p.inParts(start, end, false).Within(contextBytes)
+}
+
+// inParts returns the stretch with the rest of the parts that it lies in, or of all parts.
+func (p *passage) inParts(start, end int, wantsAll bool) Excerpt {
 	end = min(end, len(p.folded.text))
 	first := p.partAt(start)
 	last := p.partAt(end - 1)
@@ -130,10 +135,20 @@ func (p *passage) excerpt(start, end int) Excerpt {
 	text := strings.Join(p.parts[first:last+1], "")
 	to += len(text) - len(p.parts[last])
 	text = cmp.Or(p.original, text)
+	found := Excerpt{Before: text[:from], Text: text[from:to], After: text[to:]}
+	if wantsAll {
+		found.Before = strings.Join(p.parts[:first], "") + found.Before
+		found.After += strings.Join(p.parts[last+1:], "")
+	}
+	return found
+}
+
+// Within returns the excerpt with at most so many bytes on each side.
+func (e Excerpt) Within(bytes int) Excerpt {
 	return Excerpt{
-		Before: strings.ToValidUTF8(text[max(from-contextBytes, 0):from], ""),
-		Text:   text[from:to],
-		After:  strings.ToValidUTF8(text[to:min(to+contextBytes, len(text))], ""),
+		Before: strings.ToValidUTF8(e.Before[max(len(e.Before)-bytes, 0):], ""),
+		Text:   e.Text,
+		After:  strings.ToValidUTF8(e.After[:min(bytes, len(e.After))], ""),
 	}
 }
 

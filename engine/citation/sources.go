@@ -138,6 +138,9 @@ type Citation struct {
 // Excerpt returns the quote as the source has it.
 func (c Citation) Excerpt() Excerpt { return c.passage.excerpt(c.start, c.end) }
 
+// InSource returns the quote with all that was read before and after it without a gap.
+func (c Citation) InSource() Excerpt { return c.passage.inParts(c.start, c.end, true) }
+
 // Check returns the citation, or what is wrong with it, in words for the model that made it. Scanned is about how many bytes it has read.
 func (s *Sources) Check(name, quote string) (_ Citation, mistake string, scanned int) {
 	if utf8.RuneCountInString(quote) > MaxQuote {

@@ -10,12 +10,24 @@ const Pending event.Status = "pending"
 
 // ResultsByRow returns how each row of a batch stands, given its snapshot and its AllResults.
 func ResultsByRow(batch string, snapshot api.BatchInput, ended []api.RowResult) []api.RowResult {
-	results := make([]api.RowResult, snapshot.Rows)
+	return ResultsOfRows(batch, snapshot, ended, 1, snapshot.Rows)
+}
+
+// ResultsOfRows is ResultsByRow for the rows from first to last. Ended need not have those of other rows.
+func ResultsOfRows(batch string, snapshot api.BatchInput, ended []api.RowResult, first, last int) []api.RowResult {
+	results := make([]api.RowResult, last-first+1)
 	for i := range results {
-		results[i] = api.RowResult{Row: i + 1, Status: Pending}
+		results[i] = api.RowResult{Row: first + i, Status: Pending}
+	}
+	var unwanted api.RowResult
+	resultOf := func(row int) *api.RowResult {
+		if row < first || row > last {
+			return &unwanted
+		}
+		return &results[row-first]
 	}
 	for _, result := range ended {
-		if newest := &results[result.Row-1]; newest.Status == Pending {
+		if newest := resultOf(result.Row); newest.Status == Pending {
 			*newest = result
 		} else {
 			newest.Usage = larger(newest.Usage, result.Usage)
@@ -29,18 +41,18 @@ func ResultsByRow(batch string, snapshot api.BatchInput, ended []api.RowResult) 
 		Pending:       progress.Again,
 	} {
 		for _, attempt := range attempts {
-			last := results[attempt.Row-1]
-			results[attempt.Row-1] = api.RowResult{
+			result := resultOf(attempt.Row)
+			*result = api.RowResult{
 				Row:    attempt.Row,
 				Run:    api.RowRunID(batch, attempt.Row, attempt.Try),
 				Status: status,
-				Usage:  larger(last.Usage, attempt.PaidSoFar()),
-				Reused: last.Reused,
+				Usage:  larger(result.Usage, attempt.PaidSoFar()),
+				Reused: result.Reused,
 			}
 		}
 	}
 	for _, row := range progress.Queue {
-		results[row-1].Status = Pending
+		resultOf(row).Status = Pending
 	}
 	return results
 }

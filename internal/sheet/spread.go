@@ -14,6 +14,8 @@ type spreader struct {
 	rest []string
 	// listed are the cited values that lie in lists, and so share their cells.
 	listed []citation
+	// byColumn gathers each column's citations, unless it is nil.
+	byColumn [][]Citation
 }
 
 type citation struct {
@@ -46,6 +48,7 @@ func (s *spreader) fill(f *field, value gjson.Result, cells []outputCell, lists 
 	case value.IsArray():
 		s.fillList(f, value, cells, lists, s.fill)
 	case isCitation(value):
+		s.noteCitation(f, value)
 		cited := value.Get(answer.ValueField)
 		s.fillUncited(f, cited, cells, lists)
 		cells[f.source.first] = valueCell(value.Get(answer.SourceField))

@@ -4,6 +4,7 @@ package batch
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
@@ -112,6 +113,7 @@ func (b *batch) work(ctx workflow.Context) error {
 		return err
 	}
 	state := b.withLastStep(b.state())
+	b.noteSpending(ctx, state)
 	b.sendNotices(ctx, state)
 	return showBatch(ctx, state)
 }
@@ -129,14 +131,26 @@ func (b *batch) storeResults(ctx workflow.Context) error {
 	}
 	var hash string
 	err := workflow.ExecuteLocalActivity(execute.Local(ctx, "store results"), api.StoreResultsName, b.Results).Get(ctx, &hash)
-	if err == nil {
-		b.Results = api.ResultPage{Previous: hash}
+	if err != nil {
+		return err
 	}
-	return err
+	byRow := func(x, y api.RowResult) int { return x.Row - y.Row }
+	b.Index.Add(b.Results.Previous, api.IndexedPage{
+		Hash:  hash,
+		First: slices.MinFunc(b.Results.Rows, byRow).Row,
+		Last:  slices.MaxFunc(b.Results.Rows, byRow).Row,
+	})
+	b.Results = api.ResultPage{Previous: hash}
+	return nil
+}
+
+func (b *batch) noteSpending(ctx workflow.Context, state api.BatchState) {
+	b.Spending = b.Spending.With(api.SpendingPoint{At: workflow.Now(ctx).UTC().Truncate(time.Millisecond), Spent: state.TotalUsage()})
 }
 
 func (b *batch) finish(ctx workflow.Context) (api.BatchState, error) {
 	final := b.withLastStepEnd(b.finalState())
+	b.noteSpending(ctx, final)
 	b.Cancelling = false
 	// Calls that are left have no row, and a retry has its whole time again.
 	b.collector().Work(ctx, wave.Cancel)

@@ -49,6 +49,9 @@ func (b *batch) takeCopied(copied api.CopiedRows) {
 	for _, row := range copied.Unchanged {
 		b.Fork.MarkUnchanged(row)
 	}
+	if copied.Results != b.Results.Previous {
+		b.Index.Add(b.Results.Previous, api.IndexedPage{Hash: copied.Results, First: b.Fork.Copied + 1, Last: b.Fork.Copied + copied.Count})
+	}
 	b.Fork.Copied += copied.Count
 	b.Completed += len(copied.Unchanged)
 	b.RowsWithProblems += copied.RowsWithProblems

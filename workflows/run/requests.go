@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"time"
 
@@ -35,6 +36,9 @@ type requests struct {
 	// count is the number last given to a request.
 	count   int
 	settled []api.Settlement
+	// listed is what this history has last put in the memo, if hasListed.
+	listed    []api.Request
+	hasListed bool
 	// approvalTimeout is zero for none.
 	approvalTimeout time.Duration
 }
@@ -69,7 +73,7 @@ func (q *requests) ask(ctx workflow.Context, s *step, request api.Request) error
 		return err
 	}
 	q.display.update(ctx)
-	err := q.display.updateStatus(ctx)
+	err := errors.Join(q.display.updateStatus(ctx), q.listOpen(ctx))
 	q.notices.sendRequest(ctx, request)
 	return err
 }
@@ -106,7 +110,7 @@ func (q *requests) await(ctx workflow.Context, s *step) (settled api.Settlement,
 		Reason:   settled.Reason,
 		Content:  reply,
 	})
-	if err := q.display.updateStatus(ctx); err != nil {
+	if err := errors.Join(q.display.updateStatus(ctx), q.listOpen(ctx)); err != nil {
 		return settled, reply, err
 	}
 	return settled, reply, q.batch.regainSlot(ctx)
@@ -150,7 +154,7 @@ func (q *requests) takeReply(ctx workflow.Context, reply api.Reply) {
 		return
 	}
 	s.Reply = *reply.Text
-	q.decide(ctx, s, api.Settlement{Granted: true, Nonce: clip.Text(reply.Nonce, longestNote)})
+	q.decide(ctx, s, api.Settlement{Granted: true, By: clip.Text(reply.By, longestNote), Nonce: clip.Text(reply.Nonce, longestNote)})
 }
 
 // undecided returns the step whose request of this id a signal can settle, or nil.

@@ -171,7 +171,7 @@ func (p *prompter) settle(ctx context.Context, text string) {
 	var err error
 	switch word := strings.ToLower(strings.TrimSpace(text)); {
 	case p.request.Kind == api.InputRequest:
-		_, err = p.run.Reply(ctx, p.request.ID, text)
+		_, err = p.run.Respond(ctx, p.request.ID, durableclause.Response{Reply: &text, By: factory.UserName()})
 	case word == "y" || word == "yes":
 		_, err = p.run.Approve(ctx, p.request.ID, factory.UserName(), "")
 	case word == "n" || word == "no":

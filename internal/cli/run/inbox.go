@@ -12,7 +12,6 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/api"
-	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/cli/cmdline"
 	"github.com/durableclause/durableclause/internal/cli/exit"
 	"github.com/durableclause/durableclause/internal/cli/factory"
@@ -20,14 +19,8 @@ import (
 	"github.com/durableclause/durableclause/internal/cli/format"
 	"github.com/durableclause/durableclause/internal/cli/streams"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/ordered"
 )
-
-type inboxItem struct {
-	Run   string `json:"run"`
-	Skill string `json:"skill"`
-	Batch string `json:"batch,omitempty"`
-	durableclause.Request
-}
 
 type inboxOptions struct {
 	batch, match, reply, reason       string
@@ -100,43 +93,27 @@ func (o *inboxOptions) execute(ctx context.Context, f *factory.Factory, client *
 			return err
 		}
 	}
-	var (
-		items    []inboxItem
-		failures []error
-		batches  []string
-		rowsOf   = map[string]int{}
-	)
-	for summary, err := range client.List(ctx, durableclause.Filter{Kind: durableclause.RunKind, Status: event.Waiting, Batch: o.batch}) {
-		if err != nil {
-			return err
-		}
-		if summary.Batch != "" && o.batch == "" && o.match == "" && !o.json {
-			rowsOf[summary.Batch]++
-			if rowsOf[summary.Batch] == shownOfABatch+1 {
-				batches = append(batches, summary.Batch)
-			}
-			if rowsOf[summary.Batch] > shownOfABatch {
-				continue
-			}
-		}
-		state, err := client.Run(summary.ID).State(ctx)
-		if errors.Is(err, durableclause.ErrUnreachable) {
-			return err
-		} else if err != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", summary.ID, err))
-		}
-		for _, request := range slices.DeleteFunc(state.Pending, func(request durableclause.Request) bool { return !o.wants(request) }) {
-			items = append(items, inboxItem{Run: summary.ID, Skill: summary.Skill, Batch: summary.Batch, Request: request})
-		}
+	inbox, err := client.Inbox(ctx, o.batch)
+	if err != nil {
+		return err
+	}
+	failures := inbox.Unread
+	items := slices.DeleteFunc(inbox.Requests, func(open durableclause.OpenRequest) bool { return !o.wants(open.Request) })
+	var left []hiddenRows
+	if o.batch == "" && o.match == "" && !o.json {
+		items, left = withFewOfEachBatch(items)
 	}
 	if err := showRequests(f, items, *o); err != nil {
 		return err
 	}
-	for _, batch := range batches {
-		fmt.Fprintf(f.Out, "Batch %s has %d more rows waiting: %s\n", batch, rowsOf[batch]-shownOfABatch, format.Command("inbox", "--batch", batch))
+	for _, rows := range left {
+		fmt.Fprintf(f.Out, "Batch %s has %d more rows waiting: %s\n", rows.batch, rows.count, format.Command("inbox", "--batch", rows.batch))
+	}
+	if link := client.Options().Console.Inbox(); link != "" && len(items) > 0 && !o.settles() && !o.json {
+		f.Screen.Line(terminal.Dim, "In a browser: "+link)
 	}
 	switch {
-	case items == nil && failures == nil:
+	case len(items) == 0 && failures == nil:
 		f.Screen.Line(terminal.Plain, "No run is waiting.")
 	case o.settles():
 		failures = append(failures, settleAll(ctx, f, client, items, *o))
@@ -146,8 +123,34 @@ func (o *inboxOptions) execute(ctx context.Context, f *factory.Factory, client *
 	return errors.Join(failures...)
 }
 
+// hiddenRows counts the waiting rows of a batch that a list of all requests leaves out.
+type hiddenRows struct {
+	batch string
+	count int
+}
+
+func withFewOfEachBatch(all []durableclause.OpenRequest) (shown []durableclause.OpenRequest, hidden []hiddenRows) {
+	rowsOf := map[string]int{}
+	isShown := map[string]bool{}
+	for _, open := range all {
+		if _, isKnown := isShown[open.Run]; !isKnown {
+			rowsOf[open.Batch]++
+			isShown[open.Run] = open.Batch == "" || rowsOf[open.Batch] <= shownOfABatch
+		}
+		if isShown[open.Run] {
+			shown = append(shown, open)
+		}
+	}
+	for _, batch := range ordered.Keys(rowsOf) {
+		if batch != "" && rowsOf[batch] > shownOfABatch {
+			hidden = append(hidden, hiddenRows{batch: batch, count: rowsOf[batch] - shownOfABatch})
+		}
+	}
+	return shown, hidden
+}
+
 // showRequests shows once what several rows of the batch ask alike.
-func showRequests(f *factory.Factory, items []inboxItem, options inboxOptions) (err error) {
+func showRequests(f *factory.Factory, items []durableclause.OpenRequest, options inboxOptions) (err error) {
 	type wording struct{ command, prompt string }
 	alike := map[wording]int{}
 	for _, item := range items {
@@ -177,32 +180,28 @@ func showRequests(f *factory.Factory, items []inboxItem, options inboxOptions) (
 	return nil
 }
 
-func settleAll(ctx context.Context, f *factory.Factory, client *durableclause.Client, items []inboxItem, options inboxOptions) (failures error) {
+func settleAll(ctx context.Context, f *factory.Factory, client *durableclause.Client, items []durableclause.OpenRequest, options inboxOptions) (failures error) {
 	if streams.IsTerminal(f.Stdin) && !options.yes && !confirm(ctx, f, fmt.Sprintf("Settle %s so? [y/n] ", format.Plural(len(items), "request"))) {
 		return errors.New("nothing was settled")
 	}
 	settled := 0
-	for _, item := range items {
-		var err error
-		switch run := client.Run(item.Run); {
-		case options.approve:
-			_, err = run.Approve(ctx, item.ID, factory.UserName(), options.reason)
-		case options.deny:
-			_, err = run.Deny(ctx, item.ID, factory.UserName(), options.reason)
-		default:
-			_, err = run.Reply(ctx, item.ID, options.reply)
-		}
+	response := durableclause.Response{Approves: options.approve, By: factory.UserName(), Reason: options.reason}
+	if options.replies {
+		response.Reply = &options.reply
+	}
+	shown := make([]durableclause.ShownRequest, len(items))
+	for i, item := range items {
+		shown[i] = item.Shown()
+	}
+	stopped := client.SettleAll(ctx, shown, response, func(request durableclause.ShownRequest, err error) {
 		if err == nil {
 			settled++
-			continue
+		} else {
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", request.Run, err))
 		}
-		failures = errors.Join(failures, fmt.Errorf("%s: %w", item.Run, err))
-		if !errors.Is(err, durableclause.ErrRefused) {
-			break
-		}
-	}
+	})
 	f.Screen.Line(terminal.Plain, fmt.Sprintf("Settled %d of %s.", settled, format.Plural(len(items), "request")))
-	return failures
+	return errors.Join(failures, stopped)
 }
 
 // confirm opens the keyboard anew, so that a y that was typed earlier does not count.

@@ -90,7 +90,7 @@ func (o *replyOptions) execute(ctx context.Context, f *factory.Factory, run *dur
 	if !utf8.ValidString(text) {
 		return exit.Usage(errors.New("the reply is not UTF-8 text"))
 	}
-	request, err := run.Reply(ctx, o.request, text)
+	request, err := run.Respond(ctx, o.request, durableclause.Response{Reply: &text, By: factory.UserName()})
 	if err == nil {
 		f.Screen.Line(terminal.Plain, "Replied to "+request.ID+".")
 	}

@@ -1,0 +1,59 @@
+package durableclause
+
+import (
+	"context"
+
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/internal/grid"
+	"github.com/durableclause/durableclause/internal/sheet"
+)
+
+type (
+	// GridQuery picks some of a batch's rows.
+	GridQuery = grid.Query
+	// Grid is those rows, with their answers spread over columns.
+	Grid = grid.Page
+	// GridColumn, GridRow and GridCell are its parts.
+	GridColumn = grid.Column
+	GridRow    = grid.Row
+	GridCell   = grid.Cell
+	// CellValue is what a cell shows.
+	CellValue = sheet.Value
+	// Citation is a cited value of an answer.
+	Citation = sheet.Citation
+	// SpendingHistory is what a batch had paid at some times.
+	SpendingHistory = api.SpendingHistory
+)
+
+// The keys that sort a grid by something other than a column.
+const (
+	SortByStatus = grid.StatusKey
+	SortByCost   = grid.CostKey
+)
+
+// BatchPage is a batch at one moment, with some of its rows.
+type BatchPage struct {
+	State    BatchState
+	Settings BatchSettings
+	Spending SpendingHistory
+	Grid
+}
+
+// Page returns some rows with their results. In their own order they come as quickly from a large batch as from a small one.
+// To filter or sort, the client reads all rows, and keeps them in memory for some minutes.
+func (b *Batch) Page(ctx context.Context, query GridQuery) (BatchPage, error) {
+	input, state, err := b.snapshot(ctx)
+	if err != nil {
+		return BatchPage{}, b.workflow().UnlessDeleted(ctx, err)
+	}
+	batch := grid.Batch{ID: b.ID, Snapshot: input, Blobs: b.blobs()}
+	if program, unloadable := engine.Load(input.Run.Skill); unloadable == nil {
+		batch.Shape = program.AnswerShape()
+	}
+	rows, err := grid.Read(ctx, &b.client.grids, batch, query)
+	if err != nil {
+		return BatchPage{}, b.workflow().UnlessDeleted(ctx, err)
+	}
+	return BatchPage{State: state, Settings: input.BatchSettings, Spending: input.Progress.Spending, Grid: rows}, nil
+}

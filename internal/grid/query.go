@@ -1,0 +1,112 @@
+package grid
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/sheet"
+)
+
+// filter returns the places of the rows that match.
+func (q Query) filter(results []api.RowResult, rows []spreadRow) (found []int) {
+	words := strings.Fields(strings.ToLower(q.Search))
+	for i := range results {
+		if q.takes(&results[i]) && hasAll(words, &results[i], rows[i].words) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+func (q Query) takes(result *api.RowResult) bool {
+	hasStatus := q.Status == "" || q.Status == result.Status || q.Status == event.Failed && result.Status == event.Cancelled
+	return hasStatus && (!q.HasProblems || len(result.Problems) > 0)
+}
+
+func hasAll(words []string, result *api.RowResult, cells string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	trouble := result.Error
+	for _, problem := range result.Problems {
+		trouble += "\n" + problem.String()
+	}
+	trouble = strings.ToLower(trouble)
+	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(cells, word) && !strings.Contains(trouble, word) })
+}
+
+// sortKey is a cell as it is compared. Numbers come before text.
+type sortKey struct {
+	at       int
+	isNumber bool
+	number   float64
+	text     string
+}
+
+func keyOf(value sheet.Value) sortKey {
+	// A CSV file gives its numbers as text.
+	if strings.IndexAny(value.Text, "-.0123456789") == 0 {
+		if number, err := strconv.ParseFloat(value.Text, 64); err == nil {
+			return sortKey{isNumber: true, number: number}
+		}
+	}
+	return sortKey{text: strings.ToLower(strings.TrimSpace(value.Text))}
+}
+
+func (k sortKey) isEmpty() bool { return !k.isNumber && k.text == "" }
+
+func (k sortKey) compare(other sortKey) int {
+	switch {
+	case k.isNumber && other.isNumber:
+		return cmp.Compare(k.number, other.number)
+	case k.isNumber:
+		return -1
+	case other.isNumber:
+		return 1
+	}
+	return strings.Compare(k.text, other.text)
+}
+
+// sort orders places of rows. Rows with equal cells keep their order.
+func (q Query) sort(found []int, results []api.RowResult, rows []spreadRow, columns columns) {
+	column := slices.IndexFunc(columns.shown, func(column Column) bool { return column.Key == q.Sort })
+	if column < 0 && q.Sort != StatusKey && q.Sort != CostKey {
+		if q.Descending {
+			slices.Reverse(found)
+		}
+		return
+	}
+	var keys, empty []sortKey
+	for _, at := range found {
+		var key sortKey
+		switch {
+		case q.Sort == StatusKey:
+			key = sortKey{text: string(results[at].Status)}
+		case q.Sort == CostKey:
+			// Without prices, tokens give the order.
+			key = sortKey{isNumber: true, number: results[at].Usage.Cost + float64(results[at].Usage.TotalTokens)*1e-15}
+		case column < columns.inputs:
+			key = keyOf(rows[at].inputs[column])
+		default:
+			key = keyOf(rows[at].answers[column-columns.inputs])
+		}
+		key.at = at
+		if key.isEmpty() {
+			empty = append(empty, key)
+		} else {
+			keys = append(keys, key)
+		}
+	}
+	direction := 1
+	if q.Descending {
+		direction = -1
+	}
+	slices.SortFunc(keys, func(a, b sortKey) int { return cmp.Or(direction*a.compare(b), a.at-b.at) })
+	for i, key := range append(keys, empty...) {
+		found[i] = key.at
+	}
+}
