@@ -48,6 +48,11 @@ const (
 	ValueWrong = compare.Wrong
 )
 
+// ParseRowNumbers reads numbers and ranges such as 4-9, of a batch that has so many rows.
+func ParseRowNumbers(ranges []string, count int) (RowNumbers, error) {
+	return compare.ParseRowNumbers(ranges, count)
+}
+
 // EveryField is the key in Thresholds.MinCorrect that stands for all fields.
 const EveryField = compare.EveryField
 

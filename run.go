@@ -42,6 +42,12 @@ func (h handle) String() string { return h.workflow().String() }
 // IsOpen reports whether it has yet to end. That needs no worker.
 func (h handle) IsOpen(ctx context.Context) (bool, error) { return h.workflow().IsOpen(ctx) }
 
+// Summary returns it as a list shows it. That needs no worker. It is ErrNotFound for a row that a fork has copied whole.
+func (h handle) Summary(ctx context.Context) (Summary, error) {
+	description, err := h.client.service.Temporal.DescribeWorkflowExecution(ctx, h.ID, "")
+	return summarize(description.GetWorkflowExecutionInfo()), remote.Explain(h.ID, err)
+}
+
 // Cancel asks for a stop. Wait tells when it has come.
 func (h handle) Cancel(ctx context.Context) error { return h.workflow().Cancel(ctx) }
 

@@ -39,6 +39,15 @@ func (j Job) WithoutFiring() Job {
 	return j
 }
 
+// ForForkOf returns the job without its webhook if the origin is a firing, so that a fork does not post to those who follow the schedule.
+func (j Job) ForForkOf(origin string) Job {
+	if _, isFired := FiringOf(origin); isFired {
+		j.Notify = ""
+		j.NotifyLink = ""
+	}
+	return j
+}
+
 func (j Job) check() error {
 	// Temporal takes 2 KiB for one search attribute.
 	const mostLabels, longestLabel = 16, 100

@@ -2,7 +2,9 @@ package compare
 
 import (
 	"encoding/json"
+	"fmt"
 	"strconv"
+	"strings"
 )
 
 // RowNumbers are rows of a batch, in rising order.
@@ -28,3 +30,31 @@ func (rows RowNumbers) String() string {
 
 // MarshalJSON writes a list even if there are none.
 func (rows RowNumbers) MarshalJSON() ([]byte, error) { return json.Marshal(append([]int{}, rows...)) }
+
+// ParseRowNumbers reads numbers and ranges such as 4-9, of a batch that has so many rows.
+func ParseRowNumbers(ranges []string, count int) (rows RowNumbers, err error) {
+	isNamed := make([]bool, count+1)
+	for _, text := range ranges {
+		from, to, isRange := strings.Cut(text, "-")
+		if !isRange {
+			to = from
+		}
+		first, firstErr := strconv.Atoi(strings.TrimSpace(from))
+		last, lastErr := strconv.Atoi(strings.TrimSpace(to))
+		switch {
+		case firstErr != nil || lastErr != nil || first > last:
+			return nil, fmt.Errorf("%q is neither a row's number nor a range such as 4-9", text)
+		case first < 1 || last > count:
+			return nil, fmt.Errorf("%s is not among the batch's rows, which are 1-%d", text, count)
+		}
+		for row := first; row <= last; row++ {
+			isNamed[row] = true
+		}
+	}
+	for row := range isNamed {
+		if isNamed[row] {
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -67,7 +66,7 @@ func (o *forkOptions) execute(ctx context.Context, f *factory.Factory, s setting
 	if err != nil {
 		return err
 	}
-	redo, err := parseRows(o.redo, len(j.Rows.Rows))
+	redo, err := durableclause.ParseRowNumbers(o.redo, len(j.Rows.Rows))
 	if err != nil {
 		return exit.Usage(fmt.Errorf("--redo: %w", err))
 	}
@@ -101,26 +100,4 @@ func (o *forkOptions) execute(ctx context.Context, f *factory.Factory, s setting
 		_, err := client.Batch(origin).Fork(ctx, id, j.BatchSettings, *j.Rows, options)
 		return err
 	})
-}
-
-// parseRows reads numbers and ranges such as 4-9, of a batch that has so many rows.
-func parseRows(ranges []string, count int) (rows []int, err error) {
-	for _, text := range ranges {
-		from, to, isRange := strings.Cut(text, "-")
-		if !isRange {
-			to = from
-		}
-		first, firstErr := strconv.Atoi(strings.TrimSpace(from))
-		last, lastErr := strconv.Atoi(strings.TrimSpace(to))
-		switch {
-		case firstErr != nil || lastErr != nil || first > last:
-			return nil, fmt.Errorf("%q is neither a row's number nor a range such as 4-9", text)
-		case first < 1 || last > count:
-			return nil, fmt.Errorf("%s is not among the batch's rows, which are 1-%d", text, count)
-		}
-		for row := first; row <= last; row++ {
-			rows = append(rows, row)
-		}
-	}
-	return rows, nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/user"
 	"sync"
 
 	"go.temporal.io/api/serviceerror"
@@ -174,12 +173,4 @@ func ConsolePage(ctx context.Context, client *durableclause.Client, id string) (
 		return "", err
 	}
 	return client.Options().Console.Run(id), nil
-}
-
-// UserName is recorded with this person's decisions.
-func UserName() string {
-	if current, err := user.Current(); err == nil {
-		return current.Username
-	}
-	return fmt.Sprint("uid ", os.Getuid())
 }

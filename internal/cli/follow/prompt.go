@@ -16,6 +16,7 @@ import (
 	"github.com/durableclause/durableclause/internal/cli/factory"
 	"github.com/durableclause/durableclause/internal/cli/format"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/stack"
 )
 
 // prompter puts a followed run's requests to the person at the terminal, or says how to settle them.
@@ -171,11 +172,11 @@ func (p *prompter) settle(ctx context.Context, text string) {
 	var err error
 	switch word := strings.ToLower(strings.TrimSpace(text)); {
 	case p.request.Kind == api.InputRequest:
-		_, err = p.run.Respond(ctx, p.request.ID, durableclause.Response{Reply: &text, By: factory.UserName()})
+		_, err = p.run.Respond(ctx, p.request.ID, durableclause.Response{Reply: &text, By: stack.UserName()})
 	case word == "y" || word == "yes":
-		_, err = p.run.Approve(ctx, p.request.ID, factory.UserName(), "")
+		_, err = p.run.Approve(ctx, p.request.ID, stack.UserName(), "")
 	case word == "n" || word == "no":
-		_, err = p.run.Deny(ctx, p.request.ID, factory.UserName(), "")
+		_, err = p.run.Deny(ctx, p.request.ID, stack.UserName(), "")
 	default:
 		p.ask()
 		return

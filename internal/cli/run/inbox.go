@@ -20,6 +20,7 @@ import (
 	"github.com/durableclause/durableclause/internal/cli/streams"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
 	"github.com/durableclause/durableclause/internal/ordered"
+	"github.com/durableclause/durableclause/internal/stack"
 )
 
 type inboxOptions struct {
@@ -185,7 +186,7 @@ func settleAll(ctx context.Context, f *factory.Factory, client *durableclause.Cl
 		return errors.New("nothing was settled")
 	}
 	settled := 0
-	response := durableclause.Response{Approves: options.approve, By: factory.UserName(), Reason: options.reason}
+	response := durableclause.Response{Approves: options.approve, By: stack.UserName(), Reason: options.reason}
 	if options.replies {
 		response.Reply = &options.reply
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/durableclause/durableclause/internal/cli/exit"
 	"github.com/durableclause/durableclause/internal/cli/factory"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/stack"
 )
 
 type decision func(run *durableclause.Run, ctx context.Context, request, by, reason string) (durableclause.Request, error)
@@ -58,7 +59,7 @@ func (o *decisionOptions) execute(ctx context.Context, f *factory.Factory, run *
 	if len(rest) == 1 && rest[0] == "" {
 		return exit.Usage(errors.New("the request's id is empty"))
 	}
-	request, err := o.decide(run, ctx, cmp.Or(rest...), factory.UserName(), o.reason)
+	request, err := o.decide(run, ctx, cmp.Or(rest...), stack.UserName(), o.reason)
 	if err == nil {
 		f.Screen.Line(terminal.Plain, fmt.Sprintf("%s %s: %s", o.done, request.ID, cmp.Or(terminal.SpellBlanks(request.Command), terminal.OneLine(request.Prompt))))
 	}
@@ -90,7 +91,7 @@ func (o *replyOptions) execute(ctx context.Context, f *factory.Factory, run *dur
 	if !utf8.ValidString(text) {
 		return exit.Usage(errors.New("the reply is not UTF-8 text"))
 	}
-	request, err := run.Respond(ctx, o.request, durableclause.Response{Reply: &text, By: factory.UserName()})
+	request, err := run.Respond(ctx, o.request, durableclause.Response{Reply: &text, By: stack.UserName()})
 	if err == nil {
 		f.Screen.Line(terminal.Plain, "Replied to "+request.ID+".")
 	}

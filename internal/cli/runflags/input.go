@@ -55,11 +55,11 @@ func (f *Flags) Draft(earlier durableclause.Input, args []string) (Draft, error)
 
 // DropScheduleWebhook keeps the fork of a firing from posting to those who follow the schedule. It comes before the flags are applied.
 func (f *Flags) DropScheduleWebhook(origin string, job *api.Job) (notes []string) {
-	if _, isFired := api.FiringOf(origin); !isFired || job.Notify == "" || f.Changed("notify") {
+	forked := job.ForForkOf(origin)
+	if forked.Notify == job.Notify || f.Changed("notify") {
 		return nil
 	}
-	job.Notify = ""
-	job.NotifyLink = ""
+	*job = forked
 	return []string{"a fork does not post to the schedule's webhook; --notify URL gives it one"}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/durableclause/durableclause/internal/cli/factory"
 	"github.com/durableclause/durableclause/internal/cli/format"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/stack"
 )
 
 // NewCommand returns 'dcctl schedule'.
@@ -55,7 +56,7 @@ func newPauseCommand(f *factory.Factory, name, short string, act func(*durablecl
 }
 
 func (o *pauseOptions) execute(ctx context.Context, f *factory.Factory, schedule *durableclause.Schedule) error {
-	note := o.verb + "d by " + factory.UserName()
+	note := o.verb + "d by " + stack.UserName()
 	if o.reason != "" {
 		note += ": " + o.reason
 	}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"os"
 	"slices"
 	"sync"
@@ -134,13 +135,18 @@ func (r *Running) startServers(ctx context.Context, s settings.Settings) (*stack
 	r.dispatcher = dispatch.New(folder)
 	r.events = &eventServer{folder: folder, port: ports.nats, secret: secret}
 	deletions := noteDeletions(folder, cmp.Or(s.TaskQueue, api.DefaultTaskQueue))
+	var localConsole http.Handler
 	for _, server := range []struct {
 		name  string
 		start func() (stop func(), err error)
 	}{
 		{"NATS", func() (func(), error) { return r.events.stop, r.events.start() }},
 		{"Temporal", func() (func(), error) { return startTemporal(folder, ports, secret, r.dispatcher.Intercept, deletions) }},
-		{"the web UI", func() (func(), error) { return startUI(folder, ports, secret, s.EncryptionKeys) }},
+		{"the console", func() (stop func(), err error) {
+			localConsole, stop, err = openConsole(ctx, r.Entry, s)
+			return stop, err
+		}},
+		{"the web UI", func() (func(), error) { return startUI(folder, ports, secret, s.EncryptionKeys, localConsole) }},
 	} {
 		stop, err := server.start()
 		if err != nil {

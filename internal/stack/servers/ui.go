@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -24,7 +25,7 @@ import (
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
-func startUI(folder stack.Folder, p ports, secret stack.Secret, keys encryption.Keyring) (stop func(), err error) {
+func startUI(folder stack.Folder, p ports, secret stack.Secret, keys encryption.Keyring, localConsole http.Handler) (stop func(), err error) {
 	routes, err := uiRoutes(p)
 	if err != nil {
 		return nil, err
@@ -42,7 +43,16 @@ func startUI(folder stack.Folder, p ports, secret stack.Secret, keys encryption.
 	if err != nil {
 		return nil, err
 	}
-	server := &http.Server{Handler: uiguard.New(secret, withSecret(secret, routes)), ReadHeaderTimeout: time.Minute}
+	temporalUI := uiguard.New(secret, withSecret(secret, routes))
+	// A ServeMux would rewrite the paths of the UI, which hold ids.
+	pages := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path+"/", stack.ConsolePath+"/") {
+			localConsole.ServeHTTP(w, r)
+		} else {
+			temporalUI.ServeHTTP(w, r)
+		}
+	})
+	server := &http.Server{Handler: pages, ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }() // It ends only when closed.
 	return func() { _ = server.Close() }, nil
 }

@@ -1,4 +1,4 @@
-// Package uiguard admits to the Temporal UI only those who have shown the local stack's secret.
+// Package uiguard admits to the Temporal UI and the console only those who have shown the local stack's secret.
 //
 // A browser sends a host's cookies to all of its ports, so any local server that it visits learns them.
 // A signed-in browser therefore holds two keys, and neither is the secret: a cookie, which only reads,
@@ -32,7 +32,7 @@ const signInPage = `<!doctype html>
 <title>Sign in to Durable Clause</title>
 <body style="font: 1.1rem/1.5 system-ui; max-width: 36rem; margin: 15vh auto; padding: 0 1rem">
 <h1>This browser is not signed in</h1>
-<p>Run <code>dcctl ui</code> in a terminal, and open the link that it prints. After that, links to runs work too.</p>
+<p>Run <code>dcctl console</code> or <code>dcctl ui</code> in a terminal, and open the link that it prints. After that, links to runs work too.</p>
 `
 
 type guard struct {
@@ -71,7 +71,7 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// The UI shows the message of an error in this form.
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(http.StatusForbidden)
-		fmt.Fprint(w, `{"message":"This browser may only read. Run 'dcctl ui' to sign it in again."}`)
+		fmt.Fprint(w, `{"message":"This browser may only read. Run 'dcctl console' or 'dcctl ui' to sign it in again."}`)
 	}
 }
 

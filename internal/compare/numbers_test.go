@@ -1,4 +1,4 @@
-package batch
+package compare
 
 import (
 	"fmt"
@@ -10,6 +10,7 @@ func TestRowsAreNumbersAndRanges(t *testing.T) {
 	for text, want := range map[string]string{
 		"2,4-6":    "[2 4 5 6]",
 		"1 - 2, 9": "[1 2 9]",
+		"5,2-5":    "[2 3 4 5]",
 		"0":        "not among",
 		"8-10":     "not among",
 		"3-2":      "neither",
@@ -17,8 +18,8 @@ func TestRowsAreNumbersAndRanges(t *testing.T) {
 		"2,,3":     "neither",
 		"two":      "neither",
 	} {
-		rows, err := parseRows(strings.Split(text, ","), 9)
-		if got := fmt.Sprint(rows, err); !strings.Contains(got, want) {
+		rows, err := ParseRowNumbers(strings.Split(text, ","), 9)
+		if got := fmt.Sprint([]int(rows), err); !strings.Contains(got, want) {
 			t.Errorf("%q gives %s, want %s", text, got, want)
 		}
 	}

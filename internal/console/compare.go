@@ -1,0 +1,98 @@
+package console
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/durableclause/durableclause"
+)
+
+const (
+	// mostCandidates bounds the batches that are offered for a comparison. Any other can be typed.
+	mostCandidates     = 30
+	differencesPerPage = 100
+)
+
+type comparisonView struct {
+	// ID is the later batch, and With the earlier one, or empty.
+	ID, With   string
+	Candidates []durableclause.Summary
+	// The rest is set if there is an earlier batch, or an expected value.
+	*durableclause.Comparison
+	Summaries []fieldSummary
+	// Field is the one whose Differences are shown.
+	Field       string
+	Differences []durableclause.ComparedRow
+	Pager       pager
+}
+
+type fieldSummary struct {
+	Name, Link string
+	*durableclause.ComparedField
+	// Scores has one for each batch, or none.
+	Scores []string
+}
+
+func serveComparison(v *visit) error {
+	ctx, cancel := v.pageContext()
+	defer cancel()
+	batch, err := v.batch(ctx)
+	if err != nil {
+		return err
+	}
+	view := comparisonView{ID: batch.ID, With: v.param("with")}
+	var comparison durableclause.Comparison
+	if view.With == "" {
+		comparison, err = batch.Score(ctx)
+	} else {
+		comparison, err = v.Client.Batch(view.With).Compare(ctx, batch)
+	}
+	if err != nil {
+		return err
+	}
+	view.Candidates, err = v.otherBatches(ctx, batch.ID)
+	if err != nil {
+		return err
+	}
+	if view.With != "" || comparison.HasExpected {
+		v.addComparison(&view, comparison)
+	}
+	return v.render(page{Template: "compare", Title: "Compare " + batch.ID, Section: "runs", IsWide: true}, view)
+}
+
+func (v *visit) otherBatches(ctx context.Context, id string) (others []durableclause.Summary, err error) {
+	for summary, err := range v.Client.List(ctx, durableclause.Filter{Kind: durableclause.BatchKind}) {
+		if err != nil || len(others) == mostCandidates {
+			return others, err
+		}
+		if summary.ID != id {
+			others = append(others, summary)
+		}
+	}
+	return others, nil
+}
+
+func (v *visit) addComparison(view *comparisonView, comparison durableclause.Comparison) {
+	view.Comparison = &comparison
+	for _, name := range comparison.FieldOrder {
+		field := comparison.Fields[name]
+		summary := fieldSummary{Name: name, Link: v.pageWith("field", name, "page", ""), ComparedField: field}
+		for _, correct := range field.Correct {
+			if field.Scored > 0 {
+				summary.Scores = append(summary.Scores, fmt.Sprintf("%s of %s", count(correct), count(field.Scored)))
+			}
+		}
+		view.Summaries = append(view.Summaries, summary)
+		if name == v.param("field") || view.Field == "" && len(field.Rows) > 0 {
+			view.Field = name
+		}
+	}
+	if view.Field != "" {
+		view.Differences, view.Pager = pageOf(v, comparison.Fields[view.Field].Rows, differencesPerPage)
+	}
+}
+
+// RowPage returns the address of the grid that has a row of the later batch.
+func (view comparisonView) RowPage(row int) string {
+	return fmt.Sprintf("%s&page=%d#row-%d", batchPage(view.ID), lastPage(row, rowsPerPage), row)
+}

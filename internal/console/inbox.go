@@ -1,0 +1,84 @@
+package console
+
+import (
+	"net/url"
+	"slices"
+
+	"github.com/durableclause/durableclause"
+)
+
+const (
+	groupsPerPage = 20
+	// textsOfAGroup is how many different texts a group shows among others, and textsPerPage how many on its own page.
+	textsOfAGroup = 3
+	textsPerPage  = 100
+)
+
+type inboxView struct {
+	access
+	// Batch is set if the page has only its requests, and IsOneGroup if only one group's.
+	Batch      string
+	IsOneGroup bool
+	// All is the address of the page with all groups.
+	All    string
+	Count  int
+	Groups []groupView
+	Pager  pager
+	// Unread counts the waiting runs that could not be asked, and WhyUnread has the first one's error.
+	Unread    int
+	WhyUnread string
+}
+
+func serveInbox(v *visit) error {
+	ctx, cancel := v.pageContext()
+	defer cancel()
+	view := inboxView{access: v.access(), Batch: v.param("batch"), All: v.pageWith("group", "", "page", "")}
+	p := page{Template: "inbox", Title: "Inbox", Section: "inbox", Live: "live?batch=" + url.QueryEscape(view.Batch)}
+	if v.link != nil && (!v.link.IsBatch || view.Batch != v.link.ID) {
+		return v.errNotShared()
+	}
+	inbox, err := v.Client.Inbox(ctx, view.Batch)
+	if err != nil {
+		return err
+	}
+	view.Count = len(inbox.Requests)
+	view.Unread = len(inbox.Unread)
+	if view.Unread > 0 && v.link == nil {
+		view.WhyUnread = inbox.Unread[0].Error()
+	}
+	if view.Count > 0 {
+		p.Title = "(" + count(view.Count) + ") Inbox"
+	}
+
+	groups := groupRequests(inbox.Requests)
+	if at := slices.IndexFunc(groups, func(g *group) bool { return g.key == v.param("group") }); at >= 0 {
+		var texts []*sameText
+		texts, view.Pager = pageOf(v, groups[at].texts, textsPerPage)
+		view.IsOneGroup = true
+		view.Groups = []groupView{groups[at].view(texts, view.access)}
+		return v.render(p, view)
+	}
+	groups, view.Pager = pageOf(v, groups, groupsPerPage)
+	for _, g := range groups {
+		shown := g.view(g.texts[:min(len(g.texts), textsOfAGroup)], view.access)
+		if len(g.texts) > textsOfAGroup {
+			shown.More = v.pageWith("group", g.key, "page", "")
+		}
+		view.Groups = append(view.Groups, shown)
+	}
+	return v.render(p, view)
+}
+
+// requestsOfRun returns a run's own requests for its page.
+func (v *visit) requestsOfRun(id, skill string, pending []durableclause.Request) (views []groupView) {
+	open := make([]durableclause.OpenRequest, len(pending))
+	for i, request := range pending {
+		open[i] = durableclause.OpenRequest{Run: id, Skill: skill, Request: request}
+	}
+	for _, g := range groupRequests(open) {
+		view := g.view(g.texts[:min(len(g.texts), textsPerPage)], v.access())
+		view.IsOnRunPage = true
+		views = append(views, view)
+	}
+	return views
+}

@@ -1,0 +1,114 @@
+package console
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/event"
+)
+
+const stepsPerPage = 100
+
+type timelineView struct {
+	Steps []stepView
+	Pager pager
+}
+
+type stepView struct {
+	durableclause.Step
+	// Depth counts the fan-outs that its branch lies in, and Colour tells neighbouring branches apart.
+	Depth, Colour int
+	// Left and Width place its bar, in percent of the time that the page's steps took. Width is empty if it has none.
+	Left, Width string
+}
+
+// timelineOf starts with the first steps of a run that has completed, and otherwise with the latest.
+func (v *visit) timelineOf(ctx context.Context, run *durableclause.Run, state durableclause.State) (timelineView, error) {
+	number := v.number("page")
+	if number == 0 && state.Status != event.Completed {
+		latest, err := run.Timeline(ctx, -stepsPerPage, stepsPerPage)
+		if err != nil {
+			return timelineView{}, err
+		}
+		number = lastPage(latest.Total, stepsPerPage)
+		p := v.pagerFor(number, stepsPerPage, latest.Total)
+		p.From = latest.Total - len(latest.Steps) + 1
+		return timelineView{Steps: stepViews(latest.Steps), Pager: p}, nil
+	}
+	number = max(number, 1)
+	steps, err := run.Timeline(ctx, (number-1)*stepsPerPage, stepsPerPage)
+	return timelineView{Steps: stepViews(steps.Steps), Pager: v.pagerFor(number, stepsPerPage, steps.Total)}, err
+}
+
+func stepViews(steps []durableclause.Step) []stepView {
+	const deepest, colours = 3, 6
+	// A reused step may have the time of another run.
+	hasBar := func(step durableclause.Step) bool { return !step.Started.IsZero() && !step.Reused }
+	var start, end time.Time
+	for _, step := range steps {
+		if !hasBar(step) {
+			continue
+		}
+		if start.IsZero() || step.Started.Before(start) {
+			start = step.Started
+		}
+		if ended := step.Started.Add(step.Duration); ended.After(end) {
+			end = ended
+		}
+	}
+	percent := func(d time.Duration) float64 { return 100 * float64(d) / float64(max(end.Sub(start), 1)) }
+	views := make([]stepView, len(steps))
+	for i, step := range steps {
+		views[i].Step = step
+		if step.Branch != "" {
+			_, _, item := effect.SplitBranch(step.Branch)
+			views[i].Depth = min(strings.Count(step.Branch, "/")+1, deepest)
+			views[i].Colour = item % colours
+		}
+		if hasBar(step) {
+			const leastWidth = 1.5
+			width := max(percent(step.Duration), leastWidth)
+			views[i].Left = decimal(min(percent(step.Started.Sub(start)), 100-width))
+			views[i].Width = decimal(width)
+		}
+	}
+	return views
+}
+
+func decimal(number float64) string { return strconv.FormatFloat(number, 'f', 2, 64) }
+
+type stepDetailView struct {
+	access
+	Run string
+	durableclause.StepDetail
+	// Earlier are the messages of the prompt before Latest, which are those that the model had not seen yet.
+	Earlier, Latest []effect.Message
+}
+
+func serveStep(v *visit) error {
+	ctx, cancel := v.pageContext()
+	defer cancel()
+	run, err := v.run(ctx)
+	if err != nil {
+		return err
+	}
+	view := stepDetailView{access: v.access(), Run: run.ID}
+	view.StepDetail, err = run.Step(ctx, v.number("step"))
+	if err != nil {
+		return err
+	}
+	firstNew := 0
+	for i, message := range view.Prompt {
+		if message.Role == effect.Assistant || message.Role == effect.System {
+			firstNew = i + 1
+		}
+	}
+	view.Earlier = view.Prompt[:firstNew]
+	view.Latest = view.Prompt[firstNew:]
+	return v.render(page{Template: "step", Title: fmt.Sprintf("Step %d of %s", view.Number, run.ID), Section: "runs"}, view)
+}
