@@ -17,6 +17,7 @@ import (
 	"github.com/durableclause/durableclause/deploy/charttest"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
+	"github.com/durableclause/durableclause/internal/testkit/oidctest"
 	"github.com/durableclause/durableclause/internal/testkit/s3test"
 )
 
@@ -47,6 +48,8 @@ func TestTheChartsWorkers(t *testing.T) {
 	keys := w.Dcctl("keys", "new").Exits(0).Stdout
 	team := w.AsCluster("pods").With(bucketEnv...).With("DCCTL_BLOBS="+bucket, "DCCTL_ENCRYPTION_KEYS="+keys)
 	codecToken := rand.Text() + rand.Text()
+	provider := oidctest.Start(t)
+	consoleAddress := w.UnusedAddress()
 	servers, s3 := w.Stack(), variables(bucketEnv)
 	temporal, temporalClient := tlsFront(w, "temporal.example.com", servers.Temporal)
 	values := []charttest.Values{charttest.Example(t, "cluster"), charttest.Monitored, charttest.Values(fmt.Sprintf(`
@@ -56,11 +59,14 @@ temporal: {address: %q, apiKey: {secret: temporal}, ca: {secret: temporal-client
 nats: {url: %q}
 blobs: {url: %q, endpoint: %q}
 codec: {enabled: true, origins: ["https://temporal.example.com"], token: {secret: codec}}
-pods: {env: {AWS_EC2_METADATA_DISABLED: "true"}}`, temporal, servers.NATS, bucket, s3["AWS_ENDPOINT_URL"]))}
-	node := kubelet{World: w, release: charttest.Render(t, values...), program: charttest.Build(t, "slim"), secrets: map[string]map[string]string{
+console:
+  {enabled: true, url: "http://%s/", issuer: %q, clientID: console, users: ["@example.com"], clientSecret: {secret: console}, sessionSecret: {secret: console}}
+pods: {env: {AWS_EC2_METADATA_DISABLED: "true"}}`, temporal, servers.NATS, bucket, s3["AWS_ENDPOINT_URL"], consoleAddress, provider.URL))}
+	node := kubelet{World: w, release: charttest.Render(t, values...), program: charttest.Build(t, "slim"), console: consoleAddress, secrets: map[string]map[string]string{
 		"temporal": {"api-key": string(servers.Secret)}, "nats": {"token": string(servers.Secret)}, "bucket": s3,
 		"providers": providerSecret(w), "webhooks": {"webhook.secret": "whsec_bWFkZSB1cA=="},
 		"encryption": {"keys": keys}, "codec": {"token": codecToken}, "temporal-client": temporalClient,
+		"console": {"client-secret": oidctest.ClientSecret, "session-secret": rand.Text() + rand.Text()},
 	}}
 	workflows := node.start("workflows")
 	model := node.start("model")
@@ -82,6 +88,9 @@ pods: {env: {AWS_EC2_METADATA_DISABLED: "true"}}`, temporal, servers.NATS, bucke
 	w.Model.Use(modeltest.Always(chosen))
 	team.Dcctl("submit", w.Skill(podSkill), "--allow", "bash", "--model", "gpt-6-luna").Exits(0)
 	requireSeries(w, node.release.Queries(t), workflows, model, tools)
+
+	console := node.start("console")
+	newVisitor(w).opens("http://"+consoleAddress+"/run?id="+id, http.StatusOK, "ada@example.com", "POD in landlock")
 
 	codec := node.start("codec")
 	history := func(flags ...string) string {
@@ -113,7 +122,7 @@ pods: {env: {AWS_EC2_METADATA_DISABLED: "true"}}`, temporal, servers.NATS, bucke
 	model.stopped()
 	team.Dcctl("result", id).Prints("POD in bwrap")
 	e2e.Equal(w, "model calls", len(w.Model.Requests("")), 1)
-	for _, p := range []*pod{workflows, tools, codec} {
+	for _, p := range []*pod{workflows, tools, console, codec} {
 		p.process.Terminate()
 		p.stopped()
 	}

@@ -21,7 +21,7 @@ import (
 )
 
 // kubelet runs the chart's pods as they are rendered, with their mounts at their own paths.
-// Only the listening address is changed, to a free port on loopback.
+// Only the listening addresses are changed, to free ports on loopback.
 type kubelet struct {
 	*e2e.World
 	release charttest.Release
@@ -30,6 +30,8 @@ type kubelet struct {
 	secrets map[string]map[string]string
 	// claim is the folder for a persistent volume.
 	claim string
+	// console is where that role serves its pages.
+	console string
 }
 
 type pod struct {
@@ -125,6 +127,11 @@ func (k kubelet) start(component string) *pod {
 		p.container.Argv[i] = p.address
 	} else {
 		k.Fatalf("%s does not listen on its port", component)
+	}
+	if len(container.Ports) > 1 {
+		i := slices.Index(p.container.Env, "DCCTL_CONSOLE_LISTEN=:"+strconv.Itoa(int(container.Ports[1].ContainerPort)))
+		e2e.Equal(k.World, component+" listens on its second port", i >= 0, true)
+		p.container.Env[i] = "DCCTL_CONSOLE_LISTEN=" + k.console
 	}
 
 	log, err := os.Create(p.logFile)
