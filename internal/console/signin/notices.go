@@ -10,7 +10,7 @@ type notice struct {
 	status         int
 	Title, Text    string
 	Link, LinkText string
-	Stylesheet     string
+	Assets         string
 }
 
 var noticePage = template.Must(template.New("notice").Parse(`<!doctype html>
@@ -19,7 +19,8 @@ var noticePage = template.Must(template.New("notice").Parse(`<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{{.Title}} · Durable Clause</title>
-<link rel="stylesheet" href="{{.Stylesheet}}">
+<link rel="icon" href="{{.Assets}}icon.svg">
+<link rel="stylesheet" href="{{.Assets}}console.css">
 </head>
 <body>
 <main class="notice">
@@ -32,7 +33,7 @@ var noticePage = template.Must(template.New("notice").Parse(`<!doctype html>
 `))
 
 func (g *Guard) show(w http.ResponseWriter, n notice) {
-	n.Stylesheet = g.prefix + "/assets/console.css"
+	n.Assets = g.prefix + "/assets/"
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(n.status)
