@@ -74,7 +74,7 @@ func TestAnApprovalInTheConsoleHasTheVerifiedName(t *testing.T) {
 	e2e.Equal(w, "the page", browser.Eval[string](tab, "location.href"), console+"/inbox")
 	e2e.Equal(w, "the cookies that a script sees", browser.Eval[string](tab, "document.cookie"), "")
 	press(tab, "Approve")
-	team.Dcctl("result", id).Exits(0, "reviewed")
+	w.RequireMentions("the answer", team.Dcctl("result", id).Exits(0).Stdout, "reviewed")
 	e2e.Equal(w, "who approved", team.Show(id).Settled[0].By, "ada@example.com")
 
 	// Another port of the same host is the same site, so its form is sent with the cookie.

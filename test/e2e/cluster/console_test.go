@@ -74,7 +74,7 @@ func TestAConsoleBesideTheOtherRoles(t *testing.T) {
 	worker := team.StartWorker("DCCTL_ROLES=workflows,model,tools,console", "DCCTL_CONSOLE_LISTEN="+address)
 
 	id := team.Start(`agent_main :- exec(bash("echo variables: $(env | grep -c DCCTL_CONSOLE)"), R), answer(R.stdout).`, "--allow", "bash")
-	team.Dcctl("result", id).Exits(0, "variables: 0")
+	w.RequireMentions("what a command sees", team.Dcctl("result", id).Exits(0).Stdout, "variables: 0")
 
 	// Only those who must sign in wait for the provider.
 	ada := newVisitor(w)
