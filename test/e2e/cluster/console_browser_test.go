@@ -35,6 +35,7 @@ func startIngress(w *e2e.World, authority e2e.Certificate, replicas []string) (a
 func press(tab *browser.Tab, text string) {
 	tab.Helper()
 	tab.Shows(text)
+	tab.Until("the page's script to run", func() bool { return browser.Eval[string](tab, "document.readyState") == "complete" })
 	found := browser.Eval[bool](tab, `(() => {
 		const control = [...document.querySelectorAll("a, button")].find(c => c.textContent.trim() === `+strconv.Quote(text)+`)
 		control?.click()
