@@ -48,7 +48,7 @@ func newConsole(listener net.Listener, log *slog.Logger) *Console {
 		Handler:           http.HandlerFunc(c.serve),
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       time.Minute,
+		ReadTimeout:       5 * time.Minute,
 		IdleTimeout:       2 * time.Minute,
 	}
 	go func() { c.end(fmt.Errorf("serving the console: %w", c.server.Serve(listener))) }()
