@@ -148,10 +148,20 @@ const (
 type Segment struct {
 	Format int `json:"format"`
 	// Engine is the engine.Version that made the entries.
-	Engine   int           `json:"engine"`
-	Previous string        `json:"previous,omitempty"`
-	Entries  []Entry       `json:"entries,omitempty"`
-	Events   []event.Event `json:"events,omitempty"`
+	Engine   int    `json:"engine"`
+	Previous string `json:"previous,omitempty"`
+	// Shortcuts name some of the earlier segments, newest first. A segment may lack them.
+	Shortcuts []Shortcut    `json:"shortcuts,omitempty"`
+	Entries   []Entry       `json:"entries,omitempty"`
+	Events    []event.Event `json:"events,omitempty"`
+}
+
+// Shortcut lets a reader skip the segments that come after one.
+type Shortcut struct {
+	// Number counts the segments from 1, from the last that has no shortcuts. Steps counts the journal's entries up to its end.
+	Number int    `json:"number"`
+	Steps  int    `json:"steps"`
+	Hash   string `json:"hash"`
 }
 
 // ErrOtherVersion is wrapped by the error for a journal that only another build can use.

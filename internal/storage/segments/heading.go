@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -63,8 +64,8 @@ func (s stored) entries(first, last int) (entries []journal.Entry, err error) {
 	return entries, nil
 }
 
-// backward yields the segments that have entries, newest first. An error is the last thing yielded.
-func backward(ctx context.Context, blobs blob.Store, newest string) iter.Seq2[stored, error] {
+// backward yields the segments that have entries, newest first, and may skip those that start after a step. An error is the last thing yielded.
+func backward(ctx context.Context, blobs blob.Store, newest string, last int) iter.Seq2[stored, error] {
 	return func(yield func(stored, error) bool) {
 		for hash := newest; hash != ""; {
 			segment, err := readHeading(ctx, blobs, hash)
@@ -75,14 +76,14 @@ func backward(ctx context.Context, blobs blob.Store, newest string) iter.Seq2[st
 			if segment.first > 0 && !yield(segment, nil) {
 				return
 			}
-			hash = segment.previous
+			hash = segment.towards(last)
 		}
 	}
 }
 
 // List returns the hashes of a journal's segments that have entries after a step, oldest first.
 func List(ctx context.Context, blobs blob.Store, newest string, after int) (hashes []string, err error) {
-	for segment, err := range backward(ctx, blobs, newest) {
+	for segment, err := range backward(ctx, blobs, newest, math.MaxInt) {
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +100,7 @@ func List(ctx context.Context, blobs blob.Store, newest string, after int) (hash
 
 // Count returns the number of a journal's entries.
 func Count(ctx context.Context, blobs blob.Store, newest string) (int, error) {
-	for segment, err := range backward(ctx, blobs, newest) {
+	for segment, err := range backward(ctx, blobs, newest, math.MaxInt) {
 		if err != nil {
 			return 0, err
 		}
@@ -108,10 +109,10 @@ func Count(ctx context.Context, blobs blob.Store, newest string) (int, error) {
 	return 0, nil
 }
 
-// Range returns the entries that a journal has of the steps from first to last. It parses no others, and reads no older segment.
+// Range returns the entries that a journal has of the steps from first to last. It parses no others, and reads few other segments.
 func Range(ctx context.Context, blobs blob.Store, newest string, first, last int) ([]journal.Entry, error) {
 	var parts [][]journal.Entry
-	for segment, err := range backward(ctx, blobs, newest) {
+	for segment, err := range backward(ctx, blobs, newest, last) {
 		if err != nil {
 			return nil, err
 		}

@@ -17,6 +17,13 @@ import (
 func Write(ctx context.Context, blobs blob.Store, segment journal.Segment) (string, error) {
 	segment.Format = journal.Format
 	segment.Engine = engine.Version
+	if segment.Previous != "" {
+		shortcuts, err := shortcutsAfter(ctx, blobs, segment.Previous)
+		// A reader can do without them, and the new entries must not be lost with an older segment.
+		if err == nil {
+			segment.Shortcuts = shortcuts
+		}
+	}
 	data, err := json.Marshal(segment)
 	if err != nil {
 		return "", err

@@ -3,6 +3,7 @@ package segments
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -85,10 +86,43 @@ func TestListHasTheSegmentsWithEntriesAfterAStep(t *testing.T) {
 	}
 }
 
-func TestARangeReadsNoOlderSegment(t *testing.T) {
-	blobs, hashes := store(t, 2, 2, 2, 2)
-	if _, err := Range(t.Context(), blobs, hashes[3], 5, 6); err != nil || blobs.reads != 2 {
-		t.Errorf("%d reads, %v", blobs.reads, err)
+func TestAnyStepOfALongJournalTakesFewReads(t *testing.T) {
+	blobs, hashes := store(t, slices.Repeat([]int{2, 1, 0, 1}, 75)...)
+	for step := 1; step <= 300; step++ {
+		blobs.reads = 0
+		entries, err := Range(t.Context(), blobs, hashes[299], step, step)
+		if err != nil || len(entries) != 1 || entries[0].Step != step || blobs.reads > 10 {
+			t.Fatalf("step %d: %d entries in %d reads, %v", step, len(entries), blobs.reads, err)
+		}
+	}
+}
+
+func TestAJournalWithoutShortcutsGoesOnWithThem(t *testing.T) {
+	blobs := &memory{blobs: map[string][]byte{}}
+	newest := ""
+	for step := 1; step <= 12; step++ {
+		var err error
+		if step <= 5 {
+			newest, err = blobs.Put(t.Context(), fmt.Appendf(nil, `{"format":1,"engine":1,"previous":%q,"entries":[{"step":%d}]}`, newest, step))
+		} else {
+			newest, err = Write(t.Context(), blobs, journal.Segment{Previous: newest, Entries: []journal.Entry{{Step: step}}})
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for step := 1; step <= 11; step++ {
+		entries, err := Range(t.Context(), blobs, newest, step, step+1)
+		if err != nil || len(entries) != 2 || entries[0].Step != step {
+			t.Errorf("from step %d: %+v, %v", step, entries, err)
+		}
+	}
+}
+
+func TestASegmentIsStoredThoughTheOneBeforeIsLost(t *testing.T) {
+	blobs := &memory{blobs: map[string][]byte{}}
+	if _, err := Write(t.Context(), blobs, journal.Segment{Previous: blob.Hash(nil)}); err != nil {
+		t.Error(err)
 	}
 }
 
