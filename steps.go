@@ -19,12 +19,33 @@ type (
 )
 
 // Timeline returns up to count of the run's steps after the first offset. A negative offset counts from the end,
-// where the steps in progress are. It replays nothing. For an open run it needs a worker.
+// where the steps in progress are. It does not run the skill. For an open run it needs a worker.
 func (r *Run) Timeline(ctx context.Context, offset, count int) (StepPage, error) {
 	end, err := r.workflow().TimelineEnd(ctx)
 	if err != nil {
 		return StepPage{}, err
 	}
+	return r.readPage(ctx, end, offset, count)
+}
+
+// StateAndTimeline is State and Timeline with one question to a worker, which may have to replay an open run's history for each.
+func (r *Run) StateAndTimeline(ctx context.Context, offset, count int) (State, StepPage, error) {
+	end, err := r.workflow().TimelineEnd(ctx)
+	if err != nil {
+		return State{}, StepPage{}, err
+	}
+	page, err := r.readPage(ctx, end, offset, count)
+	if err != nil {
+		return State{}, page, err
+	}
+	if end.State != nil && !end.State.Status.Final() {
+		return *end.State, page, nil
+	}
+	state, err := r.State(ctx)
+	return state, page, err
+}
+
+func (r *Run) readPage(ctx context.Context, end api.TimelineEnd, offset, count int) (StepPage, error) {
 	page, err := timeline.ReadPage(ctx, r.blobs(), end, offset, count)
 	if err != nil {
 		return page, r.workflow().UnlessDeleted(ctx, remote.Explain(r.ID, err))

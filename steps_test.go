@@ -31,8 +31,9 @@ func (p *program) awaitRequests(run *durableclause.Run, count int) {
 // outline has a word for each step: its number and kind, and r if it is reused, ! if it failed, … if it is in progress.
 func (p *program) outline(run *durableclause.Run) string {
 	p.Helper()
-	page, err := run.Timeline(p.ctx, 0, 100)
+	state, page, err := run.StateAndTimeline(p.ctx, 0, 100)
 	p.must(err)
+	equal(p, "the state", fmt.Sprint(state.Status, len(state.Pending)), fmt.Sprint(must(run.State(p.ctx)).Status, page.InProgress))
 	equal(p, "the total", page.Total, len(page.Steps))
 	var words []string
 	for _, step := range page.Steps {

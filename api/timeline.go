@@ -44,4 +44,6 @@ type TimelineEnd struct {
 	Journal string         `json:"journal,omitempty"`
 	Sealed  int            `json:"sealed"`
 	Steps   []TimelineStep `json:"steps,omitempty"`
+	// State, if set, is an open run's at the same moment. It spares a worker that has not cached the run a second replay.
+	State *State `json:"state,omitempty"`
 }

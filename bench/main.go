@@ -43,6 +43,7 @@ var groups = []struct {
 	{"egress", measureEgress},
 	{"conversation", measureConversation},
 	{"length", measureLength},
+	{"timeline", measureTimeline},
 	{"waiting", measureWaiting},
 	{"limits", measureLimits},
 	{"overload", measureOverload},

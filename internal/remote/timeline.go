@@ -38,6 +38,11 @@ func (w Workflow) TimelineEnd(ctx context.Context) (end api.TimelineEnd, err err
 	if !isOpen {
 		end.Steps = slices.DeleteFunc(end.Steps, func(step api.TimelineStep) bool { return step.InProgress })
 	}
+	if end.State != nil {
+		if _, isConfirmed := confirmState(nil, *end.State); !isConfirmed || !isOpen {
+			end.State = nil
+		}
+	}
 	return end, Explain(w.ID, err)
 }
 

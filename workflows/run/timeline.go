@@ -7,7 +7,7 @@ import (
 
 // queryTimeline leaves out the steps' results, since a large answer is written to the blob store.
 func (r *run) queryTimeline() (api.TimelineEnd, error) {
-	end := api.TimelineEnd{Journal: r.journal.sealed, Sealed: r.journal.steps - len(r.journal.unsealed)}
+	end := api.TimelineEnd{Journal: r.journal.sealed, Sealed: r.journal.steps - len(r.journal.unsealed), State: new(r.state())}
 	for _, entry := range r.journal.unsealed {
 		end.Steps = append(end.Steps, replay.TimelineStepOf(entry))
 	}
