@@ -64,9 +64,12 @@ func TestAMachineIsRebuiltFromSegmentsWhicheverReadFails(t *testing.T) {
 	const reads = 7
 	entries := record(t, oneAtATime)
 	for failsAt := range reads + 1 {
-		blobs := &unsteadyStore{blobs: map[string][]byte{}, failsAt: failsAt}
+		blobs := &unsteadyStore{blobs: map[string][]byte{}}
+		newest := seal(t, blobs, "", entries[:2], nil, entries[2:3], entries[3:])
+		blobs.reads = 0
+		blobs.failsAt = failsAt
 		m := load(t, oneAtATime)
-		feedStored(t, m, blobs, seal(t, blobs, "", entries[:2], nil, entries[2:3], entries[3:]), len(entries))
+		feedStored(t, m, blobs, newest, len(entries))
 		if err := m.Work(t.Context()); err != nil || failsAt == 0 && blobs.reads != reads {
 			t.Errorf("got %v, after %d reads", err, blobs.reads)
 		}
