@@ -18,8 +18,17 @@ type ModelTurnInput struct {
 	Step
 	Model Model `json:"model"`
 	Turn
+	// Run is set if a part of the turn is stored, so that the codec finds it. A payload does not otherwise name its run.
+	Run string `json:"run,omitempty"`
 	// Affordable is how many tokens of output the budget allows before the reply is cut. Zero is no limit.
 	Affordable int64 `json:"affordable,omitempty"`
+}
+
+// StoredCall names a ModelTurnInput that is stored for a wave.
+type StoredCall struct {
+	// Run is for the codec.
+	Run     string `json:"run"`
+	Request string `json:"deferredRequest"`
 }
 
 // Turn is what a model is asked.

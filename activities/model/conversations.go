@@ -9,6 +9,7 @@ import (
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/internal/storage/blob"
+	"github.com/durableclause/durableclause/internal/storage/conversation"
 )
 
 // Conversations stores the conversations of runs as chains of blobs.
@@ -43,12 +44,6 @@ func (c *Conversations) StoreTurn(ctx context.Context, run string, turn api.Turn
 	return prefix, err
 }
 
-// link is one blob of a stored conversation. Its messages are Earlier and then Message.
-type link struct {
-	effect.Link
-	Earlier []effect.Message `json:"earlier,omitempty"`
-}
-
 // storeMessages adds messages to a stored conversation, and returns its new hash.
 // A long message has a blob to itself, which conversations that part after it share.
 func (c *Conversations) storeMessages(ctx context.Context, run, stored string, messages []effect.Message) (_ string, err error) {
@@ -59,7 +54,7 @@ func (c *Conversations) storeMessages(ctx context.Context, run, stored string, m
 			count = len(messages)
 		}
 		last := max(count-1, 0)
-		stored, err = c.put(ctx, run, link{Link: effect.Link{Previous: stored, Message: messages[last]}, Earlier: messages[:last]})
+		stored, err = c.put(ctx, run, conversation.Link{Link: effect.Link{Previous: stored, Message: messages[last]}, Earlier: messages[:last]})
 		if err != nil {
 			return "", err
 		}
@@ -69,23 +64,14 @@ func (c *Conversations) storeMessages(ctx context.Context, run, stored string, m
 }
 
 // load returns the whole of a turn's conversation, and its toolset.
-func (c *Conversations) load(ctx context.Context, run string, turn api.Turn) (_ []effect.Message, toolset api.Toolset, err error) {
-	parts := [][]effect.Message{turn.New}
-	for hash := turn.StoredMessages; hash != ""; {
-		var stored link
-		if err := c.get(ctx, run, hash, &stored); err != nil {
-			return nil, toolset, err
-		}
-		parts = append(parts, append(stored.Earlier, stored.Message))
-		hash = stored.Previous
+func (c *Conversations) load(ctx context.Context, run string, turn api.Turn) ([]effect.Message, api.Toolset, error) {
+	get := func(ctx context.Context, hash string) ([]byte, error) { return c.getBytes(ctx, run, hash) }
+	messages, err := conversation.Messages(ctx, get, turn)
+	if err != nil {
+		return nil, api.Toolset{}, err
 	}
-	slices.Reverse(parts)
-
-	toolset = turn.Toolset
-	if turn.StoredToolset != "" {
-		err = c.get(ctx, run, turn.StoredToolset, &toolset)
-	}
-	return slices.Concat(parts...), toolset, err
+	toolset, err := conversation.Toolset(ctx, get, turn)
+	return messages, toolset, err
 }
 
 func (c *Conversations) loadImages(ctx context.Context, run string, messages []effect.Message) (map[string][]byte, error) {
@@ -117,17 +103,24 @@ func (c *Conversations) put(ctx context.Context, run string, value any) (string,
 }
 
 // get undoes put.
-func (c *Conversations) get(ctx context.Context, run, hash string, into any) (err error) {
-	key := cacheKey{run: run, hash: hash}
-	data := c.cache.get(key)
-	if data == nil {
-		data, err = c.Vault.For(run).Get(ctx, hash)
-		if err != nil {
-			return err
-		}
-		c.cache.add(key, data)
+func (c *Conversations) get(ctx context.Context, run, hash string, into any) error {
+	data, err := c.getBytes(ctx, run, hash)
+	if err != nil {
+		return err
 	}
 	return json.Unmarshal(data, into)
+}
+
+func (c *Conversations) getBytes(ctx context.Context, run, hash string) ([]byte, error) {
+	key := cacheKey{run: run, hash: hash}
+	if data := c.cache.get(key); data != nil {
+		return data, nil
+	}
+	data, err := c.Vault.For(run).Get(ctx, hash)
+	if err == nil {
+		c.cache.add(key, data)
+	}
+	return data, err
 }
 
 // generationBytes is the size of each of a blobCache's two generations.

@@ -13,10 +13,12 @@ import (
 )
 
 // DeferCall is the local activity that stores a call for a wave, and publishes its pending events.
-func (a *Activities) DeferCall(ctx context.Context, in api.ModelTurnInput) (string, error) {
+func (a *Activities) DeferCall(ctx context.Context, in api.ModelTurnInput) (api.StoredCall, error) {
 	a.Events.SendPending(ctx, in.Events)
 	in.Events = nil
-	return a.Conversations.put(ctx, attempt.WorkflowID(ctx), in)
+	run := attempt.WorkflowID(ctx)
+	hash, err := a.Conversations.put(ctx, run, in)
+	return api.StoredCall{Run: run, Request: hash}, err
 }
 
 // TakeReply is the local activity that reads what CollectJob has stored for a run.

@@ -99,7 +99,7 @@ func (r *waveRig) deferCalls(model string, questions ...string) api.JobOrder {
 		in := api.ModelTurnInput{Model: api.Model{Name: model}, Turn: api.Turn{New: messagesOf(question)}}
 		in.Fingerprint = "of " + call.Run
 		in.Events = api.PendingEvents{{Type: event.Log}}
-		call.Request = perform[string](r, call.Run, api.DeferCallName, in)
+		call.Request = perform[api.StoredCall](r, call.Run, api.DeferCallName, in).Request
 		order.Calls = append(order.Calls, call)
 	}
 	return order

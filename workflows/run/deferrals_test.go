@@ -34,7 +34,9 @@ func newDeferredWorld(t *testing.T, source string) *deferredWorld {
 		outcome.StepOutcome = w.stored(hash).Outcome()
 		return outcome, err
 	})
-	workflowtest.On(w.Env, api.DeferCallName, func(_ workflow.Context, in api.ModelTurnInput) (string, error) { return fmt.Sprint(in.Number), nil })
+	workflowtest.On(w.Env, api.DeferCallName, func(_ workflow.Context, in api.ModelTurnInput) (api.StoredCall, error) {
+		return api.StoredCall{Request: fmt.Sprint(in.Number)}, nil
+	})
 	workflowtest.On(w.Env, api.WaveName, func(_ workflow.Context, in api.WaveInput) (bool, error) {
 		report := api.WaveReport{Wave: in.Number, Outcomes: w.outcomesOf(in.Calls)}
 		if report.Outcomes[0].End != "" {

@@ -200,6 +200,9 @@ func (c *modelCaller) runActivity(ctx workflow.Context, s *step, in api.ModelTur
 		HeartbeatTimeout:    c.worker.HeartbeatTimeout,
 		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: api.ModelAttempts, MaximumInterval: execute.AfterWorkerDeath},
 	})
+	if in.StoredPrefix != (api.StoredPrefix{}) {
+		in.Run = workflow.GetInfo(ctx).WorkflowExecution.ID
+	}
 	for {
 		in.Events = c.events.takePending()
 		outcome, err := gate.Call(ctx, c.worker.Roles, in)

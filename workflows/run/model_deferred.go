@@ -72,12 +72,12 @@ func (c *modelCaller) storeCall(ctx workflow.Context, s *step, in *api.ModelTurn
 	c.events.emitFor(ctx, s, event.Event{Type: event.Deferred, Model: s.model, Content: c.deferrals.describeWait()})
 	stored := *in
 	stored.Events = c.events.takeForLocal(ctx)
-	var deferral api.Deferral
+	var call api.StoredCall
 	storing := workflow.ExecuteLocalActivity(execute.Local(ctx, "defer the call"), api.DeferCallName, stored)
-	if err := storing.Get(ctx, &deferral.Request); err != nil {
+	if err := storing.Get(ctx, &call); err != nil {
 		return execute.PlainError(err)
 	}
-	s.Deferral = &deferral
+	s.Deferral = &api.Deferral{Request: call.Request}
 	c.display.update(ctx)
 	return nil
 }

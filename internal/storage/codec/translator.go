@@ -2,6 +2,7 @@
 package codec
 
 import (
+	"context"
 	"net/http"
 	"path"
 
@@ -15,9 +16,15 @@ import (
 // Translator answers posts to paths that end in /decode, /download and /encode. It stores nothing, and lets anyone in.
 func Translator(vault blob.KeyedVault, keys encryption.Keyring) (http.Handler, error) {
 	codec := payloads.Codec{Keys: keys}
-	reader, err := converter.NewPayloadHTTPHandler(converter.PayloadHTTPHandlerOptions{
-		PostStorageCodecs: []converter.PayloadCodec{codec}, ExternalStorage: blob.ExternalStorage(vault),
-	})
+	// A reader serves one request, since a codec is given no context.
+	newReader := func(ctx context.Context) (http.Handler, error) {
+		return converter.NewPayloadHTTPHandler(converter.PayloadHTTPHandlerOptions{
+			PostStorageCodecs: []converter.PayloadCodec{codec},
+			ExternalStorage:   blob.ExternalStorage(vault),
+			PreStorageCodecs:  []converter.PayloadCodec{&turnReader{ctx: ctx, vault: vault}},
+		})
+	}
+	_, err := newReader(context.Background())
 	writer := converter.NewPayloadCodecHTTPHandler(codec)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
@@ -29,6 +36,7 @@ func Translator(vault blob.KeyedVault, keys encryption.Keyring) (http.Handler, e
 			writer.ServeHTTP(w, r)
 		case "decode", "download":
 			r.URL.Path = "/decode"
+			reader, _ := newReader(r.Context()) // The same options have worked above.
 			reader.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
