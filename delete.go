@@ -39,11 +39,16 @@ func (r *Run) Delete(ctx context.Context) error {
 		if err := r.client.removeCopies(r.ID); err != nil {
 			return err
 		}
-		return r.remove(ctx)
+		// A reset or a duplicate has left histories that the newest does not continue.
+		listed, err := r.client.service.ListedHistories(ctx, r.ID)
+		if err != nil {
+			return err
+		}
+		return r.remove(ctx, listed)
 	})
 }
 
-func (r *Run) remove(ctx context.Context) error {
+func (r *Run) remove(ctx context.Context, moreHistories []string) error {
 	if err := r.client.shares().Revoke(ctx, r.ID); err != nil {
 		return err
 	}
@@ -61,7 +66,7 @@ func (r *Run) remove(ctx context.Context) error {
 	if err := r.workflow().RemoveRetryLink(ctx); err != nil {
 		return err
 	}
-	return r.workflow().RemoveWithHelpers(ctx, nil)
+	return r.workflow().RemoveWithHelpers(ctx, moreHistories)
 }
 
 // removeCopies deletes the working copies in the client's home. Other workers delete theirs by themselves.
@@ -159,7 +164,7 @@ func (b *Batch) lastStepRuns(input api.BatchInput) (ids []string) {
 
 // removeRows returns once they are gone.
 func (c *Client) removeRows(ctx context.Context, ids []string) error {
-	err := forEachRow(ctx, ids, func(ctx context.Context, id string) error { return c.Run(id).remove(ctx) })
+	err := forEachRow(ctx, ids, func(ctx context.Context, id string) error { return c.Run(id).remove(ctx, nil) })
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,8 @@ func (r *Run) Events(ctx context.Context) iter.Seq2[event.Event, error] {
 	return func(yield func(event.Event, error) bool) {
 		_, err := r.IsOpen(ctx)
 		if err == nil {
-			err = watch.Events(ctx, eventSource{run: r}, func(e event.Event) bool { return yield(e, nil) })
+			source := eventSource{run: r, wasReset: r.workflow().WasReset(ctx)}
+			err = watch.Events(ctx, source, func(e event.Event) bool { return yield(e, nil) })
 		}
 		if err != nil {
 			yield(event.Event{}, err)
@@ -30,7 +31,11 @@ func (r *Run) Events(ctx context.Context) iter.Seq2[event.Event, error] {
 }
 
 // eventSource is a run as a watch.Source.
-type eventSource struct{ run *Run }
+type eventSource struct {
+	run *Run
+	// wasReset says that the stream has the events of the steps which the reset went back on.
+	wasReset bool
+}
 
 func (s eventSource) AwaitEnd(ctx context.Context) error {
 	_, err := s.run.Wait(ctx)
@@ -42,7 +47,7 @@ func (s eventSource) Recorded(ctx context.Context, after int64) ([]event.Event, 
 }
 
 func (s eventSource) Subscribe(ctx context.Context) (events <-chan event.Event) {
-	if bus := s.run.client.liveBus(); bus != nil {
+	if bus := s.run.client.liveBus(); bus != nil && !s.wasReset {
 		events, _ = bus.Subscribe(ctx, s.run.ID) // Without it, they come from the journal.
 	}
 	return events

@@ -63,13 +63,9 @@ func (c *Client) List(ctx context.Context, filter Filter) iter.Seq2[Summary, err
 			yield(Summary{}, err)
 			return
 		}
-		for info, err := range c.service.List(ctx, query) {
+		for info, err := range c.service.ListLatest(ctx, query) {
 			summary := summarize(info)
 			if err == nil && !filter.matches(summary) {
-				continue
-			}
-			// A batch that was retried has ended more than once.
-			if err == nil && summary.Kind == BatchKind && summary.Status.Final() && !c.service.IsLatest(ctx, info) {
 				continue
 			}
 			if !yield(summary, err) {
@@ -91,7 +87,7 @@ func (c *Client) Count(ctx context.Context, filter Filter) (int64, error) {
 		return counted.GetCount(), remote.Explain("", err)
 	}
 	var count int64
-	for info, err := range c.service.List(ctx, query) {
+	for info, err := range c.service.ListLatest(ctx, query) {
 		if err != nil {
 			return 0, err
 		}
@@ -120,7 +116,8 @@ func (f Filter) query() (string, error) {
 	case event.Completed:
 		terms = append(terms, "ExecutionStatus = 'Completed'")
 	case event.Failed:
-		terms = append(terms, "ExecutionStatus IN ('Failed', 'TimedOut')")
+		status := api.StatusAttribute.GetName()
+		terms = append(terms, "ExecutionStatus IN ('Failed', 'TimedOut')", fmt.Sprintf("(%s != '%s' OR %[1]s IS NULL)", status, api.DuplicateStatus))
 	case event.Cancelled:
 		terms = append(terms, "ExecutionStatus IN ('Canceled', 'Terminated')")
 	default:

@@ -59,14 +59,15 @@ func (c *Client) Run(id string) *Run {
 	return &Run{handle{ID: id, client: c, workflowType: api.RunName}}
 }
 
-// State returns where the run stands now. For an open run it needs a worker.
+// State returns where the run stands now. For an open run it needs a worker, as it does for the usage of a terminated one.
 func (r *Run) State(ctx context.Context) (state State, err error) {
 	open, err := r.IsOpen(ctx)
 	if err != nil {
 		return state, err
 	}
 	if !open {
-		return r.Wait(ctx)
+		state, err = r.Wait(ctx)
+		return r.workflow().WithLastProgress(ctx, state), err
 	}
 	return r.workflow().AskState(ctx)
 }

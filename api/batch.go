@@ -121,14 +121,18 @@ type Control struct {
 type RowCounts struct {
 	Total     int `json:"total"`
 	Completed int `json:"completed"`
-	// Failed includes those that were cancelled.
-	Failed  int `json:"failed"`
-	Running int `json:"running"`
-	Waiting int `json:"waiting"`
+	Failed    int `json:"failed"`
+	// Cancelled rows were stopped, with their batch or alone. A retry runs them again, as it does the failed ones.
+	Cancelled int `json:"cancelled,omitempty"`
+	Running   int `json:"running"`
+	Waiting   int `json:"waiting"`
 	// Deferred rows wait for the replies to their deferred calls.
 	Deferred int `json:"deferred,omitempty"`
 	Pending  int `json:"pending"`
 }
+
+// Ended counts the rows that have ended in any way.
+func (c RowCounts) Ended() int { return c.Completed + c.Failed + c.Cancelled }
 
 // BatchState is where a batch stands. Its final state is the workflow's result, or the details of its failure or cancellation.
 type BatchState struct {

@@ -15,7 +15,11 @@ type BatchProgress struct {
 	// Running rows have a slot and Waiting ones have none. Both are in the order of rows.
 	Running []RowAttempt `json:"running,omitempty"`
 	Waiting []RowAttempt `json:"waiting,omitempty"`
-	Failed  []RowAttempt `json:"failed,omitempty"`
+	// Failed are the rows that have ended and not completed, and Cancelled counts those of them that were cancelled.
+	Failed    []RowAttempt `json:"failed,omitempty"`
+	Cancelled int          `json:"cancelled,omitempty"`
+	// Failures has the reasons of the first few that have failed.
+	Failures []RowFailure `json:"failures,omitempty"`
 	// Again are failed rows that are to be retried.
 	Again []RowAttempt `json:"again,omitempty"`
 	// Queue holds the waiting rows that have had their answer and want a slot.
@@ -43,10 +47,11 @@ type BatchProgress struct {
 	LastStep LastStepProgress `json:"lastStep,omitzero"`
 
 	// Streak is how many rows in a row have failed of Cause.
-	Streak     int    `json:"streak,omitempty"`
-	Cause      uint32 `json:"cause,omitempty"`
-	Paused     string `json:"paused,omitempty"`
-	Cancelling bool   `json:"cancelling,omitempty"`
+	Streak     int             `json:"streak,omitempty"`
+	Cause      uint32          `json:"cause,omitempty"`
+	Paused     string          `json:"paused,omitempty"`
+	Cancelling bool            `json:"cancelling,omitempty"`
+	Ignored    []IgnoredSignal `json:"ignored,omitempty"`
 
 	// NewlyPaused and NewlyWaiting are due to the webhook, whose last notice of waiting rows was at WaitingNoticeAt.
 	NewlyPaused     bool      `json:"newlyPaused,omitempty"`
@@ -75,6 +80,8 @@ type RowAttempt struct {
 	// Cause is the checksum of a failed run's RowResult.Cause.
 	Cause      uint32 `json:"c,omitempty"`
 	Cancelling bool   `json:"x,omitempty"`
+	// IsCancelled says how a run has ended.
+	IsCancelled bool `json:"k,omitempty"`
 
 	// Deferred are the steps whose calls wait for a wave, and Outcomes those that the run has yet to be given.
 	Deferred []int         `json:"w,omitempty"`
@@ -86,6 +93,13 @@ type RowAttempt struct {
 
 // IsQueued reports whether a waiting row is due for a slot.
 func (a *RowAttempt) IsQueued() bool { return a.WantsSlot || len(a.Outcomes) > 0 }
+
+// RowFailure is why a row has failed, in one line.
+type RowFailure struct {
+	Row    int    `json:"row"`
+	Run    string `json:"run"`
+	Reason string `json:"reason"`
+}
 
 // RowAnswer is what a row that has asked is yet to be told.
 type RowAnswer struct {

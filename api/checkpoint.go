@@ -37,7 +37,8 @@ type Checkpoint struct {
 	Phase string `json:"phase,omitempty"`
 	RunFiles
 
-	Settled []Settlement `json:"settled,omitempty"`
+	Settled []Settlement    `json:"settled,omitempty"`
+	Ignored []IgnoredSignal `json:"ignored,omitempty"`
 	// Problems are shown until the machine has been rebuilt, which finds them anew.
 	Problems Problems `json:"problems,omitempty"`
 	// Began is when the first history started, and Scopes are the open spans of tasks and of the skill's tools, oldest first.

@@ -123,3 +123,10 @@ type Reply struct {
 	By    string  `json:"by,omitempty"`
 	Nonce string  `json:"nonce,omitempty"`
 }
+
+// IgnoredSignal is one that changed nothing in the run or batch that it was sent to.
+type IgnoredSignal struct {
+	Name string    `json:"name"`
+	At   time.Time `json:"at"`
+	Why  string    `json:"why"`
+}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/durableclause/durableclause/event"
 )
 
 // The workflow that a schedule starts, and its activities.
@@ -59,6 +61,16 @@ type Confirmation struct {
 	LeftOut string `json:"leftOut,omitempty"`
 	// TimeZone is the schedule's own, which may have been edited in Temporal.
 	TimeZone string `json:"timeZone,omitempty"`
+}
+
+// FiringResult is the result of Fire. Temporal copies it into the next firing, which outlasts a deletion of this one's
+// run, so it holds no text of users or models.
+type FiringResult struct {
+	// Started is the id of the run or batch, which has completed.
+	Started string       `json:"started,omitempty"`
+	Status  event.Status `json:"status,omitempty"`
+	// LeftOut says why nothing was started.
+	LeftOut string `json:"leftOut,omitempty"`
 }
 
 // ScheduleOwner returns the name under which a schedule has its blobs. With a time after it, it is the id of a firing.

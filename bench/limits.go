@@ -110,6 +110,8 @@ func startCall(connection *durableclause.Client, id string, priority temporal.Pr
 	input.Args = []json.RawMessage{[]byte(modeltest.Quote(id))}
 	input.Model.Name = "scripted"
 	options := client.StartWorkflowOptions{ID: id, TaskQueue: connection.Options().TaskQueue, Priority: priority}
+	// With this, it counts as submitted, and the worker does not check it first.
+	options.Memo = map[string]any{api.InputMemo: id}
 	_, err := connection.Temporal().ExecuteWorkflow(context.Background(), options, api.RunName, input)
 	must(err)
 }

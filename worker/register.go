@@ -47,9 +47,11 @@ func registerActivities(r registry, functions map[string]any) {
 }
 
 func (w *Worker) workflows() map[string]any {
+	console := w.client.Options().Console
 	runs := &run.Workflow{
 		Roles:            w.options.Roles,
 		HeartbeatTimeout: w.options.HeartbeatTimeout,
+		Console:          console,
 		NewLease:         func() run.Lease { return w.journal.Machines.Lease("") },
 	}
 	if w.options.Telemetry != nil {
@@ -59,12 +61,12 @@ func (w *Worker) workflows() map[string]any {
 	return map[string]any{
 		api.WaveName:          waves.Wave,
 		api.CheckDeferralName: waves.CheckDeferral,
-		api.RunName:           runs.Run,
+		api.RunName:           runs.Start,
 		api.ListToolsName:     runs.ListTools,
 		api.RetryLinkName:     run.RetryLink,
 		api.GateName:          gate.Workflow{HeartbeatTimeout: w.options.HeartbeatTimeout}.Gate,
-		api.BatchName:         batch.Batch,
-		api.FireName:          schedule.Fire,
+		api.BatchName:         batch.Workflow{Console: console}.Batch,
+		api.FireName:          schedule.Workflow{Console: console}.Fire,
 		api.NotifyName:        notify.Notify,
 	}
 }
@@ -131,6 +133,7 @@ func (w *Worker) commonActivities() map[string]any {
 		api.PrepareFiringName:   schedules.PrepareFiring,
 		api.FindChangesName:     schedules.FindChanges,
 		api.RememberAnswersName: schedules.RememberAnswers,
+		api.CheckStartName:      jobs.Starts{Client: w.client}.CheckStart,
 		api.SendWebhookName:     webhooks.SendWebhook,
 	}
 }

@@ -115,12 +115,14 @@ func (b Batches) FindEndedRows(ctx context.Context, attempts []api.RowAttempt) (
 		if listed[id] {
 			continue
 		}
-		state, err := b.Client.Run(id).State(ctx)
+		state, err := finalState(ctx, b.Client.Run(id))
 		if errors.Is(err, durableclause.ErrNotFound) {
 			state = durableclause.State{Status: event.Failed, Error: "the row's run did not start, or was deleted"}
 		}
 		if state.Status == event.Cancelled && state.Usage.Calls == 0 {
-			state.Usage = b.lastUsage(asking, id)
+			// A run that was terminated has left no usage, so it is asked. Without an answer, its last report stands.
+			last, _ := b.Client.Run(id).State(asking)
+			state.Usage = last.Usage
 		}
 		// After any other error, the next audit looks again.
 		if state.Status != "" && state.Status.Final() {
@@ -133,14 +135,12 @@ func (b Batches) FindEndedRows(ctx context.Context, attempts []api.RowAttempt) (
 // usageWait bounds the questions to terminated runs, since a run may have been terminated because it does not answer.
 const usageWait = 10 * time.Second
 
-// lastUsage asks a run that was terminated, and so has left no final state. Without an answer, its last report stands.
-func (b Batches) lastUsage(ctx context.Context, id string) api.Usage {
-	var state api.State
-	answer, err := b.Client.Temporal().QueryWorkflow(ctx, id, "", api.StateQuery)
-	if err != nil || answer.Get(&state) != nil {
-		return api.Usage{}
+// finalState returns the zero state for a run that is open.
+func finalState(ctx context.Context, run *durableclause.Run) (api.State, error) {
+	if isOpen, err := run.IsOpen(ctx); isOpen || err != nil {
+		return api.State{}, err
 	}
-	return state.Usage
+	return run.Wait(ctx)
 }
 
 // WriteBacks returns the records of the folders that were submitted from the client's home.

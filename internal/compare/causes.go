@@ -18,10 +18,12 @@ import (
 type Report struct {
 	ID string `json:"id"`
 	api.BatchState
-	// Failures are those of the rows that failed or were cancelled, and Problems the tool calls that failed or were refused in
+	// Failures are those of the rows that failed, and Problems the tool calls that failed or were refused in
 	// rows that have ended. The cause with most rows comes first.
 	Failures []Cause `json:"failures"`
 	Problems []Cause `json:"problems"`
+	// Cancelled has the rows that were stopped.
+	Cancelled []Cause `json:"cancelled,omitempty"`
 }
 
 // Cause is what some rows have in common.
@@ -45,25 +47,28 @@ type Example struct {
 
 // ReportOn groups a batch's failures and problems by cause.
 func ReportOn(batch Batch) Report {
-	var failures, problems grouping
+	var failures, cancelled, problems grouping
 	for i, result := range batch.Results {
-		hasFailed := result.Status == event.Failed || result.Status == event.Cancelled
-		if !hasFailed && len(result.Problems) == 0 {
+		isIncomplete := result.Status == event.Failed || result.Status == event.Cancelled
+		if !isIncomplete && len(result.Problems) == 0 {
 			continue
 		}
 		var cells []string
 		for _, column := range batch.Read {
 			cells = append(cells, sheet.ValueOf(batch.Rows.Rows[i].Cells[column]).Text)
 		}
-		if hasFailed {
-			failures.add(headingOf(result.Error), cells, Example{Row: i + 1, Run: result.Run, Text: result.Error}, 0)
+		example := Example{Row: i + 1, Run: result.Run, Text: result.Error}
+		if result.Status == event.Cancelled {
+			cancelled.add(headingOf(result.Error), cells, example, 0)
+		} else if isIncomplete {
+			failures.add(headingOf(result.Error), cells, example, 0)
 		}
 		for _, problem := range result.Problems {
 			heading := strings.TrimPrefix(problem.Tool+": "+problem.Reason, ": ")
 			problems.add(heading, cells, Example{Row: i + 1, Run: result.Run, Text: problem.String()}, problem.Count)
 		}
 	}
-	return Report{ID: batch.ID, BatchState: batch.State, Failures: failures.causes(), Problems: problems.causes()}
+	return Report{ID: batch.ID, BatchState: batch.State, Failures: failures.causes(), Problems: problems.causes(), Cancelled: cancelled.causes()}
 }
 
 const longestHeading = 300

@@ -39,6 +39,24 @@ func RunStateAfter(failure error) api.State {
 	return state
 }
 
+// WithLastProgress adds to the final state of a terminated run what it had done. Only a worker knows that; without one, the state stays as it is.
+func (w Workflow) WithLastProgress(ctx context.Context, final api.State) api.State {
+	if final.Status != event.Cancelled || final.Journal != "" {
+		return final
+	}
+	ctx, cancel := context.WithTimeout(ctx, EventsTimeout)
+	defer cancel()
+	var last api.State
+	if Query(ctx, w, api.StateQuery, &last) == nil {
+		final.Usage = last.Usage
+		final.Steps = last.Steps
+		final.Problems = last.Problems
+		final.Settled = last.Settled
+		final.Origin = last.Origin
+	}
+	return final
+}
+
 // AwaitBatch returns a batch's final state.
 func (w Workflow) AwaitBatch(ctx context.Context) (api.BatchState, error) {
 	state, failure, err := AwaitEnd[api.BatchState](ctx, w)
@@ -61,7 +79,7 @@ func AwaitEnd[T api.State | api.BatchState](ctx context.Context, w Workflow) (re
 	silence := w.watchSilence(ctx)
 	var blobsFailSince time.Time
 	for {
-		err := w.service.Temporal.GetWorkflow(ctx, w.ID, "").Get(ctx, &result)
+		err := awaitOriginal(ctx, w, &result)
 		if _, ended := errors.AsType[*temporal.WorkflowExecutionError](err); ended {
 			return result, err, nil
 		}
@@ -76,6 +94,19 @@ func AwaitEnd[T api.State | api.BatchState](ctx context.Context, w Workflow) (re
 		}
 		sleep.For(ctx, time.Second)
 	}
+}
+
+// awaitOriginal waits for the newest history, and if that was a duplicate takes the original's end.
+func awaitOriginal[T api.State | api.BatchState](ctx context.Context, w Workflow, result *T) error {
+	err := w.service.Temporal.GetWorkflow(ctx, w.ID, "").Get(ctx, result)
+	if !isDuplicateFailure(err) {
+		return err
+	}
+	original, err := w.describe(ctx)
+	if err != nil {
+		return err
+	}
+	return w.service.Temporal.GetWorkflow(ctx, w.ID, original.GetWorkflowExecutionInfo().GetExecution().GetRunId()).Get(ctx, result)
 }
 
 // watchSilence returns what tells how long Temporal has not answered. A long wait cannot: it looks the same either way.

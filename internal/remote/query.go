@@ -20,13 +20,21 @@ func Query[T api.State | api.BatchState | api.BatchInput](ctx context.Context, w
 // the history had come and the reading of that history. The SDK then fails the query, though nothing is wrong with the run.
 func ask[T any](ctx context.Context, w Workflow, name string, into *T, args ...any) error {
 	const mostTries = 5
+	history := ""
 	for try := 1; ; try++ {
-		answer, err := w.service.Temporal.QueryWorkflow(ctx, w.ID, "", name, args...)
+		answer, err := w.service.Temporal.QueryWorkflow(ctx, w.ID, history, name, args...)
 		if err == nil {
 			return answer.Get(into)
 		}
+		// A duplicate takes no queries.
+		if history == "" && queryFailedWith(err, unknownQueryWords) {
+			history, _ = w.NewestHistory(ctx) // Without it, the query fails as before.
+			if history != "" {
+				continue
+			}
+		}
 		mayPass := queryFailedWith(err, replayMismatchCode) || try == 1 && w.waitedForLostTask(ctx, err)
-		if try == mostTries || !mayPass {
+		if try >= mostTries || !mayPass {
 			return err
 		}
 	}

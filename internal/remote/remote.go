@@ -11,7 +11,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	commonpb "go.temporal.io/api/common/v1"
 	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/converter"
 
@@ -36,7 +35,7 @@ type Service struct {
 	parents     *lru.Cache[string, Identity]
 }
 
-// Workflow is a workflow id, which stands for its newest history.
+// Workflow is a workflow id, which stands for its newest history that is no duplicate.
 type Workflow struct {
 	ID string
 	// Type is the one that IsOpen expects.
@@ -70,10 +69,6 @@ func Decode[T any](ctx context.Context, s *Service, payload *commonpb.Payload, i
 func (w Workflow) Blobs() blob.Store { return w.service.Vault.For(w.ID) }
 
 func (w Workflow) String() string { return strings.ToLower(w.Type) + " " + w.ID }
-
-func (w Workflow) describe(ctx context.Context) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
-	return w.service.Temporal.DescribeWorkflowExecution(ctx, w.ID, "")
-}
 
 // NewestHistory returns the id of the history that the workflow's id stands for now.
 func (w Workflow) NewestHistory(ctx context.Context) (string, error) {

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,8 +24,6 @@ const (
 	LongestID = 200
 	// longestDerivedID leaves room for the number of a row.
 	longestDerivedID = LongestID + 30
-	// inputMemo holds a hash of the run's input, by which a repeated id is known to mean the same run.
-	inputMemo = "input"
 )
 
 // CheckID returns an error for an id that is too long, or that Temporal or a shell cannot take.
@@ -78,7 +77,7 @@ func (w Workflow) startOptions(input api.Input, hash string) client.StartWorkflo
 		WorkflowExecutionErrorWhenAlreadyStarted: true,
 		TypedSearchAttributes:                    temporal.NewSearchAttributes(input.SearchAttributes()...),
 		StaticSummary:                            input.Summary(),
-		Memo:                                     map[string]any{inputMemo: hash},
+		Memo:                                     map[string]any{api.InputMemo: hash},
 	}
 }
 
@@ -97,7 +96,7 @@ func (w Workflow) inputHash(ctx context.Context) (hash string, err error) {
 		return "", err
 	}
 	// A workflow that another program started has none.
-	err = Decode(ctx, w.service, description.GetWorkflowExecutionInfo().GetMemo().GetFields()[inputMemo], &hash)
+	err = Decode(ctx, w.service, description.GetWorkflowExecutionInfo().GetMemo().GetFields()[api.InputMemo], &hash)
 	if errors.Is(err, encryption.ErrMissingKey) {
 		return "", err
 	}
@@ -112,7 +111,12 @@ func (w Workflow) StoredInput(ctx context.Context) (input api.Input, err error) 
 	if _, err := w.IsOpen(ctx); err != nil {
 		return input, err
 	}
-	start, err := w.startEvent(ctx, "")
+	found, err := w.describe(ctx)
+	info := found.GetWorkflowExecutionInfo()
+	var start *historypb.WorkflowExecutionStartedEventAttributes
+	if err == nil {
+		start, err = w.startEvent(ctx, info.GetExecution().GetRunId())
+	}
 	if err != nil {
 		row, err := w.unchangedRow(ctx, err)
 		return asStored(row.input, w.ID), err
@@ -121,6 +125,12 @@ func (w Workflow) StoredInput(ctx context.Context) (input api.Input, err error) 
 		err = Decode(ctx, w.service, arguments[0], &input)
 	} else {
 		err = refuse.Errorf("run %s %w", w.ID, errNoInput)
+	}
+	// A later history's input has the defaults in it.
+	if memo := info.GetMemo().GetFields()[api.DefaultsMemo]; memo != nil && start.GetContinuedExecutionRunId() == "" {
+		var defaults api.Defaults
+		err = cmp.Or(err, Decode(ctx, w.service, memo, &defaults))
+		input = defaults.Complete(input)
 	}
 	input.Rows = rowstore.Open(ctx, w.Blobs(), input.Rows)
 	return asStored(input, start.GetFirstExecutionRunId()), err
@@ -139,7 +149,7 @@ func asStored(input api.Input, first string) api.Input {
 	return input
 }
 
-// startEvent returns the first event of one of the run's histories, or for "" of the newest.
+// startEvent returns the first event of one of the run's histories.
 func (w Workflow) startEvent(ctx context.Context, history string) (*historypb.WorkflowExecutionStartedEventAttributes, error) {
 	first, err := w.service.Temporal.GetWorkflowHistory(ctx, w.ID, history, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT).Next()
 	return first.GetWorkflowExecutionStartedEventAttributes(), err

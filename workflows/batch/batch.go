@@ -23,15 +23,26 @@ const (
 	bytesPerPage   = 1 << 20
 )
 
+// Workflow holds what a worker's batches share.
+type Workflow struct {
+	// Console is what a batch's details link to. They are no part of its history.
+	Console api.Console
+}
+
 // Batch runs a batch to its end.
-func Batch(cancellable workflow.Context, input api.BatchInput) (api.BatchState, error) {
+func (w Workflow) Batch(cancellable workflow.Context, input api.BatchInput) (api.BatchState, error) {
 	ctx, _ := workflow.NewDisconnectedContext(cancellable)
+	if err := checkStart(ctx, input); err != nil {
+		return api.BatchState{}, err
+	}
 	b := &batch{
-		id:            workflow.GetInfo(ctx).WorkflowExecution.ID,
-		BatchSettings: input.BatchSettings,
-		BatchProgress: input.Progress,
-		table:         input.Table,
-		rows:          input.Rows,
+		id:              workflow.GetInfo(ctx).WorkflowExecution.ID,
+		BatchSettings:   input.BatchSettings,
+		BatchProgress:   input.Progress,
+		table:           input.Table,
+		rows:            input.Rows,
+		countsCancelled: execute.HasChange(ctx, "count-cancelled-rows"),
+		details:         details{console: w.Console},
 	}
 	if err := errors.Join(b.Check(), b.answerQueries(ctx)); err != nil {
 		return api.BatchState{}, err
@@ -40,11 +51,13 @@ func Batch(cancellable workflow.Context, input api.BatchInput) (api.BatchState, 
 	controls := workflow.GetSignalChannel(ctx, api.ControlSignal)
 	hasSignal := func() bool { return reports.Len()+controls.Len() > 0 || cancellable.Err() != nil && !b.Cancelling }
 
+	workflow.Go(ctx, b.watchUnknownSignals)
+
 	search := b.nextSearch(ctx)
 	for {
 		b.Cancelling = b.Cancelling || cancellable.Err() != nil
 		execute.Drain(reports, b.takeReport)
-		execute.Drain(controls, b.takeControlWithLastStep)
+		b.takeControls(ctx, controls)
 		b.collector().Start(ctx)
 		b.collector().TakeReports(ctx)
 		var err error
@@ -71,6 +84,18 @@ func Batch(cancellable workflow.Context, input api.BatchInput) (api.BatchState, 
 			return api.BatchState{}, err
 		}
 	}
+}
+
+// checkStart refuses a batch that was started by hand and cannot work, as a copy of another cannot.
+func checkStart(ctx workflow.Context, input api.BatchInput) error {
+	if !execute.NeedsStartCheck(ctx) {
+		return nil
+	}
+	verdict, err := execute.CheckStart(ctx, api.StartCheck{Table: input.Table})
+	if err != nil || verdict.Refusal == "" {
+		return err
+	}
+	return execute.Refuse(ctx, string(event.Failed), errors.New(verdict.Refusal))
 }
 
 func (b *batch) answerQueries(ctx workflow.Context) error {
@@ -115,7 +140,7 @@ func (b *batch) work(ctx workflow.Context) error {
 	state := b.withLastStep(b.state())
 	b.noteSpending(ctx, state)
 	b.sendNotices(ctx, state)
-	return showBatch(ctx, state)
+	return b.show(ctx, state)
 }
 
 func (b *batch) storeResults(ctx workflow.Context) error {
@@ -163,7 +188,7 @@ func (b *batch) finish(ctx workflow.Context) (api.BatchState, error) {
 	}
 	b.sendNotice(ctx, final, string(final.Status), notify.EndText(final.Status, final.Error))
 	err := b.storeSnapshot(ctx, &final)
-	return final, errors.Join(err, showBatch(ctx, final))
+	return final, errors.Join(err, b.show(ctx, final))
 }
 
 func (b *batch) storeSnapshot(ctx workflow.Context, final *api.BatchState) error {

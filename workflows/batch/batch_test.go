@@ -92,7 +92,7 @@ func (w *world) wantRowsAt(at time.Duration, status event.Status, want api.RowCo
 // wantEnd runs the batch, and checks its final state wherever Temporal would hold it.
 func (w *world) wantEnd(status event.Status, text string) api.BatchState {
 	w.T.Helper()
-	state, err := workflowtest.Execute(w.Env, Batch, w.input)
+	state, err := workflowtest.Execute(w.Env, Workflow{Console: "https://console.example"}.Batch, w.input)
 	if failed, ok := errors.AsType[*temporal.ApplicationError](err); ok && status == event.Failed && failed.Type() == api.BatchFailureType {
 		err = failed.Details(&state)
 	} else if cancelled, ok := errors.AsType[*temporal.CanceledError](err); ok && status == event.Cancelled {
@@ -252,7 +252,7 @@ func TestCancellingStopsOpenRowsAndWaitsForThem(t *testing.T) {
 	w.At(time.Minute, func() { w.CancelWorkflow() })
 	w.reportAt(2*time.Minute, 2, api.RowEnded, event.Completed)
 	w.reportAt(3*time.Minute, 1, api.RowEnded, event.Cancelled)
-	if rows := w.wantEnd(event.Cancelled, "the batch was cancelled").Rows; rows != (api.RowCounts{Total: 4, Completed: 1, Failed: 1, Pending: 2}) {
+	if rows := w.wantEnd(event.Cancelled, "the batch was cancelled").Rows; rows != (api.RowCounts{Total: 4, Completed: 1, Cancelled: 1, Pending: 2}) {
 		t.Errorf("got %+v", rows)
 	}
 	w.wantSent(workflowtest.Cancel, "b@2 1m0s, b@1 1m0s")

@@ -1,13 +1,16 @@
 package batch
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/workflows/internal/execute"
 	"github.com/durableclause/durableclause/workflows/notify"
 )
 
@@ -68,23 +71,72 @@ func titleOf(attempt api.RowAttempt) string {
 	return fmt.Sprintf("Row %d", attempt.Row)
 }
 
-func showBatch(ctx workflow.Context, state api.BatchState) error {
-	rows := state.Rows
-	details := fmt.Sprintf("**%d of %d rows** completed; %d failed, %d running, %d waiting for a person. %d tokens so far.",
-		rows.Completed, rows.Total, rows.Failed, rows.Running, rows.Waiting, state.TotalUsage().Tokens)
-	if awaited := state.Deferred.Describe(); awaited != "" {
-		details += "\n\n**Deferred:** " + api.MarkdownText(awaited)
-	}
-	if last := state.LastStep; last.Run != "" {
-		details += fmt.Sprintf("\n\n**The last step**, %s, is %s.", api.MarkdownText(last.Run), last.Status)
-	}
-	if state.Paused != "" {
-		details += fmt.Sprintf("\n\n**Paused:** %s\n\nTo go on, choose *More Actions*, *Send a Signal*, the name `%s` and the data `{\"action\": %q}`.",
-			api.MarkdownText(state.Paused), api.ControlSignal, api.ResumeAction)
-	}
-	workflow.SetCurrentDetails(ctx, details)
+// details is what a batch needs to show itself, and does not carry to its next history.
+type details struct {
+	console api.Console
+	// shown is the state as of the last turn of work.
+	shown          api.BatchState
+	unknownSignals []string
+}
+
+func (b *batch) show(ctx workflow.Context, state api.BatchState) error {
+	b.shown = state
+	b.updateDetails(ctx)
 	if shown, _ := workflow.GetTypedSearchAttributes(ctx).GetKeyword(api.StatusAttribute); shown == string(state.Status) {
 		return nil
 	}
 	return workflow.UpsertTypedSearchAttributes(ctx, api.StatusAttribute.ValueSet(string(state.Status)))
+}
+
+func (b *batch) updateDetails(ctx workflow.Context) {
+	state := b.shown
+	parts := []string{
+		api.MarkdownLink("Open this batch in the console", b.console.Batch(b.id)),
+		execute.DescribeIgnored(b.Ignored, b.unknownSignals, api.ControlSignal),
+		describeRows(state),
+	}
+	if awaited := state.Deferred.Describe(); awaited != "" {
+		parts = append(parts, "**Deferred:** "+api.MarkdownText(awaited))
+	}
+	if last := state.LastStep; last.Run != "" {
+		parts = append(parts, fmt.Sprintf("**The last step**, %s, is %s.", api.MarkdownText(last.Run), last.Status))
+	}
+	if state.Paused != "" {
+		resume := api.MarkdownCode(hosttool.Command{Argv: []string{"dcctl", "batch", "resume", b.id}}.String())
+		parts = append(parts, "**Paused:** "+api.MarkdownText(state.Paused), fmt.Sprintf(resumeDetails, resume, api.ControlSignal, api.ResumeAction))
+	}
+	parts = append(parts, b.describeFailures(state.Rows.Failed)...)
+	workflow.SetCurrentDetails(ctx, api.MarkdownParagraphs(parts...))
+}
+
+const resumeDetails = "To go on, run %s. Or choose *More Actions*, *Send a Signal*, the name `%s` and the data `{\"action\": %q}`."
+
+func describeRows(state api.BatchState) string {
+	rows := state.Rows
+	text := fmt.Sprintf("**%d of %d rows** completed", rows.Completed, rows.Total)
+	add := func(count int, status string) {
+		if count > 0 {
+			text += fmt.Sprintf(", %d %s", count, status)
+		}
+	}
+	add(rows.Failed, "failed")
+	add(rows.Cancelled, "cancelled")
+	add(rows.Running, "running")
+	add(rows.Waiting, "waiting for a person")
+	add(rows.Deferred, "deferred")
+	add(rows.Pending, "not started")
+	return fmt.Sprintf("%s. %d tokens used.", text, state.TotalUsage().Tokens)
+}
+
+// describeFailures lists the first of so many failed rows.
+func (b *batch) describeFailures(failed int) (parts []string) {
+	for _, failure := range b.Failures {
+		row := fmt.Sprintf("Row %d", failure.Row)
+		row = cmp.Or(api.MarkdownLink(row, b.console.Run(failure.Run)), row)
+		parts = append(parts, fmt.Sprintf("**%s** failed: %s", row, api.MarkdownCode(failure.Reason)))
+	}
+	if failed > len(b.Failures) {
+		parts = append(parts, fmt.Sprintf("Failed rows that are not listed here: %d. `dcctl batch show` groups all by their cause.", failed-len(b.Failures)))
+	}
+	return parts
 }

@@ -26,6 +26,9 @@ type batch struct {
 	table string
 	rows  int
 	waves wave.Collector
+	// countsCancelled is false in the histories of earlier builds, which count cancelled rows as failed.
+	countsCancelled bool
+	details
 }
 
 func (b *batch) runID(attempt api.RowAttempt) string {
@@ -130,6 +133,7 @@ func (b *batch) end(attempt api.RowAttempt, result api.RowResult) {
 			Reused:  attempt.Reused,
 			Cause:   cause,
 		})
+		b.noteFailure(result)
 	}
 	if b.Paused != "" {
 		return
@@ -180,6 +184,7 @@ func (b *batch) requeue(isDue func(api.RowAttempt) bool) {
 		}
 		return due
 	})
+	b.forgetRequeued()
 	slices.SortFunc(b.Again, func(x, y api.RowAttempt) int { return cmp.Compare(x.Row, y.Row) })
 }
 
@@ -247,12 +252,13 @@ func (b *batch) state() api.BatchState {
 	rows := api.RowCounts{
 		Total:     b.rows,
 		Completed: b.Completed,
-		Failed:    len(b.Failed),
+		Failed:    len(b.Failed) - b.Cancelled,
+		Cancelled: b.Cancelled,
 		Running:   len(b.Running),
 		Deferred:  b.deferredRows(),
 	}
 	rows.Waiting = max(len(b.Waiting)-len(b.Queue)-rows.Deferred, 0)
-	rows.Pending = rows.Total - rows.Completed - rows.Failed - rows.Running - rows.Waiting - rows.Deferred
+	rows.Pending = rows.Total - rows.Ended() - rows.Running - rows.Waiting - rows.Deferred
 	state := api.BatchState{Status: event.Running, Rows: rows, Usage: b.Spent, Conflicts: b.Conflicts, Paused: b.Paused, Cancelling: b.Cancelling}
 	state.RowsWithProblems = b.RowsWithProblems
 	state.Deferred = b.collector().State(len(b.Requests) > 0)
@@ -278,7 +284,7 @@ func (b *batch) finalState() api.BatchState {
 	case b.spentBudget() != nil:
 		state.Error = fmt.Sprintf("%d of %d rows are not completed: %s", rows.Total-rows.Completed, rows.Total, b.spentBudget().Report())
 	default:
-		state.Error = fmt.Sprintf("%d of %d rows failed", rows.Failed, rows.Total)
+		state.Error = describeIncomplete(rows)
 	}
 	return state
 }

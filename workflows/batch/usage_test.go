@@ -65,7 +65,11 @@ func TestTheRowsUsageAddsUpToTheBatchs(t *testing.T) {
 				}
 			}
 			w.reportAt(10*time.Minute, 2, api.RowEnded, event.Completed)
-			if got := w.wantEnd(event.Failed, "1 of 2 rows failed").Usage; got != spendingOf(test.want).Tally() {
+			ending := "failed"
+			if test.tries[len(test.tries)-1].status == event.Cancelled {
+				ending = "was cancelled"
+			}
+			if got := w.wantEnd(event.Failed, "1 of 2 rows "+ending).Usage; got != spendingOf(test.want).Tally() {
 				t.Errorf("the batch has used %+v, want %d calls", got, test.want)
 			}
 		})

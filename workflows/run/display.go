@@ -1,17 +1,14 @@
 package run
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/api"
-	"github.com/durableclause/durableclause/api/hosttool"
-	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/workflows/budget"
+	"github.com/durableclause/durableclause/workflows/internal/execute"
 )
 
 // mostShown bounds the requests or steps that a run's details list.
@@ -19,9 +16,13 @@ const mostShown = 8
 
 // display holds the run's status, and decides how the run looks in the Temporal UI, which shows summaries and details as Markdown.
 type display struct {
-	status event.Status
-	steps  *steps
-	meter  *budget.Meter
+	status  event.Status
+	steps   *steps
+	meter   *budget.Meter
+	console api.Console
+
+	ignored        []api.IgnoredSignal
+	unknownSignals []string
 }
 
 // setSearchAttributes is for a run that was started without them.
@@ -38,10 +39,7 @@ func (d *display) setStatus(ctx workflow.Context, status event.Status) error {
 }
 
 // resumeWaiting is for a history that starts with open requests. It has the search attribute from the one before.
-func (d *display) resumeWaiting(ctx workflow.Context) {
-	d.status = event.Waiting
-	d.update(ctx)
-}
+func (d *display) resumeWaiting() { d.status = event.Waiting }
 
 // updateStatus marks a run as waiting while any request is open.
 func (d *display) updateStatus(ctx workflow.Context) error {
@@ -56,28 +54,27 @@ func (d *display) updateStatus(ctx workflow.Context) error {
 }
 
 func (d *display) showEnd(ctx workflow.Context, status event.Status, steps int) error {
-	workflow.SetCurrentDetails(ctx, fmt.Sprintf("**%s** after %d steps and %d tokens.", status, steps, d.meter.Usage.TotalTokens))
+	d.show(ctx, fmt.Sprintf("**%s** after %d steps and %d tokens.", status, steps, d.meter.Usage.TotalTokens))
 	return d.setStatus(ctx, status)
 }
 
 // update shows the open requests, or if there are none the steps in progress.
 func (d *display) update(ctx workflow.Context) {
-	parts := d.describeRequests(workflow.GetInfo(ctx).WorkflowExecution.ID)
+	if d.status.Final() {
+		return
+	}
+	run := workflow.GetInfo(ctx).WorkflowExecution.ID
+	parts := describeRequests(run, d.console, d.steps.pendingRequests())
 	if len(parts) == 0 {
 		parts = d.describeSteps()
 	}
-	workflow.SetCurrentDetails(ctx, strings.Join(parts, "\n\n"))
+	d.show(ctx, api.MarkdownParagraphs(parts...))
 }
 
-func (d *display) describeRequests(run string) (parts []string) {
-	pending := d.steps.pendingRequests()
-	for _, request := range pending[:min(len(pending), mostShown)] {
-		parts = append(parts, requestDetails(run, request))
-	}
-	if len(pending) > mostShown {
-		parts = append(parts, fmt.Sprintf("%d more requests are open; `dcctl show` lists them all.", len(pending)-mostShown))
-	}
-	return parts
+func (d *display) show(ctx workflow.Context, text string) {
+	link := api.MarkdownLink("Open this run in the console", d.console.Run(workflow.GetInfo(ctx).WorkflowExecution.ID))
+	ignored := execute.DescribeIgnored(d.ignored, d.unknownSignals, api.ApprovalSignal, api.InputSignal)
+	workflow.SetCurrentDetails(ctx, api.MarkdownParagraphs(link, ignored, text))
 }
 
 func (d *display) describeSteps() (parts []string) {
@@ -96,63 +93,4 @@ func (d *display) describeSteps() (parts []string) {
 		parts = append(parts, fmt.Sprintf("%d more steps are in progress.", len(open)-mostShown))
 	}
 	return append(parts, fmt.Sprintf("%d tokens so far.", d.meter.Usage.TotalTokens))
-}
-
-func headlineOf(request api.Request) string {
-	return effect.Headline(cmp.Or(request.Command, request.Prompt))
-}
-
-func requestSummary(request api.Request) string {
-	return api.MarkdownText(fmt.Sprintf("%s %s (see User Metadata): %s", request.Kind, request.ID, headlineOf(request)))
-}
-
-const (
-	replyDetails = "**Waiting for a reply** to:\n%s\nTo reply here, choose *More Actions*, *Send a Signal*, " +
-		"the name `%s` and the data `{\"id\": %q, \"text\": \"your reply\"}`. Or run:\n%s"
-	approvalDetails = "**Waiting for approval** to run:\n%s\n%s\n\nTo approve here, choose *More Actions*, *Send a Signal*, " +
-		"the name `%s` and the data `{\"id\": %q, \"approved\": true}`; `false` denies. Or run:\n%s"
-)
-
-func requestDetails(run string, request api.Request) string {
-	dcctl := func(words ...string) string {
-		return markdownCode(hosttool.Command{Argv: append([]string{"dcctl"}, words...)}.String())
-	}
-	if request.Kind == api.InputRequest {
-		return fmt.Sprintf(replyDetails, markdownCode(wrapLines(request.Prompt)), api.InputSignal, request.ID, dcctl(request.ReplyWords(run)...))
-	}
-	command := markdownCode(wrapLines(request.Command))
-	return fmt.Sprintf(approvalDetails, command, api.MarkdownText(request.Prompt), api.ApprovalSignal, request.ID, dcctl("approve", run, request.ID))
-}
-
-// wrapLines breaks long lines with a mark, since the UI would hide their ends from the person who approves them.
-func wrapLines(text string) string {
-	const width = 60
-	var out strings.Builder
-	column := 0
-	for _, r := range text {
-		column++
-		if r == '\n' {
-			column = 0
-		} else if column > width {
-			out.WriteString("↩\n")
-			column = 1
-		}
-		out.WriteRune(r)
-	}
-	return out.String()
-}
-
-// markdownCode returns a code block that nothing in text can end.
-func markdownCode(text string) string {
-	longest := 2
-	backticks := 0
-	for _, r := range text {
-		backticks++
-		if r != '`' {
-			backticks = 0
-		}
-		longest = max(longest, backticks)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + text + "\n" + fence
 }

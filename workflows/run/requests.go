@@ -11,7 +11,6 @@ import (
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/clip"
-	"github.com/durableclause/durableclause/workflows/internal/execute"
 )
 
 const (
@@ -130,14 +129,15 @@ func (q *requests) listen(ctx workflow.Context) {
 
 func (q *requests) takeSignals(ctx workflow.Context) {
 	q.batch.takeGrants(ctx)
-	execute.Drain(workflow.GetSignalChannel(ctx, api.ApprovalSignal), func(approval api.Approval) { q.takeApproval(ctx, approval) })
-	execute.Drain(workflow.GetSignalChannel(ctx, api.InputSignal), func(reply api.Reply) { q.takeReply(ctx, reply) })
+	drainSignals(ctx, q.display, api.ApprovalSignal, q.takeApproval)
+	drainSignals(ctx, q.display, api.InputSignal, q.takeReply)
 }
 
 // takeApproval also takes the denial of a question, which declines to answer it.
 func (q *requests) takeApproval(ctx workflow.Context, approval api.Approval) {
 	s := q.undecided(ctx, approval.ID)
 	if s == nil || approval.Approved == nil || *approval.Approved && s.Request.Kind != api.ApprovalRequest {
+		q.ignoreApproval(ctx, approval)
 		return
 	}
 	q.decide(ctx, s, api.Settlement{
@@ -151,6 +151,7 @@ func (q *requests) takeApproval(ctx workflow.Context, approval api.Approval) {
 func (q *requests) takeReply(ctx workflow.Context, reply api.Reply) {
 	s := q.undecided(ctx, reply.ID)
 	if s == nil || reply.Text == nil || s.Request.Kind != api.InputRequest {
+		q.ignoreReply(ctx, reply)
 		return
 	}
 	s.Reply = *reply.Text

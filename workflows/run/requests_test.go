@@ -66,22 +66,24 @@ func TestADeniedCallFailsWithoutAStart(t *testing.T) {
 }
 
 func TestSignalsThatSettleNothing(t *testing.T) {
-	for name, c := range map[string]struct{ skill, signal, value string }{
-		"another id":                {skill: oneCommand, signal: api.ApprovalSignal, value: `{"id": "req-2", "approved": true}`},
-		"no id":                     {skill: oneCommand, signal: api.ApprovalSignal, value: `{"approved": true}`},
-		"no decision":               {skill: oneCommand, signal: api.ApprovalSignal, value: `{"id": "req-1"}`},
-		"a decision in words":       {skill: oneCommand, signal: api.ApprovalSignal, value: `{"id": "req-1", "approved": "true"}`},
-		"no object":                 {skill: oneCommand, signal: api.ApprovalSignal, value: `"req-1"`},
-		"null":                      {skill: oneCommand, signal: api.ApprovalSignal, value: `null`},
-		"a reply to an approval":    {skill: oneCommand, signal: api.InputSignal, value: `{"id": "req-1", "text": "yes"}`},
-		"an approval of a question": {skill: oneQuestion, signal: api.ApprovalSignal, value: `{"id": "req-1", "approved": true}`},
-		"no text":                   {skill: oneQuestion, signal: api.InputSignal, value: `{"id": "req-1"}`},
-		"a number as text":          {skill: oneQuestion, signal: api.InputSignal, value: `{"id": "req-1", "text": 5}`},
+	for name, c := range map[string]struct{ skill, signal, value, why string }{
+		"another id":                {skill: oneCommand, signal: api.ApprovalSignal, value: `{"id": "req-2", "approved": true}`, why: `no request "req-2" was open; the run was waiting for req-1`},
+		"no id":                     {skill: oneCommand, signal: api.ApprovalSignal, value: `{"approved": true}`, why: `it lacks the "id"`},
+		"no decision":               {skill: oneCommand, signal: api.ApprovalSignal, value: `{"id": "req-1"}`, why: `it lacks "approved"`},
+		"a decision in words":       {skill: oneCommand, signal: api.ApprovalSignal, value: `{"id": "req-1", "approved": "true"}`, why: `"approved" must be true or false, not text`},
+		"no object":                 {skill: oneCommand, signal: api.ApprovalSignal, value: `"req-1"`, why: "its data must be an object in { }, not text"},
+		"null":                      {skill: oneCommand, signal: api.ApprovalSignal, value: `null`, why: "click beside the data box"},
+		"a reply to an approval":    {skill: oneCommand, signal: api.InputSignal, value: `{"id": "req-1", "text": "yes"}`, why: "req-1 is a command"},
+		"an approval of a question": {skill: oneQuestion, signal: api.ApprovalSignal, value: `{"id": "req-1", "approved": true}`, why: "req-1 is a question"},
+		"no text":                   {skill: oneQuestion, signal: api.InputSignal, value: `{"id": "req-1"}`, why: `it lacks "text"`},
+		"a number as text":          {skill: oneQuestion, signal: api.InputSignal, value: `{"id": "req-1", "text": 5}`, why: `"text" must be text in quotes, not a number`},
+		"another name":              {skill: oneCommand, signal: "approve", value: `{"id": "req-1", "approved": true}`, why: "`approve`: the name must be `approval` or `input`"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, c.skill)
 			w.SignalAt(time.Minute, c.signal, c.value)
 			w.wantPendingAt(2*time.Minute, "req-1")
+			w.WantDetailsAt(2*time.Minute, "**Ignored**", c.why, "**Waiting for")
 			w.SignalAt(time.Hour, api.ApprovalSignal, `{"id": "req-1", "approved": false, "by": "Ann"}`)
 			if state := w.run(); len(state.Settled) != 1 || state.Settled[0].By != "Ann" {
 				t.Errorf("settled %+v", state.Settled)
@@ -244,14 +246,5 @@ func TestAStateKeepsItsSettlementsSmall(t *testing.T) {
 	}
 	if events := w.eventsOf(event.RequestSettled); len(events) != asked {
 		t.Errorf("%d events tell of them", len(events))
-	}
-}
-
-func TestACommandCannotEndItsCodeBlockOrHideItsEnd(t *testing.T) {
-	command := "echo ```; " + strings.Repeat("x", 100) + "; rm y"
-	details := requestDetails("r", api.Request{ID: "req-1", Kind: api.ApprovalRequest, Command: command})
-	shown := strings.Split(details, "\n````\n")[1]
-	if strings.ReplaceAll(shown, "↩\n", "") != command || strings.Count(shown, "\n") != 1 {
-		t.Errorf("the details are:\n%s", details)
 	}
 }

@@ -63,7 +63,7 @@ func newRun(ctx workflow.Context, w *Workflow, input api.Input) *run {
 	r.solver = &solver{input: &r.input, lease: w.NewLease(), steps: r.steps, events: r.events, journal: r.journal, files: r.files}
 	r.solver.problems = r.from.Problems
 	r.spans = &spans{input: &r.input, observer: w.Observer, began: r.from.Began, scopes: r.from.Scopes}
-	r.display = &display{status: event.Running, steps: r.steps, meter: r.meter}
+	r.display = &display{status: event.Running, steps: r.steps, meter: r.meter, console: w.Console, ignored: r.from.Ignored}
 	r.notices = &notices{input: &r.input, meter: r.meter, sent: r.from.Notices}
 	r.batch = newBatchLink(ctx, &r.input, r.meter, r.steps, r.state)
 	r.requests = &requests{
@@ -122,6 +122,7 @@ func (r *run) checkpoint() *api.Checkpoint {
 	next.Notices = r.notices.sent
 	next.Requests = r.requests.count
 	next.Settled = r.requests.settled
+	next.Ignored = r.display.ignored
 	next.Waves = *r.deferrals.waves.Waves
 	next.Phase = r.models.phase
 	next.Problems = r.solver.problems

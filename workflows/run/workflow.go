@@ -30,15 +30,18 @@ type Workflow struct {
 	Observer Observer
 	// HeartbeatTimeout is how long Temporal waits to hear of a call before it gives it to another worker. A replay does not compare it.
 	HeartbeatTimeout time.Duration
+	// Console is what a run's details link to. They are no part of its history.
+	Console api.Console
 }
 
-// Run runs a skill to its end.
-func (w *Workflow) Run(ctx workflow.Context, input api.Input) (api.State, error) {
+// run runs a skill to its end. With a refusal it fails before its first step, and ends as any run does.
+func (w *Workflow) run(ctx workflow.Context, input api.Input, refusal error) (api.State, error) {
 	r := newRun(ctx, w, input)
 	defer r.solver.lease.Release()
 	if r.steps.hasRequests() {
-		r.display.resumeWaiting(ctx)
+		r.display.resumeWaiting()
 	}
+	r.display.update(ctx)
 	if err := r.answerQueries(ctx); err != nil {
 		return api.State{}, err
 	}
@@ -47,8 +50,13 @@ func (w *Workflow) Run(ctx workflow.Context, input api.Input) (api.State, error)
 		r.log(ctx, "run started")
 	}
 
+	if refusal != nil {
+		return r.finish(ctx, nil, refusal)
+	}
+
 	limited, stop := r.withDeadline(ctx)
 	workflow.Go(limited, r.requests.listen)
+	workflow.Go(limited, r.display.watchUnknownSignals)
 	answer, err := r.solve(limited)
 	r.solver.lease.Release()
 	if workflow.IsContinueAsNewError(err) {
@@ -141,7 +149,7 @@ func (r *run) start(ctx workflow.Context) error {
 		return err
 	}
 	if r.input.Skill.Name == "" {
-		return errors.New(`the input has no skill; give one as {"skill": "agent_main :- answer(hello)."}`)
+		return errors.New("the input has no skill. " + api.InputExample)
 	}
 	program, err := engine.Load(r.input.Skill)
 	if err != nil && r.journal.steps > 0 {

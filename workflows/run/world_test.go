@@ -28,6 +28,8 @@ say(Text, Reply) :- llm([_{role: user, content: Text}], Reply).
 sh(Command, Result) :- ( exec(bash(command: Command), _) -> Result = ran ; Result = refused ).
 `
 
+const console = "https://console.example"
+
 // callTokens is what a call of the world's model uses.
 const callTokens = 1000
 
@@ -76,8 +78,8 @@ func (w *world) run() api.State {
 func (w *world) execute() (api.State, error) {
 	w.T.Helper()
 	machines := replay.NewPool(1<<30, 1)
-	worker := &Workflow{NewLease: func() Lease { return machines.Lease("") }, Roles: api.Roles, Observer: w}
-	return workflowtest.Execute(w.Env, worker.Run, w.input)
+	worker := &Workflow{NewLease: func() Lease { return machines.Lease("") }, Roles: api.Roles, Observer: w, Console: console}
+	return workflowtest.Execute(w.Env, worker.Start, api.SentInput{Input: w.input})
 }
 
 func (w *world) wantAnswer(want string) api.State {

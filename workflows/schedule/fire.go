@@ -18,27 +18,56 @@ import (
 
 var scheduledTime = temporal.NewSearchAttributeKeyTime("TemporalScheduledStartTime")
 
+// Workflow holds what a worker's firings share.
+type Workflow struct {
+	// Console is what a firing's details link to. They are no part of its history.
+	Console api.Console
+}
+
 // Fire starts a schedule's run or batch, and lasts as long, so that Temporal's overlap policies hold for it.
-func Fire(ctx workflow.Context, firing api.Firing) error {
+func (w Workflow) Fire(ctx workflow.Context, firing api.Firing) (api.FiringResult, error) {
 	occasion := api.Occasion{Firing: firing, ID: api.FiredID(firing.Schedule, workflow.GetInfo(ctx).WorkflowExecution.ID)}
 	occasion.Time, _ = workflow.GetTypedSearchAttributes(ctx).GetTime(scheduledTime)
 	occasion.Started = workflow.GetInfo(ctx).WorkflowStartTime
 	if execute.HasChange(ctx, "confirm-firing") {
 		confirmation, err := confirmFiring(ctx, occasion)
-		if err != nil || confirmation.LeftOut != "" {
-			return execute.PlainError(err)
+		if err != nil {
+			return api.FiringResult{}, execute.PlainError(err)
+		}
+		if confirmation.LeftOut != "" {
+			return leaveOut(ctx, confirmation.LeftOut), nil
 		}
 		occasion.TimeZone = confirmation.TimeZone
 	}
 	var job *api.PreparedFiring
-	if err := workflow.ExecuteLocalActivity(execute.Local(ctx, "prepare the run"), api.PrepareFiringName, occasion).Get(ctx, &job); err != nil || job == nil {
-		// Without a job, this time has had its run, and a backfill does not pay for it again.
-		return execute.PlainError(err)
+	err := workflow.ExecuteLocalActivity(execute.Local(ctx, "prepare the run"), api.PrepareFiringName, occasion).Get(ctx, &job)
+	switch {
+	case err != nil:
+		return api.FiringResult{}, execute.PlainError(err)
+	case job == nil:
+		// A backfill does not pay for a time again.
+		return leaveOut(ctx, "this time has had its run"), nil
+	case job.Refusal != "":
+		showNotStarted(ctx, job.Refusal)
+		return api.FiringResult{}, reportRefusal(ctx, *job)
 	}
-	if job.Refusal != "" {
-		return reportRefusal(ctx, *job)
+	if err := w.runJob(ctx, occasion, job.BatchInput); err != nil {
+		return api.FiringResult{}, err
 	}
-	failure := startFired(ctx, occasion.ID, job.BatchInput).Get(ctx, nil)
+	return api.FiringResult{Started: occasion.ID, Status: event.Completed}, nil
+}
+
+func leaveOut(ctx workflow.Context, why string) api.FiringResult {
+	showNotStarted(ctx, why)
+	return api.FiringResult{LeftOut: why}
+}
+
+// runJob returns an error unless the run or batch completes.
+func (w Workflow) runJob(ctx workflow.Context, occasion api.Occasion, job api.BatchInput) error {
+	isBatch := job.Table != ""
+	w.show(ctx, occasion.ID, isBatch, outcome{Status: event.Running})
+	ended := awaitOutcome(ctx, startFired(ctx, occasion.ID, job))
+	w.show(ctx, occasion.ID, isBatch, ended)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -46,12 +75,14 @@ func Fire(ctx workflow.Context, firing api.Firing) error {
 	if err := workflow.ExecuteLocalActivity(execute.Local(ctx, "keep the answers and facts"), api.RememberAnswersName, occasion).Get(ctx, nil); err != nil {
 		return execute.PlainError(err)
 	}
-	if failure != nil {
-		// Temporal hands this error to the next firing, which must not come to depend on this run's blobs.
-		return errors.New(occasion.ID + " did not complete")
-	}
-	// A batch has written its own.
-	if job.Table != "" || !job.Output.IsFor(occasion.ID) {
+	// Temporal hands an error to the next firing, as it does a result. So the reason is only in the details.
+	switch {
+	case ended.Status == event.Cancelled && execute.HasChange(ctx, "cancel-with-run"):
+		return temporal.NewCanceledError(occasion.ID + " was cancelled")
+	case ended.Status != event.Completed:
+		return errors.New(occasion.ID + " failed; User Metadata says why")
+	case isBatch || !job.Output.IsFor(occasion.ID):
+		// A batch has written its own.
 		return nil
 	}
 	return execute.PlainError(workflow.ExecuteLocalActivity(execute.Local(ctx, "write the answer"), api.WriteAnswerName, occasion).Get(ctx, nil))

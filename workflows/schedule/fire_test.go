@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"go.temporal.io/sdk/temporal"
-	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/testkit/workflowtest"
@@ -28,10 +27,12 @@ func newFiring(t *testing.T, job *api.BatchInput) *workflowtest.Env {
 	return env
 }
 
+func fireForResult(env *workflowtest.Env) (api.FiringResult, error) {
+	return workflowtest.Execute(env, Workflow{Console: "https://console.example"}.Fire, api.Firing{Schedule: "daily", TimeZone: "UTC"})
+}
+
 func fire(env *workflowtest.Env) error {
-	_, err := workflowtest.Execute(env, func(ctx workflow.Context, firing api.Firing) (bool, error) {
-		return true, Fire(ctx, firing)
-	}, api.Firing{Schedule: "daily", TimeZone: "UTC"})
+	_, err := fireForResult(env)
 	return err
 }
 
@@ -65,7 +66,7 @@ func TestAFiringThatIsLeftOutOrHasHadItsRunStartsNothing(t *testing.T) {
 func TestAFailedJobKeepsItsAnswersAndHandsOnNoneOfItsError(t *testing.T) {
 	env := newFiring(t, &api.BatchInput{Table: "rows"})
 	workflowtest.Script(env, api.BatchName, workflowtest.Step[api.BatchState]{Err: errors.New("2 of 3 rows failed")})
-	if err := fire(env); err == nil || err.Error() != firedID+" did not complete" || len(env.Commands(api.RememberAnswersName)) != 1 {
+	if err := fire(env); err == nil || err.Error() != firedID+" failed; User Metadata says why" || len(env.Commands(api.RememberAnswersName)) != 1 {
 		t.Errorf("got %v, and %+v", err, env.Commands(api.RememberAnswersName))
 	}
 }

@@ -94,6 +94,7 @@ func (o *showOptions) describe(report durableclause.BatchReport) string {
 		lines = append(lines, "Output:  "+format.Path(report.Output.File))
 	}
 	lines = append(lines, o.describeCauses("Failures", report.Failures)...)
+	lines = append(lines, o.describeCauses("Cancelled", report.Cancelled)...)
 	lines = append(lines, o.describeCauses("Problems (tool calls that failed or were refused)", report.Problems)...)
 	if report.LastStep.Error != "" {
 		lines = append(lines, "", "The last step's error:", report.LastStep.Error)
@@ -139,6 +140,7 @@ func describeEachStatus(rows api.RowCounts) string {
 		}
 	}
 	add(rows.Failed, "failed")
+	add(rows.Cancelled, "cancelled")
 	add(rows.Running, "running")
 	add(rows.Waiting, "waiting")
 	add(rows.Deferred, "deferred")

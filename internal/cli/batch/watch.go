@@ -270,7 +270,7 @@ func (v *view) showWaves(deferred *api.DeferredState) {
 }
 
 func (v *view) timeLeft(state durableclause.BatchState, now time.Time) string {
-	ended := state.Rows.Completed + state.Rows.Failed
+	ended := state.Rows.Ended()
 	left := state.Rows.Pending + state.Rows.Running
 	if v.since.IsZero() || state.Paused != "" || left == 0 || ended < v.endedSince {
 		v.since = now
@@ -320,6 +320,9 @@ func describeCounts(state durableclause.BatchState) string {
 
 func describeRows(rows api.RowCounts) string {
 	text := fmt.Sprintf("%d/%d done · %d failed · %d waiting", rows.Completed, rows.Total, rows.Failed, rows.Waiting)
+	if rows.Cancelled > 0 {
+		text += fmt.Sprintf(" · %d cancelled", rows.Cancelled)
+	}
 	if rows.Deferred > 0 {
 		text += fmt.Sprintf(" · %d deferred", rows.Deferred)
 	}
@@ -347,6 +350,6 @@ func roughly(count int64) string {
 
 func progressBar(state durableclause.BatchState) string {
 	const width = 10
-	filled := width * (state.Rows.Completed + state.Rows.Failed) / max(state.Rows.Total, 1)
+	filled := width * state.Rows.Ended() / max(state.Rows.Total, 1)
 	return strings.Repeat("█", filled) + strings.Repeat("░", width-filled)
 }

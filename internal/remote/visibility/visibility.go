@@ -43,6 +43,15 @@ func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "'
 // Equals is for a value that is searchable, as our own constants are. For a user's text there is MayEqual.
 func Equals(attribute, value string) string { return attribute + " = " + literal(value) }
 
+// In is Equals for any of some values.
+func In(attribute string, values []string) string {
+	literals := make([]string, len(values))
+	for i, value := range values {
+		literals[i] = literal(value)
+	}
+	return attribute + " IN (" + strings.Join(literals, ", ") + ")"
+}
+
 // MayEqual holds wherever a keyword has the value. If that is not searchable, it also holds for some others.
 func MayEqual(attribute, value string) string {
 	switch prefix := searchablePrefix(value); prefix {

@@ -20,6 +20,7 @@ import (
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/dispatch"
+	"github.com/durableclause/durableclause/internal/stack/operator"
 	"github.com/durableclause/durableclause/internal/stack/service"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/worker"
@@ -38,7 +39,7 @@ func Serve(ctx context.Context, s settings.Settings, ready func(stack.Addresses)
 	folder := stack.FolderIn(s.Home)
 	forced, stopHandling := handleStopSignals(folder)
 	defer stopHandling()
-	running, err := Start(ctx, s, process.WorkerOptions(folder.PrepareWorker(s)), durableclause.RunOptions{}, stack.InDcctl)
+	running, err := Start(ctx, s, process.WorkerOptions(folder.PrepareWorker(s)), stack.ModelDefaults(s), stack.InDcctl)
 	if err != nil {
 		process.Close()
 		return err
@@ -141,7 +142,9 @@ func (r *Running) startServers(ctx context.Context, s settings.Settings) (*stack
 		start func() (stop func(), err error)
 	}{
 		{"NATS", func() (func(), error) { return r.events.stop, r.events.start() }},
-		{"Temporal", func() (func(), error) { return startTemporal(folder, ports, secret, r.dispatcher.Intercept, deletions) }},
+		{"Temporal", func() (func(), error) {
+			return startTemporal(folder, ports, secret, r.dispatcher.Intercept, deletions, operator.Intercept)
+		}},
 		{"the console", func() (stop func(), err error) {
 			localConsole, stop, err = openConsole(ctx, r.Entry, s)
 			return stop, err

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,6 +20,8 @@ import (
 	"go.temporal.io/sdk/testsuite"
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
+
+	"github.com/durableclause/durableclause/api"
 )
 
 // TaskQueue is that of the workflow.
@@ -34,6 +37,8 @@ type Env struct {
 	T testing.TB
 	// Attributes are the search attributes that the workflow starts with.
 	Attributes temporal.SearchAttributes
+	// IsByHand leaves out the memo that our client gives a workflow.
+	IsByHand bool
 	// Predates names the changes to the workflow's code that its histories do not have.
 	Predates []string
 
@@ -41,6 +46,7 @@ type Env struct {
 	handlers map[string]handler
 	commands []Command
 	actions  []*action
+	details  func() string
 }
 
 type action struct {
@@ -91,6 +97,26 @@ func Query[Out any](e *Env, name string, args ...any) (out Out) {
 	return out
 }
 
+// Details returns what the Temporal UI shows as the workflow's current details.
+func (e *Env) Details() string {
+	return e.details()
+}
+
+// WantDetails requires the current details to have some texts.
+func (e *Env) WantDetails(texts ...string) {
+	e.T.Helper()
+	for _, text := range texts {
+		if !strings.Contains(e.Details(), text) {
+			e.T.Errorf("after %s the details lack %q:\n%.2000s", e.Elapsed(), text, e.Details())
+		}
+	}
+}
+
+// WantDetailsAt is WantDetails so long after Start.
+func (e *Env) WantDetailsAt(elapsed time.Duration, texts ...string) {
+	e.At(elapsed, func() { e.WantDetails(texts...) })
+}
+
 // Execute runs a workflow to its end. Each new history is noted as a command named Rollover.
 func Execute[In, Out any](e *Env, run func(workflow.Context, In) (Out, error), in In) (Out, error) {
 	e.T.Helper()
@@ -114,6 +140,7 @@ func executeHistory[In, Out any](e *Env, run func(workflow.Context, In) (Out, er
 	hasReturned := false
 	history := func(ctx workflow.Context, in In) error {
 		workflow.GetInfo(ctx).FirstRunID = "first"
+		e.details = func() string { return workflow.GetCurrentDetails(ctx) }
 		out, err = run(ctx, in)
 		hasReturned = true
 		return nil
@@ -143,6 +170,11 @@ func (e *Env) startHistory() {
 	}
 	if err := e.SetTypedSearchAttributesOnStart(e.Attributes); err != nil {
 		e.T.Fatal(err)
+	}
+	if !e.IsByHand {
+		if err := e.SetMemoOnStart(map[string]any{api.InputMemo: "hash"}); err != nil {
+			e.T.Fatal(err)
+		}
 	}
 	// These two are in real time, and must outlast a busy machine.
 	e.SetTestTimeout(time.Minute)

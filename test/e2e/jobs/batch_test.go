@@ -210,7 +210,7 @@ func TestBatchOutlivesItsHistoryAndItsWorker(t *testing.T) {
 	w.Crash()
 	client := w.Client()
 	w.Must(client.Temporal().TerminateWorkflow(w.Context(), "long@2", "", ""))
-	w.UntilBatch("long", func(s durableclause.BatchState) bool { return s.Rows.Completed == rows-2 && s.Rows.Failed == 1 })
+	w.UntilBatch("long", func(s durableclause.BatchState) bool { return s.Rows.Completed == rows-2 && s.Rows.Cancelled == 1 })
 	description, err := client.Temporal().DescribeWorkflowExecution(w.Context(), "long", "")
 	w.Must(err)
 	info := description.GetWorkflowExecutionInfo()

@@ -64,27 +64,34 @@ func Signal[T any](ctx workflow.Context, id, name string, value T) error {
 	}
 }
 
-// Drain takes the signals that have come, without waiting. The SDK drops one that does not decode.
+// Drain takes the signals that have come, without waiting. It drops one that does not decode.
 func Drain[T any](signals workflow.ReceiveChannel, take func(T)) {
+	DrainOrReject(signals, take, func(string) {})
+}
+
+// DrainOrReject is Drain for signals that a person may have typed. It gives reject the reason why one does not decode.
+func DrainOrReject[T any](signals workflow.ReceiveChannel, take func(T), reject func(why string)) {
 	for {
-		var signal allOrNothing[T]
+		var signal decoded[T]
 		if !signals.ReceiveAsync(&signal) {
 			return
 		}
-		take(signal.value)
+		if signal.err != nil {
+			reject(api.ExplainJSON("its data", signal.err))
+		} else {
+			take(signal.value)
+		}
 	}
 }
 
-// allOrNothing keeps nothing of JSON that decodes only in part. After a malformed signal the SDK decodes
-// the next into the same value, which would otherwise get the fields that it lacks from the malformed one.
-type allOrNothing[T any] struct{ value T }
+// decoded keeps the error of JSON that does not decode, which the SDK would only log.
+type decoded[T any] struct {
+	value T
+	err   error
+}
 
-func (a *allOrNothing[T]) UnmarshalJSON(data []byte) error {
-	var value T
-	if err := json.Unmarshal(data, &value); err != nil {
-		return err
-	}
-	a.value = value
+func (d *decoded[T]) UnmarshalJSON(data []byte) error {
+	d.err = json.Unmarshal(data, &d.value)
 	return nil
 }
 
