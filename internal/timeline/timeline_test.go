@@ -87,13 +87,13 @@ func journalOf(source string, entries ...journal.Entry) Journal {
 	return Journal{Input: api.Input{Skill: engine.SkillOf(source)}, Entries: all}
 }
 
-func toolEntry(branch, name, value string) journal.Entry {
-	return journal.Entry{Branch: branch, Kind: effect.ToolKind, Summary: "exec " + name, Place: "skill.dml:2", Result: effect.Result{Value: []byte(value)}}
+func toolEntry(branch, value string) journal.Entry {
+	return journal.Entry{Branch: branch, Kind: effect.ToolKind, Summary: "exec stock", Place: "skill.dml:2", Result: effect.Result{Value: []byte(value)}}
 }
 
 func TestADetailHasArgumentsAndAReadableResult(t *testing.T) {
 	const source = "agent_main :-\r\n  exec(stock(\"<a>\", size: 2), _), exec(stock(b: 1), _).\r\n"
-	j := journalOf(source, toolEntry("", "stock", `{"a":"\u003cb\u003e"}`), toolEntry("", "stock", `"two\nlines"`))
+	j := journalOf(source, toolEntry("", `{"a":"\u003cb\u003e"}`), toolEntry("", `"two\nlines"`))
 	first := must(j.ReadDetail(t.Context(), api.TimelineStep{Number: 1}))
 	equal(t, "the line", first.SourceLine, `  exec(stock("<a>", size: 2), _), exec(stock(b: 1), _).`)
 	equal(t, "the tool", first.Tool, "stock")
@@ -106,7 +106,7 @@ func TestADetailHasArgumentsAndAReadableResult(t *testing.T) {
 
 func TestADetailHasWhatTheJournalHasIfTheSkillDoesNotReplay(t *testing.T) {
 	for _, source := range []string{`agent_main :- get_time(_).`, `agent_main :- (`} {
-		j := journalOf(source, toolEntry("", "stock", `1`), toolEntry("", "stock", `2`))
+		j := journalOf(source, toolEntry("", `1`), toolEntry("", `2`))
 		detail := must(j.ReadDetail(t.Context(), api.TimelineStep{Number: 2}))
 		equal(t, "the result", detail.Result, "2")
 		equal(t, "it says why it has no arguments", detail.ReplayError != "" && detail.Args == nil, true)
@@ -116,7 +116,7 @@ func TestADetailHasWhatTheJournalHasIfTheSkillDoesNotReplay(t *testing.T) {
 func TestAStepInProgressMayHaveFinishedMeanwhile(t *testing.T) {
 	const source = `agent_main :- pmap(item, [1, 2, 3], _). item(N, R) :- exec(stock(n: N), R).`
 	// The journal was empty when the three were listed, and the third finished first.
-	j := journalOf(source, toolEntry("1.3", "stock", `"c"`), toolEntry("1.1", "stock", `"a"`))
+	j := journalOf(source, toolEntry("1.3", `"c"`), toolEntry("1.1", `"a"`))
 	for i, want := range []string{`2 false {"n":1} a`, `2 true {"n":2} `, `1 false {"n":3} c`} {
 		listed := api.TimelineStep{Number: i + 1, Branch: effect.BranchName("", 1, i+1), InProgress: true}
 		detail := must(j.ReadDetail(t.Context(), listed))
