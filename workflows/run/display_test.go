@@ -46,6 +46,15 @@ func TestACommandIsShownWholeOrNotAtAll(t *testing.T) {
 	}
 }
 
+func TestTheTimelineHasNoPartOfACommandUntilItIsApproved(t *testing.T) {
+	w := newWorld(t, oneCommand)
+	w.approveAt(time.Minute, "req-1")
+	w.wantAnswer("ran")
+	if calls := w.Commands(api.RunToolName); strings.Contains(calls[0].Activity.Summary, "rm x") || !strings.Contains(calls[1].Activity.Summary, "rm x") {
+		t.Errorf("the labels are %q and %q", calls[0].Activity.Summary, calls[1].Activity.Summary)
+	}
+}
+
 func TestALateAnswerIsToldWhoWasFirstAlsoAfterARollover(t *testing.T) {
 	w := newWorld(t, `agent_main :- sh("rm x", _), say("1h", _), input("Who?", Name), answer(Name).`)
 	w.input.StepsPerHistory = 2

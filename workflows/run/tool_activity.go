@@ -38,7 +38,7 @@ func (c *toolCaller) checkSandbox(ctx workflow.Context) error {
 func (c *toolCaller) attempt(ctx workflow.Context, s *step, isLikelyToAsk bool) toolcall.Attempt {
 	summary := s.label
 	if isLikelyToAsk && s.Proposal == nil {
-		summary = checkingLabel(s.spec.Tool.Name) + summary
+		summary = checkingLabel(s.spec.Tool.Name, s.label)
 	}
 	outcome, err := c.runActivity(ctx, s, summary, nil)
 	isReferred := err == nil && outcome.Referral != nil
@@ -48,11 +48,12 @@ func (c *toolCaller) attempt(ctx workflow.Context, s *step, isLikelyToAsk bool) 
 	return toolcall.Attempt{Outcome: outcome, Err: err, WasReferred: isReferred, Cancelled: ctx.Err()}
 }
 
-func checkingLabel(tool string) string {
+// checkingLabel leaves out a command that is about to await approval, since the UI would cut it to fit.
+func checkingLabel(tool, label string) string {
 	if _, isBuiltIn := hosttool.Find(tool); isBuiltIn {
-		return "check, not run: "
+		return "check, not run: " + tool
 	}
-	return "unless it needs approval: "
+	return "unless it needs approval: " + label
 }
 
 func (c *toolCaller) runActivity(ctx workflow.Context, s *step, summary string, referral *api.Referral) (outcome api.ToolOutcome, err error) {

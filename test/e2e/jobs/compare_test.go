@@ -100,7 +100,7 @@ func TestTheResultsUsageAddsUpToTheBatchs(t *testing.T) {
 	}
 	w.Until("the calls that hang", func() bool { return len(w.Model.Requests("<hangs>")) == 2 })
 	w.Must(client.Temporal().TerminateWorkflow(w.Context(), "sums@3", "", ""))
-	w.UntilBatch("sums", func(s durableclause.BatchState) bool { return s.Rows.Failed == 3 })
+	w.UntilBatch("sums", func(s durableclause.BatchState) bool { return s.Rows.Failed == 2 && s.Rows.Cancelled == 1 })
 	wantCalls("with a row terminated", 2, 2, 1)
 	w.Dcctl("batch", "cancel", "sums").Exits(0)
 	w.UntilBatch("sums", func(s durableclause.BatchState) bool { return s.Status == event.Cancelled })
