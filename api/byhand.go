@@ -19,9 +19,9 @@ const (
 	CheckStartName = "CheckStart"
 
 	// DuplicateStatus is the StatusAttribute of a history that was refused, since a run or batch has its id.
-	// DuplicateType is the type of its error.
 	DuplicateStatus = "duplicate"
-	DuplicateType   = "DuplicateID"
+	// DuplicateType is the type of its error.
+	DuplicateType = "DuplicateID"
 )
 
 // IDTaken says why nothing can be started by hand under an id.

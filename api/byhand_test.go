@@ -10,13 +10,13 @@ func TestWhatIsWrongWithATypedInput(t *testing.T) {
 		mistake     string
 		isMalformed bool
 	}{
-		`{"skill": "agent_main.", "args": [1]}`:       {},
-		`{"skill": "agent_main.", "modle": {}}`:       {mistake: `the input has the field "modle", which means nothing there`},
-		`"agent_main."`:                               {mistake: "the input must be an object in { }, not text", isMalformed: true},
-		`{"args": "Ada"}`:                             {mistake: `"args" must be a list in [ ], not text`, isMalformed: true},
-		`{"skill": ["agent_main."]}`:                  {mistake: `"skill" must be an object in { }, not a list`, isMalformed: true},
-		`{"budget": {"calls": 1.5}}`:                  {mistake: `"budget.calls" must be a whole number, not 1.5`, isMalformed: true},
-		`{"modle": 1, "model": {"temperature": "0"}}`: {mistake: `"model.temperature" must be a number, not text`, isMalformed: true},
+		`{"skill": "agent_main.", "args": [1]}`:        {},
+		`{"skill": "agent_main.", "engine": {}}`:       {mistake: `the input has the field "engine", which means nothing there`},
+		`"agent_main."`:                                {mistake: "the input must be an object in { }, not text", isMalformed: true},
+		`{"args": "Ada"}`:                              {mistake: `"args" must be a list in [ ], not text`, isMalformed: true},
+		`{"skill": ["agent_main."]}`:                   {mistake: `"skill" must be an object in { }, not a list`, isMalformed: true},
+		`{"budget": {"calls": 1.5}}`:                   {mistake: `"budget.calls" must be a whole number, not 1.5`, isMalformed: true},
+		`{"engine": 1, "model": {"temperature": "0"}}`: {mistake: `"model.temperature" must be a number, not text`, isMalformed: true},
 	} {
 		var sent SentInput
 		err := json.Unmarshal([]byte(typed), &sent)
