@@ -6,3 +6,5 @@ decls:
   (*github.com/ichiban/prolog/engine.Promise).Force: false
   # It sorts the keys.
   github.com/durableclause/durableclause/internal/ordered.KeysBy: false
+  # Its result does not depend on the order.
+  maps.Equal: false
