@@ -74,9 +74,10 @@ func (p page) showsDetails(id string, texts ...string) {
 			p.Logf("the details show: %.3000s", shown)
 		}
 	}()
-	// At first the UI shows none, or those that it had.
+	// At first the UI shows none, or those that it had, and it may miss its one fetch. The key R fetches them again.
+	const refresh = `window.dispatchEvent(new KeyboardEvent('keydown', {key: 'r'})), `
 	p.Until(fmt.Sprintf("the details of %s to show %.100q", id, texts), func() bool {
-		shown, _ = chromedp.Run(p.Ctx, chromedp.Evaluate[string](detailsFrame+`.body.innerText`))
+		shown, _ = chromedp.Run(p.Ctx, chromedp.Evaluate[string](refresh+detailsFrame+`.body.innerText`))
 		return !slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(asTyped(shown), text) })
 	})
 }
