@@ -59,11 +59,21 @@ func answerViewOf(run string, answer *string) (*answerView, error) {
 	return view, err
 }
 
+// fieldsOf returns the arguments or the result of a call, so that the texts in them have their lines. It is nil unless they are JSON.
+func fieldsOf(text string) *valueView {
+	structure := sheet.Structure(text)
+	if len(text) > longestRenderedAnswer || !structure.Exists() {
+		return nil
+	}
+	return new(valueViewOf("", structure, 0))
+}
+
+// valueViewOf shows a cited value as any other dict if run is empty.
 func valueViewOf(run string, value gjson.Result, depth int) valueView {
 	if value.Type != gjson.JSON || depth == deepestRenderedValue {
 		return valueView{Text: sheet.ValueOf([]byte(value.Raw)).Text}
 	}
-	if cited, isCited := sheet.CitationOf(value); isCited {
+	if cited, isCited := sheet.CitationOf(value); isCited && run != "" {
 		view := valueViewOf(run, value.Get("value"), depth+1)
 		view.Quote = quotePage(run, cited)
 		view.Source = sourceName(cited.Source)

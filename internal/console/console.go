@@ -59,6 +59,7 @@ var routes = []route{
 
 	{method: http.MethodGet, name: "run", serve: serveRun, isShared: true},
 	{method: http.MethodGet, name: "step", serve: serveStep, isShared: true},
+	{method: http.MethodGet, name: "output", serve: serveOutput, isShared: true},
 	{method: http.MethodGet, name: "quote", serve: serveQuote, isShared: true},
 	{method: http.MethodGet, name: "answer", serve: serveAnswer, isShared: true},
 	{method: http.MethodGet, name: "file", serve: serveFile, isShared: true},

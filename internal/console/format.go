@@ -1,8 +1,6 @@
 package console
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"html/template"
 	"net/url"
@@ -15,6 +13,7 @@ import (
 	"golang.org/x/text/message"
 
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/internal/clip"
 )
 
 // This file writes numbers, times and messages for people.
@@ -85,14 +84,13 @@ func sentence(text string) string {
 	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[width:], ".") + "."
 }
 
-// indentJSON leaves alone what is not JSON, and what is so long that deep nesting could swell it.
-func indentJSON(text string) string {
-	const longest = 8 << 10
-	var indented bytes.Buffer
-	if len(text) > longest || json.Indent(&indented, []byte(text), "", "  ") != nil {
-		return text
+// reason returns the part of a run's error that says most in a line. For a goal that failed, that is why it did.
+func reason(failure string) string {
+	const longest = 200
+	if _, why, ok := strings.Cut(failure, "\nbecause "); ok {
+		failure = why
 	}
-	return indented.String()
+	return clip.Text(failure, longest)
 }
 
 // isWebAddress reports whether text from a run may be a link. A relative one would lead into the console.

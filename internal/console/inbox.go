@@ -10,7 +10,7 @@ import (
 const (
 	groupsPerPage = 20
 	// textsOfAGroup is how many different texts a group shows among others, and textsPerPage how many on its own page.
-	textsOfAGroup = 3
+	textsOfAGroup = 8
 	textsPerPage  = 100
 )
 

@@ -33,7 +33,9 @@ var templates = sync.OnceValue(func() *template.Template {
 		"moment":   moment,
 		"size":     size,
 		"sentence": sentence,
-		"indent":   indentJSON,
+		"reason":   reason,
+		"lines":    func(text string) []string { return strings.Split(text, "\n") },
+		"fields":   fieldsOf,
 		"isWeb":    isWebAddress,
 	}).ParseFS(embedded, "templates/*.html"))
 })

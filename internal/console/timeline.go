@@ -2,7 +2,6 @@ package console
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"strings"
 	"time"
@@ -81,34 +80,3 @@ func stepViews(steps []durableclause.Step) []stepView {
 }
 
 func decimal(number float64) string { return strconv.FormatFloat(number, 'f', 2, 64) }
-
-type stepDetailView struct {
-	access
-	Run string
-	durableclause.StepDetail
-	// Earlier are the messages of the prompt before Latest, which are those that the model had not seen yet.
-	Earlier, Latest []effect.Message
-}
-
-func serveStep(v *visit) error {
-	ctx, cancel := v.pageContext()
-	defer cancel()
-	run, err := v.run(ctx)
-	if err != nil {
-		return err
-	}
-	view := stepDetailView{access: v.access(), Run: run.ID}
-	view.StepDetail, err = run.Step(ctx, v.number("step"))
-	if err != nil {
-		return err
-	}
-	firstNew := 0
-	for i, message := range view.Prompt {
-		if message.Role == effect.Assistant || message.Role == effect.System {
-			firstNew = i + 1
-		}
-	}
-	view.Earlier = view.Prompt[:firstNew]
-	view.Latest = view.Prompt[firstNew:]
-	return v.render(page{Template: "step", Title: fmt.Sprintf("Step %d of %s", view.Number, run.ID), Section: "runs"}, view)
-}

@@ -312,6 +312,7 @@ async function loadDetail(address, into) {
   detail?.removeAttribute("id");
   into.replaceChildren(detail ?? "This could not be loaded. Reload the page, and try again.");
   showTimes(into);
+  if (into.closest(".printed")) one(".long", into)?.scrollTo(0, Number.MAX_SAFE_INTEGER);
 }
 
 const showQuote = (within) => one(".quote mark", within)?.scrollIntoView({ block: "center" });
