@@ -54,7 +54,10 @@ func measureGrid(r *testbed) []row {
 	r.startLargeBatch("large", rows)
 	const page = "batch?id=large"
 	plain := r.afterRestart(page+"&page=500", "Firm 49950<")
-	firstSort := r.afterRestart(page+"&sort=answer:revenue&order=descending", "1–100 of 100,000")
+	const sorted = page + "&sort=answer:revenue&order=descending"
+	time.Sleep(3 * time.Second)
+	afterLook := r.consolePage(sorted, "1–100 of 100,000")
+	firstSort := r.afterRestart(sorted, "1–100 of 100,000")
 	later := max(
 		r.consolePage(page+"&sort=input:company&page=700", "69,901–70,000 of 100,000"),
 		r.consolePage(page+"&q=firm+4242&sort=answer:industry", "Firm 94242<"),
@@ -65,7 +68,8 @@ func measureGrid(r *testbed) []row {
 	return []row{
 		under("The console's page of an open batch of 100,000 rows, first after a restart", plain, pageTarget, "s"),
 		under("The same once it has ended", ended, pageTarget, "s"),
-		under("Its first sort, which reads all rows", firstSort, pageTarget, "s"),
+		under("A sort, three seconds after that page", afterLook, pageTarget, "s"),
+		under("A sort as the first page after a restart", firstSort, pageTarget, "s"),
 		under("The slowest of three later sorts and filters", later, pageTarget, "s"),
 	}
 }

@@ -45,9 +45,11 @@ const (
 
 func (v *visit) isAction() bool { return v.r.Method == http.MethodPost }
 
+// isFromScript goes by a header that no other site can set, also in a browser too old to say where a request comes from.
+func (v *visit) isFromScript() bool { return v.r.Header.Get("X-Requested-With") == "fetch" }
+
 func (v *visit) readForm() error {
-	// No other site can set this header, also in a browser too old to say where a request comes from.
-	if v.r.Header.Get("X-Requested-With") != "fetch" {
+	if !v.isFromScript() {
 		return badInput("The console's buttons need JavaScript.")
 	}
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, largestForm)

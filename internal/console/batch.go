@@ -1,8 +1,10 @@
 package console
 
 import (
+	"context"
 	"errors"
 	"net/url"
+	"time"
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/api"
@@ -69,7 +71,27 @@ func serveBatch(v *visit) error {
 	if !state.Status.Final() {
 		p.Live = "live?batch=" + url.QueryEscape(batch.ID)
 	}
+	v.prepareSorting(batch, state.Rows.Total)
 	return v.render(p, view)
+}
+
+// prepareSorting has the client read all rows of a large batch while a person looks at the first, so that a sort need not wait for that.
+func (v *visit) prepareSorting(batch *durableclause.Batch, rows int) {
+	const (
+		leastRows = 10_000
+		// headStart lets the page itself go first.
+		headStart = 200 * time.Millisecond
+	)
+	if rows < leastRows || v.isFromScript() {
+		return
+	}
+	ctx := context.WithoutCancel(v.r.Context())
+	time.AfterFunc(headStart, func() {
+		ctx, cancel := context.WithTimeout(ctx, pageTimeout)
+		defer cancel()
+		// A sort meets any error again, and shows it.
+		_, _ = batch.Page(ctx, durableclause.GridQuery{Descending: true})
+	})
 }
 
 // progressPart is the rows of one status.

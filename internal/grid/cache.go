@@ -83,7 +83,7 @@ func (c *Cache) find(ctx context.Context, batch Batch, table jobs.Table, columns
 	if err := whole.readResults(ctx, batch); err != nil {
 		return nil, 0, err
 	}
-	results := jobs.ResultsByRow(batch.ID, batch.Snapshot, batch.newestFirst(whole.stored))
+	results := jobs.ResultsOfRows(batch.ID, batch.Snapshot, batch.newestFirst(whole.stored), 1, batch.Snapshot.Rows)
 	if err := whole.spread(ctx, batch, table, columns, results); err != nil {
 		return nil, 0, err
 	}

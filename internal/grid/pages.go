@@ -2,6 +2,7 @@ package grid
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -61,10 +62,16 @@ func (b Batch) readPages(ctx context.Context, indexed []api.IndexedPage) ([]api.
 }
 
 // newestFirst adds the results that are not stored yet.
-func (b Batch) newestFirst(stored []api.RowResult) []api.RowResult {
-	all := slices.Concat(stored, b.Snapshot.Progress.Results.Rows)
-	slices.Reverse(all)
-	return all
+func (b Batch) newestFirst(stored []api.RowResult) iter.Seq[api.RowResult] {
+	return func(yield func(api.RowResult) bool) {
+		for _, results := range [][]api.RowResult{b.Snapshot.Progress.Results.Rows, stored} {
+			for _, result := range slices.Backward(results) {
+				if !yield(result) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // inputsOf returns the row of each result.

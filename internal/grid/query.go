@@ -80,7 +80,8 @@ func (q Query) sort(found []int, results []api.RowResult, rows []spreadRow, colu
 		}
 		return
 	}
-	var keys, empty []sortKey
+	keys := make([]sortKey, 0, len(found))
+	var empty []sortKey
 	for _, at := range found {
 		var key sortKey
 		switch {

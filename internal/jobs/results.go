@@ -1,6 +1,9 @@
 package jobs
 
 import (
+	"iter"
+	"slices"
+
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
 )
@@ -10,11 +13,11 @@ const Pending event.Status = "pending"
 
 // ResultsByRow returns how each row of a batch stands, given its snapshot and its AllResults.
 func ResultsByRow(batch string, snapshot api.BatchInput, ended []api.RowResult) []api.RowResult {
-	return ResultsOfRows(batch, snapshot, ended, 1, snapshot.Rows)
+	return ResultsOfRows(batch, snapshot, slices.Values(ended), 1, snapshot.Rows)
 }
 
 // ResultsOfRows is ResultsByRow for the rows from first to last. Ended need not have those of other rows.
-func ResultsOfRows(batch string, snapshot api.BatchInput, ended []api.RowResult, first, last int) []api.RowResult {
+func ResultsOfRows(batch string, snapshot api.BatchInput, ended iter.Seq[api.RowResult], first, last int) []api.RowResult {
 	results := make([]api.RowResult, last-first+1)
 	for i := range results {
 		results[i] = api.RowResult{Row: first + i, Status: Pending}
@@ -26,7 +29,7 @@ func ResultsOfRows(batch string, snapshot api.BatchInput, ended []api.RowResult,
 		}
 		return &results[row-first]
 	}
-	for _, result := range ended {
+	for result := range ended {
 		if newest := resultOf(result.Row); newest.Status == Pending {
 			*newest = result
 		} else {
