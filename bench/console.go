@@ -133,11 +133,15 @@ func measureInbox(r *testbed) []row {
 	}
 	r.dcctl("batch", "submit", r.file("fetch.dml", `agent_main(Page) :- exec(pi_bash("curl", ["-sSO", Page]), _), answer(done).`),
 		"--input", r.file("pages.csv", strings.Join(table, "\n")), "--id", "pages", "--concurrency", "32", "--detach")
+	own := r.client()
+	defer own.Close()
 	// Each wait is for a part, so that a slow machine has time.
 	for waiting := 500; waiting <= count; waiting += 500 {
 		waitFor(func() bool {
 			time.Sleep(time.Second)
-			return r.rowCounts("pages").Waiting >= waiting
+			state, err := own.Batch("pages").State(context.Background())
+			must(err)
+			return state.Rows.Waiting >= waiting
 		})
 	}
 	return []row{under("The console's inbox with 5,000 different commands, first after a restart", r.afterRestart("inbox", "5,000 open requests"), pageTarget, "s")}

@@ -14,7 +14,7 @@ import (
 	"github.com/durableclause/durableclause/internal/sheet"
 )
 
-// Beyond these, an answer is shown as plain text. Some Markdown takes the square of its length to parse.
+// Beyond these, an answer is shown as plain text.
 const (
 	longestRenderedAnswer = 100_000
 	deepestRenderedValue  = 8
@@ -41,22 +41,19 @@ type valueView struct {
 }
 
 // answerViewOf returns nil for no answer.
-func answerViewOf(run string, answer *string) (*answerView, error) {
+func answerViewOf(run string, answer *string) *answerView {
 	if answer == nil {
-		return nil, nil
+		return nil
 	}
 	view := &answerView{Run: run}
 	if start := clip.Text(*answer, longestRenderedAnswer); start != *answer {
 		view.Start = start
-		return view, nil
-	}
-	if structure := sheet.Structure(*answer); structure.Exists() {
+	} else if structure := sheet.Structure(*answer); structure.Exists() {
 		view.Value = new(valueViewOf(run, structure, 0))
-		return view, nil
+	} else {
+		view.Markdown = markdown(*answer)
 	}
-	var err error
-	view.Markdown, err = markdown(*answer)
-	return view, err
+	return view
 }
 
 // fieldsOf returns the arguments or the result of a call, so that the texts in them have their lines. It is nil unless they are JSON.

@@ -52,6 +52,7 @@ func serveBatch(v *visit) error {
 		Skill:      read.Settings.Run.Skill.Name,
 		Model:      read.Settings.Run.Model.Name,
 		State:      state,
+		Answer:     answerViewOf(state.LastStep.Run, state.Answer),
 		Progress:   v.progressOf(state.Rows),
 		Plot:       plotOf(read.Spending, state.TotalUsage(), read.Settings.Budget),
 		Grid:       v.gridViewOf(read.Grid, query),
@@ -60,10 +61,6 @@ func serveBatch(v *visit) error {
 		TemporalUI: v.inTemporalUI(batch.ID),
 	}
 	view.Summary, err = batch.Summary(ctx)
-	if err != nil {
-		return err
-	}
-	view.Answer, err = answerViewOf(state.LastStep.Run, state.Answer)
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,9 @@
 package console
 
 import (
-	"bytes"
 	"html"
 	"html/template"
+	"io"
 	"strings"
 	"sync"
 
@@ -32,11 +32,44 @@ var markdownConverter = sync.OnceValue(func() goldmark.Markdown {
 	)
 })
 
+// Brackets take the square of their number to parse, a table's short rows are padded, and a reference repeats its address.
+// So a short text could cost gigabytes, and one beyond these limits is not rendered.
+const (
+	mostBrackets = 2000
+	mostCells    = 100_000
+	longestHTML  = 2 << 20
+)
+
 // markdown renders text that a model may have written. HTML in it is shown as text, and an image is a link.
-func markdown(text string) (template.HTML, error) {
-	var out bytes.Buffer
-	err := markdownConverter().Convert([]byte(text), &out)
-	return template.HTML(out.String()), err
+func markdown(text string) template.HTML {
+	var out boundedBuffer
+	if isTooIntricate(text) || markdownConverter().Convert([]byte(text), &out) != nil {
+		return template.HTML("<pre>" + html.EscapeString(text) + "</pre>")
+	}
+	return template.HTML(out.text.String())
+}
+
+func isTooIntricate(text string) bool {
+	// Each table's cells are those of its widest line so far, for each line up to a blank one.
+	cells := 0
+	widest := 0
+	for line := range strings.Lines(text) {
+		if line == "\n" || line == "\r\n" {
+			widest = 0
+		}
+		widest = max(widest, strings.Count(line, "|"))
+		cells += widest
+	}
+	return cells > mostCells || strings.Count(text, "[") > mostBrackets
+}
+
+type boundedBuffer struct{ text strings.Builder }
+
+func (b *boundedBuffer) Write(data []byte) (int, error) {
+	if b.text.Len()+len(data) > longestHTML {
+		return 0, io.ErrShortWrite
+	}
+	return b.text.Write(data)
 }
 
 // untrustedNodes renders those that could run, load or link to something.
@@ -50,10 +83,11 @@ func (untrustedNodes) RegisterFuncs(register renderer.NodeRendererFuncRegisterer
 	register.Register(ast.KindAutoLink, renderAutoLink)
 }
 
-// write leaves errors to the converter, which gets them when it flushes.
 func write(w util.BufWriter, texts ...string) (ast.WalkStatus, error) {
 	for _, text := range texts {
-		_, _ = w.WriteString(text)
+		if _, err := w.WriteString(text); err != nil {
+			return ast.WalkStop, err
+		}
 	}
 	return ast.WalkContinue, nil
 }

@@ -20,8 +20,20 @@ func TestMarkdownIsRenderedAndLoadsNothing(t *testing.T) {
 		"1 <b>2</b>":                       "1 &lt;b&gt;2&lt;/b&gt;",
 		"<script>\ngo()\n</script>\nafter": "<pre>&lt;script&gt;\ngo()\n&lt;/script&gt;\n</pre>",
 	} {
-		if got, err := markdown(text); err != nil || !strings.Contains(string(got), want) {
-			t.Errorf("%q gives %s (%v), want %s", text, got, err, want)
+		if got := markdown(text); !strings.Contains(string(got), want) {
+			t.Errorf("%q gives %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestMarkdownThatWouldSwellIsShownAsText(t *testing.T) {
+	for name, text := range map[string]string{
+		"a padded table": strings.Repeat("|a", 2000) + "|\n" + strings.Repeat("|-", 2000) + "|\n" + strings.Repeat("a\n", 2000),
+		"references":     "[a]: https://a.example/" + strings.Repeat("x", 50_000) + "\n\n" + strings.Repeat("[a] ", 1900),
+		"brackets":       strings.Repeat("[", 50_000) + strings.Repeat("]", 50_000),
+	} {
+		if got := string(markdown(text)); got != "<pre>"+text+"</pre>" {
+			t.Errorf("%s gives %d bytes: %.100s", name, len(got), got)
 		}
 	}
 }
@@ -38,11 +50,7 @@ func FuzzMarkdownHasOnlyHarmlessElements(f *testing.F) {
 	elements := strings.Fields("p br hr a em strong del code pre blockquote ul ol li input table thead tbody tr th td h1 h2 h3 h4 h5 h6")
 	attributes := strings.Fields("href title target rel align start class type checked disabled")
 	f.Fuzz(func(t *testing.T, text string) {
-		rendered, err := markdown(text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		tokens := html.NewTokenizer(strings.NewReader(string(rendered)))
+		tokens := html.NewTokenizer(strings.NewReader(string(markdown(text))))
 		for tokens.Next() != html.ErrorToken {
 			token := tokens.Token()
 			if token.Type != html.TextToken && !slices.Contains(elements, token.Data) {

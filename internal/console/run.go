@@ -74,10 +74,7 @@ func serveRun(v *visit) error {
 		view.Row = max(row, 0)
 	}
 	view.Requests = v.requestsOfRun(run.ID, view.Skill, view.State.Pending)
-	view.Answer, err = answerViewOf(run.ID, view.State.Answer)
-	if err != nil {
-		return err
-	}
+	view.Answer = answerViewOf(run.ID, view.State.Answer)
 	p := page{Template: "run", Title: run.ID, Section: "runs"}
 	if !view.State.Status.Final() {
 		p.Live = "live?run=" + url.QueryEscape(run.ID)

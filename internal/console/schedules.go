@@ -109,9 +109,9 @@ func (v *visit) readSchedule(ctx context.Context, view *scheduleView) (err error
 		answer = final.Answer
 	}
 	if answer != nil && len(*answer) <= longestLastAnswer {
-		view.Answer, err = answerViewOf(run, answer)
+		view.Answer = answerViewOf(run, answer)
 	}
-	return err
+	return nil
 }
 
 func (v *visit) schedule() *durableclause.Schedule { return v.Client.Schedule(v.param("name")) }

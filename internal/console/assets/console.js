@@ -5,11 +5,12 @@ const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 const content = one("#content");
+const signedOut = "You are no longer signed in. Reload the page.";
 
 async function fetchPage(address) {
   const response = await fetch(address, { headers: { "X-Requested-With": "fetch" } });
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  return { page, ok: response.ok };
+  return { page, ok: response.ok, status: response.status };
 }
 
 // Times
@@ -78,7 +79,7 @@ function actionHeaders() {
 async function post(form, submitter) {
   const body = new URLSearchParams(new FormData(form, submitter));
   const response = await fetch(form.getAttribute("action"), { method: "POST", headers: actionHeaders(), body });
-  if (response.status === 401) return { text: "You are no longer signed in. Reload the page.", tone: "bad" };
+  if (response.status === 401) return { text: signedOut, tone: "bad" };
   if (response.headers.get("Content-Type") === "application/json") return { text: (await response.json()).message, tone: "bad" };
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let unread = "";
@@ -195,9 +196,10 @@ let latestRefresh = 0;
 
 async function refresh({ force = false } = {}) {
   const number = ++latestRefresh;
-  const { page, ok } = await fetchPage(location.href).catch(() => ({}));
+  const { page, ok, status } = await fetchPage(location.href).catch(() => ({}));
   if (number !== latestRefresh) return;
   one("#offline").hidden = ok;
+  one("#offline").textContent = status === 401 ? signedOut : "This page is not being updated. Reload it if that lasts.";
   if (!ok) return;
   let isStale = false;
   for (const region of all("[data-region]")) {
