@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/durableclause/durableclause/api"
-	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/remote"
 	"github.com/durableclause/durableclause/internal/remote/visibility"
 )
@@ -30,8 +29,18 @@ type Inbox struct {
 	// Requests start with the one that has waited longest.
 	Requests []OpenRequest
 	// Unread has an error for each waiting run whose requests could not be read.
-	Unread []error
+	Unread  []error
+	LeftOut LeftOutRuns
 }
+
+type (
+	// InboxQuery says which waiting runs are read. The zero value reads all.
+	InboxQuery = remote.InboxQuery
+	// LeftOutRuns counts those that its limits have left out.
+	LeftOutRuns = remote.LeftOutRuns
+	// WaitingRows are those of one batch.
+	WaitingRows = remote.WaitingRows
+)
 
 const (
 	// runsAskedAtOnce bounds the questions and signals to runs that are under way together.
@@ -40,12 +49,8 @@ const (
 	askTimeout = 15 * time.Second
 )
 
-// Inbox returns the open requests of all runs, or if batch is set those of its runs. Like List, it may lag by a moment.
-func (c *Client) Inbox(ctx context.Context, batch string) (Inbox, error) {
-	query, err := Filter{Kind: RunKind, Status: event.Waiting, Batch: batch}.query()
-	if err != nil {
-		return Inbox{}, err
-	}
+// Inbox returns the open requests of the runs that wait. Like List, it may lag by a moment.
+func (c *Client) Inbox(ctx context.Context, query InboxQuery) (Inbox, error) {
 	type waitingRun struct {
 		requests []OpenRequest
 		err      error
@@ -53,22 +58,16 @@ func (c *Client) Inbox(ctx context.Context, batch string) (Inbox, error) {
 	var runs []*waitingRun
 	var reading errgroup.Group
 	reading.SetLimit(runsAskedAtOnce)
-	for info, err := range c.service.List(ctx, query) {
-		if err != nil {
-			return Inbox{}, errors.Join(err, reading.Wait())
-		}
-		if batch != "" && visibility.Keyword(info, api.BatchAttribute) != batch {
-			continue
-		}
+	leftOut, err := c.service.VisitWaiting(ctx, query, func(info *workflowpb.WorkflowExecutionInfo) {
 		run := &waitingRun{}
 		runs = append(runs, run)
 		reading.Go(func() error {
 			run.requests, run.err = c.requestsOf(ctx, info)
 			return nil
 		})
-	}
-	err = reading.Wait()
-	var inbox Inbox
+	})
+	err = errors.Join(err, reading.Wait())
+	inbox := Inbox{LeftOut: leftOut}
 	for _, run := range runs {
 		inbox.Requests = append(inbox.Requests, run.requests...)
 		if run.err != nil {

@@ -144,7 +144,10 @@ func measureInbox(r *testbed) []row {
 			return state.Rows.Waiting >= waiting
 		})
 	}
-	return []row{under("The console's inbox with 5,000 different commands, first after a restart", r.afterRestart("inbox", "5,000 open requests"), pageTarget, "s")}
+	return []row{
+		under("The console's inbox with 5,000 different commands of a batch, first after a restart", r.afterRestart("inbox", "<title>(5,000) Inbox"), pageTarget, "s"),
+		under("That batch's own inbox", r.afterRestart("inbox?batch=pages", "<title>(5,000) Inbox"), pageTarget, "s"),
+	}
 }
 
 func measureTimeline(r *testbed) []row {

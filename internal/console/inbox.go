@@ -3,11 +3,16 @@ package console
 import (
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/durableclause/durableclause"
 )
 
 const (
+	// mostWaitingRuns and mostOfABatch keep a page quick however many runs wait. It counts the rest, and links to them.
+	mostWaitingRuns = 2000
+	mostOfABatch    = 200
+
 	groupsPerPage = 20
 	// textsOfAGroup is how many different texts a group shows among others, and textsPerPage how many on its own page.
 	textsOfAGroup = 8
@@ -24,6 +29,10 @@ type inboxView struct {
 	Count  int
 	Groups []groupView
 	Pager  pager
+	// MoreRuns counts all that are LeftOut. Older is the address of the page that goes on from this one, and Newest that of the first.
+	LeftOut       durableclause.LeftOutRuns
+	MoreRuns      int
+	Older, Newest string
 	// Unread counts the waiting runs that could not be asked, and WhyUnread has the first one's error.
 	Unread    int
 	WhyUnread string
@@ -37,17 +46,26 @@ func serveInbox(v *visit) error {
 	if v.link != nil && (!v.link.IsBatch || view.Batch != v.link.ID) {
 		return v.errNotShared()
 	}
-	inbox, err := v.Client.Inbox(ctx, view.Batch)
+	inbox, err := v.Client.Inbox(ctx, v.inboxQuery())
 	if err != nil {
 		return err
 	}
 	view.Count = len(inbox.Requests)
+	view.LeftOut = inbox.LeftOut
+	view.MoreRuns = inbox.LeftOut.Older
+	for _, rows := range inbox.LeftOut.Batches {
+		view.MoreRuns += rows.Count
+	}
+	view.Older = v.pageWith("before", inbox.LeftOut.Next.UTC().Format(time.RFC3339Nano), "group", "", "page", "")
+	if v.param("before") != "" {
+		view.Newest = v.pageWith("before", "", "group", "", "page", "")
+	}
 	view.Unread = len(inbox.Unread)
 	if view.Unread > 0 && v.link == nil {
 		view.WhyUnread = inbox.Unread[0].Error()
 	}
 	if view.Count > 0 {
-		p.Title = "(" + count(view.Count) + ") Inbox"
+		p.Title = "(" + count(view.Count+view.MoreRuns) + ") Inbox"
 	}
 
 	groups := groupRequests(inbox.Requests)
@@ -67,6 +85,15 @@ func serveInbox(v *visit) error {
 		view.Groups = append(view.Groups, shown)
 	}
 	return v.render(p, view)
+}
+
+func (v *visit) inboxQuery() durableclause.InboxQuery {
+	query := durableclause.InboxQuery{Batch: v.param("batch"), MostRuns: mostWaitingRuns}
+	query.StartedBefore, _ = time.Parse(time.RFC3339Nano, v.param("before")) // Without a time, it starts with the latest.
+	if query.Batch == "" {
+		query.MostOfABatch = mostOfABatch
+	}
+	return query
 }
 
 // requestsOfRun returns a run's own requests for its page.

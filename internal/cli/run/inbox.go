@@ -19,7 +19,6 @@ import (
 	"github.com/durableclause/durableclause/internal/cli/format"
 	"github.com/durableclause/durableclause/internal/cli/streams"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
-	"github.com/durableclause/durableclause/internal/ordered"
 	"github.com/durableclause/durableclause/internal/stack"
 )
 
@@ -94,21 +93,21 @@ func (o *inboxOptions) execute(ctx context.Context, f *factory.Factory, client *
 			return err
 		}
 	}
-	inbox, err := client.Inbox(ctx, o.batch)
+	query := durableclause.InboxQuery{Batch: o.batch}
+	if o.batch == "" && o.match == "" && !o.json {
+		query.MostOfABatch = shownOfABatch
+	}
+	inbox, err := client.Inbox(ctx, query)
 	if err != nil {
 		return err
 	}
 	failures := inbox.Unread
 	items := slices.DeleteFunc(inbox.Requests, func(open durableclause.OpenRequest) bool { return !o.wants(open.Request) })
-	var left []hiddenRows
-	if o.batch == "" && o.match == "" && !o.json {
-		items, left = withFewOfEachBatch(items)
-	}
 	if err := showRequests(f, items, *o); err != nil {
 		return err
 	}
-	for _, rows := range left {
-		fmt.Fprintf(f.Out, "Batch %s has %d more rows waiting: %s\n", rows.batch, rows.count, format.Command("inbox", "--batch", rows.batch))
+	for _, rows := range inbox.LeftOut.Batches {
+		fmt.Fprintf(f.Out, "Batch %s has %d more rows waiting: %s\n", rows.Batch, rows.Count, format.Command("inbox", "--batch", rows.Batch))
 	}
 	if link := client.Options().Console.Inbox(); link != "" && len(items) > 0 && !o.settles() && !o.json {
 		f.Screen.Line(terminal.Dim, "In a browser: "+link)
@@ -122,32 +121,6 @@ func (o *inboxOptions) execute(ctx context.Context, f *factory.Factory, client *
 		f.Screen.Line(terminal.Plain, "To settle these together, add --approve, --deny or --reply TEXT; --match TEXT picks some.")
 	}
 	return errors.Join(failures...)
-}
-
-// hiddenRows counts the waiting rows of a batch that a list of all requests leaves out.
-type hiddenRows struct {
-	batch string
-	count int
-}
-
-func withFewOfEachBatch(all []durableclause.OpenRequest) (shown []durableclause.OpenRequest, hidden []hiddenRows) {
-	rowsOf := map[string]int{}
-	isShown := map[string]bool{}
-	for _, open := range all {
-		if _, isKnown := isShown[open.Run]; !isKnown {
-			rowsOf[open.Batch]++
-			isShown[open.Run] = open.Batch == "" || rowsOf[open.Batch] <= shownOfABatch
-		}
-		if isShown[open.Run] {
-			shown = append(shown, open)
-		}
-	}
-	for _, batch := range ordered.Keys(rowsOf) {
-		if batch != "" && rowsOf[batch] > shownOfABatch {
-			hidden = append(hidden, hiddenRows{batch: batch, count: rowsOf[batch] - shownOfABatch})
-		}
-	}
-	return shown, hidden
 }
 
 // showRequests shows once what several rows of the batch ask alike.

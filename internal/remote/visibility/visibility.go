@@ -52,6 +52,9 @@ func In(attribute string, values []string) string {
 	return attribute + " IN (" + strings.Join(literals, ", ") + ")"
 }
 
+// NotIn holds where an attribute is set to none of the values.
+func NotIn(attribute string, values []string) string { return In(attribute+" NOT", values) }
+
 // MayEqual holds wherever a keyword has the value. If that is not searchable, it also holds for some others.
 func MayEqual(attribute, value string) string {
 	switch prefix := searchablePrefix(value); prefix {

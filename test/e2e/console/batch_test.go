@@ -18,7 +18,8 @@ import (
 )
 
 const countsPeople = `schema(city, [field(people, cited(integer), required, "")]).
-agent_main(City) :- param(site, Site), exec(url_fetch("{Site}/{City}"), _), task("Count <{City}> in Facts.", schema(city, Facts)), answer(Facts).`
+agent_main(City) :- param(site, Site), format(string(Page), "~w/~w", [Site, City]), exec(url_fetch(Page), _),
+    task("Count <{City}> in Facts.", schema(city, Facts)), answer(Facts).`
 
 func TestABatchsPage(t *testing.T) {
 	w := e2e.NewWorld(t).With(e2e.AdmitSites)
@@ -119,7 +120,8 @@ func TestABatchIsCancelledAndGivenALargerBudget(t *testing.T) {
 	p.press("Cancel")
 	p.reads(".status", "cancelled|cancelled|cancelled")
 
-	const claims = `agent_main(City) :- prompt("{City} in R", string(R)), answer(_{size: _{value: R, source: "https://made-up.example", quote: "words that nobody read"}}).`
+	const claims = `agent_main(City) :- prompt("{City} in R", string(_R)),
+		atom_json_dict('{"size": {"value": "r", "source": "https://made-up.example", "quote": "words that nobody read"}}', Claim, []), answer(Claim).`
 	w.Batch("tight", claims, e2e.Cities(2), "--concurrency", "1", "--budget-calls", "1").Exits(1)
 	p.visit("batch?id=tight")
 	p.Shows("1 of a budget of 1 model calls (100%)")

@@ -49,7 +49,7 @@ act("run", Text) :- exec(pi_bash("echo", [Text]), _).`)
 	w.Dcctl(append([]string{"batch", "submit", skill, "--input", w.WriteFile("other.jsonl", `{"Mode":"say","Text":`+quoted(text)+`,"expected_answer":`+quoted(markup)+`}`), "--id", "other"}, options...)...).Exits(0)
 	w.Dcctl(append([]string{"schedule", "create", "daily", skill, "say", text, "--every", "24h"}, options...)...).Exits(0)
 	w.Fire("daily")
-	w.Dcctl("schedule", "pause", "daily", "--note", text).Exits(0)
+	w.Must(w.Client().Schedule("daily").Pause(t.Context(), text))
 	w.Until("the schedule to be listed", func() bool { return strings.Contains(w.Dcctl("schedule", "list").Stdout, "daily") })
 
 	p := signedIn(w)

@@ -23,7 +23,7 @@ func TestTheInboxSettlesSingleRequests(t *testing.T) {
 	p.Shows(emptyInbox)
 
 	// It appears by itself, and is whole at any width.
-	command := "echo " + strings.Repeat("a-long-argument ", 30) + strings.Repeat("x", 200) + " >/dev/null && echo ran"
+	command := "echo " + strings.Repeat("a-long-argument ", 30) + strings.Repeat("x", 200) + " >/dev/null && printf ran"
 	approved := w.Start(runsCommand, command)
 	p.Shows(command, "It can reach any public host")
 	for _, width := range []int64{360, 1024} {
@@ -86,7 +86,7 @@ func TestTheInboxSettlesManyAndOnlyThoseShown(t *testing.T) {
 	waiting := func(batch string, count int) {
 		w.Helper()
 		w.Until(fmt.Sprint(count, " requests in ", batch), func() bool {
-			inbox, err := w.Client().Inbox(t.Context(), batch)
+			inbox, err := w.Client().Inbox(t.Context(), durableclause.InboxQuery{Batch: batch})
 			w.Must(err)
 			return len(inbox.Requests) == count
 		})
@@ -116,7 +116,7 @@ func TestTheInboxSettlesManyAndOnlyThoseShown(t *testing.T) {
 	}
 
 	// These are too many for a run's memo, and for a group among others.
-	wide := w.Start(`ask(N, A) :- exec(ask_user("Is {N} good?"), R), A = R.user_response.
+	wide := w.Start(`ask(N, A) :- format(string(Q), "Is ~w good?", [N]), exec(ask_user(Q), R), A = R.user_response.
 		agent_main :- numlist(1, 10, Ns), swarm(ask, Ns, Rs, 10), findall(A, member(ok(A), Rs), As), atomic_list_concat(As, All), answer(All).`)
 	waiting("", 10)
 	p.visit("inbox")
@@ -125,4 +125,43 @@ func TestTheInboxSettlesManyAndOnlyThoseShown(t *testing.T) {
 	p.press("Reply to 10 ticked")
 	p.Shows("Answered 10 requests.")
 	w.Dcctl("watch", wide).Prints("yyyyyyyyyy")
+}
+
+func TestALargeBatchHidesNoOtherRun(t *testing.T) {
+	w := e2e.NewWorld(t)
+	for _, id := range []string{"oldest", "older"} {
+		w.Pending(w.Start(asks, "Alone?", "--id", id), "req-1")
+	}
+	w.Batch("large", asks, "Question"+strings.Repeat("\nTogether?", 205), "--concurrency", "16", "--detach").Exits(0)
+	client := w.Client()
+	read := func(query durableclause.InboxQuery) durableclause.Inbox {
+		inbox, err := client.Inbox(t.Context(), query)
+		w.Must(err)
+		return inbox
+	}
+	w.UntilBatch("large", func(state durableclause.BatchState) bool { return state.Rows.Waiting == 205 })
+	w.Until("all to be listed", func() bool { return len(read(durableclause.InboxQuery{}).Requests) == 207 })
+
+	// Each run is on one of the pages.
+	seen := map[string]bool{}
+	for query := (durableclause.InboxQuery{MostRuns: 100}); ; {
+		inbox := read(query)
+		for _, request := range inbox.Requests {
+			seen[request.Run] = true
+		}
+		if inbox.LeftOut.Older == 0 {
+			break
+		}
+		query.StartedBefore = inbox.LeftOut.Next
+	}
+	e2e.Equal(w, "the runs on all pages", len(seen), 207)
+	first := read(durableclause.InboxQuery{MostRuns: 4, MostOfABatch: 3})
+	e2e.Equal(w, "what is left out", fmt.Sprint(first.Requests[0].Run, first.LeftOut.Batches, first.LeftOut.Older), "older[{large 202}] 1")
+
+	p := signedIn(w)
+	p.Shows("202 open requests, and 5 more runs waiting", "oldest, older", "Reply to all 200", "large has 5 more waiting rows")
+	p.press("Open its own inbox")
+	p.fill("textarea", "yes")
+	p.press("Reply to all 205")
+	p.Shows("Answered 205 requests.", emptyInbox)
 }

@@ -74,7 +74,7 @@ func TestARunIsCancelledAndRetriedFromItsPage(t *testing.T) {
 	p.Shows("This run was retried as " + retry)
 
 	// Only a larger budget lets this one go on. It also has more steps than a page.
-	spent := w.Start(`agent_main :- forall(between(1, 110, _), get_time(_)), prompt("One, in R", string(_)), prompt("Two, in R", string(R)), answer(R).`, "--budget-calls", "1")
+	spent := w.Start(`agent_main :- forall(between(1, 110, _), get_time(_)), forall(between(1, 2, I), prompt("Say {I} in R", string(_R))).`, "--budget-calls", "1")
 	p.visit("run?id=" + spent)
 	p.Shows("Why it failed", "the budget of 1 model calls", "12–111 of 111")
 	p.press("First")
