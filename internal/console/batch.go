@@ -56,7 +56,7 @@ func serveBatch(v *visit) error {
 		Progress:   v.progressOf(state.Rows),
 		Plot:       plotOf(read.Spending, state.TotalUsage(), read.Settings.Budget),
 		Grid:       v.gridViewOf(read.Grid, query),
-		MayRetry:   !state.Cancelling && (state.Rows.Failed > 0 || state.Status.Final() && state.Status != event.Completed),
+		MayRetry:   !state.Cancelling && (state.Rows.Failed+state.Rows.Cancelled > 0 || state.Status.Final() && state.Status != event.Completed),
 		Budget:     budgetFieldOf(read.Settings.SpentBy(state.TotalUsage())),
 		TemporalUI: v.inTemporalUI(batch.ID),
 	}
@@ -94,7 +94,6 @@ func (v *visit) prepareSorting(batch *durableclause.Batch, rows int) {
 // progressPart is the rows of one status.
 type progressPart struct {
 	Status event.Status
-	Label  string
 	Count  int
 	// Link is the address of the grid with only these rows.
 	Link string
@@ -105,11 +104,12 @@ type progressPart struct {
 func (v *visit) progressOf(rows api.RowCounts) (parts []progressPart) {
 	before := 0
 	for _, part := range []progressPart{
-		{Status: event.Completed, Label: "completed", Count: rows.Completed},
-		{Status: event.Failed, Label: "failed or cancelled", Count: rows.Failed},
-		{Status: event.Waiting, Label: "waiting", Count: rows.Waiting + rows.Deferred},
-		{Status: event.Running, Label: "running", Count: rows.Running},
-		{Status: durableclause.Pending, Label: "pending", Count: rows.Pending},
+		{Status: event.Completed, Count: rows.Completed},
+		{Status: event.Failed, Count: rows.Failed},
+		{Status: event.Cancelled, Count: rows.Cancelled},
+		{Status: event.Waiting, Count: rows.Waiting + rows.Deferred},
+		{Status: event.Running, Count: rows.Running},
+		{Status: durableclause.Pending, Count: rows.Pending},
 	} {
 		if part.Count == 0 {
 			continue

@@ -38,7 +38,8 @@ type choice struct{ Value, Label string }
 var showChoices = []choice{
 	{Value: "", Label: "All rows"},
 	{Value: string(event.Completed), Label: "Completed"},
-	{Value: string(event.Failed), Label: "Failed or cancelled"},
+	{Value: string(event.Failed), Label: "Failed"},
+	{Value: string(event.Cancelled), Label: "Cancelled"},
 	{Value: showProblems, Label: "With problems"},
 	{Value: string(event.Waiting), Label: "Waiting"},
 	{Value: string(event.Running), Label: "Running"},

@@ -50,7 +50,7 @@ func serveRun(v *visit) error {
 		return err
 	}
 	view := runView{access: v.access(), ID: run.ID, TemporalUI: v.inTemporalUI(run.ID)}
-	view.State, err = run.State(ctx)
+	view.State, view.Timeline, err = v.stateAndTimeline(ctx, run)
 	if errors.Is(err, durableclause.ErrIsBatch) {
 		return v.redirect(batchPage(run.ID))
 	}
@@ -62,10 +62,6 @@ func serveRun(v *visit) error {
 	reading.Go(func() error { return view.readInput(ctx, run) })
 	reading.Go(func() error { return view.readFiles(ctx, run) })
 	reading.Go(func() error { return view.readFate(ctx, run) })
-	reading.Go(func() (err error) {
-		view.Timeline, err = v.timelineOf(ctx, run, view.State)
-		return err
-	})
 	if err := reading.Wait(); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -26,22 +27,20 @@ type stepView struct {
 	Left, Width string
 }
 
-// timelineOf starts with the first steps of a run that has completed, and otherwise with the latest.
-func (v *visit) timelineOf(ctx context.Context, run *durableclause.Run, state durableclause.State) (timelineView, error) {
+// stateAndTimeline starts with the first steps of a run that has completed, and otherwise with the latest.
+func (v *visit) stateAndTimeline(ctx context.Context, run *durableclause.Run) (durableclause.State, timelineView, error) {
 	number := v.number("page")
-	if number == 0 && state.Status != event.Completed {
-		latest, err := run.Timeline(ctx, -stepsPerPage, stepsPerPage)
-		if err != nil {
-			return timelineView{}, err
-		}
-		number = lastPage(latest.Total, stepsPerPage)
-		p := v.pagerFor(number, stepsPerPage, latest.Total)
-		p.From = latest.Total - len(latest.Steps) + 1
-		return timelineView{Steps: stepViews(latest.Steps), Pager: p}, nil
+	// For page 0, the offset counts from the end.
+	state, steps, err := run.StateAndTimeline(ctx, (number-1)*stepsPerPage, stepsPerPage)
+	if err == nil && number == 0 && state.Status == event.Completed && steps.Total > stepsPerPage {
+		number = 1
+		steps, err = run.Timeline(ctx, 0, stepsPerPage)
 	}
-	number = max(number, 1)
-	steps, err := run.Timeline(ctx, (number-1)*stepsPerPage, stepsPerPage)
-	return timelineView{Steps: stepViews(steps.Steps), Pager: v.pagerFor(number, stepsPerPage, steps.Total)}, err
+	p := v.pagerFor(cmp.Or(number, lastPage(steps.Total, stepsPerPage)), stepsPerPage, steps.Total)
+	if number == 0 {
+		p.From = steps.Total - len(steps.Steps) + 1
+	}
+	return state, timelineView{Steps: stepViews(steps.Steps), Pager: p}, err
 }
 
 func stepViews(steps []durableclause.Step) []stepView {

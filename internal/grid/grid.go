@@ -17,7 +17,7 @@ import (
 type Query struct {
 	// Search is words that must each stand in a row's cells, error or problems, in any case.
 	Search string
-	// Status is empty for any. Failed includes rows that were cancelled.
+	// Status is empty for any.
 	Status event.Status
 	// HasProblems takes only the rows in which a tool call failed or was refused.
 	HasProblems bool

@@ -192,7 +192,7 @@ func TestRowsAreFilteredAndSorted(t *testing.T) {
 		"3 4":           {Search: "HARBOUR"},
 		"3":             {Search: " harbour  bergen "},
 		"1":             {Search: "østfold"},
-		"4 5":           {Status: event.Failed},
+		"4":             {Status: event.Failed},
 		"5":             {HasProblems: true, Search: "403"},
 		"7":             {Status: jobs.Pending},
 		"6 7":           {Offset: 5},

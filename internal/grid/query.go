@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/durableclause/durableclause/api"
-	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/sheet"
 )
 
@@ -23,7 +22,7 @@ func (q Query) filter(results []api.RowResult, rows []spreadRow) (found []int) {
 }
 
 func (q Query) takes(result *api.RowResult) bool {
-	hasStatus := q.Status == "" || q.Status == result.Status || q.Status == event.Failed && result.Status == event.Cancelled
+	hasStatus := q.Status == "" || q.Status == result.Status
 	return hasStatus && (!q.HasProblems || len(result.Problems) > 0)
 }
 

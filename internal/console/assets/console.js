@@ -144,10 +144,7 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("keydown", (event) => {
   const field = event.target;
-  if (event.key === "Enter" && field.name === "reason") {
-    // Enter would press the form's first button, which approves.
-    event.preventDefault();
-  } else if (event.key === "Enter" && field.name === "reply" && (event.ctrlKey || event.metaKey)) {
+  if (event.key === "Enter" && field.name === "reply" && (event.ctrlKey || event.metaKey)) {
     field.form.requestSubmit(one("[value=reply]", field.form));
   } else if (event.key === "/" && !field.matches("input, textarea, select") && one("#search")) {
     event.preventDefault();

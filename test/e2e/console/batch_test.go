@@ -65,7 +65,9 @@ func TestABatchsPage(t *testing.T) {
 	p.holds(`document.querySelector("[aria-sort=ascending]").innerText.startsWith("people")`)
 	p.click("th a", "people")
 	p.reads("tbody th", "5|4|2|1|3")
-	p.keys("/closed" + kb.Enter)
+	p.holds(`document.readyState === "complete"`)
+	// The driver types the slash too, though the page has taken that key.
+	p.keys("/" + kb.Backspace + "closed" + kb.Enter)
 	p.reads("tbody th", "3")
 	p.fill("#search", " nowhere"+kb.Enter)
 	p.Shows("No row matches")
