@@ -216,6 +216,9 @@ func TestEveryInternalTypeInTheAPIHasAnAlias(t *testing.T) {
 		reflect.TypeFor[durableclause.ForkEstimate](), reflect.TypeFor[durableclause.EstimatedRange](), reflect.TypeFor[durableclause.EstimatedRowCounts](), reflect.TypeFor[durableclause.EstimatedLastStep](),
 		reflect.TypeFor[durableclause.ChangedLine](), reflect.TypeFor[durableclause.ChangeCause](), reflect.TypeFor[durableclause.ExpectedFailure](), reflect.TypeFor[durableclause.OverBudget](),
 		reflect.TypeFor[durableclause.Share](), reflect.TypeFor[durableclause.ShareOptions](), reflect.TypeFor[durableclause.StepPage](), reflect.TypeFor[durableclause.StepDetail](),
+		reflect.TypeFor[durableclause.GridQuery](), reflect.TypeFor[durableclause.Grid](), reflect.TypeFor[durableclause.GridColumn](), reflect.TypeFor[durableclause.GridRow](),
+		reflect.TypeFor[durableclause.GridCell](), reflect.TypeFor[durableclause.Citation](),
+		reflect.TypeFor[durableclause.InboxQuery](), reflect.TypeFor[durableclause.LeftOutRuns](), reflect.TypeFor[durableclause.WaitingRows](),
 		reflect.TypeFor[durableclause.RowsFile](), reflect.TypeFor[durableclause.RememberedRow](), reflect.TypeFor[durableclause.RememberedCell](),
 	}
 	const module = "github.com/durableclause/durableclause"

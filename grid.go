@@ -14,10 +14,12 @@ type (
 	GridQuery = grid.Query
 	// Grid is those rows, with their answers spread over columns.
 	Grid = grid.Page
-	// GridColumn, GridRow and GridCell are its parts.
+	// GridColumn is one of the sheet's, or a field of the answers.
 	GridColumn = grid.Column
-	GridRow    = grid.Row
-	GridCell   = grid.Cell
+	// GridRow is a result, with a cell for each column.
+	GridRow = grid.Row
+	// GridCell is a value, and the citations of what it shows.
+	GridCell = grid.Cell
 	// CellValue is what a cell shows.
 	CellValue = sheet.Value
 	// Citation is a cited value of an answer.

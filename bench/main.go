@@ -43,7 +43,6 @@ var groups = []struct {
 	{"egress", measureEgress},
 	{"conversation", measureConversation},
 	{"length", measureLength},
-	{"timeline", measureTimeline},
 	{"waiting", measureWaiting},
 	{"grid", measureGrid},
 	{"inbox", measureInbox},

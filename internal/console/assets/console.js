@@ -125,14 +125,18 @@ async function act(form, submitter) {
 
 async function showEffectOf(form, submitter) {
   form.closest(".menu")?.removeAttribute("open");
-  const settled = new FormData(form, submitter).getAll("requests");
+  const settled = new Set(new FormData(form, submitter).getAll("requests").flatMap(requestsIn));
+  const isStillShown = () => all("input[name=requests]").some((field) => requestsIn(field.value).some((request) => settled.has(request)));
+  await refresh({ force: true });
   // The inbox lags by a moment behind what has been settled.
-  for (let tries = 0; tries < 10; tries++) {
+  for (let tries = 1; tries <= 10 && isStillShown(); tries++) {
+    await pause(200 * tries);
     await refresh({ force: true });
-    if (!all("input[name=requests]").some((field) => settled.includes(field.value))) break;
-    await pause(300);
   }
 }
+
+// requestsIn returns the id and run of each request that a form's field has after its digest.
+const requestsIn = (field) => field.match(/\t[^\t]+\t[^\t]+/g);
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
