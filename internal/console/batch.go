@@ -150,7 +150,8 @@ func serveCauses(v *visit) error {
 	}
 	view := causesView{access: v.access(), ID: batch.ID}
 	for _, section := range []causeSection{
-		{Title: "Why rows did not complete", Causes: report.Failures},
+		{Title: "Why rows failed", Causes: report.Failures},
+		{Title: "Rows that were cancelled", Causes: report.Cancelled},
 		{Title: "Tool calls that failed or were refused", Causes: report.Problems},
 	} {
 		section.Others = max(len(section.Causes)-mostCauses, 0)

@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/sdk/converter"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
@@ -17,10 +18,20 @@ const inlineBytes = 2048
 
 // ExternalStorage makes a Temporal client keep large payloads in their run's store.
 func ExternalStorage(vault KeyedVault) converter.ExternalStorage {
-	return converter.ExternalStorage{Drivers: []converter.StorageDriver{driver{vault: vault}}, PayloadSizeThreshold: inlineBytes}
+	only := driver{vault: vault}
+	return converter.ExternalStorage{Drivers: []converter.StorageDriver{only}, DriverSelector: only, PayloadSizeThreshold: inlineBytes}
 }
 
 type driver struct{ vault KeyedVault }
+
+// SelectDriver leaves a query's answer in its message, unless Temporal would warn of its size.
+func (d driver) SelectDriver(_ converter.StorageDriverSelectContext, payload *commonpb.Payload) (converter.StorageDriver, error) {
+	const longestAnswer = 480 << 10
+	if payload.GetMetadata()[api.QueryAnswerMetadata] != nil && len(payload.GetData()) <= longestAnswer {
+		return nil, nil
+	}
+	return d, nil
+}
 
 // Name is recorded in histories, so it must not change.
 func (driver) Name() string { return "dcctl-blobs" }

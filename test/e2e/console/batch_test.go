@@ -86,7 +86,7 @@ func TestABatchsPage(t *testing.T) {
 	e2e.Equal(w, "the sheet's rows", len(sheet.Rows), 5)
 
 	p.press("See what went wrong")
-	p.Shows("Why rows did not complete", "1 row: 3", "the census is closed")
+	p.Shows("Why rows failed", "1 row: 3", "the census is closed")
 	isLater.Store(true)
 	p.visit("batch?id=cities")
 	p.press("Retry failed rows")
@@ -120,7 +120,7 @@ func TestABatchIsCancelledAndGivenALargerBudget(t *testing.T) {
 	p.visit("batch?id=asking")
 	p.Shows("Review 2 waiting rows")
 	p.press("Cancel")
-	p.reads(".status", "cancelled|cancelled|cancelled")
+	p.reads(".status, .legend", "cancelled|2 cancelled|cancelled|cancelled")
 
 	const claims = `agent_main(City) :- prompt("{City} in R", string(_R)),
 		atom_json_dict('{"size": {"value": "r", "source": "https://made-up.example", "quote": "words that nobody read"}}', Claim, []), answer(Claim).`

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
@@ -89,4 +90,30 @@ func TestARunIsCancelledAndRetriedFromItsPage(t *testing.T) {
 
 	p.visit("run?id=unheard-of")
 	p.Shows("Not found")
+}
+
+func TestLookingStoresNothing(t *testing.T) {
+	w := e2e.NewWorld(t)
+	// The question is too long for a history, and so is each answer to a query that has it.
+	w.Batch("rows", asks, "Question\n"+strings.Repeat("Why? ", 1000), "--param", "long="+strings.Repeat("x", 5000), "--detach").Exits(0)
+	client := w.Client()
+	w.Until("the request to be listed", func() bool {
+		inbox, err := client.Inbox(t.Context(), durableclause.InboxQuery{})
+		w.Must(err)
+		return len(inbox.Requests) == 1
+	})
+	w.UntilBatch("rows", func(state durableclause.BatchState) bool { return state.Rows.Waiting == 1 })
+	stored := func() string {
+		ofBatch, err := client.Blobs().List(t.Context(), "rows")
+		w.Must(err)
+		ofRow, err := client.Blobs().List(t.Context(), "rows@1")
+		w.Must(err)
+		return fmt.Sprint(len(ofBatch), len(ofRow))
+	}
+	before := stored()
+	for _, page := range []string{"inbox", "batch?id=rows", "run?id=rows@1", "output?id=rows@1"} {
+		status, _ := send(w, http.MethodGet, string(w.Stack().Console())+"/"+page, "", "Authorization", w.Stack().Secret.Bearer())
+		e2e.Equal(w, "the status of "+page, status, http.StatusOK)
+	}
+	e2e.Equal(w, "the blobs of the batch and its row", stored(), before)
 }
