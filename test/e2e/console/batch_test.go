@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp/kb"
+	"github.com/xuri/excelize/v2"
 
-	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/internal/testkit/browser"
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 	"github.com/durableclause/durableclause/internal/testkit/modeltest"
@@ -80,10 +79,11 @@ func TestABatchsPage(t *testing.T) {
 	p.keys(kb.Escape)
 	p.holds(`!document.querySelector("#panel").open`)
 
-	sheet, err := durableclause.ReadRows("cities.xlsx", bytes.NewReader(p.download("Download xlsx", "cities.xlsx")), durableclause.ReadRowsOptions{})
+	workbook, err := excelize.OpenReader(bytes.NewReader(p.download("Download xlsx", "cities.xlsx")))
 	w.Must(err)
-	w.RequireMentions("the sheet's columns", strings.Join(sheet.Columns, " "), "people people_source people_quote")
-	e2e.Equal(w, "the sheet's rows", len(sheet.Rows), 5)
+	lines, err := workbook.GetRows(workbook.GetSheetName(0))
+	w.Must(err)
+	w.RequireMentions("the sheet", fmt.Sprint(lines), "people people_source people_quote", "[3 failed", "[5 completed  25 "+site+"/5 25 people in all")
 
 	p.press("See what went wrong")
 	p.Shows("Why rows failed", "1 row: 3", "the census is closed")
