@@ -68,7 +68,10 @@ func serveBatch(v *visit) error {
 	if !state.Status.Final() {
 		p.Live = "live?batch=" + url.QueryEscape(batch.ID)
 	}
-	v.prepareSorting(batch, state.Rows.Total)
+	// A page that is sorted or filtered has read them all.
+	if query == (durableclause.GridQuery{Offset: query.Offset, Count: query.Count}) {
+		v.prepareSorting(batch, state.Rows.Total)
+	}
 	return v.render(p, view)
 }
 

@@ -19,7 +19,9 @@ type comparisonView struct {
 	Candidates []durableclause.Summary
 	// The rest is set if there is an earlier batch, or an expected value.
 	*durableclause.Comparison
+	// Unchanged are the fields that have no Summaries, since no row of theirs is changed or scored.
 	Summaries []fieldSummary
+	Unchanged []string
 	// Field is the one whose Differences are shown.
 	Field       string
 	Differences []durableclause.ComparedRow
@@ -57,7 +59,7 @@ func serveComparison(v *visit) error {
 	if view.With != "" || comparison.HasExpected {
 		v.addComparison(&view, comparison)
 	}
-	return v.render(page{Template: "compare", Title: "Compare " + batch.ID, Section: "runs", IsWide: true}, view)
+	return v.render(page{Template: "compare", Title: "Compare " + batch.ID, Section: "runs"}, view)
 }
 
 func (v *visit) otherBatches(ctx context.Context, id string) (others []durableclause.Summary, err error) {
@@ -76,6 +78,10 @@ func (v *visit) addComparison(view *comparisonView, comparison durableclause.Com
 	view.Comparison = &comparison
 	for _, name := range comparison.FieldOrder {
 		field := comparison.Fields[name]
+		if len(field.Rows) == 0 && field.Scored == 0 {
+			view.Unchanged = append(view.Unchanged, name)
+			continue
+		}
 		summary := fieldSummary{Name: name, Link: v.pageWith("field", name, "page", ""), ComparedField: field}
 		for _, correct := range field.Correct {
 			if field.Scored > 0 {

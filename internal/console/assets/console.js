@@ -201,6 +201,9 @@ async function refresh({ force = false } = {}) {
   if (number !== latestRefresh) return;
   one("#offline").hidden = ok;
   one("#offline").textContent = status === 401 ? signedOut : "This page is not being updated. Reload it if that lasts.";
+  // A browser gives a stream up when a proxy answers for a console that is away.
+  const mayPass = !status || status >= 500;
+  if (mayPass) setTimeout(refreshSoon, 5000);
   if (!ok) return;
   let isStale = false;
   for (const region of all("[data-region]")) {
