@@ -45,7 +45,7 @@ func (c *Client) ShareCovers(ctx context.Context, share Share, id string) (bool,
 	return c.shares().Covers(ctx, share, id)
 }
 
-// Unshare revokes all the links that were made to a run or batch, those in its notices too. A link to one row of a batch is that run's.
+// Unshare revokes all the links that were made to a run or batch, those in its notices and those to a batch's rows too.
 func (c *Client) Unshare(ctx context.Context, id string) error {
 	if _, err := c.service.Identify(ctx, id); err != nil {
 		return err

@@ -88,10 +88,20 @@ func (s Store) Make(ctx context.Context, id string, options Options) (Share, err
 	rand.Read(h.Nonce[:])
 	share := shareOf(h, id)
 	share.Link = s.Console.Shared(share.Token)
-	if _, err := s.Vault.For(MarkersOf(id)).Put(ctx, markerOf(share.Token)); err != nil {
-		return Share{}, remote.Explain(id, err)
+	for _, owner := range ownersOf(id) {
+		if _, err := s.Vault.For(owner).Put(ctx, markerOf(share.Token)); err != nil {
+			return Share{}, remote.Explain(id, err)
+		}
 	}
 	return share, nil
+}
+
+// ownersOf returns those that must all have a link's marker. A link to a row thus ends when its batch's links are revoked.
+func ownersOf(id string) []string {
+	if batch, isRow := api.BatchOf(id); isRow {
+		return []string{MarkersOf(id), MarkersOf(batch)}
+	}
+	return []string{MarkersOf(id)}
 }
 
 // Open returns the link that a token stands for. It changes nothing, and asks Temporal only about a token that was made here.
@@ -100,12 +110,14 @@ func (s Store) Open(ctx context.Context, token string) (Share, error) {
 	if !isToken {
 		return Share{}, ErrInvalid
 	}
-	_, err := s.Vault.For(MarkersOf(share.ID)).Get(ctx, blob.Hash(markerOf(token)))
-	if errors.Is(err, blob.ErrLost) {
-		return Share{}, ErrInvalid
-	}
-	if err != nil {
-		return Share{}, remote.Explain(share.ID, err)
+	for _, owner := range ownersOf(share.ID) {
+		_, err := s.Vault.For(owner).Get(ctx, blob.Hash(markerOf(token)))
+		if errors.Is(err, blob.ErrLost) {
+			return Share{}, ErrInvalid
+		}
+		if err != nil {
+			return Share{}, remote.Explain(share.ID, err)
+		}
 	}
 	if !s.Now().Before(share.Expires) {
 		return Share{}, ErrExpired
@@ -139,7 +151,7 @@ func (s Store) Covers(ctx context.Context, share Share, id string) (bool, error)
 	return err == nil && instanceOf(identity) == share.instance, err
 }
 
-// Revoke ends all the links of an id.
+// Revoke ends all the links of an id, and for a batch those of its rows.
 func (s Store) Revoke(ctx context.Context, id string) error {
 	return remote.Explain(id, s.Vault.Delete(ctx, MarkersOf(id)))
 }

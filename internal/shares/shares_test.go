@@ -217,3 +217,18 @@ func FuzzATokenHasOneSpelling(f *testing.F) {
 		}
 	})
 }
+
+func TestRevokingABatchsLinksEndsThoseToItsRows(t *testing.T) {
+	w := newWorld(t)
+	w.ids["b@1"] = remote.Identity{FirstHistory: "h3"}
+	for revoked, ofBatch := range map[string]error{"b@1": nil, "b": ErrInvalid} {
+		batch := w.make("b", Options{})
+		row := w.make("b@1", Options{})
+		w.opens(row.Token, nil)
+		if err := w.Revoke(t.Context(), revoked); err != nil {
+			t.Fatal(err)
+		}
+		w.opens(row.Token, ErrInvalid)
+		w.opens(batch.Token, ofBatch)
+	}
+}
