@@ -4,9 +4,6 @@ import (
 	"github.com/durableclause/durableclause/event"
 )
 
-// QueryAnswerMetadata is the key that marks a payload as the answer to a query.
-const QueryAnswerMetadata = "dcctl-query-answer"
-
 // State is where a run stands. Its final state is the workflow's result, or the details of its failure or cancellation.
 type State struct {
 	Status event.Status `json:"status"`

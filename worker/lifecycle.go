@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"go.temporal.io/sdk/interceptor"
 	"go.temporal.io/sdk/worker"
 
 	"github.com/durableclause/durableclause/internal/remote"
@@ -40,6 +41,7 @@ func (w *Worker) temporalOptions() worker.Options {
 		StickyScheduleToStartTimeout:     2 * time.Second,
 		WorkerStopTimeout:                w.drain() + handBackTime,
 		Tuner:                            newTuner(cmp.Or(w.options.Calls, DefaultCalls), &w.lag),
+		Interceptors:                     []interceptor.WorkerInterceptor{&queryInterceptor{}},
 		MaxConcurrentWorkflowTaskPollers: 8,
 		MaxConcurrentActivityTaskPollers: 4,
 		OnFatalError:                     func(err error) { w.end(fmt.Errorf("the worker cannot go on: %w", err)) },

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"go.temporal.io/sdk/worker"
 
@@ -42,6 +43,7 @@ func (p *plugin) ConfigureWorker(_ context.Context, host worker.PluginConfigureW
 	ours := p.ours.temporalOptions()
 	theirs.DisablePayloadErrorLimit = ours.DisablePayloadErrorLimit
 	theirs.DeadlockDetectionTimeout = max(theirs.DeadlockDetectionTimeout, ours.DeadlockDetectionTimeout)
+	theirs.Interceptors = slices.Concat(theirs.Interceptors, ours.Interceptors)
 	return nil
 }
 

@@ -100,8 +100,8 @@ func checkStart(ctx workflow.Context, input api.BatchInput) error {
 
 func (b *batch) answerQueries(ctx workflow.Context) error {
 	return errors.Join(
-		execute.AnswerQuery(ctx, api.StateQuery, func() api.BatchState { return b.withLastStep(b.state()) }),
-		execute.AnswerQuery(ctx, api.SnapshotQuery, b.snapshot),
+		workflow.SetQueryHandler(ctx, api.StateQuery, func() (api.BatchState, error) { return b.withLastStep(b.state()), nil }),
+		workflow.SetQueryHandler(ctx, api.SnapshotQuery, func() (api.BatchInput, error) { return b.snapshot(), nil }),
 	)
 }
 

@@ -56,14 +56,14 @@ func (j *journalWriter) seal(ctx workflow.Context, hasNoCalls bool) error {
 	return nil
 }
 
-func (j *journalWriter) queryStory(after int64) api.Story {
+func (j *journalWriter) queryStory(after int64) (api.Story, error) {
 	unsealed := j.events.unsealed
 	story := api.Story{Journal: j.sealed, Sealed: j.events.seq - int64(len(unsealed))}
 	skip := min(max(after-story.Sealed, 0), int64(len(unsealed)))
 	story.Events = append([]event.Event{}, unsealed[skip:]...)
-	return story
+	return story, nil
 }
 
-func (j *journalWriter) queryEntries() journal.Segment {
-	return journal.Segment{Previous: j.sealed, Entries: j.unsealed}
+func (j *journalWriter) queryEntries() (journal.Segment, error) {
+	return journal.Segment{Previous: j.sealed, Entries: j.unsealed}, nil
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"time"
 
-	"go.temporal.io/sdk/converter"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/api"
@@ -151,12 +150,10 @@ func (r *run) state() api.State {
 
 func (r *run) answerQueries(ctx workflow.Context) error {
 	return errors.Join(
-		execute.AnswerQuery(ctx, api.StateQuery, r.state),
-		workflow.SetQueryHandler(ctx, api.StoryQuery, func(after int64) (converter.RawValue, error) {
-			return execute.QueryAnswer(r.journal.queryStory(after))
-		}),
-		execute.AnswerQuery(ctx, api.JournalQuery, r.journal.queryEntries),
-		execute.AnswerQuery(ctx, api.TimelineQuery, r.queryTimeline),
+		workflow.SetQueryHandler(ctx, api.StateQuery, func() (api.State, error) { return r.state(), nil }),
+		workflow.SetQueryHandler(ctx, api.StoryQuery, r.journal.queryStory),
+		workflow.SetQueryHandler(ctx, api.JournalQuery, r.journal.queryEntries),
+		workflow.SetQueryHandler(ctx, api.TimelineQuery, r.queryTimeline),
 	)
 }
 

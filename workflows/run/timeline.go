@@ -6,7 +6,7 @@ import (
 )
 
 // queryTimeline leaves out the steps' results, since a large answer is written to the blob store.
-func (r *run) queryTimeline() api.TimelineEnd {
+func (r *run) queryTimeline() (api.TimelineEnd, error) {
 	end := api.TimelineEnd{Journal: r.journal.sealed, Sealed: r.journal.steps - len(r.journal.unsealed), State: new(r.state())}
 	for _, entry := range r.journal.unsealed {
 		end.Steps = append(end.Steps, replay.TimelineStepOf(entry))
@@ -23,7 +23,7 @@ func (r *run) queryTimeline() api.TimelineEnd {
 	for i := range end.Steps {
 		end.Steps[i].Number = end.Sealed + i + 1
 	}
-	return end
+	return end, nil
 }
 
 func (s *step) inProgress() api.TimelineStep {

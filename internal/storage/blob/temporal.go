@@ -9,7 +9,6 @@ import (
 	"go.temporal.io/sdk/converter"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/storage/encryption"
 )
 
@@ -24,10 +23,16 @@ func ExternalStorage(vault KeyedVault) converter.ExternalStorage {
 
 type driver struct{ vault KeyedVault }
 
+// queryAnswerKey is in the metadata of a payload that no history keeps.
+const queryAnswerKey = "dcctl-query-answer"
+
+// MarkQueryAnswer keeps a payload out of the store, where it would otherwise stay each time that someone looks at a run.
+func MarkQueryAnswer(payload *commonpb.Payload) { payload.Metadata[queryAnswerKey] = []byte("true") }
+
 // SelectDriver leaves a query's answer in its message, unless Temporal would warn of its size.
 func (d driver) SelectDriver(_ converter.StorageDriverSelectContext, payload *commonpb.Payload) (converter.StorageDriver, error) {
 	const longestAnswer = 480 << 10
-	if payload.GetMetadata()[api.QueryAnswerMetadata] != nil && len(payload.GetData()) <= longestAnswer {
+	if payload.GetMetadata()[queryAnswerKey] != nil && len(payload.GetData()) <= longestAnswer {
 		return nil, nil
 	}
 	return d, nil
