@@ -44,8 +44,11 @@ func (h handle) IsOpen(ctx context.Context) (bool, error) { return h.workflow().
 
 // Summary returns it as a list shows it. That needs no worker. It is ErrNotFound for a row that a fork has copied whole.
 func (h handle) Summary(ctx context.Context) (Summary, error) {
-	description, err := h.client.service.Temporal.DescribeWorkflowExecution(ctx, h.ID, "")
-	return summarize(description.GetWorkflowExecutionInfo()), remote.Explain(h.ID, err)
+	info, err := h.workflow().Info(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	return summarize(info), nil
 }
 
 // Cancel asks for a stop. Wait tells when it has come.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"strconv"
 	"time"
 
 	"github.com/durableclause/durableclause"
@@ -44,6 +45,9 @@ func serveBatch(v *visit) error {
 	}
 	if err != nil {
 		return err
+	}
+	if len(read.Rows) == 0 && query.Offset > 0 {
+		return v.redirect(v.pageWith("page", strconv.Itoa(lastPage(read.Matching, rowsPerPage))))
 	}
 	state := read.State
 	view := batchView{

@@ -2,7 +2,9 @@ package console
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/durableclause/durableclause"
 )
@@ -15,7 +17,9 @@ const (
 
 type comparisonView struct {
 	// ID is the later batch, and With the earlier one, or empty.
-	ID, With   string
+	ID, With string
+	// Unknown is an id that was typed, and is that of no batch.
+	Unknown    string
 	Candidates []durableclause.Summary
 	// The rest is set if there is an earlier batch, or an expected value.
 	*durableclause.Comparison
@@ -31,7 +35,7 @@ type comparisonView struct {
 type fieldSummary struct {
 	Name, Link string
 	*durableclause.ComparedField
-	// Scores has one for each batch, or none.
+	// Scores has one for each batch.
 	Scores []string
 }
 
@@ -43,6 +47,12 @@ func serveComparison(v *visit) error {
 		return err
 	}
 	view := comparisonView{ID: batch.ID, With: v.param("with")}
+	if view.With != "" {
+		if _, err := v.Client.Batch(view.With).IsOpen(ctx); errors.Is(err, durableclause.ErrNotFound) {
+			view.Unknown = view.With
+			view.With = ""
+		}
+	}
 	var comparison durableclause.Comparison
 	if view.With == "" {
 		comparison, err = batch.Score(ctx)
@@ -78,15 +88,17 @@ func (v *visit) addComparison(view *comparisonView, comparison durableclause.Com
 	view.Comparison = &comparison
 	for _, name := range comparison.FieldOrder {
 		field := comparison.Fields[name]
-		if len(field.Rows) == 0 && field.Scored == 0 {
+		if len(field.Rows) == 0 && field.Total().Scored == 0 {
 			view.Unchanged = append(view.Unchanged, name)
 			continue
 		}
 		summary := fieldSummary{Name: name, Link: v.pageWith("field", name, "page", ""), ComparedField: field}
 		for _, correct := range field.Correct {
-			if field.Scored > 0 {
-				summary.Scores = append(summary.Scores, fmt.Sprintf("%s of %s", count(correct), count(field.Scored)))
-			}
+			summary.Scores = append(summary.Scores, describeScore(durableclause.Score{Correct: correct, Scored: field.Scored}))
+		}
+		if unpaired := describeScore(field.Unpaired); unpaired != "" {
+			later := &summary.Scores[len(summary.Scores)-1]
+			*later = strings.TrimSpace(*later + " (" + unpaired + " new rows)")
 		}
 		view.Summaries = append(view.Summaries, summary)
 		if name == v.param("field") || view.Field == "" && len(field.Rows) > 0 {
@@ -96,6 +108,13 @@ func (v *visit) addComparison(view *comparisonView, comparison durableclause.Com
 	if view.Field != "" {
 		view.Differences, view.Pager = pageOf(v, comparison.Fields[view.Field].Rows, differencesPerPage)
 	}
+}
+
+func describeScore(score durableclause.Score) string {
+	if score.Scored == 0 {
+		return ""
+	}
+	return count(score.Correct) + " of " + count(score.Scored)
 }
 
 // RowPage returns the address of the grid that has a row of the later batch.

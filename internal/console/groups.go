@@ -30,6 +30,19 @@ type likeness struct {
 type sameText struct {
 	digest   string
 	requests []durableclause.OpenRequest
+	// suffix tells the elements of equal texts apart.
+	suffix string
+}
+
+// eachAlone returns a text for each request of the group.
+func (g *group) eachAlone() (texts []*sameText) {
+	for _, text := range g.texts {
+		for i, request := range text.requests {
+			sum := sha256.Sum256([]byte(request.ID + "\t" + request.Run))
+			texts = append(texts, &sameText{digest: text.digest, requests: text.requests[i : i+1], suffix: "-" + hex.EncodeToString(sum[:8])})
+		}
+	}
+	return texts
 }
 
 // groupRequests keeps the order in which groups and texts first come.
@@ -79,8 +92,8 @@ type groupView struct {
 	Texts                []textView
 	// Reach is what all the commands that are shown can reach, if that is the same.
 	Reach string
-	// More is the address of the page that has all its texts, if this one does not.
-	More string
+	// More is the address of the page that has all its texts, if this one does not. Each is that of the page with each request alone.
+	More, Each string
 }
 
 type textView struct {
@@ -106,7 +119,7 @@ func (g *group) view(texts []*sameText, may access) groupView {
 	for _, text := range texts {
 		first := text.requests[0]
 		shown := textView{
-			ID:      g.key + "-" + text.digest,
+			ID:      g.key + "-" + text.digest + text.suffix,
 			Command: first.Command,
 			Prompt:  first.Prompt,
 			Since:   first.Since,

@@ -41,7 +41,7 @@ type inboxView struct {
 func serveInbox(v *visit) error {
 	ctx, cancel := v.pageContext()
 	defer cancel()
-	view := inboxView{access: v.access(), Batch: v.param("batch"), All: v.pageWith("group", "", "page", "")}
+	view := inboxView{access: v.access(), Batch: v.param("batch"), All: v.pageWith("group", "", "page", "", "each", "")}
 	p := page{Template: "inbox", Title: "Inbox", Section: "inbox", Live: "live?batch=" + url.QueryEscape(view.Batch)}
 	if v.link != nil && (!v.link.IsBatch || view.Batch != v.link.ID) {
 		return v.errNotShared()
@@ -70,21 +70,30 @@ func serveInbox(v *visit) error {
 
 	groups := groupRequests(inbox.Requests)
 	if at := slices.IndexFunc(groups, func(g *group) bool { return g.key == v.param("group") }); at >= 0 {
-		var texts []*sameText
-		texts, view.Pager = pageOf(v, groups[at].texts, textsPerPage)
+		texts := groups[at].texts
+		if v.param("each") != "" {
+			texts = groups[at].eachAlone()
+		}
+		texts, view.Pager = pageOf(v, texts, textsPerPage)
 		view.IsOneGroup = true
-		view.Groups = []groupView{groups[at].view(texts, view.access)}
+		view.Groups = []groupView{v.inInbox(groups[at], texts)}
 		return v.render(p, view)
 	}
 	groups, view.Pager = pageOf(v, groups, groupsPerPage)
 	for _, g := range groups {
-		shown := g.view(g.texts[:min(len(g.texts), textsOfAGroup)], view.access)
+		shown := v.inInbox(g, g.texts[:min(len(g.texts), textsOfAGroup)])
 		if len(g.texts) > textsOfAGroup {
-			shown.More = v.pageWith("group", g.key, "page", "")
+			shown.More = v.pageWith("group", g.key, "page", "", "each", "")
 		}
 		view.Groups = append(view.Groups, shown)
 	}
 	return v.render(p, view)
+}
+
+func (v *visit) inInbox(g *group, texts []*sameText) groupView {
+	view := g.view(texts, v.access())
+	view.Each = v.pageWith("group", g.key, "page", "", "each", "1")
+	return view
 }
 
 func (v *visit) inboxQuery() durableclause.InboxQuery {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/internal/hint"
 )
 
 const (
@@ -30,7 +31,7 @@ type scheduleView struct {
 	durableclause.ScheduleState
 	// Error says why it cannot be read.
 	Error string
-	// Last is the latest firing that has completed, or nil. Answer is its answer, and RowCount the number of its rows.
+	// Last is the latest firing that has answers, or nil. Answer is its own, and RowCount the number of its completed rows.
 	Last     *durableclause.Outcome
 	Answer   *answerView
 	RowCount int
@@ -86,7 +87,10 @@ func (v *visit) readSchedule(ctx context.Context, view *scheduleView) (err error
 		return err
 	}
 	view.Next = view.Next[:min(len(view.Next), nextTimesShown)]
-	at := slices.IndexFunc(view.Recent, func(firing durableclause.Outcome) bool { return firing.Status == event.Completed })
+	at := slices.IndexFunc(view.Recent, func(firing durableclause.Outcome) bool {
+		// A batch in which a row has failed still has the answers of the others.
+		return firing.Status == event.Completed || firing.Status == event.Failed && firing.Kind == durableclause.BatchKind
+	})
 	if at < 0 {
 		return nil
 	}
@@ -98,7 +102,7 @@ func (v *visit) readSchedule(ctx context.Context, view *scheduleView) (err error
 		if err != nil {
 			return err
 		}
-		view.RowCount = final.Rows.Total
+		view.RowCount = final.Rows.Completed
 		run = final.LastStep.Run
 		answer = final.Answer
 	} else {
@@ -131,6 +135,9 @@ func resumeSchedule(v *visit) error {
 func triggerSchedule(v *visit) error {
 	return v.act(func(ctx context.Context) (outcome, error) {
 		id, err := v.schedule().Trigger(ctx, enums.SCHEDULE_OVERLAP_POLICY_UNSPECIFIED)
+		if remedy, ok := errors.AsType[*hint.Error](err); ok && remedy.Remedy == hint.AllowOverlap {
+			return outcome{}, badInput("The schedule's last run is still open. Wait for it to end, or cancel it.")
+		}
 		if id == "" {
 			return outcome{Text: v.schedule().Name + " has been triggered, and its run will start in its turn."}, err
 		}

@@ -72,6 +72,12 @@ func (w Workflow) describe(ctx context.Context) (*description, error) {
 	return original, err
 }
 
+// Info returns what a list has of the history that the workflow's id stands for.
+func (w Workflow) Info(ctx context.Context) (*workflowpb.WorkflowExecutionInfo, error) {
+	found, err := w.describe(ctx)
+	return found.GetWorkflowExecutionInfo(), Explain(w.ID, err)
+}
+
 // WasReset reports whether a person has sent the workflow back to an earlier point. It is false if Temporal does not answer.
 func (w Workflow) WasReset(ctx context.Context) bool {
 	found, _ := w.describe(ctx)

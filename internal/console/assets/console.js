@@ -38,12 +38,14 @@ function showTimes(within = document) {
 
 let outcomeTimer;
 
-function showOutcome({ text, tone, link }) {
+// showOutcome offers a link, or a reply that was not used, for copying.
+function showOutcome({ text, tone, link, unused }) {
   const toast = document.createElement("div");
   toast.className = `toast ${tone}`;
   toast.append(Object.assign(document.createElement("p"), { textContent: text }));
-  if (link) {
-    const field = Object.assign(document.createElement("input"), { value: link, readOnly: true, ariaLabel: "The link" });
+  if (link || unused) {
+    const field = document.createElement(link ? "input" : "textarea");
+    Object.assign(field, { value: link ?? unused, readOnly: true, ariaLabel: link ? "The link" : "Your reply" });
     field.onfocus = () => field.select();
     toast.append(field);
     setTimeout(() => field.focus());
@@ -114,8 +116,9 @@ async function act(form, submitter) {
     sessionStorage.removeItem(selectionKey());
     location.assign(outcome.go);
   } else {
-    if (outcome.tone !== "bad") await showEffectOf(form, submitter);
+    if (outcome.tone === "warning") outcome.unused = form.elements.reply?.value;
     showOutcome(outcome);
+    if (outcome.tone !== "bad") await showEffectOf(form, submitter);
   }
   // The second half of a double click must not land on whatever has moved under the pointer.
   await pause(400);
@@ -127,12 +130,16 @@ async function showEffectOf(form, submitter) {
   form.closest(".menu")?.removeAttribute("open");
   const settled = new Set(new FormData(form, submitter).getAll("requests").flatMap(requestsIn));
   const isStillShown = () => all("input[name=requests]").some((field) => requestsIn(field.value).some((request) => settled.has(request)));
-  await refresh({ force: true });
+  const place = all(".request").indexOf(form);
+  forgetFields(form);
+  let isLoaded = await refresh({ force: true });
   // The inbox lags by a moment behind what has been settled.
-  for (let tries = 1; tries <= 10 && isStillShown(); tries++) {
+  for (let tries = 1; tries <= 10 && isLoaded && isStillShown(); tries++) {
     await pause(200 * tries);
-    await refresh({ force: true });
+    isLoaded = await refresh({ force: true });
   }
+  // The form takes the focus, and not its button, which a key that is still down would press.
+  if (document.activeElement === content) all(".request")[place]?.focus({ preventScroll: true });
 }
 
 // requestsIn returns the id and run of each request that a form's field has after its digest.
@@ -171,6 +178,7 @@ function isInUse(region) {
 
 function replaceRegion(region, fresh) {
   const fields = all("input[id], textarea[id]", region);
+  const shownBefore = new Set(fields.map((field) => field.id));
   const scrolled = all(".scroll, .last-answer", region).map((box) => [box.scrollLeft, box.scrollTop]);
   const focusable = (within) => all("a[href], button, input, textarea, summary, [tabindex]", within);
   const focused = document.activeElement;
@@ -184,6 +192,11 @@ function replaceRegion(region, fresh) {
   for (const { id, value, checked, type } of fields) {
     Object.assign(document.getElementById(id) ?? {}, type === "checkbox" ? { checked } : { value });
   }
+  restoreFields();
+  // What comes into a list that has been read is unread, so it is not ticked.
+  for (const box of all("[data-count]", region)) {
+    if (hadRequests && !shownBefore.has(box.id)) setTick(box, false);
+  }
   all(".scroll, .last-answer", region).forEach((box, i) => box.scrollTo(...(scrolled[i] ?? [0, 0])));
   if (focusedAt >= 0) {
     // A key that is still down must not press the button of the next request.
@@ -195,16 +208,23 @@ function replaceRegion(region, fresh) {
 
 let latestRefresh = 0;
 
+const whyNotUpdated = {
+  401: signedOut,
+  404: "This has been deleted, or its link revoked.",
+  410: "This link has expired.",
+};
+
+// refresh reports whether the page could be loaded.
 async function refresh({ force = false } = {}) {
   const number = ++latestRefresh;
   const { page, ok, status } = await fetchPage(location.href).catch(() => ({}));
-  if (number !== latestRefresh) return;
+  if (number !== latestRefresh) return ok;
   one("#offline").hidden = ok;
-  one("#offline").textContent = status === 401 ? signedOut : "This page is not being updated. Reload it if that lasts.";
+  one("#offline").textContent = whyNotUpdated[status] ?? "This page is not being updated. Reload it if that lasts.";
   // A browser gives a stream up when a proxy answers for a console that is away.
   const mayPass = !status || status >= 500;
   if (mayPass) setTimeout(refreshSoon, 5000);
-  if (!ok) return;
+  if (!ok) return false;
   let isStale = false;
   for (const region of all("[data-region]")) {
     const fresh = page.getElementById(region.id);
@@ -215,6 +235,7 @@ async function refresh({ force = false } = {}) {
   one("#stale").hidden = !isStale;
   document.title = page.title;
   listen(page.getElementById("content").dataset.live);
+  return true;
 }
 
 let stream;
@@ -256,7 +277,39 @@ function listen(address) {
 document.addEventListener("visibilitychange", () => listen(streamAddress));
 one("#stale").onclick = () => refresh({ force: true });
 
+// What was typed and unticked for a request is kept under its id while other pages are read.
+// The browser's own memory of a form goes by position, and would give it to another request.
+
+const fieldKey = (field) => `field ${field.id}`;
+
+function rememberField(field) {
+  const value = field.type === "checkbox" ? (field.checked ? "" : "unticked") : field.value;
+  if (value) sessionStorage[fieldKey(field)] = value;
+  else sessionStorage.removeItem(fieldKey(field));
+}
+
+function restoreFields() {
+  for (const field of all(".request :is(input, textarea)[id]")) {
+    const value = sessionStorage[fieldKey(field)];
+    if (value) Object.assign(field, field.type === "checkbox" ? { checked: false } : { value });
+  }
+}
+
+function forgetFields(form) {
+  for (const field of all(":is(input, textarea)[id]:not([type=checkbox])", form)) {
+    field.value = "";
+    rememberField(field);
+  }
+}
+
+function setTick(box, isTicked) {
+  box.checked = isTicked;
+  rememberField(box);
+}
+
 // Ticked requests and rows
+
+const requestBoxes = (form) => [...form.elements].filter((box) => box.dataset.count);
 
 const selectionKey = () => `rows of ${one("#redo [name=id]")?.value}`;
 
@@ -290,7 +343,8 @@ function tickRows(boxes, isTicked) {
 
 function showTicks() {
   for (const form of all(".together")) {
-    const ticked = [...form.elements].filter((box) => box.checked).reduce((sum, box) => sum + Number(box.dataset.count), 0);
+    const ticked = requestBoxes(form).filter((box) => box.checked).reduce((sum, box) => sum + Number(box.dataset.count), 0);
+    one("[data-ticks-all]", form).checked = requestBoxes(form).every((box) => box.checked);
     for (const label of all("[data-ticked]", form)) label.textContent = ticked.toLocaleString("en");
   }
   if (!one("#rows")) return;
@@ -304,6 +358,8 @@ function showTicks() {
 document.addEventListener("input", ({ target }) => {
   if (target.id === "tick-all") tickRows(all("[data-row]"), target.checked);
   else if (target.dataset.row) tickRows([target], target.checked);
+  else if ("ticksAll" in target.dataset) requestBoxes(target.form).forEach((box) => setTick(box, target.checked));
+  else if (target.id && target.closest(".request")) rememberField(target);
   showTicks();
 });
 
@@ -345,6 +401,7 @@ if (!("shared" in document.body.dataset)) takeKey();
 if (sessionStorage.outcome) showOutcome(JSON.parse(sessionStorage.outcome));
 sessionStorage.removeItem("outcome");
 if (one("#rows")) one("#rows").value = sessionStorage[selectionKey()] ?? "";
+restoreFields();
 showTicks();
 showTimes();
 showQuote();

@@ -102,11 +102,15 @@ func TestABatchsPage(t *testing.T) {
 	p.reads(cited, "7|10|21|20|35")
 	e2e.Equal(w, "the calls of the redone rows", w.ModelCalls()-calls, 2)
 
+	fork := p.id()
+	p.click("tbody th a", "2")
+	p.reads(".heading .facts span", "skill.dml|row 2|scripted|from cities@2")
+	p.visit("batch?page=9&id=" + fork)
 	p.press("Compare")
 	p.Shows("Rows to look at in people")
 	p.reads("section:last-of-type tbody :is(th, td)", "1|1|changed|5|7|5|5|changed|25|35")
-	p.visit("compare?id=cities")
-	p.Shows("Choose a batch to compare with")
+	p.visit("compare?id=cities&with=mistyped")
+	p.Shows("There is no batch mistyped", "Choose a batch to compare with")
 	p.click(".files a", "skill-")
 	p.reads("section:last-of-type tbody :is(th, td)", "1|1|changed|7|5|5|5|changed|35|25")
 }

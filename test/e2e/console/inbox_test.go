@@ -108,6 +108,9 @@ func TestTheInboxSettlesManyAndOnlyThoseShown(t *testing.T) {
 	w.Must(err)
 	p.press("Deny all 3")
 	p.Shows("Denied 2 of 3 requests. 1 was already denied by the editor.")
+	// These came in after the list was read.
+	p.reads("[data-ticked]", "0|0")
+	p.click("[data-ticks-all]", "")
 	p.press("Deny 3 ticked")
 	p.Shows(emptyInbox)
 	w.UntilBatch("lines", func(state durableclause.BatchState) bool { return state.Status.Final() })
@@ -164,4 +167,34 @@ func TestALargeBatchHidesNoOtherRun(t *testing.T) {
 	p.fill("textarea", "yes")
 	p.press("Reply to all 205")
 	p.Shows("Answered 205 requests.", emptyInbox)
+}
+
+func TestTicksAndRepliesStayWithTheirRequests(t *testing.T) {
+	w := e2e.NewWorld(t)
+	w.Batch("rows", asks, "Question\nFirst?\nSecond?\nThird?\nSame?\nSame?", "--concurrency", "1", "--detach").Exits(0)
+	w.Until("all to be listed", func() bool { return strings.Count(w.Dcctl("inbox", "--json").Stdout, "\n") == 5 })
+	p := signedIn(w)
+	p.click(".request:nth-of-type(2) [type=checkbox]", "")
+	p.fill(".request:nth-of-type(2) textarea", "for the second")
+	p.press("row 1")
+	p.press("Decline")
+	p.reads("h1 .status", "completed")
+	w.Until("the first to leave the list", func() bool { return !strings.Contains(w.Dcctl("inbox").Stdout, "First?") })
+	p.holds(`(history.back(), true)`)
+	p.reads(".question", "Second?|Third?|Same?")
+	p.holds(`[...document.querySelectorAll("[data-count], .request:not(.together) textarea")].map((e) => e.type === "checkbox" ? e.checked : e.value).join() ===
+		"false,for the second,true,,true,"`)
+
+	// A reply that comes too late is handed back.
+	_, err := w.Client().Run("rows@2").Reply(t.Context(), "", "another")
+	w.Must(err)
+	p.press("Reply")
+	p.holds(`document.querySelector("#outcome textarea")?.value === "for the second"`)
+
+	p.press("Review them one by one")
+	p.reads(".question", "Third?|Same?|Same?")
+	p.fill(".request:nth-of-type(3) textarea", "only the last")
+	p.click(".request:nth-of-type(3) button", "Reply")
+	w.Dcctl("watch", "rows@5").Prints("only the last")
+	e2e.Equal(w, "the other's open requests", len(w.Show("rows@4").Pending), 1)
 }

@@ -45,4 +45,18 @@ func TestRunsAndSchedules(t *testing.T) {
 	p.reads(".last-answer strong", "calm")
 	p.press("All its runs")
 	p.Shows("Runs of news", "news@")
+
+	// One row of this fails, and its last step waits.
+	w.Dcctl("schedule", "create", "a-sheet", w.Skill(`agent_main(City) :- City \== "2", answer(City).`), "--input", w.WriteFile("rows.csv", e2e.Cities(2)),
+		"--then", w.WriteFile("then.dml", `agent_main :- exec(ask_user("Send it?"), _), answer("It was sent.").`), "--cron", "0 7 1 1 *").Exits(0)
+	w.Until("the schedule to be listed", func() bool { return strings.Contains(w.Dcctl("schedule", "list").Stdout, "a-sheet") })
+	p.press("Schedules")
+	p.click("#schedule-a-sheet button", "Run now")
+	p.Shows("Review what it asks")
+	firing := p.id()
+	p.press("Schedules")
+	p.click("#schedule-a-sheet button", "Run now")
+	p.Shows("last run is still open")
+	w.Dcctl("reply", firing+"@then", "yes").Exits(0)
+	p.Shows("It was sent.", "Open its 1 completed row")
 }
