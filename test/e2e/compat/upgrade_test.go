@@ -2,6 +2,7 @@ package compat
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -45,6 +46,17 @@ func TestStoredDataOpens(t *testing.T) {
 			w.Must(os.MkdirAll(w.Home, 0o700))
 			w.Must(exec.Command("tar", "-xzf", archive, "-C", w.Home).Run())
 			w.Dcctl("result", "ended").Prints("then 5000")
+			for page, text := range map[string]string{
+				"inbox":                       "3 open requests",
+				"run?id=ended":                "then 5000",
+				"step?id=ended&step=4":        "Be brief.<",
+				"run?id=rolled-over":          "1 question",
+				"batch?id=batch":              "1 at once",
+				"batch?id=batch&show=waiting": "batch%402",
+				"schedules":                   "Last answer",
+			} {
+				w.RequireMentions("the console's "+page, consolePage(w, page), text)
+			}
 			for _, id := range []string{"first-history", "rolled-over"} {
 				w.Dcctl("reply", id, "now").Exits(0)
 				w.Dcctl("result", id).Prints("now 5000")
@@ -59,6 +71,18 @@ func TestStoredDataOpens(t *testing.T) {
 			e2e.Equal(w, "model calls", len(w.Model.Requests("")), 0)
 		})
 	}
+}
+
+func consolePage(w *e2e.World, page string) string {
+	request, err := http.NewRequestWithContext(w.Context(), http.MethodGet, string(w.Stack().Console())+"/"+page, nil)
+	w.Must(err)
+	request.Header.Set("Authorization", w.Stack().Secret.Bearer())
+	response, err := http.DefaultClient.Do(request)
+	w.Must(err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	w.Must(err)
+	return string(body)
 }
 
 func TestStoreDataFolder(t *testing.T) {
