@@ -99,7 +99,7 @@ func (d Defaults) Complete(in Input) Input {
 	in.Context.Table = d.Table
 	in.Checkpoint = nil
 	in.Workspace.Ticket = ""
-	in.Job = Job{Labels: in.Job.Labels, Notify: in.Job.Notify}
+	in.Job = in.Job.Standalone()
 	in.ChecksAddresses = true
 	return in
 }

@@ -39,3 +39,10 @@ func TestDefaultsFillInOnlyWhatIsLeftOut(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestACopyKeepsItsChoiceOfLink(t *testing.T) {
+	job := Defaults{}.Complete(Input{Job: Job{Notify: "https://chat.example", NotifyLink: NoLink, Batch: "b"}}).Job
+	if job.Notify == "" || job.NotifyLink != NoLink || job.Batch != "" {
+		t.Errorf("got %+v", job)
+	}
+}

@@ -39,6 +39,11 @@ func (j Job) WithoutFiring() Job {
 	return j
 }
 
+// Standalone returns the job of a copy that is no part of a batch or schedule.
+func (j Job) Standalone() Job {
+	return Job{Labels: j.Labels, Notify: j.Notify, NotifyLink: j.NotifyLink}
+}
+
 // ForForkOf returns the job without its webhook if the origin is a firing, so that a fork does not post to those who follow the schedule.
 func (j Job) ForForkOf(origin string) Job {
 	if _, isFired := FiringOf(origin); isFired {

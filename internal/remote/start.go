@@ -145,7 +145,7 @@ func asStored(input api.Input, first string) api.Input {
 	}
 	input.Seed = input.SeedFor(first)
 	input.Checkpoint = &inherited
-	input.Job = api.Job{Labels: input.Job.Labels, Notify: input.Job.Notify, NotifyLink: input.Job.NotifyLink}
+	input.Job = input.Job.Standalone()
 	return input
 }
 
