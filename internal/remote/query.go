@@ -16,6 +16,9 @@ func Query[T api.State | api.BatchState | api.BatchInput](ctx context.Context, w
 	return Explain(w.ID, ask(ctx, w, name, into))
 }
 
+// unknownQueryWords are in the SDK's message for a query that a workflow does not have.
+const unknownQueryWords = "unknown queryType"
+
 // ask asks again if the replay for the query was overtaken: a workflow task ended between Temporal's note of how far
 // the history had come and the reading of that history. The SDK then fails the query, though nothing is wrong with the run.
 func ask[T any](ctx context.Context, w Workflow, name string, into *T, args ...any) error {

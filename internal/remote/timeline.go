@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"github.com/durableclause/durableclause/api"
-	"github.com/durableclause/durableclause/internal/replay"
 	"github.com/durableclause/durableclause/internal/storage/segments"
-	"github.com/durableclause/durableclause/journal"
 )
 
 // TimelineEnd returns where a run's sealed journal ends, and its steps after that.
@@ -23,18 +21,11 @@ func (w Workflow) TimelineEnd(ctx context.Context) (end api.TimelineEnd, err err
 			return end, err
 		}
 		if final.Journal != "" {
-			return w.timelineEndOf(ctx, journal.Segment{Previous: final.Journal})
+			sealed, err := segments.Count(ctx, w.Blobs(), final.Journal)
+			return api.TimelineEnd{Journal: final.Journal, Sealed: sealed}, Explain(w.ID, err)
 		}
 	}
 	err = ask(ctx, w, api.TimelineQuery, &end)
-	if queryFailedWith(err, unknownQueryWords) {
-		// A worker of an earlier build does not tell of steps in progress.
-		unsealed, err := w.AskJournal(ctx)
-		if err != nil {
-			return end, err
-		}
-		return w.timelineEndOf(ctx, unsealed)
-	}
 	if !isOpen {
 		end.Steps = slices.DeleteFunc(end.Steps, func(step api.TimelineStep) bool { return step.InProgress })
 	}
@@ -43,17 +34,5 @@ func (w Workflow) TimelineEnd(ctx context.Context) (end api.TimelineEnd, err err
 			end.State = nil
 		}
 	}
-	return end, Explain(w.ID, err)
-}
-
-// unknownQueryWords are in the SDK's message for a query that a workflow does not have.
-const unknownQueryWords = "unknown queryType"
-
-func (w Workflow) timelineEndOf(ctx context.Context, unsealed journal.Segment) (end api.TimelineEnd, err error) {
-	end.Journal = unsealed.Previous
-	for _, entry := range unsealed.Entries {
-		end.Steps = append(end.Steps, replay.TimelineStepOf(entry))
-	}
-	end.Sealed, err = segments.Count(ctx, w.Blobs(), end.Journal)
 	return end, Explain(w.ID, err)
 }
