@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/durableclause/durableclause/api"
-	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/internal/grid"
+	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/sheet"
 )
 
@@ -49,10 +49,7 @@ func (b *Batch) Page(ctx context.Context, query GridQuery) (BatchPage, error) {
 	if err != nil {
 		return BatchPage{}, b.workflow().UnlessDeleted(ctx, err)
 	}
-	batch := grid.Batch{ID: b.ID, Snapshot: input, Blobs: b.blobs()}
-	if program, unloadable := engine.Load(input.Run.Skill); unloadable == nil {
-		batch.Shape = program.AnswerShape()
-	}
+	batch := grid.Batch{ID: b.ID, Snapshot: input, Shape: jobs.AnswerShape(input.Run.Skill), Blobs: b.blobs()}
 	rows, err := grid.Read(ctx, &b.client.grids, batch, query)
 	if err != nil {
 		return BatchPage{}, b.workflow().UnlessDeleted(ctx, err)

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/durableclause/durableclause/api"
-	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/sheet"
 )
@@ -33,10 +32,7 @@ func (b *Batch) resultsOf(ctx context.Context, input api.BatchInput) (Rows, []Ro
 		return Rows{}, nil, err
 	}
 	rows, err := jobs.GetTable(ctx, b.blobs(), input.Table)
-	// The results of a skill that this build cannot load still open, with the columns that their answers have.
-	if program, unloadable := engine.Load(input.Run.Skill); unloadable == nil {
-		rows.Answer = program.AnswerShape()
-	}
+	rows.Answer = jobs.AnswerShape(input.Run.Skill)
 	rows.HasOrigin = input.Progress.Fork != nil
 	return rows, jobs.ResultsByRow(b.ID, input, ended), err
 }

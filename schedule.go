@@ -350,17 +350,17 @@ func (s *Schedule) State(ctx context.Context) (ScheduleState, error) {
 
 // outcomeOf describes what a firing started, or else the firing, which has then failed to start it or is about to.
 func (s *Schedule) outcomeOf(ctx context.Context, firing string) (Outcome, error) {
-	description, err := s.client.service.Temporal.DescribeWorkflowExecution(ctx, api.FiredID(s.Name, firing), "")
-	if remote.IsNotFound(err) {
-		description, err = s.client.service.Temporal.DescribeWorkflowExecution(ctx, firing, "")
+	summary, err := s.client.Run(api.FiredID(s.Name, firing)).Summary(ctx)
+	if errors.Is(err, ErrNotFound) {
+		summary, err = s.client.Run(firing).Summary(ctx)
 	}
-	outcome := Outcome{Summary: summarize(description.GetWorkflowExecutionInfo())}
+	outcome := Outcome{Summary: summary}
 	if outcome.Status == event.Failed {
 		if _, failure, _ := remote.AwaitEnd[State](ctx, s.client.service.Workflow("", outcome.ID)); failure != nil {
 			outcome.Error = remote.MessageOf(failure)
 		}
 	}
-	return outcome, remote.Explain(firing, err)
+	return outcome, err
 }
 
 // MendSchedules makes the schedules of the client's task queue fire on the days when the clocks go forward. Workers call it,

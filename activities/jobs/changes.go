@@ -7,8 +7,6 @@ import (
 
 	"github.com/durableclause/durableclause/activities/attempt"
 	"github.com/durableclause/durableclause/api"
-	"github.com/durableclause/durableclause/engine"
-	answers "github.com/durableclause/durableclause/engine/answer"
 	"github.com/durableclause/durableclause/internal/clip"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/sheet"
@@ -47,16 +45,8 @@ func (s Schedules) FindChanges(ctx context.Context, in api.FindChangesInput) (ap
 		changes, err := batchChanges(ctx, s.Client.Blobs().For(attempt.WorkflowID(ctx)), *in.Batch)
 		return changes, giveUpIfPermanent(err)
 	}
-	fields := sheet.ChangedFields(nil, shapeOf(in.Skill), in.Old, in.New)
+	fields := sheet.ChangedFields(nil, jobs.AnswerShape(in.Skill), in.Old, in.New)
 	return api.Changes{Count: len(fields), Fields: listFields(fields)}, nil
-}
-
-func shapeOf(skill engine.Skill) answers.Shape {
-	program, err := engine.Load(skill)
-	if err != nil {
-		return answers.Shape{}
-	}
-	return program.AnswerShape()
 }
 
 func batchChanges(ctx context.Context, blobs blob.Store, batch api.BatchInput) (api.Changes, error) {
@@ -73,7 +63,7 @@ func batchChanges(ctx context.Context, blobs blob.Store, batch api.BatchInput) (
 	if err != nil {
 		return changes, err
 	}
-	shape := shapeOf(batch.Run.Skill)
+	shape := jobs.AnswerShape(batch.Run.Skill)
 	read := jobs.SideOf(batch.BatchSettings, sheet.Table{Columns: table.Columns}).Read
 	number := 0
 	for _, hash := range table.Pages {

@@ -39,18 +39,14 @@ func serveFile(v *visit) error {
 func serveAnswer(v *visit) error {
 	ctx, cancel := v.pageContext()
 	defer cancel()
-	run, err := v.run(ctx)
+	run, answer, err := v.answer(ctx)
 	if err != nil {
 		return err
 	}
-	state, err := run.State(ctx)
-	if err != nil {
-		return err
-	}
-	if state.Answer == nil {
+	if answer == nil {
 		return errNoPage
 	}
-	return v.download(run.ID+".txt", []byte(*state.Answer))
+	return v.download(run.ID+".txt", []byte(*answer))
 }
 
 func serveResults(v *visit) error {

@@ -25,18 +25,14 @@ var errNoQuote = &failure{Status: http.StatusNotFound, Title: "There is no such 
 func serveQuote(v *visit) error {
 	ctx, cancel := v.pageContext()
 	defer cancel()
-	run, err := v.run(ctx)
+	run, answer, err := v.answer(ctx)
 	if err != nil {
 		return err
 	}
-	state, err := run.State(ctx)
-	if err != nil {
-		return err
-	}
-	if state.Answer == nil {
+	if answer == nil {
 		return errNoQuote
 	}
-	all := sheet.Citations(*state.Answer)
+	all := sheet.Citations(*answer)
 	at := slices.IndexFunc(all, func(cited durableclause.Citation) bool { return citationKey(cited) == v.param("cited") })
 	if at < 0 {
 		return errNoQuote

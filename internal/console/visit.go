@@ -96,6 +96,16 @@ func (v *visit) run(ctx context.Context) (*durableclause.Run, error) {
 	return v.Client.Run(v.param("id")), v.mayOpen(ctx, v.param("id"))
 }
 
+// answer is run, with that run's answer or nil.
+func (v *visit) answer(ctx context.Context) (*durableclause.Run, *string, error) {
+	run, err := v.run(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	state, err := run.State(ctx)
+	return run, state.Answer, err
+}
+
 // batch is run for a batch.
 func (v *visit) batch(ctx context.Context) (*durableclause.Batch, error) {
 	return v.Client.Batch(v.param("id")), v.mayOpen(ctx, v.param("id"))
