@@ -41,6 +41,10 @@ tasks:
 
   lint:
     desc: Vet and lint all code, and check that the workflows are deterministic
+    env:
+      # Its cache holds the paths of findings, so a checkout that shared one would be given another's.
+      GOLANGCI_LINT_CACHE:
+        sh: echo "$(go env GOCACHE)-lint/$(pwd -P | cksum | cut -d' ' -f1)"
     cmds:
       - go vet ./...
       - golangci-lint run
