@@ -8,6 +8,7 @@ import (
 	"github.com/durableclause/durableclause/engine/dml"
 	"github.com/durableclause/durableclause/engine/loader"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/internal/ordered"
 )
 
@@ -18,7 +19,7 @@ const directiveGas = 1_000_000
 // folder, and reports at once all that can be found wrong without calling agent_main. It
 // runs the directives, with the inputs' parameters. The program is nil if the report has errors.
 func Check(name string, open func(name string) (string, error), inputs Inputs, options check.Options) (*Program, check.Report) {
-	p := loadAndKeepFiles(name, open)
+	p := loadAndKeepFiles(version.Current, name, open)
 	for _, param := range ordered.Keys(inputs.Params) {
 		options.Params = append(options.Params, strings.ToLower(param))
 	}

@@ -8,6 +8,7 @@ package engine
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"github.com/durableclause/durableclause/engine/loader"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // Version numbers the engine's behaviour. A journal replays only on an engine of its version.
@@ -36,6 +38,8 @@ type Skill struct {
 	// Name is the key in Files of the skill's own file.
 	Name  string            `json:"name"`
 	Files map[string]string `json:"files"`
+	// Engine is the version of the engine whose meaning the skill has. Zero is the current one.
+	Engine version.Number `json:"-"`
 }
 
 // SourceName is that of a skill which is given as text alone.
@@ -74,11 +78,17 @@ type Program struct {
 }
 
 // Load compiles a skill. Its error is of type Problems.
-func Load(skill Skill) (*Program, error) { return Read(skill.Name, skill.Open) }
+func Load(skill Skill) (*Program, error) {
+	return read(cmp.Or(skill.Engine, version.Current), skill.Name, skill.Open)
+}
 
 // Read is Load for a skill whose files open gives, by their paths from the skill's folder.
 func Read(name string, open func(name string) (string, error)) (*Program, error) {
-	p := loadAndKeepFiles(name, open)
+	return read(version.Current, name, open)
+}
+
+func read(number version.Number, name string, open loader.Opener) (*Program, error) {
+	p := loadAndKeepFiles(number, name, open)
 	if p.unit.Problems.HasErrors() {
 		return nil, p.unit.Problems
 	}
@@ -87,9 +97,9 @@ func Read(name string, open func(name string) (string, error)) (*Program, error)
 }
 
 // loadAndKeepFiles loads a skill, and keeps each file that open gives it.
-func loadAndKeepFiles(name string, open loader.Opener) *Program {
+func loadAndKeepFiles(number version.Number, name string, open loader.Opener) *Program {
 	skill := Skill{Name: name, Files: map[string]string{}}
-	unit := loader.Load(standardLibrary(), name, func(name string) (string, error) {
+	unit := loader.Load(standardLibrary(number), name, func(name string) (string, error) {
 		text, err := open(name)
 		if err == nil {
 			skill.Files[name] = text

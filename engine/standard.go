@@ -18,6 +18,7 @@ import (
 	"github.com/durableclause/durableclause/engine/library/streams"
 	"github.com/durableclause/durableclause/engine/library/terms"
 	"github.com/durableclause/durableclause/engine/library/text"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 func standardParts() []library.Part {
@@ -39,5 +40,13 @@ func standardParts() []library.Part {
 	}
 }
 
-// standardLibrary is compiled once a process, and only read afterwards.
-var standardLibrary = sync.OnceValue(func() *library.Library { return library.Build(standardParts()...) })
+// standardLibraries are compiled at their first use in a process, and only read afterwards.
+var standardLibraries = func() map[version.Number]func() *library.Library {
+	libraries := map[version.Number]func() *library.Library{}
+	for number := version.First; number <= version.Current; number++ {
+		libraries[number] = sync.OnceValue(func() *library.Library { return library.Build(number, standardParts()...) })
+	}
+	return libraries
+}()
+
+func standardLibrary(number version.Number) *library.Library { return standardLibraries[number]() }

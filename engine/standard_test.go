@@ -8,13 +8,16 @@ import (
 
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/internal/ordered"
 	"github.com/durableclause/durableclause/internal/testkit/golden"
 )
 
 func TestTheLibraryDefinesAllThatItCalls(t *testing.T) {
-	if _, missing := standardLibrary().Keys(); len(missing) > 0 {
-		t.Errorf("it calls %v", missing)
+	for number := version.First; number <= version.Current; number++ {
+		if _, missing := standardLibrary(number).Keys(); len(missing) > 0 {
+			t.Errorf("version %d calls %v", number, missing)
+		}
 	}
 }
 
@@ -22,7 +25,7 @@ func TestGeneratedPredicateIndex(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# Predicate index\n\nEvery predicate that a skill can call, generated from the code by `task docs`. DML's own are described in\n" +
 		"[language.md](language.md); the rest behave as in SWI-Prolog 9, but for the differences listed there.\n")
-	core, _ := library.Build().Keys()
+	core, _ := library.Build(version.Current).Keys()
 	section := func(title string, keys []machine.Key, modules []string) {
 		arities := map[string][]int{}
 		for _, key := range slices.DeleteFunc(keys, library.IsPrivate) {
@@ -46,7 +49,10 @@ func TestGeneratedPredicateIndex(t *testing.T) {
 	}
 	section("Core", slices.Clone(core), nil)
 	for _, part := range standardParts() {
-		keys, _ := library.Build(part).Keys()
+		if !part.IsIn(version.Current) {
+			continue
+		}
+		keys, _ := library.Build(version.Current, part).Keys()
 		section(part.Title, slices.DeleteFunc(keys, func(key machine.Key) bool { return slices.Contains(core, key) }), part.Modules)
 	}
 	golden.Page(t, "../docs/predicates.md", page.String())

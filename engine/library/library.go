@@ -12,6 +12,7 @@ import (
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/syntax"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // Part is one area of the library.
@@ -27,6 +28,13 @@ type Part struct {
 	Modules []string
 	// Operators come into force when a skill loads one of the Modules.
 	Operators []syntax.Op
+	// Since, if set, leaves the part out of the versions without this change, and Until out of those with it.
+	Since, Until version.Change
+}
+
+// IsIn reports whether a version of the engine has the part.
+func (p Part) IsIn(number version.Number) bool {
+	return (p.Since == "" || number.Has(p.Since)) && (p.Until == "" || !number.Has(p.Until))
 }
 
 // Library is the compiled parts.
@@ -47,12 +55,16 @@ func (l *Library) Module(name string) ([]syntax.Op, bool) {
 	return ops, ok
 }
 
-// Build compiles the parts. It panics if one is malformed.
-func Build(parts ...Part) *Library {
-	l := &Library{Library: machine.NewLibrary(), operators: map[string][]syntax.Op{}}
+// Build compiles the parts that a version of the engine has. It panics if one is malformed.
+func Build(number version.Number, parts ...Part) *Library {
+	l := &Library{Library: machine.NewLibrary(number), operators: map[string][]syntax.Op{}}
+	l.Define("$has_change", 1, hasChange)
 	store := term.NewStore(term.Unlimited)
 	var clauses []term.Term
 	for _, part := range parts {
+		if !part.IsIn(number) {
+			continue
+		}
 		if part.Define != nil {
 			part.Define(l.Library)
 		}
@@ -71,6 +83,11 @@ func Build(parts ...Part) *Library {
 		l.AddClause(clause)
 	}
 	return l
+}
+
+func hasChange(m *machine.Machine, args []term.Term) bool {
+	name, _ := term.AtomText(args[0])
+	return m.Version.Has(version.Change(name))
 }
 
 func (p Part) read(store *term.Store) (clauses []term.Term) {

@@ -99,6 +99,7 @@ func Load(lib *library.Library, name string, open Opener) *Unit {
 		open:  open,
 		tools: map[string]*Clause{},
 	}
+	l.store.Version = lib.Version()
 	if err := term.Try(func() { l.load(name) }); err != nil {
 		l.Problems = append(l.Problems, Problem{
 			File:     name,

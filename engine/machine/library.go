@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // MetaArg says how a library predicate uses an argument. A positive value is a
@@ -31,12 +32,16 @@ type Library struct {
 	reserved   map[Key]bool
 }
 
-// NewLibrary returns a library of only the control predicates.
-func NewLibrary() *Library {
+// NewLibrary returns a library of only the control predicates, for one version of the engine.
+func NewLibrary(number version.Number) *Library {
 	l := &Library{store: term.NewStore(term.Unlimited), predicates: map[Key]*Predicate{}, reserved: map[Key]bool{}}
+	l.store.Version = number
 	defineControl(l)
 	return l
 }
+
+// Version returns the version of the engine that the library's programs keep to.
+func (l *Library) Version() version.Number { return l.store.Version }
 
 func (l *Library) predicate(key Key) *Predicate {
 	if l.predicates[key] == nil {

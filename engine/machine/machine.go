@@ -66,6 +66,7 @@ type Machine struct {
 // New returns a machine with an empty database, in which program's clauses can be installed.
 func New(program *Program, limits term.Limits) *Machine {
 	m := &Machine{Store: term.NewStore(limits), database: newDatabase(program), tidyAt: minTrailToTidy}
+	m.Version = program.library.Version()
 	m.scratch.vars = make([]term.Term, 32)
 	return m
 }

@@ -1,9 +1,14 @@
 package term
 
+import "github.com/durableclause/durableclause/engine/version"
+
 // Store holds what the terms of one run share: the numbering of variables, the
 // trail that undoes bindings, and the meters for gas and memory.
 type Store struct {
 	meter
+
+	// Version is the version of the engine that the run keeps to.
+	Version version.Number
 
 	serial uint64
 	// atomsAtStart is how many atoms were interned when the store was made: see Atom.
@@ -24,7 +29,7 @@ type Store struct {
 
 // NewStore returns an empty store. Program text must have been read by now: see Store.Atom.
 func NewStore(limits Limits) *Store {
-	return &Store{meter: newMeter(limits), serial: 1, atomsAtStart: internedSoFar()}
+	return &Store{meter: newMeter(limits), Version: version.Current, serial: 1, atomsAtStart: internedSoFar()}
 }
 
 // Branch returns a store for terms that are copied from s's. The two may not be used at once: see TakeMeter.
@@ -35,6 +40,7 @@ func (s *Store) Branch(seed uint64, number int) *Store {
 	}
 	b := &Store{
 		meter:        s.meter,
+		Version:      s.Version,
 		serial:       s.serial,
 		atomsAtStart: s.atomsAtStart,
 		functors:     s.functors,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // World answers a run's requests.
@@ -35,16 +36,30 @@ func (t Transcript) String() string {
 // Drive runs a skill to its end, pausing after each slice of gas.
 func Drive(t testing.TB, source string, inputs engine.Inputs, slice int64, world World) Transcript {
 	t.Helper()
-	return DriveInOrder(t, source, inputs, slice, world, func([]*effect.Request) int { return 0 })
+	return DriveInOrder(t, source, inputs, slice, world, OldestFirst)
 }
 
 // Order picks the one of a run's open requests that is answered next.
 type Order func(open []*effect.Request) int
 
+// OldestFirst is the Order in which the requests were made.
+func OldestFirst([]*effect.Request) int { return 0 }
+
 // DriveInOrder is Drive for a skill whose branches do not finish oldest first.
-func DriveInOrder(t testing.TB, source string, inputs engine.Inputs, slice int64, world World, order Order) (did Transcript) {
+func DriveInOrder(t testing.TB, source string, inputs engine.Inputs, slice int64, world World, order Order) Transcript {
 	t.Helper()
-	program, err := engine.Load(engine.Skill{Name: "test.dml", Files: map[string]string{"test.dml": source}})
+	return DriveSkill(t, Skill(version.Current, source), inputs, slice, world, order)
+}
+
+// Skill returns the skill test.dml, for a version of the engine.
+func Skill(number version.Number, source string) engine.Skill {
+	return engine.Skill{Name: "test.dml", Files: map[string]string{"test.dml": source}, Engine: number}
+}
+
+// DriveSkill is DriveInOrder for a skill of any version and files.
+func DriveSkill(t testing.TB, skill engine.Skill, inputs engine.Inputs, slice int64, world World, order Order) (did Transcript) {
+	t.Helper()
+	program, err := engine.Load(skill)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 const driver = `
@@ -33,6 +34,12 @@ agent_main :-
 // Run runs each script that matches the pattern as a subtest.
 func Run(t *testing.T, pattern string) {
 	t.Helper()
+	RunAs(t, version.Current, pattern)
+}
+
+// RunAs is Run for a version of the engine.
+func RunAs(t *testing.T, number version.Number, pattern string) {
+	t.Helper()
 	paths, err := filepath.Glob(pattern)
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no script matches %s (%v)", pattern, err)
@@ -43,8 +50,8 @@ func Run(t *testing.T, pattern string) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			outcome, events := Eval(t, string(source)+driver, engine.Inputs{})
-			for _, event := range events {
+			outcome := DriveSkill(t, Skill(number, string(source)+driver), engine.Inputs{}, 1_000_000, InTurn(t), OldestFirst)
+			for _, event := range outcome.Events {
 				if event.Type == "log" {
 					t.Error(event.Content)
 				}

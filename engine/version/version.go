@@ -1,0 +1,90 @@
+// Package version lists the changes to what a skill computes. A run keeps the
+// version that it started under, so that its journal replays in every later release.
+//
+// Code that must act as it once did asks Has for one of the changes below.
+// Nothing else compares versions.
+package version
+
+// Number is a version of the engine.
+type Number int
+
+const (
+	// First is the version of a stored skill that names none.
+	First Number = 1
+	// Current is the version of new runs.
+	Current Number = 2
+)
+
+// Change is a difference between two versions. Its text is its name in '$has_change'/1.
+type Change string
+
+// Each comment says how the engine acted before.
+const (
+	// NumbersInText: text of one character was its code in arithmetic, and longer text an error.
+	NumbersInText Change = "numbers_in_text"
+
+	// TypedParams: a parameter kept the type that it was given in, whatever its default.
+	TypedParams Change = "typed_params"
+
+	// FieldPlaceholders: {Dict.key} was plain text.
+	FieldPlaceholders Change = "field_placeholders"
+
+	// ListAnswers: a list as the answer was written as a Prolog term.
+	ListAnswers Change = "list_answers"
+
+	// Modules: there was one module, and Module:Goal called Goal.
+	Modules Change = "modules"
+
+	// Expansion: both sides of :- if were loaded, and term_expansion/2 and goal_expansion/2 were plain predicates.
+	Expansion Change = "expansion"
+
+	// CheckedDirectives: a directive that the engine did not support did nothing.
+	CheckedDirectives Change = "checked_directives"
+
+	// CheckedOptions: an option that a predicate did not support was ignored.
+	CheckedOptions Change = "checked_options"
+
+	// LibraryCorrections: some library predicates gave other results than SWI-Prolog's.
+	LibraryCorrections Change = "library_corrections"
+
+	// Tabling: a tabled predicate ran its clauses again until nothing changed, and most modes were ignored.
+	Tabling Change = "tabling"
+
+	// TimeLimits: call_with_time_limit/2 set no limit.
+	TimeLimits Change = "time_limits"
+
+	// PerlPatterns: regular expressions were those of RE2, and threw on look-around and back-references.
+	PerlPatterns Change = "perl_patterns"
+
+	// ErrorContexts: the context of a library predicate's error was unbound.
+	ErrorContexts Change = "error_contexts"
+)
+
+// since has the first version with each change.
+var since = map[Change]Number{
+	NumbersInText:      2,
+	TypedParams:        2,
+	FieldPlaceholders:  2,
+	ListAnswers:        2,
+	Modules:            2,
+	Expansion:          2,
+	CheckedDirectives:  2,
+	CheckedOptions:     2,
+	LibraryCorrections: 2,
+	Tabling:            2,
+	TimeLimits:         2,
+	PerlPatterns:       2,
+	ErrorContexts:      2,
+}
+
+// Has reports whether this version has a change.
+func (n Number) Has(change Change) bool {
+	first, known := since[change]
+	if !known {
+		panic("version: there is no change " + string(change))
+	}
+	return n >= first
+}
+
+// IsKnown reports whether this engine can act as that version.
+func (n Number) IsKnown() bool { return n >= First && n <= Current }
