@@ -36,3 +36,18 @@ func Each(m *machine.Machine, args []term.Term, count int, try func(i int) bool)
 		return try(i), i+1 < count
 	})
 }
+
+// Bool returns an argument, or the value of an option, that must be true or false.
+func Bool(m *machine.Machine, t term.Term) bool {
+	truth, ok := parseBool(t)
+	if !ok {
+		panic(m.TypeError("bool", t))
+	}
+	return truth
+}
+
+func parseBool(t term.Term) (truth, ok bool) {
+	name, _ := term.AtomText(term.Deref(t))
+	truth = name == "true" || name == "on"
+	return truth, truth || name == "false" || name == "off"
+}

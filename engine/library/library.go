@@ -59,6 +59,7 @@ func (l *Library) Module(name string) ([]syntax.Op, bool) {
 func Build(number version.Number, parts ...Part) *Library {
 	l := &Library{Library: machine.NewLibrary(number), operators: map[string][]syntax.Op{}}
 	l.Define("$has_change", 1, hasChange)
+	l.Define("$options", 4, readOptions)
 	store := term.NewStore(term.Unlimited)
 	var clauses []term.Term
 	for _, part := range parts {

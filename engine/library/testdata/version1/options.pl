@@ -1,0 +1,1 @@
+case(L, '$options'(p, "as(atom|string)", [colour(red), as(codes)], L), [[as(codes)]]).
