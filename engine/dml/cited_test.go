@@ -132,7 +132,7 @@ func TestTheNewTypesAsOutputs(t *testing.T) {
 	yard := claim(`"Oslo"`, "a yard in Oslo", source)
 	play(t, firmSchema+`agent_main :- open("https://a.test/about"),
 		task("A B C D", cited(number(A)), cited(integer, B), list(cited(C)), enum([yes, no], D)), prompt("E", date(E)),
-		C = [Site], answer([A.value, B.value, Site.value, D, E]).`, `[41,41,Oslo,no,2024-01-31]`, aboutPage,
+		C = [Site], answer([A.value, B.value, Site.value, D, E]).`, `[41,41,"Oslo","no","2024-01-31"]`, aboutPage,
 		script.Finish(fmt.Sprintf(`"A":%s,"B":%[1]s,"C":[%s],"D":"no"`, claim(`"41"`, "revenue rose to 41 million", source), yard)),
 		script.Finish(`"E":"2024-01-31"`))
 }

@@ -83,7 +83,7 @@ func (s *Session) giveAnswer(args []term.Term) bool {
 	if term.Deref(s.directive) != term.Nil {
 		panic(&term.LimitError{Resource: "effects", Message: "a directive cannot answer; a run starts at agent_main by itself"})
 	}
-	answer := s.text(args[0])
+	answer := s.answerText(args[0])
 	return s.saveOpenFiles(func() bool {
 		s.answer = &answer
 		return s.Suspend()

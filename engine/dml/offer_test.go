@@ -29,7 +29,7 @@ func TestASkillsTasksAreOfferedOneFinish(t *testing.T) {
 			five(Words), get_memory([_, _, Third|_]), answer([N, Pet.name, Kind, Words, Third.content]).
 		two(Pet) :- task("Two", schema(pet, Pet)).
 		five(N) :- task("Five", list(string(N))).`,
-		`[4,Rex,cat,[a],Subtask: Two]`,
+		`[4,"Rex","cat",["a"],"Subtask: Two"]`,
 		finish(`"N":4,"Kind":7`), finish(`"Pet":{"name":"Rex"}`), finish(`"Kind":"eel"`), finish(`"Kind":"cat"`), done, finish(`"N":["a"]`))
 	schemas := offered(did)
 	if len(schemas) != 1 {

@@ -8,6 +8,7 @@ import (
 	"github.com/durableclause/durableclause/engine/jsonterm"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // Row is a completed row of a batch, as its last step gets it.
@@ -76,11 +77,12 @@ func (s *Session) unifyRow(args []term.Term, row *Row) bool {
 	return s.Unify(args[0], term.Integer(row.Number)) && s.Unify(args[1], s.fromJSON(row.Input)) && s.Unify(args[2], s.answerTerm(row.Answer))
 }
 
-// answerTerm returns a dict for a JSON object, and any other answer as a string.
+// answerTerm returns a dict for a JSON object, a list for a JSON array, and any other answer as a string.
 func (s *Session) answerTerm(answer string) term.Term {
-	if strings.HasPrefix(strings.TrimSpace(answer), "{") {
-		if dict, err := jsonterm.Decode(s.Store, []byte(answer)); err == nil {
-			return dict
+	trimmed := strings.TrimSpace(answer)
+	if strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[") && s.Version.Has(version.ListAnswers) {
+		if value, err := jsonterm.Decode(s.Store, []byte(answer)); err == nil {
+			return value
 		}
 	}
 	return s.String(answer)

@@ -179,7 +179,7 @@ func TestInterpolation(t *testing.T) {
 		`L = [a, "b", _{k: 1.5}], T = f("x"), answer("{L} {T}")`:            `["a","b",{"k":1.5}] f(x)`,
 		`X = 1, answer('{"a": {X}} {} { X } ~w')`:                           `{"a": 1} {} { X } ~w`,
 		`answer("{size}")`:                                                  "3",
-		`answer([a, "b"])`:                                                  "[a,b]",
+		`answer([a, "b"])`:                                                  `["a","b"]`,
 		`X = 1, Goal = answer("got {X}"), call(Goal)`:                       "got 1",
 		`member(task(Name, Hours), [task("Write", 3)]), answer(Name-Hours)`: "Write-3",
 		`twice(answer("in {city}"))`:                                        "in {Secret} Oslo",

@@ -2,12 +2,14 @@ package dml
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/durableclause/durableclause/engine/jsonterm"
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/loader"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // text returns an argument as the text that a person or model will read.
@@ -22,6 +24,16 @@ func (s *Session) text(t term.Term) string {
 	text := library.Write(s.Machine, t)
 	s.Scan(len(text))
 	return text
+}
+
+// answerText is text, but gives a list as JSON too.
+func (s *Session) answerText(t term.Term) string {
+	if _, isList := term.Match(t, term.ConsName, 2); !isList || !s.Version.Has(version.ListAnswers) {
+		return s.text(t)
+	}
+	// Items throws for a list that has no end, which JSON cannot hold.
+	s.Items(t)
+	return string(jsonterm.Encode(s.Store, t))
 }
 
 // interpolated returns the string that a literal with placeholders stands for, and any other term as it is.
@@ -44,10 +56,7 @@ func (s *Session) interpolated(t term.Term) term.Term {
 		} else {
 			value = s.placeholderParam(hole)
 		}
-		if term.IsVar(value) {
-			panic(s.Explain(s.InstantiationError(), fmt.Sprintf("{%s} has no value yet", hole.Name)))
-		}
-		piece := template.Literals[i] + s.render(value)
+		piece := template.Literals[i] + s.render(s.followPath(hole, value))
 		s.Charge(len(piece))
 		out.WriteString(piece)
 	}
@@ -66,6 +75,44 @@ func (s *Session) placeholderParam(hole loader.Hole) term.Term {
 			fmt.Sprintf("{%s} is neither a variable of this clause nor a parameter of the run", name)))
 	}
 	return value
+}
+
+// followPath returns what a placeholder's keys lead to, from the value of its name.
+func (s *Session) followPath(hole loader.Hole, value term.Term) term.Term {
+	for _, key := range hole.Path {
+		if term.IsVar(value) {
+			break
+		}
+		value = s.placeholderField(hole, value, key)
+	}
+	if term.IsVar(value) {
+		panic(s.Explain(s.InstantiationError(), hole.String()+" has no value yet"))
+	}
+	return value
+}
+
+func (s *Session) placeholderField(hole loader.Hole, value term.Term, key string) term.Term {
+	unfilled := hole.String() + " cannot be filled in"
+	index, err := strconv.Atoi(key)
+	isIndex := err == nil
+	if dict, isDict := term.AsDict(value); isDict {
+		field, ok := s.Lookup(dict, s.Atom(key))
+		if !ok && isIndex {
+			field, ok = s.Lookup(dict, term.Integer(index))
+		}
+		if !ok {
+			panic(s.Explain(s.Error("existence_error", s.Atom("key"), s.Atom(key), value), unfilled))
+		}
+		return field
+	}
+	items, isList := s.AsList(value)
+	if !isList || !isIndex {
+		panic(s.Explain(s.TypeError("dict", value), unfilled))
+	}
+	if index >= len(items) {
+		panic(s.Explain(s.Error("existence_error", s.Atom("index"), term.Integer(index), value), unfilled))
+	}
+	return term.Deref(items[index])
 }
 
 // render returns a value as it stands in a prompt: text and numbers bare, lists and dicts as JSON.

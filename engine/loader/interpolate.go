@@ -1,9 +1,7 @@
 package loader
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
@@ -14,28 +12,7 @@ var (
 	TemplateName = term.Intern("$template")
 	// OutputName is the name of '$output'(Name, Output), which stands for an output of a task.
 	OutputName = term.Intern("$output")
-
-	placeholder = regexp.MustCompile(`\{[\pL_][\pL\pN_]*\}`)
-	inCapitals  = regexp.MustCompile(`^[A-Z][A-Z0-9_]*$`)
 )
-
-// Template is a text literal, split at its placeholders. No text can be read as one, so data is never expanded.
-type Template struct {
-	term.Handle
-	// Literals has one more item than Holes: the text before, between and after them.
-	Literals []string
-	Holes    []Hole
-}
-
-// Hole is one placeholder.
-type Hole struct {
-	Name string
-	// IsVariable says that the clause has a variable of this name, whose value is the
-	// next of the template's values. Otherwise the name is that of a parameter.
-	IsVariable bool
-	// MayBeSecret says that it is written ${IN_CAPITALS} and is no variable. Unless it is a parameter, it stays as it is.
-	MayBeSecret bool
-}
 
 // textArguments says how many leading arguments of a DML goal are text to interpolate.
 func textArguments(name string, arity int) int {
@@ -139,30 +116,4 @@ func (x *expander) rewriteGoal(c *term.Compound, extra int) {
 			c.Args[i] = x.store.New(OutputName, term.String(name), c.Args[i])
 		}
 	}
-}
-
-// template returns nil unless t is a text literal with placeholders.
-func (x *expander) template(t term.Term) (template *Template, values []term.Term) {
-	text, ok := term.Text(t)
-	if !ok || !strings.Contains(text, "{") {
-		return nil, nil
-	}
-	names := placeholder.FindAllString(text, -1)
-	if names == nil {
-		return nil, nil
-	}
-	template = &Template{Handle: term.Handle{Kind: "text"}, Literals: placeholder.Split(text, -1)}
-	for i, braced := range names {
-		hole := Hole{Name: braced[1 : len(braced)-1]}
-		x.store.Spend(len(x.clause.Written.Vars))
-		for _, named := range x.clause.Written.Vars {
-			if named.Name == hole.Name {
-				hole.IsVariable = true
-				values = append(values, named.Var)
-			}
-		}
-		hole.MayBeSecret = !hole.IsVariable && strings.HasSuffix(template.Literals[i], "$") && inCapitals.MatchString(hole.Name)
-		template.Holes = append(template.Holes, hole)
-	}
-	return template, values
 }

@@ -55,7 +55,7 @@ func TestIndexesFindWhatAScanWould(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		source := mirrored + fmt.Sprintf("agent_main :- foldl(step, %s, [], Known), pmap(go_on(Known), [%s, %s], Said), answer(Said).",
 			randomSteps(r, 300), randomSteps(r, 200), randomSteps(r, 200))
-		if got := script.Drive(t, source, engine.Inputs{}, engine.DefaultGas, script.InTurn(t)).String(); got != "[agreed,agreed]" {
+		if got := script.Drive(t, source, engine.Inputs{}, engine.DefaultGas, script.InTurn(t)).String(); got != `["agreed","agreed"]` {
 			t.Fatalf("seed %d: %.500s", seed, got)
 		}
 	}

@@ -29,7 +29,7 @@ const (
 	// FieldPlaceholders: {Dict.key} was plain text.
 	FieldPlaceholders Change = "field_placeholders"
 
-	// ListAnswers: a list as the answer was written as a Prolog term.
+	// ListAnswers: a list as the answer was written as a Prolog term, and row/3 gave a JSON array as a string.
 	ListAnswers Change = "list_answers"
 
 	// Modules: there was one module, and Module:Goal called Goal.
