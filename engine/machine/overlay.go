@@ -63,6 +63,7 @@ func (m *Machine) newOverlay(inherited *Predicate) *Predicate {
 	plain := func() *Predicate { return &Predicate{Key: inherited.Key, defined: true, layer: m.layer} }
 	p := plain()
 	p.overlay = &overlay{ahead: plain(), inherited: inherited, behind: plain()}
+	p.builtin = inherited.builtin
 	m.clauseBytes += 3 * clauseBytes
 	return p
 }

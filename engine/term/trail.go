@@ -72,9 +72,9 @@ func (s *Store) record(slot *Term, old Term, serial uint64) {
 func (s *Store) TrailLength() int { return len(s.trail) }
 
 // TidyTrail drops the entries that were needed only by marks that have since been cut, so that a loop that commits
-// runs in constant memory. It takes every live mark, oldest first.
+// runs in constant memory. It takes the live marks from some one on, oldest first.
 func (s *Store) TidyTrail(marks int, markAt func(int) *Mark) {
-	kept := 0
+	kept := markAt(0).trail
 	for i := range marks {
 		mark, end := markAt(i), len(s.trail)
 		if i+1 < marks {
