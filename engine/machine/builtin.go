@@ -46,7 +46,7 @@ func (m *Machine) Call(goal term.Term, extra ...term.Term) bool {
 		m.enterFrame(&frame{vars: compiled.frame.vars}, compiled.code)
 		return true
 	}
-	goal = WithoutModule(goal)
+	module, goal := StripModule(m.Store, User, goal)
 	key, args := Callable(m.Store, goal)
 	key.Arity += len(extra)
 	if key.Arity > MaxArity {
@@ -54,21 +54,21 @@ func (m *Machine) Call(goal term.Term, extra ...term.Term) bool {
 	}
 	copy(m.args[len(args):], extra)
 	copy(m.args[:], args)
-	m.callee = m.Predicate(key)
+	m.callee = m.calleeOf(key.In(module))
 	if m.callee != nil {
 		return true
 	}
 	if !IsControl(key) {
-		panic(m.unknownProcedure(key))
+		panic(m.unknownProcedure(key.In(module)))
 	}
 	if len(extra) > 0 {
 		goal = m.New(key.Name, m.args[:key.Arity]...)
 	}
-	m.callControl(goal)
+	m.callControl(module, goal)
 	return true
 }
 
-// WithoutModule returns t, dereferenced, without any Module: in front. DML has one module.
+// WithoutModule returns t, dereferenced, without any Module: in front. Use StripModule where the module matters.
 func WithoutModule(t term.Term) term.Term {
 	const maxQualifiers = 8
 	for range maxQualifiers {
@@ -81,10 +81,10 @@ func WithoutModule(t term.Term) term.Term {
 	return term.Deref(t)
 }
 
-func (m *Machine) callControl(goal term.Term) {
+func (m *Machine) callControl(module term.Atom, goal term.Term) {
 	// The first slot keeps the goal, whose terms the code uses, counted as live.
 	c := compiler{variables: variables{store: m.Store, atRunTime: true, slots: 1}, linker: &m.links, called: goal}
-	code := c.procedure(goal, Key{}, scope{})
+	code := c.procedure(goal, Key{}, scope{module: module})
 	f := m.newFrame(c.slots)
 	f.vars[0] = goal
 	m.enterFrame(f, code)

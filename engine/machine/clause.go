@@ -52,9 +52,9 @@ func SplitClause(clause term.Term) (head, body term.Term) {
 	return term.Deref(clause), term.True
 }
 
-func compileClause(s *term.Store, links linker, clause term.Term) *Code {
+func compileClause(s *term.Store, links linker, key Key, clause term.Term) *Code {
 	head, body := SplitClause(clause)
-	key, args := Callable(s, head)
+	_, args := Callable(s, head)
 	c := compiler{variables: variables{store: s}, linker: links}
 	code := &Code{Key: key, body: factBody, bytes: clauseBytes + c.count(clause)}
 	s.Charge(code.bytes)
@@ -67,7 +67,7 @@ func compileClause(s *term.Store, links linker, clause term.Term) *Code {
 	}
 	if body != term.True {
 		set := len(c.set)
-		code.body = c.procedure(body, key, scope{})
+		code.body = c.procedure(body, key, scope{module: key.Module})
 		c.forget(set)
 		before := c.size
 		code.bodyTerm = &c.patterns([]term.Term{body})[0]

@@ -24,6 +24,7 @@ type scope struct {
 	cutSlot int
 	site    *Site
 	depth   int
+	module  term.Atom
 }
 
 func (c *compiler) emit(in *instruction) *instruction {
@@ -54,6 +55,11 @@ func (c *compiler) goal(t term.Term, within scope) {
 		t, site = WithoutSite(t)
 		if site != nil {
 			within.site = site
+		}
+		if inner, isQualified := c.enterModule(t, &within); isQualified {
+			c.store.Follow(&spine, t.(*term.Compound))
+			t = inner
+			continue
 		}
 		both, ok := t.(*term.Compound)
 		if !ok || !both.Is(term.Comma, 2) {
@@ -102,9 +108,9 @@ func (c *compiler) call(goal term.Term, key Key, args []term.Term, within scope)
 		c.forget(set)
 	}
 	in := c.emitWithArgs(opCall, args, term.WorkPerGas, within)
-	in.owner = key
+	in.owner = key.In(within.module)
 	in.goals = goals
-	c.linker.link(in, key)
+	c.linker.link(in, in.owner)
 }
 
 // compilable reports whether a goal argument can be compiled now. One that cannot must throw only when called.

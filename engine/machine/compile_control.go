@@ -30,21 +30,21 @@ const (
 )
 
 var constructs = map[Key]construct{
-	{term.Comma, 2}:            conjunction,
-	{term.Semicolon, 2}:        disjunction,
-	{'|', 2}:                   disjunction,
-	{ifThenName, 2}:            ifThen,
-	{softIfName, 2}:            softIf,
-	{negationName, 1}:          negation,
-	{term.Intern("not"), 1}:    negation,
-	{term.Intern("once"), 1}:   once,
-	{term.Intern("ignore"), 1}: ignore,
-	{term.Intern("forall"), 2}: forall,
-	{'!', 0}:                   cut,
-	{term.True, 0}:             succeed,
-	{failName, 0}:              fail,
-	{term.False, 0}:            fail,
-	{passOnName, 0}:            passOnFailure,
+	{Name: term.Comma, Arity: 2}:            conjunction,
+	{Name: term.Semicolon, Arity: 2}:        disjunction,
+	{Name: '|', Arity: 2}:                   disjunction,
+	{Name: ifThenName, Arity: 2}:            ifThen,
+	{Name: softIfName, Arity: 2}:            softIf,
+	{Name: negationName, Arity: 1}:          negation,
+	{Name: term.Intern("not"), Arity: 1}:    negation,
+	{Name: term.Intern("once"), Arity: 1}:   once,
+	{Name: term.Intern("ignore"), Arity: 1}: ignore,
+	{Name: term.Intern("forall"), Arity: 2}: forall,
+	{Name: '!', Arity: 0}:                   cut,
+	{Name: term.True, Arity: 0}:             succeed,
+	{Name: failName, Arity: 0}:              fail,
+	{Name: term.False, Arity: 0}:            fail,
+	{Name: passOnName, Arity: 0}:            passOnFailure,
 }
 
 // IsControl reports whether key is a control construct. All its arguments are goals.

@@ -23,6 +23,7 @@ func defineControl(l *Library) {
 	reserve("catch", catch, CalledGoal, Data, CalledGoal)
 	reserve("throw", throw, Data)
 	reserve(":", callInModule, Data, InspectedGoal)
+	l.DeclareQualified(Key{Name: term.Colon, Arity: 2})
 	reserve("$watch_cleanup", watchCleanup, Data, Data)
 	reserve("$cleanup_if_done", cleanupIfDone, Data)
 
@@ -49,7 +50,7 @@ func callInModule(m *Machine, args []term.Term) bool {
 	if !term.IsAtom(args[0]) {
 		panic(m.TypeError("module", args[0]))
 	}
-	return m.Call(args[1])
+	return m.Call(m.New(term.Colon, args...))
 }
 
 // watchCleanup is '$watch_cleanup'(+Goal, -Choice): Goal runs when the choice made here goes away.

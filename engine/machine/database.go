@@ -11,10 +11,11 @@ import (
 type links struct {
 	library *Library
 	slots   map[Key]int
-	// outer has the slots that a branch started with.
+	// outer has the slots and modules that a branch started with.
 	outer *links
-	// predicates holds, by slot, the program's own predicate, else the library's, else nil.
+	// predicates holds, by slot, what a call enters: see Library.Resolve. It is nil for an unknown predicate.
 	predicates []*Predicate
+	modules    moduleTable
 }
 
 func (l *links) find(key Key) (slot int, ok bool) {
@@ -26,13 +27,18 @@ func (l *links) find(key Key) (slot int, ok bool) {
 
 func (l *links) slot(key Key) int {
 	slot, ok := l.find(key)
-	if !ok {
-		if l.slots == nil {
-			l.slots = map[Key]int{}
-		}
-		slot = len(l.predicates)
-		l.slots[key] = slot
-		l.predicates = append(l.predicates, l.library.lookUp(key))
+	if ok {
+		return slot
+	}
+	if l.slots == nil {
+		l.slots = map[Key]int{}
+	}
+	slot = len(l.predicates)
+	l.slots[key] = slot
+	l.predicates = append(l.predicates, l.library.lookUp(key))
+	if key.Module != User {
+		l.addDependent(key.In(User), key)
+		l.predicates[slot] = l.entry(key)
 	}
 	return slot
 }
@@ -51,7 +57,7 @@ func NewProgram(library *Library) *Program {
 
 // Compile compiles a clause for Machine.Install. It throws if the clause is malformed.
 func (p *Program) Compile(s *term.Store, clause term.Term) *Code {
-	return compileClause(s, &p.links, clause)
+	return compileQualified(s, &p.links, clause, func(key Key) Key { return key })
 }
 
 // database is one machine's predicates. All are dynamic.
@@ -62,10 +68,16 @@ type database struct {
 	added       int64
 	clauseBytes int
 	layer       *layer
+	// otherChanges counts the calls of NoteChange.
+	otherChanges int64
 }
 
 func newDatabase(p *Program) database {
-	return database{links: links{library: p.library, slots: maps.Clone(p.slots), predicates: slices.Clone(p.predicates)}}
+	d := database{links: links{library: p.library, slots: maps.Clone(p.slots), predicates: slices.Clone(p.predicates)}}
+	if p.usesModules() {
+		d.outer = &links{modules: p.modules}
+	}
+	return d
 }
 
 // Library returns the library that the machine's program can call.
@@ -74,7 +86,10 @@ func (m *Machine) Library() *Library { return m.library }
 // Predicate returns what a call to key would run, or nil. Control constructs are not predicates.
 func (m *Machine) Predicate(key Key) *Predicate {
 	if slot, ok := m.find(key); ok {
-		return m.predicates[slot]
+		return m.predicates[slot].unwrapped()
+	}
+	if key.Module != User {
+		return m.resolve(key)
 	}
 	return m.library.lookUp(key)
 }
@@ -82,32 +97,65 @@ func (m *Machine) Predicate(key Key) *Predicate {
 // OwnPredicates returns the program's predicates, oldest first.
 func (m *Machine) OwnPredicates() []*Predicate { return m.own }
 
-// Declare returns the program's own predicate of this key, making an empty one,
-// which hides the library's, if need be. It throws for a reserved predicate.
+// Owner returns the predicate that changes to key go to: its module's own, or the one that the module imports from another.
+func (m *Machine) Owner(key Key) Key {
+	if !m.usesModules() {
+		return key
+	}
+	if origin := Origin(m, key); origin.Module != LibraryModule {
+		return origin
+	}
+	return key
+}
+
+// Declare returns the program's own predicate of this key, making an empty one, which hides
+// an imported one and the library's, if need be. It throws for a reserved predicate.
 func (m *Machine) Declare(key Key) *Predicate {
-	slot := m.slot(key)
-	if p := m.predicates[slot]; p != nil && !p.library {
-		if p.layer != m.layer {
-			m.predicates[slot] = m.newOverlay(p)
-		}
-		return m.predicates[slot]
-	}
-	if m.library.Reserved(key) {
+	p := m.definition(key)
+	switch {
+	case p != nil && p.layer == m.layer:
+		return p
+	case p != nil:
+		p = m.newOverlay(p)
+	case m.library.Reserved(key.In(User)):
 		panic(m.PermissionError("modify", "static_procedure", m.Indicator(key.Name, key.Arity)))
+	default:
+		p = &Predicate{Key: key, defined: true, layer: m.layer}
+		m.own = append(m.own, p)
+		m.clauseBytes += clauseBytes
 	}
-	p := &Predicate{Key: key, defined: true, layer: m.layer}
+	slot := m.slot(key)
 	m.predicates[slot] = p
-	m.own = append(m.own, p)
-	m.clauseBytes += clauseBytes
+	if m.usesModules() {
+		m.relink(key)
+	}
 	return p
+}
+
+// indexBytes counts each predicate once, though several modules may have it in a slot.
+func (m *Machine) indexBytes() (bytes int) {
+	for _, first := range m.own {
+		if p := m.definition(first.Key); p.layer == m.layer {
+			bytes += p.indexBytes()
+		}
+	}
+	return bytes
+}
+
+// NoteChange says that a builtin has changed something, other than clauses, that backtracking does not restore.
+func (m *Machine) NoteChange() { m.otherChanges++ }
+
+// Changes returns a number that grows with each change that backtracking does not undo.
+func (m *Machine) Changes() int64 {
+	return int64(m.generation) + m.added + int64(len(m.own)) + m.otherChanges
 }
 
 // Install adds a clause of the machine's Program at the end of its predicate.
 func (m *Machine) Install(code *Code) { m.insert(code, false) }
 
-// Assert compiles a clause and adds it to its predicate.
+// Assert compiles a clause and adds it to the Owner of its head.
 func (m *Machine) Assert(clause term.Term, atFront bool) *Clause {
-	return m.insert(compileClause(m.Store, &m.links, clause), atFront)
+	return m.insert(compileQualified(m.Store, &m.links, clause, m.Owner), atFront)
 }
 
 func (m *Machine) insert(code *Code, atFront bool) *Clause {

@@ -30,16 +30,16 @@ var (
 )
 
 var tests = map[Key]testKind{
-	{'<', 2}:                   less,
-	{'>', 2}:                   greater,
-	{term.Intern("=<"), 2}:     atMost,
-	{term.Intern(">="), 2}:     atLeast,
-	{term.Intern("=:="), 2}:    equal,
-	{term.Intern(`=\=`), 2}:    unequal,
-	{term.Intern("=="), 2}:     identical,
-	{term.Intern(`\==`), 2}:    notIdentical,
-	{term.Intern("var"), 1}:    isVar,
-	{term.Intern("nonvar"), 1}: isNonvar,
+	{Name: '<', Arity: 2}:                   less,
+	{Name: '>', Arity: 2}:                   greater,
+	{Name: term.Intern("=<"), Arity: 2}:     atMost,
+	{Name: term.Intern(">="), Arity: 2}:     atLeast,
+	{Name: term.Intern("=:="), Arity: 2}:    equal,
+	{Name: term.Intern(`=\=`), Arity: 2}:    unequal,
+	{Name: term.Intern("=="), Arity: 2}:     identical,
+	{Name: term.Intern(`\==`), Arity: 2}:    notIdentical,
+	{Name: term.Intern("var"), Arity: 1}:    isVar,
+	{Name: term.Intern("nonvar"), Arity: 1}: isNonvar,
 }
 
 const inlineWork = term.WorkPerGas / 2

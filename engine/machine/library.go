@@ -30,12 +30,14 @@ type Library struct {
 	predicates map[Key]*Predicate
 	order      []*Predicate
 	reserved   map[Key]bool
+	modules    libraryModules
 }
 
 // NewLibrary returns a library of only the control predicates, for one version of the engine.
 func NewLibrary(number version.Number) *Library {
 	l := &Library{store: term.NewStore(term.Unlimited), predicates: map[Key]*Predicate{}, reserved: map[Key]bool{}}
 	l.store.Version = number
+	l.modules = newLibraryModules()
 	defineControl(l)
 	return l
 }
@@ -74,7 +76,9 @@ func (l *Library) Reserved(key Key) bool { return l.reserved[key] || IsControl(k
 
 // AddClause adds a clause written in Prolog.
 func (l *Library) AddClause(clause term.Term) {
-	code := compileClause(l.store, l, clause)
+	head, _ := SplitClause(clause)
+	key, _ := Callable(l.store, head)
+	code := compileClause(l.store, l, key, clause)
 	p := l.predicate(code.Key)
 	if p.builtin != nil {
 		panic("machine: " + p.String() + " is defined twice")

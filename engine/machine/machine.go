@@ -156,11 +156,7 @@ func (m *Machine) Count(census *term.Census) {
 	for _, l := range m.locals {
 		census.AddHolder(l.value)
 	}
-	for _, p := range m.predicates {
-		if p != nil && !p.library && p.layer == m.layer {
-			census.AddBytes(p.indexBytes())
-		}
-	}
+	census.AddBytes(m.indexBytes())
 	census.AddBytes(m.clauseBytes)
 	if m.layer != nil {
 		census.AddBytes(m.layer.bytes)

@@ -13,9 +13,16 @@ const fewClauses = 16
 type Key struct {
 	Name  term.Atom
 	Arity int
+	// Module is User for the library's predicates too.
+	Module term.Atom
 }
 
-func (k Key) String() string { return fmt.Sprintf("%s/%d", k.Name, k.Arity) }
+func (k Key) String() string {
+	if k.Module != User {
+		return fmt.Sprintf("%s:%s/%d", k.Module, k.Name, k.Arity)
+	}
+	return fmt.Sprintf("%s/%d", k.Name, k.Arity)
+}
 
 // Predicate is a builtin or a list of clauses.
 type Predicate struct {
@@ -24,6 +31,8 @@ type Predicate struct {
 	library bool
 	defined bool
 	meta    []MetaArg
+	// target is set in a predicate that only passes a call on: see qualifying.
+	target *Predicate
 
 	all     bucket
 	indexes []*index

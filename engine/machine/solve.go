@@ -122,5 +122,5 @@ func (m *Machine) conjunction(goals []term.Term) term.Term {
 }
 
 func (m *Machine) unknownProcedure(key Key) *term.Thrown {
-	return m.ExistenceError("procedure", m.Indicator(key.Name, key.Arity))
+	return m.ExistenceError("procedure", QualifiedIndicator(m.Store, key))
 }
