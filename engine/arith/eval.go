@@ -5,7 +5,6 @@ package arith
 import (
 	"cmp"
 	"math"
-	"unicode/utf8"
 
 	"github.com/durableclause/durableclause/engine/term"
 )
@@ -39,13 +38,8 @@ func eval(s *term.Store, expr term.Term, depth int) term.Term {
 		if value, ok := constants[t]; ok {
 			return value(s)
 		}
-	case term.String:
-		if r, size := utf8.DecodeRuneInString(string(t)); size == len(t) && size > 0 {
-			return term.Integer(r)
-		}
-		panic(s.Explain(s.Error("type_error", term.Nil, t), "a string is not a number; convert it with number_string/2"))
 	}
-	panic(s.TypeError("evaluable", s.New(term.Slash, expr, term.Integer(0))))
+	return evalText(s, term.Deref(expr))
 }
 
 func evalCompound(s *term.Store, c *term.Compound, depth int) term.Term {
@@ -71,16 +65,6 @@ func evalCompound(s *term.Store, c *term.Compound, depth int) term.Term {
 		}
 	}
 	panic(s.TypeError("evaluable", s.Indicator(c.Name, len(c.Args))))
-}
-
-func evalSingleton(s *term.Store, list *term.Compound, depth int) term.Term {
-	if term.Deref(list.Args[1]) != term.Nil {
-		panic(s.Explain(s.Error("type_error", term.Nil, list), "a list is not a number"))
-	}
-	if char, ok := term.AtomText(term.Deref(list.Args[0])); ok && utf8.RuneCountInString(char) == 1 {
-		return eval(s, term.String(char), depth)
-	}
-	return eval(s, list.Args[0], depth)
 }
 
 // Evaluable reports whether name/arity is a function.

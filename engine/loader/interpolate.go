@@ -46,6 +46,9 @@ func (x *expander) rewriteDML(t term.Term, extra, depth int) {
 		for i := range last {
 			x.rewriteDML(c.Args[i], extras[i], x.store.Descend(depth))
 		}
+		if extra == 0 {
+			x.rewriteCharacters(c)
+		}
 		if extra >= 0 || x.looksLikeGoal(c) {
 			x.rewriteGoal(c, max(extra, 0))
 		}

@@ -20,7 +20,7 @@ type Change string
 
 // Each comment says how the engine acted before.
 const (
-	// NumbersInText: text of one character was its code in arithmetic, and longer text an error.
+	// NumbersInText: a string of one character was its code in arithmetic, and other text an error.
 	NumbersInText Change = "numbers_in_text"
 
 	// TypedParams: a parameter kept the type that it was given in, whatever its default.

@@ -1,6 +1,7 @@
 package fd
 
 import (
+	"github.com/durableclause/durableclause/engine/arith"
 	"github.com/durableclause/durableclause/engine/clp/intset"
 	"github.com/durableclause/durableclause/engine/term"
 )
@@ -63,7 +64,7 @@ func (p *parser) add(sum *polynomial, factor num, t term.Term, depth int) {
 	c, ok := t.(*term.Compound)
 	if !ok {
 		if !term.IsVar(t) && !term.IsInteger(t) {
-			panic(p.DomainError("clpfd_expression", t))
+			panic(arith.AdviseOnText(p.Store, p.DomainError("clpfd_expression", t), t))
 		}
 		sum.add(p.solver, factor, t)
 		return

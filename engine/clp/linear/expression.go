@@ -86,7 +86,7 @@ func (s *solver) add(e *expression, factor *big.Rat, t term.Term, depth int) {
 	case term.IsNumber(t):
 		s.addConstant(e, factor, s.exact(t))
 	case !ok:
-		panic(s.TypeError(s.library+"_expression", t))
+		panic(arith.AdviseOnText(s.Store, s.TypeError(s.library+"_expression", t), t))
 	case c.Is(plusName, 1), c.Is(plusName, 2):
 		for _, arg := range c.Args {
 			s.add(e, factor, arg, depth)

@@ -16,7 +16,9 @@ func defineLoops(l *machine.Library) {
 }
 
 func between(m *machine.Machine, args []term.Term) bool {
-	low, high, x := args[0], args[1], args[2]
+	low := arith.AsNumber(m.Store, args[0])
+	high := arith.AsNumber(m.Store, args[1])
+	x := arith.AsNumber(m.Store, args[2])
 	if !term.IsInteger(low) {
 		panic(m.TypeError("integer", low))
 	}

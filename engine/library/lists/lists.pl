@@ -151,17 +151,24 @@ sum_list_([X|Xs], SoFar, Sum) :- Next is SoFar + X, sum_list_(Xs, Next, Sum).
 
 sumlist(Numbers, Sum) :- sum_list(Numbers, Sum).
 
-max_list([X|Xs], Max) :- max_list_(Xs, X, Max).
+% Text that is a list's only item is evaluated too, as it would be among others.
+first_number_(X, First) :-
+    (   ( string(X) ; atom(X) ), '$has_change'(numbers_in_text)
+    ->  First is X
+    ;   First = X
+    ).
+
+max_list([X|Xs], Max) :- first_number_(X, First), max_list_(Xs, First, Max).
 max_list_([], Max, Max).
 max_list_([X|Xs], SoFar, Max) :- Next is max(SoFar, X), max_list_(Xs, Next, Max).
 
-min_list([X|Xs], Min) :- min_list_(Xs, X, Min).
+min_list([X|Xs], Min) :- first_number_(X, First), min_list_(Xs, First, Min).
 min_list_([], Min, Min).
 min_list_([X|Xs], SoFar, Min) :- Next is min(SoFar, X), min_list_(Xs, Next, Min).
 
-numlist(Low, High, Numbers) :-
-    must_be(integer, Low),
-    must_be(integer, High),
+numlist(GivenLow, GivenHigh, Numbers) :-
+    '$as_integer'(GivenLow, Low),
+    '$as_integer'(GivenHigh, High),
     Span is High - Low,
     Span >= 0,
     '$reserve_list'(Span),

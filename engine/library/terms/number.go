@@ -10,6 +10,9 @@ import (
 
 func defineNumbers(l *machine.Library) {
 	l.Define("succ", 2, succ)
+	l.Define("$as_number", 2, func(m *machine.Machine, args []term.Term) bool {
+		return m.Unify(args[1], arith.AsNumber(m.Store, args[0]))
+	})
 	l.Define("$seed_random", 1, func(m *machine.Machine, args []term.Term) bool {
 		sum := FingerprintOf(m.Store, args[0])
 		m.Seed(new(big.Int).SetBytes(sum[:8]).Uint64())
@@ -18,7 +21,9 @@ func defineNumbers(l *machine.Library) {
 }
 
 func succ(m *machine.Machine, args []term.Term) bool {
-	for _, n := range args {
+	for i := range args {
+		n := arith.AsNumber(m.Store, args[i])
+		args[i] = n
 		if term.IsVar(n) {
 			continue
 		}

@@ -1,15 +1,20 @@
-plus(X, Y, Sum) :-
-    ( var(X) -> true ; must_be(integer, X) ),
-    ( var(Y) -> true ; must_be(integer, Y) ),
-    ( var(Sum) -> true ; must_be(integer, Sum) ),
+% '$as_integer'(+Given, -Integer) takes an integer, or text that shows one.
+'$as_integer'(Given, Integer) :-
+    '$as_number'(Given, Integer),
+    must_be(integer, Integer).
+
+plus(GivenX, GivenY, GivenSum) :-
+    ( var(GivenX) -> X = GivenX ; '$as_integer'(GivenX, X) ),
+    ( var(GivenY) -> Y = GivenY ; '$as_integer'(GivenY, Y) ),
+    ( var(GivenSum) -> Sum = GivenSum ; '$as_integer'(GivenSum, Sum) ),
     (   var(X) -> X is Sum - Y
     ;   var(Y) -> Y is Sum - X
     ;   Sum is X + Y
     ).
 
-divmod(Dividend, Divisor, Quotient, Remainder) :-
-    must_be(integer, Dividend),
-    must_be(integer, Divisor),
+divmod(GivenDividend, GivenDivisor, Quotient, Remainder) :-
+    '$as_integer'(GivenDividend, Dividend),
+    '$as_integer'(GivenDivisor, Divisor),
     Quotient is Dividend div Divisor,
     Remainder is Dividend mod Divisor.
 

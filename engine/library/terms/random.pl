@@ -7,9 +7,9 @@ set_random(Option) :-
 
 random(X) :- X is random_float.
 
-random_between(Low, High, X) :-
-    must_be(integer, Low),
-    must_be(integer, High),
+random_between(GivenLow, GivenHigh, X) :-
+    '$as_integer'(GivenLow, Low),
+    '$as_integer'(GivenHigh, High),
     High >= Low,
     X is Low + random(High - Low + 1).
 

@@ -7,7 +7,6 @@ case(X, format(atom(X),"~e ~3e ~0e ~e",[1r3,99999,25,100000000000000000000000000
 case(X, format(atom(X),"~d",[1+2]), ['3']).
 case(X, format(atom(X),"~d",[a]), throws(type_error(evaluable,a/0))).
 case(X, format(atom(X),"~d",[1.0]), throws(format_argument_type(d,1.0))).
-case(X, format(atom(X),"~d",["1"]), ['49']).
 case(X, format(atom(X),"~d",[_]), throws(instantiation_error)).
 case(X, format(atom(X),"~2d ~2d ~:d ~2:f",[-5,0,1234567,1234.5]), ['-0.05 0.00 1234567 1234.50']).
 case(X, format(atom(X),"~2f",[a]), throws(type_error(evaluable,a/0))).
