@@ -101,25 +101,3 @@ func TestOversizedSourceIsRefused(t *testing.T) {
 		}
 	}
 }
-
-func TestAFailedRunSaysWhy(t *testing.T) {
-	for source, want := range map[string]string{
-		"agent_main :-\n  member(X, [1, 2]),\n  big(X).\nbig(N) :-\n  N > 5.": "the skill failed; the last goal that failed was at test.dml:5, in big/1:\n  N > 5",
-		"agent_main :-\n  \\+ true.":                                          "the skill failed; the last goal that failed was at test.dml:2, in agent_main/0:\n  \\+ true",
-		"agent_main :- param(city, _).":                                       "the skill failed; the last goal that failed was at test.dml:1, in agent_main/0:\n  param(city, _)\nbecause the run was given no parameter city",
-		"agent_main :-\n  findall(Y,\n    half(0, Y), _).\nhalf(N, Y) :-\n  Y is 1 / N.": "arithmetic error: zero_divisor\n  at test.dml:5, in half/2: Y is 1 / N\n" +
-			"  at test.dml:3, in agent_main/0: half(0, Y)\n  at test.dml:2, in agent_main/0: findall(Y, half(0, Y), _)",
-		"agent_main :-\n  output(\"{X}\"), X = 1.": "a variable is unbound where a value is needed: {X} has no value yet\n  at test.dml:2, in agent_main/0: output(\"{X}\")",
-	} {
-		if got := run(t, source, engine.Inputs{}); got != "error: "+want {
-			t.Errorf("%s\n got %s\nwant %s", source, got, want)
-		}
-	}
-}
-
-func TestTrace(t *testing.T) {
-	_, events := script.Eval(t, "agent_main :- X = 2, twice(X, _).\ntwice(N, S) :- atom_concat(N, N, S).", engine.Inputs{Trace: true})
-	if len(events) != 2 || !strings.HasPrefix(events[0].Content, "twice(2,_") || !strings.HasSuffix(events[1].Content, "(test.dml:2)") {
-		t.Errorf("got %+v", events)
-	}
-}

@@ -2,12 +2,10 @@ package engine
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
-	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
+	"github.com/durableclause/durableclause/engine/show"
 	"github.com/durableclause/durableclause/engine/term"
 )
 
@@ -51,16 +49,14 @@ func describe(ball term.Term) string {
 }
 
 func (r *Run) explainFailure() string {
-	if r.machine.Site() == nil {
+	goals := r.machine.Failure()
+	if site := r.machine.Site(); len(goals) == 0 && site != nil {
+		goals = []machine.Goal{{Site: site}}
+	}
+	if len(goals) == 0 {
 		return "the skill failed: no clause of agent_main matches its arguments"
 	}
-	return "the skill failed; the last goal that failed was " + r.session.LastFailure()
+	return "the skill failed " + r.session.ExplainFailure(goals)
 }
 
-func withStack(message string, stack []*machine.Site) string {
-	lines := []string{message}
-	for _, site := range stack {
-		lines = append(lines, fmt.Sprintf("  at %s, in %s: %s", site.Place(), site.Owner, effect.Headline(site.Goal)))
-	}
-	return strings.Join(lines, "\n")
-}
+func withStack(message string, stack []machine.Goal) string { return message + show.Stack(stack) }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/durableclause/durableclause/engine/effect"
-	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
 )
@@ -44,7 +43,6 @@ type Event struct {
 const (
 	maxPendingEvents = 100_000
 	maxPendingBytes  = 64 << 20
-	maxTracedCalls   = 10_000
 )
 
 // outbox is shared by a run's branches. Each ends its line before another works.
@@ -54,7 +52,7 @@ type outbox struct {
 	// printed is the unfinished line on user_output or user_error.
 	printed     strings.Builder
 	printedType EventType
-	tracedCalls int
+	traceEvents int
 }
 
 func defineEvents(l *machine.Library) {
@@ -147,31 +145,4 @@ func (s *Session) FlushPrinted() {
 		s.events = append(s.events, Event{Type: s.printedType, Content: s.printed.String(), Branch: s.branch})
 		s.printed.Reset()
 	}
-}
-
-func (s *Session) trace(site *machine.Site, depth int, key machine.Key, args []term.Term) {
-	if library.IsPrivate(key) || s.tracedCalls > maxTracedCalls {
-		return
-	}
-	s.tracedCalls++
-	if s.tracedCalls > maxTracedCalls {
-		s.emit(Event{Type: Trace, Content: fmt.Sprintf("the trace stops here, after %d calls", maxTracedCalls)})
-		return
-	}
-	// DML's own goals and those that take goals read better as written than as the engine holds them.
-	call := effect.Headline(site.Goal)
-	if len(args) > 0 && s.unit.Meta(key) == nil && !s.holdsTemplate(args) {
-		call = effect.Headline(library.Brief(s.Store, s.New(key.Name, args...)))
-	}
-	const ownFrames, maxIndent = 2, 20
-	s.emit(Event{Type: Trace, Content: fmt.Sprintf("%s%s  (%s)", strings.Repeat("  ", min(max(depth-ownFrames, 0), maxIndent)), call, site.Place())})
-}
-
-func (s *Session) holdsTemplate(args []term.Term) bool {
-	for _, arg := range args {
-		if c, ok := term.Deref(arg).(*term.Compound); ok && strings.HasPrefix(c.Name.String(), "$") {
-			return true
-		}
-	}
-	return false
 }

@@ -173,11 +173,8 @@ func (f *FanOut) EndItem(index int, exception *machine.Uncaught) bool {
 	case f.stopsAt(exception):
 		f.Needed = min(f.Needed, index+1)
 	case it.value == nil && f.isPmap:
-		it.failure = fmt.Sprintf("item %d failed", index+1)
+		it.failure = f.explainItem(index, branch)
 		it.toolFailure = branch.toolFailure
-		if site := branch.Site(); site != nil && (site != f.parent.Site() || site == branch.reasonSite) {
-			it.failure += " " + branch.LastFailure()
-		}
 	}
 	return it.value != nil
 }

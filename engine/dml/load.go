@@ -98,6 +98,7 @@ func (s *Session) enterSkill([]term.Term) bool {
 		args[i] = s.fromJSON(arg)
 	}
 	s.SetSite(nil)
+	s.ForgetFailures()
 	seeded := &memory{}
 	for _, message := range s.settings.Messages {
 		seeded = s.remember(seeded, message)

@@ -3,7 +3,6 @@ package dml
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -103,8 +102,8 @@ type Session struct {
 	onResult func(effect.Result) bool
 	answer   *string
 
-	reason     string
-	reasonSite *machine.Site
+	// reasons says why each goal that calls a model or a tool failed, when it last did.
+	reasons map[*machine.Site]string
 	// toolFailure is what a model is told if the body of the tool that it has called fails.
 	toolFailure string
 }
@@ -181,7 +180,7 @@ func (s *Session) install(options syntax.Options) {
 	sessions.Set(s.Machine, s)
 	library.Env.Set(s.Machine, &library.Environment{Syntax: options, Modules: s.unit.Modules, Print: s.print})
 	if s.settings.Trace {
-		s.Trace = s.trace
+		s.startTrace()
 	}
 }
 
@@ -257,22 +256,4 @@ func (s *Session) await(request effect.Request, onResult func(effect.Result) boo
 	s.onResult = onResult
 	s.FlushPrinted()
 	return s.Suspend()
-}
-
-// failBecause fails the current goal, and keeps the reason in case it is the last to fail.
-func (s *Session) failBecause(reason string) bool {
-	s.reason = reason
-	s.toolFailure = reason
-	s.reasonSite = s.Site()
-	return false
-}
-
-// LastFailure says where the goal that failed last is, and if it called a model or a tool, why it failed. There must be one.
-func (s *Session) LastFailure() string {
-	site := s.Site()
-	text := fmt.Sprintf("at %s, in %s:\n  %s", site.Place(), site.Owner, effect.Headline(site.Goal))
-	if site == s.reasonSite && s.reason != "" {
-		text += "\nbecause " + s.reason
-	}
-	return text
 }

@@ -98,7 +98,7 @@ func TestATaskThatCannotGoOnFails(t *testing.T) {
 	play(t, counting, "fallback", calls("finish", `{"success":false}`))
 	play(t, tool+counting, "fallback", slices.Repeat([]effect.Result{calls("next", "")}, engine.DefaultMaxTurns)...)
 	play(t, tool+counting, "fallback", slices.Repeat([]effect.Result{calls("same", "{}")}, 4)...)
-	play(t, `agent_main :- task("?").`, "error: the skill failed; the last goal that failed was at test.dml:1, in agent_main/0:\n  task(\"?\")\nbecause the model gave up: no data",
+	play(t, `agent_main :- task("?").`, "error: the skill failed at test.dml:1, in agent_main/0:\n  task(\"?\")\nbecause the model gave up: no data",
 		calls("finish", `{"success":false,"reason":"no data"}`))
 }
 

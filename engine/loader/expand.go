@@ -18,20 +18,10 @@ var (
 type expander struct {
 	*loader
 	clause *Clause
-}
-
-func (x *expander) site(span syntax.Span) *machine.Site {
-	source := x.clause.File.Source
-	at := source.Position(span.Start)
-	return &machine.Site{
-		Handle: term.Handle{Kind: "site"},
-		File:   at.File,
-		Line:   at.Line,
-		Column: at.Column,
-		Offset: span.Start,
-		Goal:   source.Text[span.Start:span.End],
-		Owner:  x.clause.Owner(),
-	}
+	// names has the clause's variables, and those that stand for a Dict.key, once a site needs them.
+	names map[*term.Var]string
+	// loop is the outermost goal around the current one that may run it many times, or nil.
+	loop *machine.Site
 }
 
 // goal marks each goal in t with its site, and moves each Dict.key to a goal of its own before it.
@@ -39,7 +29,7 @@ func (x *expander) goal(t term.Term, span syntax.Span, depth int) term.Term {
 	depth = x.store.Descend(depth)
 	c, ok := t.(*term.Compound)
 	if !ok {
-		return machine.At(x.store, x.site(span), t)
+		return x.at(x.site(span), t)
 	}
 	if layout, ok := x.clause.Written.Layout[c]; ok {
 		span = layout.Span
@@ -48,6 +38,10 @@ func (x *expander) goal(t term.Term, span syntax.Span, depth int) term.Term {
 		return x.store.New(term.Comma, x.goal(c.Args[0], x.clause.ArgSpan(c, 0, span), depth), x.goal(c.Args[1], x.clause.ArgSpan(c, 1, span), depth))
 	}
 	site := x.site(span)
+	if x.loop == nil && !isBranching(c) {
+		x.loop = site
+		defer func() { x.loop = nil }()
+	}
 	expanded := x.store.New(c.Name, c.Args...)
 	var before []term.Term
 	for i, extra := range x.argumentExtras(c, 0) {
@@ -65,7 +59,7 @@ func (x *expander) goal(t term.Term, span syntax.Span, depth int) term.Term {
 	if c.Is('^', 2) {
 		return expanded
 	}
-	return x.after(before, machine.At(x.store, site, expanded))
+	return x.after(before, x.at(site, expanded))
 }
 
 func isField(t term.Term) bool {
@@ -111,7 +105,10 @@ func (x *expander) hoistDot(name term.Atom, dot *term.Compound, before *[]term.T
 	dict := x.hoistDots(dot.Args[0], before, site, depth)
 	key := x.hoistDots(dot.Args[1], before, site, depth)
 	value := x.store.NewVar()
-	*before = append(*before, machine.At(x.store, site, x.store.New(name, dict, key, value)))
+	x.nameLookup(value, dict, key)
+	lookup := *site
+	lookup.IsLookup = true
+	*before = append(*before, x.at(&lookup, x.store.New(name, dict, key, value)))
 	return value
 }
 

@@ -19,8 +19,8 @@ func (m *Machine) call(in *instruction, vars []term.Term) bool {
 			args[i] = m.argument(&patterns[i], vars)
 		}
 	}
-	if m.Trace != nil && in.site != nil {
-		m.Trace(in.site, int(m.frame.depth), in.owner, args)
+	if m.TraceCalls != nil && in.site != nil {
+		m.TraceCalls(in.site, int(m.frame.depth), in.owner, args)
 	}
 	return m.enter(callee, args)
 }
@@ -52,6 +52,7 @@ func (m *Machine) enter(p *Predicate, args []term.Term) bool {
 	// A tail-recursive call reuses the scratch frame, and needs only a new cut barrier.
 	if m.frame == &m.scratch && m.isLastCall(p.Key) {
 		m.scratch.cut = int32(len(m.choices))
+		m.scratch.calledAt = m.startCall()
 	} else {
 		m.switchTo(&m.scratch, p.Key)
 	}
@@ -168,7 +169,11 @@ func (m *Machine) enterClause(code *Code, args []term.Term) bool {
 func (m *Machine) passGuard() bool {
 	for in := m.next; in.otherwise == failInstruction && len(m.Woken) == 0; in = m.next {
 		m.Spend(m.begin(in))
-		if !m.test(in, m.scratch.vars) {
+		holds := m.test(in, m.scratch.vars)
+		if m.tracing != nil {
+			m.traceGuard(in.site, holds)
+		}
+		if !holds {
 			return false
 		}
 	}

@@ -32,6 +32,9 @@ func (c *compiler) emit(in *instruction) *instruction {
 		*hole = in
 	}
 	c.holes = append(c.holes[:0], &in.next)
+	if in.site != nil && !c.atRunTime {
+		in.site.instruction = in
+	}
 	return in
 }
 
@@ -55,6 +58,10 @@ func (c *compiler) goal(t term.Term, within scope) {
 		t, site = WithoutSite(t)
 		if site != nil {
 			within.site = site
+		}
+		if site != nil && !c.atRunTime {
+			c.goalAt(site, t, within)
+			return
 		}
 		if inner, isQualified := c.enterModule(t, &within); isQualified {
 			c.store.Follow(&spine, t.(*term.Compound))

@@ -79,7 +79,7 @@ func (c *compiler) control(goal term.Term, key Key, args []term.Term, within sco
 			c.emit(&instruction{op: opCutInCondition, slot: within.cutSlot, work: 1})
 		}
 	case fail:
-		c.emit(&instruction{op: opFail, work: failInstruction.work, site: within.site})
+		c.emit(&instruction{op: opFail, work: failInstruction.work, site: within.site, causesFailure: true})
 	case passOnFailure:
 		c.emit(&instruction{op: opFail, work: failInstruction.work})
 	case succeed:
@@ -128,7 +128,9 @@ func (c *compiler) conditional(commit opcode, condition, then, otherwise term.Te
 	var toOtherwise []**instruction
 	if tests, ok := c.onlyTests(condition); ok {
 		for _, test := range tests {
-			toOtherwise = append(toOtherwise, &c.compileTest(test, within).otherwise)
+			in := c.compileTest(test, within)
+			in.causesFailure = then == passOnName || otherwise == passOnName
+			toOtherwise = append(toOtherwise, &in.otherwise)
 		}
 	} else {
 		inner := within

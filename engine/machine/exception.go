@@ -10,7 +10,7 @@ import (
 type Uncaught struct {
 	Ball term.Term
 	// Stack is the program's goals in progress when it was thrown, innermost first.
-	Stack []*Site
+	Stack []Goal
 }
 
 func (*Uncaught) Error() string { return "uncaught exception" }
@@ -21,7 +21,7 @@ type pendingException struct {
 	Uncaught
 }
 
-func newPendingException(ball term.Term, stack []*Site) *pendingException {
+func newPendingException(ball term.Term, stack []Goal) *pendingException {
 	return &pendingException{Handle: term.Handle{Kind: "exception"}, Uncaught: Uncaught{Ball: ball, Stack: stack}}
 }
 
@@ -61,6 +61,9 @@ func (m *Machine) unwind(ball term.Term) error {
 		if uncaught != nil {
 			return uncaught
 		}
+		if m.tracing != nil {
+			m.traceThrow()
+		}
 		return err
 	}
 }
@@ -71,7 +74,11 @@ func (m *Machine) exception(ball term.Term) *pendingException {
 	}
 	// Throwing is slow in Go, and the gas says so.
 	m.Spend(16 * term.WorkPerGas)
-	return newPendingException(m.CopyWithAttributes(ball), m.Stack())
+	withValues := m.mayExamine()
+	if withValues {
+		m.countExamined()
+	}
+	return newPendingException(m.CopyWithAttributes(ball), m.stack(withValues))
 }
 
 func (m *Machine) findHandler(e *pendingException) *Uncaught {

@@ -28,6 +28,8 @@ type caller struct {
 	// site is the goal that made the call, or nil if the library did.
 	site  *Site
 	depth int32
+	// calledAt tells the call from all others. Its clauses share it, and a tail call gets its own.
+	calledAt moment
 }
 
 func (f *frame) Count(c *term.Census) {
@@ -116,6 +118,7 @@ func (m *Machine) switchTo(f *frame, callee Key) {
 	}
 	m.frame = f
 	f.cut = int32(len(m.choices))
+	f.calledAt = m.startCall()
 }
 
 // enterFrame makes f, a heap frame, run code as if called from the current goal.

@@ -61,6 +61,7 @@ func (c *compiler) inline(key Key, args []term.Term, within scope) bool {
 		in := c.emitWithArgs(opTest, args, inlineWork, within)
 		in.test = tests[key]
 		in.otherwise = failInstruction
+		in.causesFailure = true
 	default:
 		return false
 	}

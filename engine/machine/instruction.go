@@ -31,7 +31,10 @@ const (
 type instruction struct {
 	op   opcode
 	test testKind
-	work int
+	// causesFailure marks an opFail or opTest whose failure may be why the run fails: not the test of an
+	// if-then-else, nor an opFail that passes another goal's failure on.
+	causesFailure bool
+	work          int
 	// slot is a variable's index in the frame, or for opCall a predicate's in the database.
 	slot            int
 	next, otherwise *instruction

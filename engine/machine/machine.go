@@ -5,6 +5,7 @@ package machine
 
 import (
 	"errors"
+	"math"
 
 	"github.com/durableclause/durableclause/engine/term"
 )
@@ -59,8 +60,11 @@ type Machine struct {
 	callSite *Site
 	locals   []local
 
-	// Trace, if set, sees each call that a program's own clauses make.
-	Trace func(site *Site, depth int, key Key, args []term.Term)
+	now      moment
+	failures failures
+	// tracing is nil unless SetTracer was called.
+	tracing    *tracing
+	TraceCalls CallTracer
 }
 
 // New returns a machine with an empty database, in which program's clauses can be installed.
@@ -80,7 +84,10 @@ func (m *Machine) Start(goal term.Term) {
 }
 
 // Resume gives a suspended builtin its result. The next Run calls finish, which may do all that a builtin may.
-func (m *Machine) Resume(finish func() bool) { m.resume = finish }
+func (m *Machine) Resume(finish func() bool) {
+	m.resume = finish
+	m.noteEffect()
+}
 
 // Run works until the goal succeeds or fails, a builtin suspends, or about this much gas is spent.
 // Its error is an *Uncaught or a *term.LimitError. Where it pauses has no effect on the outcome.
@@ -109,6 +116,9 @@ func (m *Machine) SetAlarm(level int64) int64 {
 	m.alarm = level
 	m.alarmAt = level - m.othersWork
 	m.pollAt = max(m.pauseAt, m.alarmAt)
+	if m.tracing != nil {
+		m.pollAt = math.MaxInt64
+	}
 	return previous
 }
 
@@ -124,7 +134,11 @@ func (m *Machine) poll() (pause bool) {
 		m.SetAlarm(0)
 		panic(&term.Thrown{Ball: inferenceLimitExceeded})
 	}
-	return m.WorkLeft() < m.pauseAt
+	pause = m.WorkLeft() < m.pauseAt
+	if m.tracing != nil && !pause && m.callee == nil {
+		m.traceStep()
+	}
+	return pause
 }
 
 // liveBytes counts the whole run: a machine that waits for branches holds them in its locals.

@@ -17,6 +17,29 @@ type Site struct {
 	Goal string
 	// Owner is the predicate whose clause holds it, as name/arity.
 	Owner string
+	// ClauseOffset is where that clause starts.
+	ClauseOffset int
+	// Order is higher for a goal that its clause reaches later. The goals in a loop such as forall/2 share one.
+	Order int
+	// Variables are those that reports show the values of.
+	Variables []NamedVariable
+	// IsLookup marks a Dict.key in the goal, which runs before the goal itself.
+	IsLookup bool
+
+	// The compiler sets these: the goal's instruction, and the variables that hold a value before and after it.
+	instruction   *instruction
+	before, after []namedSlot
+}
+
+// NamedVariable is a variable of a clause, and its text in the source.
+type NamedVariable struct {
+	Name string
+	Var  *term.Var
+}
+
+type namedSlot struct {
+	name string
+	slot int
 }
 
 // Place returns file:line.
@@ -37,32 +60,25 @@ func WithoutSite(t term.Term) (term.Term, *Site) {
 	return term.Deref(t), nil
 }
 
-// Site returns the goal of the program that started last, or nil. Once a run has failed, that is the last goal that failed.
+// goalAt compiles a goal, and tells its site where in a frame the values of its variables are.
+func (c *compiler) goalAt(site *Site, goal term.Term, within scope) {
+	site.before = c.slotsOf(site.Variables)
+	within.depth-- // The mark is no level of nesting.
+	c.goal(goal, within)
+	site.after = c.slotsOf(site.Variables)
+}
+
+func (c *compiler) slotsOf(variables []NamedVariable) (slots []namedSlot) {
+	for _, named := range variables {
+		if v := c.info[named.Var]; v != nil && v.set {
+			slots = append(slots, namedSlot{name: named.Name, slot: v.slot})
+		}
+	}
+	return slots
+}
+
+// Site returns the goal of the program that started last, or nil.
 func (m *Machine) Site() *Site { return m.site }
 
 // SetSite makes site the current one again, for a library predicate that has called other goals meanwhile.
 func (m *Machine) SetSite(site *Site) { m.site = site }
-
-const (
-	maxStackSites  = 16
-	maxStackFrames = 256
-)
-
-// Stack returns the program's goals in progress, innermost first, without repeats in a row.
-func (m *Machine) Stack() []*Site {
-	var sites []*Site
-	add := func(site *Site) {
-		if site != nil && (sites == nil || sites[len(sites)-1] != site) {
-			sites = append(sites, site)
-		}
-	}
-	for ; m != nil && len(sites) < maxStackSites; m = m.parent {
-		add(m.site)
-		f := m.frame
-		for n := 0; f != nil && n < maxStackFrames && len(sites) < maxStackSites; n++ {
-			add(f.site)
-			f = f.parent
-		}
-	}
-	return sites
-}

@@ -12,6 +12,7 @@ func (m *Machine) solve() Status {
 	for {
 		switch {
 		case !ok:
+			m.noteFailure()
 			m.callee = nil
 			m.next = failInstruction
 		case m.suspended:
@@ -52,6 +53,9 @@ func (m *Machine) solve() Status {
 			ok = m.match(&in.args[0], m.evaluate(&in.args[1], f.vars), f.vars)
 		case opTest:
 			if !m.test(in, f.vars) {
+				if in.causesFailure {
+					m.noteFailure()
+				}
 				m.next = in.otherwise
 			}
 		case opFresh:
@@ -70,7 +74,13 @@ func (m *Machine) solve() Status {
 		case opCut:
 			m.cut(int(f.cut))
 		case opFail:
-			ok = m.backtrack()
+			if in.causesFailure {
+				m.noteFailure()
+			}
+			if !m.backtrack() {
+				m.callee = nil
+				m.next = failInstruction
+			}
 		case opLeaveCatch:
 			m.disableChoice(int(f.cut))
 			m.frame = f.parent

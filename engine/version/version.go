@@ -58,6 +58,9 @@ const (
 
 	// ErrorContexts: the context of a library predicate's error was unbound.
 	ErrorContexts Change = "error_contexts"
+
+	// TracePorts: a trace had an event for each call, and none for exits, failures or tests.
+	TracePorts Change = "trace_ports"
 )
 
 // since has the first version with each change.
@@ -75,6 +78,7 @@ var since = map[Change]Number{
 	TimeLimits:         2,
 	PerlPatterns:       2,
 	ErrorContexts:      2,
+	TracePorts:         2,
 }
 
 // Has reports whether this version has a change.

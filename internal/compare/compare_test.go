@@ -142,7 +142,7 @@ func TestThresholds(t *testing.T) {
 }
 
 func TestFailuresAreGroupedByCause(t *testing.T) {
-	const gaveUp = "!the skill failed; the last goal that failed was at s.dml:%d, in agent_main/1:\n  task(%s)\nbecause the model gave up: %[2]s is unknown"
+	const gaveUp = "!the skill failed at s.dml:%d, in agent_main/1:\n  task(%s)\nbecause the model gave up: %[2]s is unknown"
 	batch := batchOf("b", "city",
 		"a|!HTTP 401: bad key sk-1",
 		"Oslo|!no port in Oslo\n  at s.dml:2",
@@ -167,8 +167,8 @@ func TestFailuresAreGroupedByCause(t *testing.T) {
 	want := `4 2,4,6-7 b@2 0 no port in …
 2 1,5 b@1 0 HTTP 401: bad key sk-1
 2 8-9 b@8 0 HTTP 500: request … failed after …
-2 10-11 b@10 0 the skill failed; the last goal that failed was at s.dml:3, in agent_main/1, because the model gave up
-1 12 b@12 0 the skill failed; the last goal that failed was at s.dml:4, in agent_main/1, because the model gave up
+2 10-11 b@10 0 the skill failed at s.dml:3, in agent_main/1, because the model gave up
+1 12 b@12 0 the skill failed at s.dml:4, in agent_main/1, because the model gave up
 1 13 b@13 0 HTTP 400: bad key sk-1
 2 1,3 b@1 2 url_fetch: Get "…": lookup …: no such host
 1 1 b@1 4 url_fetch: HTTP 404 Not Found
