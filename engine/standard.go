@@ -18,6 +18,7 @@ import (
 	"github.com/durableclause/durableclause/engine/library/streams"
 	"github.com/durableclause/durableclause/engine/library/terms"
 	"github.com/durableclause/durableclause/engine/library/text"
+	"github.com/durableclause/durableclause/engine/library/uri"
 	"github.com/durableclause/durableclause/engine/version"
 )
 
@@ -29,6 +30,8 @@ func standardParts() []library.Part {
 		terms.Part,
 		lists.Part,
 		text.Part,
+		uri.Part,
+		uri.Version1,
 		streams.Part,
 		dicts.Part,
 		json.Part,

@@ -17,7 +17,7 @@ var Part = library.Part{
 	Title:   "Text",
 	Define:  define,
 	Prolog:  sources,
-	Modules: []string{"strings", "ctypes", "uri", "url", "base64", "utf8", "md5", "sha", "crypto", "uuid"},
+	Modules: []string{"strings", "ctypes", "base64", "utf8", "md5", "sha", "crypto", "uuid"},
 }
 
 func define(l *machine.Library) {

@@ -27,12 +27,6 @@ uri_authority_components(Authority, uri_authority(User, Password, Host, Port)) :
     uri_cut_(Place, :, Host, Digits),
     (   nonvar(Digits), atom_number(Digits, Number) -> Port = Number ; Port = Digits ).
 
-uri_data(scheme, uri_components(Scheme, _, _, _, _), Scheme).
-uri_data(authority, uri_components(_, Authority, _, _, _), Authority).
-uri_data(path, uri_components(_, _, Path, _, _), Path).
-uri_data(search, uri_components(_, _, _, Search, _), Search).
-uri_data(fragment, uri_components(_, _, _, _, Fragment), Fragment).
-
 uri_query_components(Query, Parameters) :-
     var(Query),
     !,
