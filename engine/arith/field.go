@@ -31,7 +31,7 @@ func MultiplySmall(x, y term.Integer) (term.Integer, bool) {
 // operation is one of + - * on each rung of the tower.
 type operation struct {
 	small    func(x, y term.Integer) (term.Integer, bool)
-	big      func(z, x, y *big.Int) *big.Int
+	big      binary
 	rational func(x, y *big.Rat) *big.Rat
 	float    func(x, y float64) float64
 }
@@ -39,19 +39,19 @@ type operation struct {
 var (
 	addition = operation{
 		small:    AddSmall,
-		big:      (*big.Int).Add,
+		big:      onDigits((*big.Int).Add),
 		rational: addRationals,
 		float:    func(x, y float64) float64 { return x + y },
 	}
 	subtraction = operation{
 		small:    SubtractSmall,
-		big:      (*big.Int).Sub,
+		big:      onDigits((*big.Int).Sub),
 		rational: subtractRationals,
 		float:    func(x, y float64) float64 { return x - y },
 	}
 	multiplication = operation{
 		small:    MultiplySmall,
-		big:      (*big.Int).Mul,
+		big:      onIntegers((*big.Int).Mul),
 		rational: multiplyRationals,
 		float:    func(x, y float64) float64 { return x * y },
 	}
@@ -65,7 +65,7 @@ func (op *operation) apply(s *term.Store, x, y term.Term) term.Term {
 		}
 		fallthrough
 	case bigKind:
-		return onIntegers(op.big)(s, x, y)
+		return op.big(s, x, y)
 	case rationalKind:
 		return onRationals(s, op.rational, x, y)
 	default:

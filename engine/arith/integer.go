@@ -56,10 +56,17 @@ func natural(s *term.Store, x term.Term) *big.Int {
 	return n
 }
 
-func onIntegers(op func(z, x, y *big.Int) *big.Int) binary {
+func onIntegers(op func(z, x, y *big.Int) *big.Int) binary { return metered(op, chargeProduct) }
+
+// onDigits is onIntegers for an operation that passes over its operands once.
+func onDigits(op func(z, x, y *big.Int) *big.Int) binary {
+	return metered(op, func(s *term.Store, xBits, yBits int) { chargeProduct(s, max(xBits, yBits), 0) })
+}
+
+func metered(op func(z, x, y *big.Int) *big.Int, charge func(s *term.Store, xBits, yBits int)) binary {
 	return func(s *term.Store, x, y term.Term) term.Term {
 		a, b := ToBig(s, x), ToBig(s, y)
-		chargeProduct(s, a.BitLen(), b.BitLen())
+		charge(s, a.BitLen(), b.BitLen())
 		result := op(new(big.Int), a, b)
 		checkBits(s, float64(result.BitLen()))
 		return term.FromBig(result)
