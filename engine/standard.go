@@ -16,6 +16,7 @@ import (
 	"github.com/durableclause/durableclause/engine/library/lists"
 	"github.com/durableclause/durableclause/engine/library/regex"
 	"github.com/durableclause/durableclause/engine/library/streams"
+	"github.com/durableclause/durableclause/engine/library/tabling"
 	"github.com/durableclause/durableclause/engine/library/terms"
 	"github.com/durableclause/durableclause/engine/library/text"
 	"github.com/durableclause/durableclause/engine/library/uri"
@@ -26,6 +27,8 @@ func standardParts() []library.Part {
 	return []library.Part{
 		dml.Part,
 		control.Part,
+		tabling.Part,
+		tabling.Version1,
 		database.Part,
 		terms.Part,
 		lists.Part,

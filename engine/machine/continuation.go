@@ -99,7 +99,6 @@ func (m *Machine) Reinstate(k *Continuation) Delimiter {
 	outermost := k.frames[len(k.frames)-1].frame
 	// Exceptions go on to the builtin's own callers.
 	outermost.parent = m.keepFrame()
-	outermost.next = failInstruction
 	m.push(inertChoice)
 	d := Delimiter{frame: outermost, height: len(m.choices)}
 	done := 0

@@ -24,6 +24,10 @@ func (m *Machine) Obstacle(d Delimiter) Obstacle {
 	m.Spend(len(m.choices) - d.height)
 	found := NoObstacle
 	for f, next := m.frame, m.next; f != d.frame; f, next = f.parent, f.next {
+		// A cleanup that an exception runs is called from the catch/3, which may be outside the delimiter.
+		if f == nil {
+			return Cleanup
+		}
 		if found == FinalCut && !onlyReturns(next) {
 			found = Cut
 		}

@@ -1,5 +1,5 @@
 // Package control holds the predicates that run other goals: all solutions,
-// aggregates, cleanup, lambdas, coroutines, tabling, and the checks that throw errors.
+// aggregates, cleanup, lambdas, coroutines, limits, and the checks that throw errors.
 package control
 
 import (
@@ -20,12 +20,11 @@ var Part = library.Part{
 		defineLoops(l)
 		defineLambdas(l)
 		defineAlarms(l)
-		defineTabling(l)
 		defineAttributes(l)
 	},
 	Prolog: prolog,
 	Modules: []string{
 		"aggregate", "solution_sequences", "yall", "error", "debug", "dif", "when", "time",
-		"prolog_stack", "backcomp", "system", "lambda", "tabling",
+		"prolog_stack", "backcomp", "system", "lambda",
 	},
 }
