@@ -25,6 +25,8 @@ type Store struct {
 
 	// Woken lists the attributed variables bound since the solver last ran their hooks.
 	Woken []*Var
+	// Overwrites counts the arguments changed in place, as by setarg/3, for those who remember what a term held.
+	Overwrites int64
 }
 
 // NewStore returns an empty store. Program text must have been read by now: see Store.Atom.

@@ -19,6 +19,7 @@ var Part = library.Part{
 		defineCollecting(l)
 		defineLoops(l)
 		defineLambdas(l)
+		defineClosures(l)
 		defineAlarms(l)
 		defineAttributes(l)
 	},

@@ -4,6 +4,11 @@ import (
 	"testing"
 
 	"github.com/durableclause/durableclause/engine/internal/script"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 func TestScripts(t *testing.T) { script.Run(t, "testdata/*.pl") }
+
+func TestLambdasMeanTheSameInVersion1(t *testing.T) {
+	script.RunAs(t, version.First, "testdata/lambda.pl")
+}

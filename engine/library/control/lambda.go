@@ -12,19 +12,23 @@ var lambdaName = term.Intern(">>")
 
 func defineLambdas(l *machine.Library) {
 	for extra := range maxLambdaArguments + 1 {
-		l.Define(">>", 2+extra, callLambda)
-		l.Define("/", 2+extra, func(m *machine.Machine, args []term.Term) bool {
+		l.Define(">>", 2+extra, compiledOr(lambdaName, 2, callLambda))
+		l.Define("/", 2+extra, compiledOr(term.Slash, 2, func(m *machine.Machine, args []term.Term) bool {
 			return m.Call(terms.Rename(m.Store, args[1], m.Variables(args[0])), args[2:]...)
-		})
-		l.Define(`\`, 1+extra, func(m *machine.Machine, args []term.Term) bool {
+		}))
+		l.Define(`\`, 1+extra, compiledOr('\\', 1, func(m *machine.Machine, args []term.Term) bool {
 			return m.Call(terms.Rename(m.Store, args[0], nil), args[1:]...)
-		})
+		}))
 		l.Define("^", 2+extra, func(m *machine.Machine, args []term.Term) bool {
 			if len(args) == 2 {
 				return m.Call(args[1])
 			}
 			return m.Unify(args[0], args[2]) && m.Call(args[1], args[3:]...)
 		})
+		l.DeclareQualified(machine.Key{Name: lambdaName, Arity: 2 + extra}, 1)
+		l.DeclareQualified(machine.Key{Name: term.Slash, Arity: 2 + extra}, 1)
+		l.DeclareQualified(machine.Key{Name: '\\', Arity: 1 + extra}, 0)
+		l.DeclareQualified(machine.Key{Name: '^', Arity: 2 + extra}, 1)
 	}
 	l.DeclareMeta('^', machine.Data, machine.InspectedGoal)
 }

@@ -56,11 +56,13 @@ func define(l *machine.Library) {
 		return ok
 	})
 	l.Define("b_set_dict", 3, func(m *machine.Machine, args []term.Term) bool {
+		m.Overwrites++
 		m.Assign(valueSlot(m, args[0], args[1]), args[2])
 		return true
 	})
 	for _, name := range []string{"nb_set_dict", "nb_link_dict"} {
 		l.Define(name, 3, func(m *machine.Machine, args []term.Term) bool {
+			m.Overwrites++
 			*valueSlot(m, args[0], args[1]) = m.CopyToKeep(args[2])
 			return true
 		})

@@ -155,6 +155,7 @@ func changeArg(change func(m *machine.Machine, slot *term.Term, value term.Term)
 		if c.Name == term.DictName && n%2 == 0 {
 			panic(m.PermissionError("modify", "dict_key", c.Args[n-1]))
 		}
+		m.Overwrites++
 		change(m, &c.Args[n-1], args[2])
 		return true
 	}

@@ -1,0 +1,165 @@
+package control
+
+import (
+	"slices"
+
+	"github.com/durableclause/durableclause/engine/machine"
+	"github.com/durableclause/durableclause/engine/term"
+)
+
+const (
+	// maxShapeBytes bounds the compiled closures that a machine keeps.
+	maxShapeBytes = 2 << 20
+	preparedBytes = 160
+	// A list needs this many items to repay preparing a lambda, or a plain closure.
+	fewForLambda, fewForPlain = 2, 12
+)
+
+// shapes has the predicates compiled for the shapes of closures.
+type shapes struct {
+	byTokens map[string]*machine.Predicate
+	bytes    int
+	// current is the shape being read.
+	current shape
+}
+
+var shapesOfMachine = &machine.Local[*shapes]{New: func(*machine.Machine) *shapes { return &shapes{} }}
+
+func (s *shapes) Count(census *term.Census) { census.AddBytes(s.bytes) }
+
+func startShape(m *machine.Machine) (*shapes, *shape) {
+	known := shapesOfMachine.Of(m)
+	known.current.reset(m)
+	return known, &known.current
+}
+
+// compiled returns the predicate for the current shape.
+func (s *shapes) compiled(m *machine.Machine) *machine.Predicate {
+	if p := s.byTokens[string(s.current.tokens)]; p != nil {
+		return p
+	}
+	if s.byTokens == nil || s.bytes > maxShapeBytes {
+		s.byTokens = map[string]*machine.Predicate{}
+		s.bytes = 0
+	}
+	p, bytes := m.Anonymous(s.current.toClause())
+	s.byTokens[string(s.current.tokens)] = p
+	s.bytes += bytes
+	return p
+}
+
+// compiledOr returns the builtin for a lambda of this name and arity. It leaves to interpret those that cannot be compiled.
+func compiledOr(name term.Atom, arity int, interpret machine.Builtin) machine.Builtin {
+	return func(m *machine.Machine, args []term.Term) bool {
+		known, current := startShape(m)
+		if !current.closure(machine.User, name, args[:arity], len(args)-arity) {
+			return interpret(m, args)
+		}
+		return m.Enter(known.compiled(m), current.shared, args[arity:])
+	}
+}
+
+// prepared is a closure that has been read once for all the items of a list.
+type prepared struct {
+	term.Handle
+	original     term.Term
+	predicate    *machine.Predicate
+	extra        int
+	shared       []term.Term
+	free, locals []*term.Var
+	overwrites   int64
+}
+
+func (p *prepared) Count(census *term.Census) {
+	census.AddBytes(preparedBytes + bagItemBytes*(len(p.shared)+len(p.free)+len(p.locals)))
+	census.Add(p.original)
+}
+
+// isCurrent reports whether reading the closure now would give the same: the calls so far may have bound or changed parts of it.
+func (p *prepared) isCurrent(m *machine.Machine) bool {
+	m.Spend((len(p.locals) + len(p.free)) / 4)
+	for _, v := range p.locals {
+		if term.Deref(v) != term.Term(v) {
+			return false
+		}
+	}
+	for _, v := range p.free {
+		switch value := term.Deref(v).(type) {
+		case *term.Compound:
+			return false
+		case *term.Var:
+			if value != v {
+				return false
+			}
+		}
+	}
+	return p.overwrites == m.Overwrites
+}
+
+func defineClosures(l *machine.Library) {
+	l.Define("$prepare", 4, func(m *machine.Machine, args []term.Term) bool {
+		extra, _ := args[1].(term.Integer)
+		return m.Unify(args[3], prepare(m, args[0], int(extra), args[2]))
+	})
+	for extra := 1; extra <= maxLambdaArguments; extra++ {
+		l.Define("$apply", 1+extra, applyPrepared)
+	}
+}
+
+// prepare is '$prepare'(+Closure, +Extra, ?List, -Prepared), for a closure that '$apply' will call on each item of List.
+func prepare(m *machine.Machine, closure term.Term, extra int, list term.Term) term.Term {
+	length := lengthUpTo(list, fewForPlain)
+	if length < fewForLambda || extra < 1 || extra > maxLambdaArguments {
+		return closure
+	}
+	module, bare := machine.StripModule(m.Store, machine.User, closure)
+	if !term.IsCallable(bare) {
+		return closure
+	}
+	key, args := machine.Callable(m.Store, bare)
+	key = machine.Key{Name: key.Name, Arity: len(args) + extra, Module: module}
+	isLambda := key.Name == lambdaName || key.Name == term.Slash || key.Name == '\\'
+	if !isLambda && length < fewForPlain {
+		return closure
+	}
+	known, current := startShape(m)
+	var fits bool
+	if isLambda && isInLibrary(m, key) {
+		fits = current.closure(module, key.Name, args, extra)
+	} else {
+		fits = key.Name != term.Colon && !machine.IsControl(key.In(machine.User)) && current.plain(key, args, extra)
+	}
+	if !fits {
+		return closure
+	}
+	m.Charge(preparedBytes)
+	return &prepared{
+		Handle:     term.Handle{Kind: "closure"},
+		original:   closure,
+		predicate:  known.compiled(m),
+		extra:      extra,
+		shared:     slices.Clone(current.shared),
+		free:       current.free,
+		locals:     slices.Clone(current.locals),
+		overwrites: m.Overwrites,
+	}
+}
+
+func lengthUpTo(list term.Term, most int) (length int) {
+	for cell, ok := term.Match(list, term.ConsName, 2); ok && length < most; cell, ok = term.Match(cell[1], term.ConsName, 2) {
+		length++
+	}
+	return length
+}
+
+// applyPrepared is '$apply'(+Prepared, ?Argument...), which is call/N.
+func applyPrepared(m *machine.Machine, args []term.Term) bool {
+	p, ok := args[0].(*prepared)
+	switch {
+	case !ok:
+		return m.Call(args[0], args[1:]...)
+	case p.extra == len(args)-1 && p.isCurrent(m):
+		return m.Enter(p.predicate, p.shared, args[1:])
+	}
+	return m.Call(p.original, args[1:]...)
+}
