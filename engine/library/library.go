@@ -80,6 +80,7 @@ func Build(number version.Number, parts ...Part) *Library {
 			}
 		}
 	}
+	declareStateless(l.Library)
 	for _, clause := range clauses {
 		l.AddClause(clause)
 	}

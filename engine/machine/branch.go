@@ -8,7 +8,7 @@ const branchBytes = 8 << 10
 // Branch returns a machine that starts from m's database and whose changes m never sees.
 // m must not run until all its branches are done with. Seed and number decide the branch's random numbers.
 func (m *Machine) Branch(seed uint64, number int) *Machine {
-	b := &Machine{
+	return &Machine{
 		Store:      m.Store.Branch(seed, number),
 		database:   m.branchDatabase(),
 		parent:     m,
@@ -17,13 +17,11 @@ func (m *Machine) Branch(seed uint64, number int) *Machine {
 		alarm:      m.alarm,
 		othersWork: m.othersWork,
 	}
-	b.scratch.vars = make([]term.Term, 32)
-	return b
 }
 
 // BranchWithProgram is Branch for another program, which must have been compiled before the run's first machine was made.
 func (m *Machine) BranchWithProgram(program *Program, seed uint64) *Machine {
-	g := &Machine{
+	return &Machine{
 		Store:         m.Store.Branch(seed, 0),
 		database:      newDatabase(program),
 		parent:        m,
@@ -31,8 +29,6 @@ func (m *Machine) BranchWithProgram(program *Program, seed uint64) *Machine {
 		tidyAt:        minTrailToTidy,
 		othersWork:    m.othersWork,
 	}
-	g.scratch.vars = make([]term.Term, 32)
-	return g
 }
 
 // ChargeForBranch accounts for a branch's own making. That may end the run, so a builtin must call it.

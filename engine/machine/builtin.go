@@ -15,7 +15,7 @@ type Solution func() (ok, more bool)
 // Solutions makes a builtin succeed once for each solution. Bind nothing before calling it.
 // Pass the builtin's args, which keep the terms that next uses counted as live.
 func (m *Machine) Solutions(args []term.Term, next Solution) bool {
-	m.pushHere(builtinChoice, m.next, args...).retry = next
+	m.pushWithArgs(builtinChoice, args...).retry = next
 	return m.nextSolution()
 }
 
@@ -101,7 +101,6 @@ func (c *closure) Count(census *term.Census) { census.AddHolder(c.frame) }
 
 func (m *Machine) buildWithClosures(in *instruction) {
 	f := m.keepFrame()
-	f.reusable = false
 	for i := range in.args {
 		if code := in.goals[i]; code != nil {
 			m.args[i] = &closure{Handle: term.Handle{Kind: "goal"}, code: code, frame: f}

@@ -2,7 +2,8 @@ package machine
 
 import "github.com/durableclause/durableclause/engine/term"
 
-func (m *Machine) call(in *instruction, vars []term.Term) bool {
+// call runs an opCall in the current frame.
+func (m *Machine) call(in *instruction, caller *frame) *instruction {
 	callee := in.callee
 	if callee == nil {
 		callee = m.predicates[in.slot]
@@ -10,12 +11,39 @@ func (m *Machine) call(in *instruction, vars []term.Term) bool {
 			panic(m.unknownProcedure(in.owner))
 		}
 	}
+	if callee.builtin != nil || in.goals != nil || m.TraceCalls != nil {
+		return m.callThroughArgs(in, callee)
+	}
+	slots := max(callee.slots, len(in.args))
+	isLast := m.isLastCall(in.owner, in.next, in.site)
+	f := caller
+	if !isLast || !in.inPlace || f.level <= m.protected || cap(f.vars) < slots || !m.isOnStack(f) {
+		f = m.freeFrame(slots)
+	}
+	vars, patterns := caller.vars, in.args
+	args := f.vars[:len(patterns)]
+	for i := range patterns {
+		args[i] = m.argument(&patterns[i], vars)
+	}
+	f.vars = args
+	switch {
+	case !isLast:
+		m.pushFrame(f, in.next, in.site)
+	case f != caller:
+		m.replaceFrame(f)
+	}
+	return m.enterClauses(callee, f)
+}
+
+// callThroughArgs is call by way of m.args, as a builtin needs.
+func (m *Machine) callThroughArgs(in *instruction, callee *Predicate) *instruction {
 	m.callSite = in.site
-	patterns, args := in.args, m.args[:len(in.args)]
+	vars, patterns := m.frame.vars, in.args
+	args := m.args[:len(patterns)]
 	if in.goals != nil && callee.library {
 		m.buildWithClosures(in)
 	} else {
-		for i := range args {
+		for i := range patterns {
 			args[i] = m.argument(&patterns[i], vars)
 		}
 	}
@@ -25,71 +53,85 @@ func (m *Machine) call(in *instruction, vars []term.Term) bool {
 	return m.enter(callee, args)
 }
 
-// enter calls a predicate. Its arguments are the start of m.args.
-func (m *Machine) enter(p *Predicate, args []term.Term) bool {
+// enter calls a predicate that is to return to m.next. Its arguments are the start of m.args.
+func (m *Machine) enter(p *Predicate, args []term.Term) *instruction {
 	if p.builtin != nil {
 		for i, arg := range args {
 			args[i] = term.Deref(arg)
 		}
-		return p.builtin(m, args)
+		if !p.stateless {
+			m.KeepCells()
+		}
+		return m.after(p.builtin(m, args))
 	}
+	return m.callClauses(p, args)
+}
+
+func (m *Machine) callClauses(p *Predicate, args []term.Term) *instruction {
+	f := m.freeFrame(max(p.slots, len(args)))
+	f.vars = append(f.vars[:0], args...)
+	if m.isLastCall(p.Key, m.next, m.callSite) {
+		m.replaceFrame(f)
+	} else {
+		m.pushFrame(f, m.next, m.callSite)
+	}
+	return m.enterClauses(p, f)
+}
+
+// enterClauses tries a predicate's clauses in the current frame, which holds just the arguments.
+func (m *Machine) enterClauses(p *Predicate, f *frame) *instruction {
+	f.cut = int32(len(m.choices))
+	f.calledAt = m.startCall()
+	// Reports must not take this frame for that of the goal that made the call.
+	m.next = factBody
 	clauses := p.all.back
 	if len(clauses) == 0 || len(clauses) > fewClauses || p.all.front != nil {
-		return m.enterThroughCursor(p, args)
+		return m.enterThroughCursor(p, f)
 	}
 	first := anyKey
-	if len(args) > 0 {
-		if c, ok := term.Deref(args[0]).(*term.Compound); ok {
+	if len(f.vars) > 0 {
+		arg := term.Deref(f.vars[0])
+		if c, ok := arg.(*term.Compound); ok {
 			first = functorKey(c.Name, len(c.Args))
 		} else {
-			first = keyOf(m.Store, args[0])
+			first = keyOf(m.Store, arg)
 		}
 	}
 	clauses = skipNonMatching(clauses, first)
 	if len(clauses) == 0 {
-		return false
-	}
-	// A tail-recursive call reuses the scratch frame, and needs only a new cut barrier.
-	if m.frame == &m.scratch && m.isLastCall(p.Key) {
-		m.scratch.cut = int32(len(m.choices))
-		m.scratch.calledAt = m.startCall()
-	} else {
-		m.switchTo(&m.scratch, p.Key)
+		return failInstruction
 	}
 	code := clauses[0].code
 	others := skipNonMatching(clauses[1:], first)
 	if len(others) == 0 {
-		return m.enterClause(code, args)
+		return m.enterClause(code, f)
 	}
-	return m.enterOneOf(code, others, first, args)
+	return m.enterOneOf(code, others, first, f)
 }
 
 // enterOneOf leaves a choice only once it must, since most clauses fail or cut in their guard.
-func (m *Machine) enterOneOf(code *Code, others []*Clause, first indexKey, args []term.Term) bool {
-	for len(others) > 0 {
-		mark := m.Mark()
-		if !m.enterClause(code, args) || !m.passGuard() {
-			m.Undo(mark)
-			m.Release(m.top().mark)
-			m.Spend(failInstruction.work)
-			code = others[0].code
-			others = skipNonMatching(others[1:], first)
-			continue
-		}
-		if m.next.op == opCut && len(m.Woken) == 0 {
-			m.next = m.next.next
+func (m *Machine) enterOneOf(code *Code, others []*Clause, first indexKey, f *frame) *instruction {
+	mark := m.Mark()
+	for {
+		next := m.passGuard(m.enterClause(code, f), f)
+		if next.op == opCut && len(m.Woken) == 0 {
 			m.Release(m.top().mark)
 			m.tidyTrail()
-			return true
+			return next.next
 		}
-		c := m.pushAt(mark, clauseChoice, args)
-		c.caller = m.scratch.caller
-		c.clauses.back = others
-		c.clauses.key = first
-		c.clauses.generation = m.generation
-		return true
+		if next != failInstruction {
+			m.pushAt(mark, clauseChoice).clauses = cursor{clauseList: clauseList{back: others}, key: first, generation: m.generation}
+			return next
+		}
+		m.Undo(mark)
+		m.Spend(failInstruction.work)
+		code = others[0].code
+		others = skipNonMatching(others[1:], first)
+		if len(others) == 0 {
+			m.Release(m.top().mark)
+			return m.enterClause(code, f)
+		}
 	}
-	return m.enterClause(code, args)
 }
 
 func skipNonMatching(clauses []*Clause, first indexKey) []*Clause {
@@ -101,81 +143,51 @@ func skipNonMatching(clauses []*Clause, first indexKey) []*Clause {
 	return nil
 }
 
-func (m *Machine) enterThroughCursor(p *Predicate, args []term.Term) bool {
+func (m *Machine) enterThroughCursor(p *Predicate, f *frame) *instruction {
 	var clauses cursor
-	p.open(&clauses, m, args)
+	p.open(&clauses, m, f.vars)
 	if clauses.done() {
 		if !p.defined {
 			panic(m.unknownProcedure(p.Key))
 		}
-		return false
+		return failInstruction
 	}
 	clause := clauses.take(m.Store)
-	m.switchTo(&m.scratch, p.Key)
 	if !clauses.done() {
-		c := m.push(clauseChoice, args...)
-		c.caller = m.scratch.caller
-		c.clauses = clauses
+		m.push(clauseChoice).clauses = clauses
 	}
-	return m.enterClause(clause.code, args)
+	return m.enterClause(clause.code, f)
 }
 
-// enterClause matches a head in the scratch frame, which must be the current one.
-func (m *Machine) enterClause(code *Code, args []term.Term) bool {
-	f := &m.scratch
+// enterClause matches a head with the arguments in the current frame, and returns the body or failInstruction.
+func (m *Machine) enterClause(code *Code, f *frame) *instruction {
+	m.Spend(code.headWork)
 	if code.slots > cap(f.vars) {
-		f.vars = make([]term.Term, code.slots)
+		m.Allocated(slotBytes * code.slots)
+		f.vars = append(make([]term.Term, 0, code.slots), f.vars[:len(code.head)]...)
 	}
-	f.vars = f.vars[:code.slots]
-	m.next = code.body
-	vars := f.vars
+	vars := f.vars[:code.slots]
+	if !m.matchAll(code.head, vars, vars) {
+		// Slots left by an earlier clause must not be counted as live.
+		f.vars = f.vars[:len(code.head)]
+		return failInstruction
+	}
+	f.vars = f.vars[:len(vars)]
 	for i := code.headSlots; i < len(vars); i++ {
 		vars[i] = nil
 	}
-	m.Spend(code.headWork)
-	head := code.head
-	for i, arg := range args[:len(head)] {
-		p := &head[i]
-		if p.kind == freshSlot {
-			vars[p.slot] = arg
-			continue
-		}
-		// The usual list cells, [New|New] and [Known|New], are worth doing without a call.
-		if len(p.args) == 2 && p.args[1].kind == freshSlot {
-			first, second := &p.args[0], &p.args[1]
-			arg = term.Deref(arg)
-			if c, ok := arg.(*term.Compound); ok && first.kind == freshSlot && c.Is(p.name, 2) {
-				vars[first.slot] = c.Args[0]
-				vars[second.slot] = c.Args[1]
-				continue
-			}
-			if v, ok := arg.(*term.Var); ok && first.kind == boundSlot {
-				pair, rest := m.OpenPair(p.name, vars[first.slot])
-				vars[second.slot] = rest
-				m.Bind(v, pair)
-				continue
-			}
-		}
-		if p.kind != unused && !m.match(p, arg, vars) {
-			// Slots left by an earlier clause must not be counted as live.
-			f.vars = f.vars[:0]
-			return false
-		}
-	}
-	return true
+	return code.body
 }
 
-// passGuard runs the tests that the clause just entered starts with, unless hooks must run first.
-func (m *Machine) passGuard() bool {
-	for in := m.next; in.otherwise == failInstruction && len(m.Woken) == 0; in = m.next {
-		m.Spend(m.begin(in))
-		holds := m.test(in, m.scratch.vars)
+// passGuard runs the tests that a body starts with, unless hooks must run first.
+func (m *Machine) passGuard(in *instruction, f *frame) *instruction {
+	for in.otherwise == failInstruction && len(m.Woken) == 0 {
+		m.begin(in)
+		holds := m.test(in, f.vars)
 		if m.tracing != nil {
 			m.traceGuard(in.site, holds)
 		}
-		if !holds {
-			return false
-		}
+		in = in.nextIf(holds)
 	}
-	return true
+	return in
 }

@@ -1,9 +1,13 @@
 package machine
 
-import "github.com/durableclause/durableclause/engine/term"
+import (
+	"slices"
+
+	"github.com/durableclause/durableclause/engine/term"
+)
 
 const (
-	choiceBytes    = 136
+	choiceBytes    = 144
 	minTrailToTidy = 4096
 )
 
@@ -26,44 +30,66 @@ const (
 
 type choice struct {
 	kind choiceKind
-	mark term.Mark
+	// protected is the machine's while this choice is the newest.
+	protected int32
+	mark      term.Mark
+	cells     term.CellMark
 	// argsAt is where this choice's arguments start in savedArgs.
 	argsAt int
-	// caller is where to go on. For all kinds but clauseChoice, only parent and next count.
-	caller
+	// frame and next are where to go on. A clauseChoice has the frame of its call, and no next.
+	frame   *frame
+	next    *instruction
 	clauses cursor
 	retry   Solution
 }
 
 func (c *choice) count(census *term.Census) {
-	if c.parent != nil {
-		census.AddHolder(c.parent)
+	// Fields that this kind does not use are left from an earlier choice.
+	if c.kind != clauseChoice {
+		c.clauses = cursor{}
 	}
+	if c.kind != builtinChoice {
+		c.retry = nil
+	}
+	census.AddHolder(c.frame)
 }
 
-func (m *Machine) push(kind choiceKind, args ...term.Term) *choice {
-	return m.pushAt(m.Mark(), kind, args)
-}
+func (m *Machine) push(kind choiceKind) *choice { return m.pushAt(m.Mark(), kind) }
 
 // pushAt takes the newest mark.
-func (m *Machine) pushAt(mark term.Mark, kind choiceKind, args []term.Term) *choice {
-	m.Allocated(choiceBytes)
-	m.choices = append(m.choices, choice{})
-	c := m.top()
-	c.kind = kind
-	c.mark = mark
-	c.argsAt = len(m.savedArgs)
-	if len(args) > 0 {
-		m.savedArgs = append(m.savedArgs, args...)
+func (m *Machine) pushAt(mark term.Mark, kind choiceKind) *choice {
+	height := len(m.choices)
+	if height >= m.chargedChoices {
+		m.growChoices()
 	}
+	m.choices = m.choices[:height+1]
+	m.protected = max(m.protected, m.frame.level)
+	c := &m.choices[height]
+	c.kind = kind
+	c.protected = m.protected
+	c.mark = mark
+	c.cells = m.MarkCells()
+	c.argsAt = len(m.savedArgs)
+	c.frame = m.frame
 	return c
 }
 
+func (m *Machine) growChoices() {
+	m.Allocated(choiceBytes)
+	m.chargedChoices++
+	if len(m.choices) == cap(m.choices) {
+		m.choices = slices.Grow(m.choices, max(len(m.choices)/2, 4))
+	}
+}
+
 // pushHere adds a choice that comes back to the current frame at next.
-func (m *Machine) pushHere(kind choiceKind, next *instruction, args ...term.Term) *choice {
-	c := m.push(kind, args...)
-	c.parent = m.keepFrame()
-	c.next = next
+func (m *Machine) pushHere(kind choiceKind, next *instruction) { m.push(kind).next = next }
+
+// pushWithArgs adds a choice for a builtin, which keeps these terms.
+func (m *Machine) pushWithArgs(kind choiceKind, args ...term.Term) *choice {
+	c := m.push(kind)
+	c.next = m.next
+	m.savedArgs = append(m.savedArgs, args...)
 	return c
 }
 
@@ -73,10 +99,26 @@ func (m *Machine) top() *choice { return &m.choices[len(m.choices)-1] }
 func (m *Machine) drop(height int) {
 	m.savedArgs = m.savedArgs[:m.choices[height].argsAt]
 	m.choices = m.choices[:height]
-	m.Release(m.top().mark)
+	top := &m.choices[height-1]
+	m.protected = top.protected
+	m.Release(top.mark)
 }
 
 func (m *Machine) pop() { m.drop(len(m.choices) - 1) }
+
+// cutAndGo cuts, and returns what to do next.
+func (m *Machine) cutAndGo(height int, next *instruction) *instruction {
+	if m.cleanups > 0 {
+		m.next = next
+		m.cut(height)
+		return m.after(true)
+	}
+	if len(m.choices) > height {
+		m.drop(height)
+		m.tidyTrail()
+	}
+	return next
+}
 
 // cut drops the choices above height, and arranges to run the cleanups among them next.
 func (m *Machine) cut(height int) {
@@ -124,42 +166,37 @@ func (m *Machine) takeCleanup(at int) term.Term {
 	return goal
 }
 
-// backtrack goes to the newest alternative. It returns false if that one fails at once too.
-func (m *Machine) backtrack() bool {
+// backtrack goes to the newest alternative.
+func (m *Machine) backtrack() *instruction {
 	c := m.top()
 	m.Undo(c.mark)
-	m.callSite = nil
+	m.ReuseCells(&c.cells)
+	m.frame = c.frame
 	switch c.kind {
 	case clauseChoice:
-		args := m.args[:copy(m.args[:], m.savedArgs[c.argsAt:])]
 		clause := c.clauses.take(m.Store)
-		m.frame = &m.scratch
-		m.scratch.caller = c.caller
-		m.scratch.cut = int32(len(m.choices) - 1)
 		if c.clauses.done() {
 			m.pop()
 		}
-		return m.enterClause(clause.code, args)
+		return m.enterClause(clause.code, m.frame)
 	case disjunctionChoice:
-		m.frame = c.parent
-		m.next = c.next
+		next := c.next
 		m.pop()
-		return true
+		return next
 	case builtinChoice:
-		m.frame = c.parent
 		m.next = c.next
+		m.callSite = nil
 		copy(m.args[:], m.savedArgs[c.argsAt:])
 		m.Spend(term.WorkPerGas)
-		return m.nextSolution()
+		return m.after(m.nextSolution())
 	case cleanupChoice:
-		m.frame = c.parent
 		m.next = failInstruction
-		return m.Call(m.takeCleanup(len(m.choices) - 1))
+		m.callSite = nil
+		return m.after(m.Call(m.takeCleanup(len(m.choices) - 1)))
 	case inertChoice:
 		m.pop()
-		return false
+		return failInstruction
 	default:
-		m.next = failedInstruction
-		return true
+		return failedInstruction
 	}
 }

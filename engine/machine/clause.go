@@ -13,7 +13,7 @@ type Code struct {
 	Key      Key
 	head     []pattern
 	body     *instruction
-	bodyTerm *pattern
+	bodyTerm []pattern
 	first    indexKey
 	// The head's variables take the first headSlots slots.
 	slots, headSlots int
@@ -59,7 +59,7 @@ func compileClause(s *term.Store, links linker, key Key, clause term.Term) *Code
 	code := &Code{Key: key, body: factBody, bytes: clauseBytes + c.count(clause)}
 	s.Charge(code.bytes)
 
-	code.head = c.patterns(args)
+	code.head = c.headPatterns(args)
 	code.headSlots = c.slots
 	code.headWork = c.size / 2
 	if len(args) > 0 {
@@ -70,7 +70,7 @@ func compileClause(s *term.Store, links linker, key Key, clause term.Term) *Code
 		code.body = c.procedure(body, key, scope{module: key.Module})
 		c.forget(set)
 		before := c.size
-		code.bodyTerm = &c.patterns([]term.Term{body})[0]
+		code.bodyTerm = c.patterns([]term.Term{body})
 		code.bodyWork = c.size - before
 	}
 	code.slots = c.slots
@@ -82,10 +82,10 @@ func (m *Machine) MatchClause(clause *Clause, args []term.Term, body term.Term) 
 	code := clause.code
 	m.Spend(term.WorkPerGas + code.headWork + code.bodyWork)
 	vars := make([]term.Term, code.slots)
-	for i := range code.head {
-		if !m.match(&code.head[i], args[i], vars) {
-			return false
-		}
+	copy(vars, args[:len(code.head)])
+	defer m.KeepCells()
+	if !m.matchAll(code.head, args, vars) {
+		return false
 	}
 	if code.bodyTerm == nil {
 		return m.Unify(body, term.True)

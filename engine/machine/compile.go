@@ -117,6 +117,7 @@ func (c *compiler) call(goal term.Term, key Key, args []term.Term, within scope)
 	in := c.emitWithArgs(opCall, args, term.WorkPerGas, within)
 	in.owner = key.In(within.module)
 	in.goals = goals
+	in.inPlace = canBuildInPlace(in.args)
 	c.linker.link(in, in.owner)
 }
 

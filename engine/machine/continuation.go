@@ -80,7 +80,6 @@ func (m *Machine) copyFrame(f *frame) *frame {
 	*copied = *f
 	copied.vars = vars
 	copied.parent = nil
-	copied.reusable = false
 	for i, value := range f.vars {
 		if goal, ok := value.(*closure); ok {
 			twin := *goal
@@ -103,6 +102,7 @@ func (m *Machine) Reinstate(k *Continuation) Delimiter {
 	d := Delimiter{frame: outermost, height: len(m.choices)}
 	done := 0
 	for _, saved := range slices.Backward(k.frames) {
+		saved.level = outermost.parent.level
 		saved.cut = int32(len(m.choices))
 		saved.moveConditions(len(m.choices))
 		if saved.catches {
@@ -134,5 +134,6 @@ func (p *Predicate) IsWrapped() bool { return p.builtin != nil && !p.library }
 
 // CallClauses makes a builtin go on with the clauses of a wrapped predicate.
 func (m *Machine) CallClauses(key Key, args []term.Term) bool {
-	return m.enterThroughCursor(m.Predicate(key), m.args[:copy(m.args[:], args)])
+	m.next = m.callClauses(m.Predicate(key), args)
+	return true
 }

@@ -56,7 +56,7 @@ func callInModule(m *Machine, args []term.Term) bool {
 // watchCleanup is '$watch_cleanup'(+Goal, -Choice): Goal runs when the choice made here goes away.
 func watchCleanup(m *Machine, args []term.Term) bool {
 	m.cleanups++
-	m.pushHere(cleanupChoice, m.next, args[0])
+	m.pushWithArgs(cleanupChoice, args[0])
 	return m.Unify(args[1], term.Integer(len(m.choices)-1))
 }
 

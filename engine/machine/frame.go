@@ -3,22 +3,26 @@ package machine
 import "github.com/durableclause/durableclause/engine/term"
 
 const (
-	frameBytes = 64
+	frameBytes = 80
 	slotBytes  = 16
+	// usualSlots bounds the room that a frame is given before it is known which clause will run.
+	usualSlots = 8
 	// keptDepth is how many outer calls keep their frame even in last position, for the sake of call stacks in errors.
 	keptDepth = 32
 )
 
-// frame is one use of a clause.
+// frame is one use of a clause. Its first vars are the arguments of the call.
 type frame struct {
 	vars []term.Term
 	caller
 	// cut is how many choice points there were when the predicate was called.
 	cut int32
+	// calledAt tells the call from all others. Its clauses share it, and a tail call gets its own.
+	calledAt moment
+	// level is its place on the stack of frames. One that is not on the stack has at least its parent's level.
+	level int32
 	// catches marks the frame of a catch/3, whose vars are its catcher and its recovery.
 	catches bool
-	// reusable says that only choices and the frames it has called can point at it.
-	reusable bool
 }
 
 // caller is where a frame returns to.
@@ -28,11 +32,10 @@ type caller struct {
 	// site is the goal that made the call, or nil if the library did.
 	site  *Site
 	depth int32
-	// calledAt tells the call from all others. Its clauses share it, and a tail call gets its own.
-	calledAt moment
 }
 
 func (f *frame) Count(c *term.Census) {
+	clear(f.vars[len(f.vars):cap(f.vars)])
 	c.AddBytes(frameBytes + slotBytes*len(f.vars))
 	c.Add(f.vars...)
 	if f.parent != nil {
@@ -40,90 +43,111 @@ func (f *frame) Count(c *term.Census) {
 	}
 }
 
-// keepFrame moves the current frame to the heap if it is still the scratch one.
-// Clauses that only test, compute and make a last call never get here.
+// newFrame returns a frame that is not on the stack.
+func (m *Machine) newFrame(slots int) *frame {
+	m.Allocated(frameBytes + slotBytes*slots)
+	// A small frame shares one allocation with its slots.
+	switch {
+	case slots <= 4:
+		block := &struct {
+			frame
+			slots [4]term.Term
+		}{}
+		block.vars = block.slots[:slots]
+		return &block.frame
+	case slots <= 8:
+		block := &struct {
+			frame
+			slots [8]term.Term
+		}{}
+		block.vars = block.slots[:slots]
+		return &block.frame
+	}
+	return &frame{vars: make([]term.Term, slots)}
+}
+
+// freeFrame returns the lowest free frame of the stack, with room for so many slots.
+func (m *Machine) freeFrame(slots int) *frame {
+	level := int(max(m.frame.level, m.protected)) + 1
+	if level < len(m.frames) {
+		if f := m.frames[level]; f != nil && cap(f.vars) >= slots {
+			return f
+		}
+	}
+	return m.addFrame(level, slots)
+}
+
+func (m *Machine) addFrame(level, slots int) *frame {
+	for len(m.frames) <= level {
+		m.frames = append(m.frames, nil)
+	}
+	f := m.newFrame(slots)
+	f.level = int32(level)
+	m.frames[level] = f
+	return f
+}
+
+func (m *Machine) isOnStack(f *frame) bool {
+	return int(f.level) < len(m.frames) && m.frames[f.level] == f
+}
+
+// keepFrame takes the current frame off the stack, so that no later call writes over it.
 func (m *Machine) keepFrame() *frame {
-	if from := &m.scratch; m.frame == from {
-		kept := m.newFrame(len(from.vars))
-		copy(kept.vars, from.vars)
-		kept.caller = from.caller
-		kept.cut = from.cut
-		kept.reusable = true
-		m.frame = kept
+	if m.isOnStack(m.frame) {
+		m.frames[m.frame.level] = nil
 	}
 	return m.frame
 }
 
-// freeLists holds released frames by size, each list linked through parent.
-type freeLists [4]*frame
-
-const slotsPerSize = 4
-
-func sizeOf(slots int) int { return max(slots-1, 0) / slotsPerSize }
-
-func (m *Machine) newFrame(slots int) *frame {
-	size := sizeOf(slots)
-	if size < len(m.freeFrames) && m.freeFrames[size] != nil {
-		f := m.freeFrames[size]
-		m.freeFrames[size] = f.parent
-		f.vars = f.vars[:slots]
-		f.reusable = false
-		return f
-	}
-	m.Allocated(frameBytes + slotBytes*slots)
-	switch size {
-	case 0:
-		block := &struct {
-			frame
-			slots [slotsPerSize]term.Term
-		}{}
-		block.vars = block.slots[:slots]
-		return &block.frame
-	case 1:
-		block := &struct {
-			frame
-			slots [2 * slotsPerSize]term.Term
-		}{}
-		block.vars = block.slots[:slots]
-		return &block.frame
-	}
-	return &frame{vars: make([]term.Term, slots, (size+1)*slotsPerSize)}
+// dropFreeFrames lets go of the memory that a waiting run does not need.
+func (m *Machine) dropFreeFrames() {
+	inUse := min(int(max(m.frame.level, m.protected))+1, len(m.frames))
+	clear(m.frames[inUse:])
+	m.frames = m.frames[:inUse]
 }
 
-// releaseFrame puts the frame of a finished clause on a free list, unless a choice point may come back to it.
-func (m *Machine) releaseFrame(f *frame) {
-	if size := sizeOf(len(f.vars)); f.reusable && int(f.cut) == len(m.choices) && size < len(m.freeFrames) {
-		clear(f.vars)
-		f.parent = m.freeFrames[size]
-		m.freeFrames[size] = f
-	}
+// isLastCall reports whether a call takes over the current frame's own caller, so that tail recursion needs no memory.
+func (m *Machine) isLastCall(callee Key, next *instruction, site *Site) bool {
+	return next.op == opProceed && (m.frame.depth >= keptDepth || site == nil || next.owner == callee)
 }
 
-// isLastCall reports whether a call made now takes over the current frame's own caller, so that tail recursion needs no memory.
-func (m *Machine) isLastCall(callee Key) bool {
-	return m.next.op == opProceed && (m.callSite == nil || m.next.owner == callee || m.frame.depth >= keptDepth)
-}
-
-// switchTo makes f the current frame, that of a call made now.
-func (m *Machine) switchTo(f *frame, callee Key) {
-	if current := m.frame; !m.isLastCall(callee) {
-		kept := m.keepFrame()
-		f.parent = kept
-		f.next = m.next
-		f.site = m.callSite
-		f.depth = kept.depth + 1
-	} else if current != f {
-		f.caller = current.caller
-		m.releaseFrame(current)
-	}
+// pushFrame makes f the current frame, that of a call which returns to next.
+func (m *Machine) pushFrame(f *frame, next *instruction, site *Site) {
+	f.parent = m.frame
+	f.next = next
+	f.site = site
+	f.depth = m.frame.depth + 1
 	m.frame = f
+}
+
+// replaceFrame makes f, which freeFrame gave, the frame of a last call, and moves it down the stack as far as it can.
+func (m *Machine) replaceFrame(f *frame) {
+	f.caller = m.frame.caller
+	m.frame = f
+	lowest := max(f.parent.level, m.protected) + 1
+	if lowest >= f.level {
+		return
+	}
+	dead := m.frames[lowest]
+	if dead != nil {
+		dead.level = f.level
+	}
+	m.frames[f.level] = dead
+	m.frames[lowest] = f
+	f.level = lowest
+}
+
+// enterFrame makes f, which is not on the stack, run code as if a builtin had called it.
+func (m *Machine) enterFrame(f *frame, code *instruction) {
+	if m.isLastCall(Key{}, m.next, m.callSite) {
+		f.caller = m.frame.caller
+		m.frame = f
+	} else {
+		m.pushFrame(f, m.next, m.callSite)
+	}
+	f.level = f.parent.level
 	f.cut = int32(len(m.choices))
 	f.calledAt = m.startCall()
-}
-
-// enterFrame makes f, a heap frame, run code as if called from the current goal.
-func (m *Machine) enterFrame(f *frame, code *instruction) {
-	m.switchTo(f, Key{})
 	m.next = code
 	m.callSite = nil
 }

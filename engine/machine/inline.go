@@ -25,8 +25,6 @@ const (
 var (
 	unifyKey = Key{Name: term.Equals, Arity: 2}
 	isKey    = Key{Name: term.Intern("is"), Arity: 2}
-	modName  = term.Intern("mod")
-	quoName  = term.Intern("//")
 )
 
 var tests = map[Key]testKind{
@@ -148,45 +146,4 @@ func holdsBetween(test testKind, x, y term.Integer) bool {
 	default:
 		return x != y
 	}
-}
-
-func (m *Machine) evaluate(p *pattern, vars []term.Term) term.Term {
-	if n, ok := evalSmall(p, vars); ok {
-		return n
-	}
-	return arith.Eval(m.Store, m.build(p, vars))
-}
-
-// evalSmall evaluates the common operations on small integers without building a term. It gives up on anything else.
-func evalSmall(p *pattern, vars []term.Term) (n term.Integer, ok bool) {
-	switch p.kind {
-	case boundSlot:
-		n, ok = term.Deref(vars[p.slot]).(term.Integer)
-		return n, ok
-	case constant:
-		n, ok = p.value.(term.Integer)
-		return n, ok
-	}
-	if len(p.args) != 2 || p.name == term.ConsName {
-		return 0, false
-	}
-	x, ok := evalSmall(&p.args[0], vars)
-	if !ok {
-		return 0, false
-	}
-	y, ok := evalSmall(&p.args[1], vars)
-	switch {
-	case !ok:
-	case p.name == '+':
-		return arith.AddSmall(x, y)
-	case p.name == '-':
-		return arith.SubtractSmall(x, y)
-	case p.name == '*':
-		return arith.MultiplySmall(x, y)
-	case p.name == modName && y > 0:
-		return arith.FloorMod(x, y), true
-	case p.name == quoName && y > 0:
-		return x / y, true
-	}
-	return 0, false
 }

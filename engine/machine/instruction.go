@@ -21,16 +21,23 @@ const (
 	opSoftCommit
 	opCutInCondition
 	opCut
-	opFail
 	opLeaveCatch
 	opSolved
+
+	// The hooks of attributed variables do not run before the instructions from here on.
+	opFail
 	opFailed
+	// opEnter and opSuspend do what a builtin has asked for.
+	opEnter
+	opSuspend
 )
 
 // instruction is one step of a compiled body. Instructions never change once compiled, so runs share them.
 type instruction struct {
 	op   opcode
 	test testKind
+	// inPlace says that a call may write its arguments over the first slots of its own frame, one after the other.
+	inPlace bool
 	// causesFailure marks an opFail or opTest whose failure may be why the run fails: not the test of an
 	// if-then-else, nor an opFail that passes another goal's failure on.
 	causesFailure bool
@@ -48,9 +55,19 @@ type instruction struct {
 	goals []*instruction
 }
 
+// nextIf returns what follows a goal that has succeeded or failed.
+func (in *instruction) nextIf(ok bool) *instruction {
+	if ok {
+		return in.next
+	}
+	return failInstruction
+}
+
 var (
 	failInstruction       = &instruction{op: opFail, work: term.WorkPerGas / 4}
 	leaveCatchInstruction = &instruction{op: opLeaveCatch}
+	enterInstruction      = &instruction{op: opEnter, work: term.WorkPerGas}
+	suspendInstruction    = &instruction{op: opSuspend}
 	solvedInstruction     = &instruction{op: opSolved}
 	failedInstruction     = &instruction{op: opFailed}
 	// factBody is the body of every fact.

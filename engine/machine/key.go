@@ -104,7 +104,7 @@ func partsOf(s *term.Store, t term.Term) []term.Term {
 // keyAt returns the key of a part of the clause's head: anyKey within a variable, and otherKey if there is no such part.
 func (c *Code) keyAt(s *term.Store, path argumentPath) indexKey {
 	p, steps := &c.head[path.steps[0]], path.steps[1:path.depth]
-	for p.kind == structure {
+	for p.kind >= structure {
 		if len(steps) == 0 {
 			return functorKey(p.name, len(p.args))
 		}
@@ -114,7 +114,7 @@ func (c *Code) keyAt(s *term.Store, path argumentPath) indexKey {
 		p = &p.args[steps[0]]
 		steps = steps[1:]
 	}
-	if p.kind != constant && p.kind != largeGround {
+	if p.value == nil {
 		return anyKey
 	}
 	t := p.value

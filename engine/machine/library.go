@@ -68,6 +68,14 @@ func (l *Library) DeclareMeta(name term.Atom, args ...MetaArg) {
 	l.predicate(Key{Name: name, Arity: len(args)}).meta = args
 }
 
+// DeclareStateless says that a builtin holds on to no term once it has returned for the last time,
+// unless it has copied it. The solver may then reuse that term's memory after backtracking.
+func (l *Library) DeclareStateless(key Key) {
+	if p := l.lookUp(key); p != nil {
+		p.stateless = true
+	}
+}
+
 // Reserve forbids programs to define a predicate.
 func (l *Library) Reserve(key Key) { l.reserved[key] = true }
 

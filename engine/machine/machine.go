@@ -35,14 +35,18 @@ type Machine struct {
 	args  [MaxArity]term.Term
 	// callee, if set, is a predicate to enter with args before the continuation.
 	callee *Predicate
-	// scratch is the frame of the clause being run, until something needs it kept.
-	scratch    frame
-	freeFrames freeLists
+
+	// frames is a stack, by level. Those above both the current frame and protected are free, and any may be nil.
+	frames []*frame
+	// protected is the highest level that a choice may come back to.
+	protected int32
 
 	choices   []choice
 	savedArgs []term.Term
-	cleanups  int
-	tidyAt    int
+	// chargedChoices is how many choices the meter has been charged for.
+	chargedChoices int
+	cleanups       int
+	tidyAt         int
 
 	// resume, if set, runs first and stands for the result of a builtin.
 	resume    func() bool
@@ -71,7 +75,6 @@ type Machine struct {
 func New(program *Program, limits term.Limits) *Machine {
 	m := &Machine{Store: term.NewStore(limits), database: newDatabase(program), tidyAt: minTrailToTidy}
 	m.Version = program.library.Version()
-	m.scratch.vars = make([]term.Term, 32)
 	return m
 }
 
@@ -125,12 +128,15 @@ func (m *Machine) SetAlarm(level int64) int64 {
 func (m *Machine) needsPoll() bool { return m.WorkLeft() < m.pollAt || m.CensusDue() }
 
 // poll counts memory and checks the alarm between goals, and reports whether to pause.
-func (m *Machine) poll() (pause bool) {
+func (m *Machine) poll(next *instruction) (pause bool) {
+	if next != enterInstruction {
+		m.next = next
+	}
 	if m.CensusDue() {
 		m.SetLiveBytes(m.liveBytes())
 	}
 	// While failing, the frame may belong to a catch/3 that is already gone.
-	if m.WorkLeft() < m.alarmAt && m.next != failInstruction {
+	if m.WorkLeft() < m.alarmAt && next != failInstruction {
 		m.SetAlarm(0)
 		panic(&term.Thrown{Ball: inferenceLimitExceeded})
 	}
@@ -155,7 +161,9 @@ func (m *Machine) Count(census *term.Census) {
 	// What lies beyond the stacks' tops is dead, and must not keep garbage alive uncounted.
 	clear(m.choices[len(m.choices):cap(m.choices)])
 	clear(m.savedArgs[len(m.savedArgs):cap(m.savedArgs)])
-	m.freeFrames = freeLists{}
+	clear(m.frames)
+	m.ForgetCells()
+	m.chargedChoices = len(m.choices)
 
 	census.AddTrail(m.Store)
 	census.AddHolder(m.frame)

@@ -47,7 +47,7 @@ func (m *Machine) Obstacle(d Delimiter) Obstacle {
 
 func (m *Machine) hasOtherBranch(f *frame, d Delimiter) bool {
 	for at := d.height; at < len(m.choices); at++ {
-		if c := &m.choices[at]; c.kind == disjunctionChoice && c.parent == f {
+		if c := &m.choices[at]; c.kind == disjunctionChoice && c.frame == f {
 			return true
 		}
 	}

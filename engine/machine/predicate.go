@@ -28,12 +28,16 @@ func (k Key) String() string {
 type Predicate struct {
 	Key
 	builtin Builtin
-	library bool
-	defined bool
-	meta    []MetaArg
+	// stateless says that the builtin holds on to no term once it has returned for the last time.
+	stateless bool
+	library   bool
+	defined   bool
+	meta      []MetaArg
 	// target is set in a predicate that only passes a call on: see qualifying.
 	target *Predicate
 
+	// slots is about what a frame needs for any of its clauses.
+	slots   int
 	all     bucket
 	indexes []*index
 
@@ -80,6 +84,7 @@ func (p *Predicate) open(c *cursor, m *Machine, args []term.Term) {
 
 func (p *Predicate) add(s *term.Store, clause *Clause, atFront bool) {
 	p.defined = true
+	p.slots = max(p.slots, min(clause.code.slots, usualSlots))
 	p.all.add(clause, atFront)
 	for _, x := range p.indexes {
 		x.add(s, clause, atFront)

@@ -2,89 +2,81 @@ package machine
 
 import "github.com/durableclause/durableclause/engine/term"
 
-// solve is the interpreter's loop. ok says whether the last step succeeded.
+// solve is the interpreter's loop. Each step returns the instruction to run next.
 func (m *Machine) solve() Status {
 	ok := true
 	if finish := m.resume; finish != nil {
 		m.resume = nil
 		ok = finish()
 	}
+	in := m.noted(m.after(ok))
 	for {
-		switch {
-		case !ok:
-			m.noteFailure()
-			m.callee = nil
-			m.next = failInstruction
-		case m.suspended:
-			m.suspended = false
-			m.freeFrames = freeLists{}
-			return Suspended
-		case m.callee != nil:
-			if m.needsPoll() && m.poll() {
-				return Paused
-			}
-			callee := m.callee
-			m.callee = nil
-			m.Spend(term.WorkPerGas)
-			ok = m.enter(callee, m.args[:callee.Arity])
-			continue
-		case len(m.Woken) > 0:
+		if len(m.Woken) > 0 && in.op < opFail {
+			m.next = in
 			m.callSite = nil
-			ok = m.Call(m.wakeUps())
-			continue
+			in = m.after(m.Call(m.wakeUps()))
 		}
-		if m.needsPoll() && m.poll() {
+		if m.needsPoll() && in.op != opSuspend && m.poll(in) {
 			return Paused
 		}
-
-		in, f := m.next, m.frame
-		m.Spend(m.begin(in))
-		ok = true
+		m.begin(in)
+		f := m.frame
 		switch in.op {
 		case opCall:
-			ok = m.call(in, f.vars)
+			in = m.noted(m.call(in, f))
 		case opProceed:
 			m.frame = f.parent
-			m.next = f.next
-			m.releaseFrame(f)
+			in = f.next
 		case opUnify:
-			ok = m.match(&in.args[0], m.build(&in.args[1], f.vars), f.vars)
+			in = m.noted(in.nextIf(m.match(in.args, m.argument(&in.args[1], f.vars), f.vars)))
 		case opIs:
-			ok = m.match(&in.args[0], m.evaluate(&in.args[1], f.vars), f.vars)
+			in = m.noted(in.nextIf(m.match(in.args, m.evaluate(&in.args[1], f.vars), f.vars)))
 		case opTest:
-			if !m.test(in, f.vars) {
-				if in.causesFailure {
-					m.noteFailure()
-				}
-				m.next = in.otherwise
+			if m.test(in, f.vars) {
+				in = in.next
+				continue
 			}
+			if in.causesFailure {
+				m.noteFailure()
+			}
+			in = in.otherwise
 		case opFresh:
-			f.vars[in.slot] = m.NewVar()
+			f.vars[in.slot] = m.ReusableVar()
+			in = in.next
 		case opTry:
 			m.pushHere(disjunctionChoice, in.otherwise)
+			in = in.next
 		case opTryCondition:
 			f.vars[in.slot] = term.Integer(len(m.choices))
 			m.pushHere(disjunctionChoice, in.otherwise)
+			in = in.next
 		case opCommit:
-			m.cut(int(f.vars[in.slot].(term.Integer)))
+			in = m.cutAndGo(int(f.vars[in.slot].(term.Integer)), in.next)
 		case opSoftCommit:
 			m.disableChoice(int(f.vars[in.slot].(term.Integer)))
+			in = in.next
 		case opCutInCondition:
-			m.cut(int(f.vars[in.slot].(term.Integer)) + 1)
+			in = m.cutAndGo(int(f.vars[in.slot].(term.Integer))+1, in.next)
 		case opCut:
-			m.cut(int(f.cut))
+			in = m.cutAndGo(int(f.cut), in.next)
+		case opLeaveCatch:
+			m.disableChoice(int(f.cut))
+			m.frame = f.parent
+			in = f.next
 		case opFail:
 			if in.causesFailure {
 				m.noteFailure()
 			}
-			if !m.backtrack() {
-				m.callee = nil
-				m.next = failInstruction
-			}
-		case opLeaveCatch:
-			m.disableChoice(int(f.cut))
-			m.frame = f.parent
-			m.next = f.next
+			in = m.backtrack()
+		case opEnter:
+			callee := m.callee
+			m.callee = nil
+			in = m.noted(m.enter(callee, m.args[:callee.Arity]))
+		case opSuspend:
+			m.suspended = false
+			m.dropFreeFrames()
+			m.ForgetCells()
+			return Suspended
 		case opSolved:
 			return Solved
 		case opFailed:
@@ -93,13 +85,37 @@ func (m *Machine) solve() Status {
 	}
 }
 
-// begin moves past an instruction, and returns the work that it costs.
-func (m *Machine) begin(in *instruction) int {
-	m.next = in.next
+// noted returns what follows a goal, and notes if the goal has failed.
+func (m *Machine) noted(next *instruction) *instruction {
+	if next == failInstruction && m.next != failInstruction {
+		m.noteFailure()
+	}
+	return next
+}
+
+// begin moves past an instruction, and pays for it.
+func (m *Machine) begin(in *instruction) {
+	if in.op < opEnter {
+		m.next = in.next
+	}
 	if in.site != nil {
 		m.site = in.site
 	}
-	return in.work
+	m.Spend(in.work)
+}
+
+// after returns what to do once a builtin has returned ok.
+func (m *Machine) after(ok bool) *instruction {
+	switch {
+	case !ok:
+		m.callee = nil
+		return failInstruction
+	case m.suspended:
+		return suspendInstruction
+	case m.callee != nil:
+		return enterInstruction
+	}
+	return m.next
 }
 
 // disableChoice disables one choice and leaves the newer ones.

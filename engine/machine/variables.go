@@ -103,6 +103,24 @@ func (vs *variables) patterns(terms []term.Term) []pattern {
 	return patterns
 }
 
+// headPatterns gives the arguments the first slots, so that a variable which first occurs as one needs no copying.
+func (vs *variables) headPatterns(args []term.Term) []pattern {
+	vs.slots = len(args)
+	patterns := make([]pattern, len(args))
+	for i, arg := range args {
+		if !vs.isUnset(arg) {
+			vs.fill(&patterns[i], arg, true)
+			continue
+		}
+		v := vs.info[term.Deref(arg).(*term.Var)]
+		vs.size++
+		v.slot = i
+		vs.markSet(v)
+		patterns[i].kind = unused
+	}
+	return patterns
+}
+
 // fill makes p the pattern of t. count has already refused cyclic and overdeep terms.
 func (vs *variables) fill(p *pattern, t term.Term, mayBeLarge bool) {
 	for {
@@ -118,7 +136,7 @@ func (vs *variables) fill(p *pattern, t term.Term, mayBeLarge bool) {
 		}
 		c, ok := t.(*term.Compound)
 		if !ok || len(c.Args) == 0 {
-			p.value = t
+			*p = constantPattern(t)
 			return
 		}
 		// Only whole arguments are looked at, since looking again at each level would be quadratic.
@@ -128,9 +146,17 @@ func (vs *variables) fill(p *pattern, t term.Term, mayBeLarge bool) {
 		}
 		mayBeLarge = false
 		*p = pattern{kind: structure, name: c.Name, args: make([]pattern, len(c.Args))}
+		if len(c.Args) == 2 {
+			p.operation = operations[c.Name]
+		}
 		last := len(c.Args) - 1
 		for i := range last {
 			vs.fill(&p.args[i], c.Args[i], false)
+		}
+		if last == 1 && term.IsVar(c.Args[1]) {
+			vs.fill(&p.args[1], c.Args[1], false)
+			p.kind = pairKind(p)
+			return
 		}
 		p = &p.args[last]
 		t = c.Args[last]

@@ -33,6 +33,8 @@ func NewCensus() *Census { return &Census{texts: map[textSpan]struct{}{}} }
 
 // AddTrail counts what a store keeps in order to undo bindings.
 func (c *Census) AddTrail(s *Store) {
+	// What lies beyond the trail's end is dead, and must not keep garbage alive uncounted.
+	clear(s.trail[len(s.trail):cap(s.trail)])
 	c.AddBytes(len(s.trail) * trailEntryBytes)
 	for _, entry := range s.trail {
 		c.Add(entry.old, *entry.slot)

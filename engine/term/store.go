@@ -16,6 +16,8 @@ type Store struct {
 	functors     map[string]Atom
 	randomState  uint64
 
+	cells cells
+
 	trail []trailEntry
 	// choiceSerial is the serial at the newest choice point. Younger variables
 	// are unreachable after backtracking, so their bindings need no trail.
@@ -97,27 +99,17 @@ func (s *Store) Alloc(name Atom, arity int) *Compound {
 		block.Name = name
 		block.Args = block.args[:]
 		return &block.Compound
+	case 4:
+		block := &struct {
+			Compound
+			args [4]Term
+		}{}
+		block.Name = name
+		block.Args = block.args[:]
+		return &block.Compound
 	}
 	s.Reserve(slotBytes * arity)
 	return &Compound{Name: name, Args: make([]Term, arity)}
-}
-
-// OpenPair returns name(first, Rest) with a new variable as Rest, in one allocation.
-// Most lists are built this way, a cell at a time.
-func (s *Store) OpenPair(name Atom, first Term) (*Compound, *Var) {
-	s.headroom -= compoundBytes + 2*slotBytes + varBytes
-	s.serial++
-	block := &struct {
-		Compound
-		args [2]Term
-		rest Var
-	}{}
-	block.rest.serial = s.serial
-	block.Name = name
-	block.Args = block.args[:]
-	block.args[0] = first
-	block.args[1] = &block.rest
-	return &block.Compound, &block.rest
 }
 
 // New returns name(args...).

@@ -26,7 +26,6 @@ func (s *Store) Undo(mark Mark) {
 	for i := len(s.trail) - 1; i >= mark.trail; i-- {
 		entry := &s.trail[i]
 		*entry.slot = entry.old
-		*entry = trailEntry{}
 	}
 	s.trail = s.trail[:mark.trail]
 	s.Woken = s.Woken[:0]

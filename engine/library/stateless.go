@@ -1,0 +1,33 @@
+package library
+
+import (
+	"github.com/durableclause/durableclause/engine/machine"
+	"github.com/durableclause/durableclause/engine/term"
+)
+
+// stateless lists, by arity, the common builtins that keep no compound or variable of their arguments without copying it.
+// To leave one out costs only speed: see machine.Library.DeclareStateless.
+var stateless = [][]string{
+	0: {"repeat"},
+	1: {
+		"call", "var", "nonvar", "atom", "number", "integer", "float", "string", "atomic", "compound", "callable",
+		"is_list", "ground", "$new_bag",
+	},
+	2: {
+		"call", "=", `\=`, "is", "==", `\==`, "@<", "@>", "@=<", "@>=", "<", ">", "=<", ">=", "=:=", `=\=`,
+		"=..", "copy_term", "length", "succ", "sort", "msort", "keysort", "memberchk",
+		"atom_codes", "atom_chars", "atom_length", "atom_number", "number_codes", "char_code", "char_type", "code_type",
+		"$bag_add", "$add_to",
+	},
+	3: {"call", "catch", "arg", "functor", "compare", "between", "get_dict", "$bag_take"},
+	4: {"call"},
+	5: {"call"},
+}
+
+func declareStateless(l *machine.Library) {
+	for arity, names := range stateless {
+		for _, name := range names {
+			l.DeclareStateless(machine.Key{Name: term.Intern(name), Arity: arity})
+		}
+	}
+}
