@@ -8,6 +8,7 @@ import (
 	"github.com/durableclause/durableclause/engine/dml"
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/library/control"
+	"github.com/durableclause/durableclause/engine/library/csv"
 	"github.com/durableclause/durableclause/engine/library/database"
 	"github.com/durableclause/durableclause/engine/library/dates"
 	"github.com/durableclause/durableclause/engine/library/dicts"
@@ -38,6 +39,7 @@ func standardParts() []library.Part {
 		streams.Part,
 		dicts.Part,
 		json.Part,
+		csv.Part,
 		regex.Part,
 		dates.Part,
 		grammar.Part,

@@ -1,22 +1,3 @@
-open(File, Mode, Stream, Options) :-
-    (   memberchk(type(binary), Options)
-    ->  throw(error(domain_error(stream_option, type(binary)), context(_, "DML reads and writes only text; use copy_file/2 or a command")))
-    ;   open(File, Mode, Stream),
-        forall(member(alias(Alias), Options), set_stream(Stream, alias(Alias)))
-    ).
-
-read_file_to_string(File, String, _) :- read_file(File, String).
-read_file_to_codes(File, Codes, _) :- read_file(File, String), string_codes(String, Codes).
-read_file_to_terms(File, Terms, _) :- open(File, read, Stream), read_all_terms_(Stream, Terms), close(Stream).
-
-read_all_terms_(Stream, Terms) :-
-    read_term(Stream, Term, []),
-    (   Term == end_of_file
-    ->  Terms = []
-    ;   Terms = [Term|More],
-        read_all_terms_(Stream, More)
-    ).
-
 exists_file(File) :- file_info_(File, Info), get_dict(isFolder, Info, false).
 exists_directory(Folder) :- file_info_(Folder, Info), get_dict(isFolder, Info, true).
 
@@ -28,10 +9,16 @@ absent_file_(Formal, Context) :-
     throw(error(Formal, Context)).
 
 access_file(File, Mode) :-
+    (   '$has_change'(checked_options), \+ is_of_type(oneof([read, write, append, exist, search, none]), Mode)
+    ->  must_be(atom, Mode), domain_error(io_mode, Mode)
+    ;   true
+    ),
     (   memberchk(Mode, [write, append])
     ->  file_directory_name(File, Folder), exists_directory(Folder)
     ;   Mode == none
     ->  true
+    ;   Mode == search, '$has_change'(checked_options)
+    ->  exists_directory(File)
     ;   file_info_(File, _)
     ).
 
@@ -52,8 +39,6 @@ expand_file_name(Pattern, Files) :-
 matches_file_(Wanted, Name) :-
     ( sub_atom(Name, 0, 1, _, '.') -> sub_atom(Wanted, 0, 1, _, '.') ; true ),
     wildcard_match(Wanted, Name).
-
-absolute_file_name(File, Absolute, _) :- absolute_file_name(File, Absolute).
 
 working_directory(Old, New) :-
     Old = '/workspace/',
@@ -101,19 +86,3 @@ script_argument_(Argument, Word) :-
     ;   must_be(nonvar, Argument),
         format(string(Word), "~w", [Argument])
     ).
-
-csv_read_file(File, Rows) :- csv_read_file(File, Rows, []).
-csv_read_file(File, Rows, Options) :-
-    csv_file_options_(File, Options, All),
-    read_file(File, Text),
-    open_string(Text, Stream),
-    csv_read_stream(Stream, Rows, All).
-
-csv_write_file(File, Rows) :- csv_write_file(File, Rows, []).
-csv_write_file(File, Rows, Options) :-
-    csv_file_options_(File, Options, All),
-    with_output_to(string(Text), csv_write_stream(current_output, Rows, All)),
-    write_file(File, Text).
-
-csv_file_options_(File, Options, All) :-
-    ( file_name_extension(_, tsv, File) -> merge_options(Options, [separator(0'\t)], All) ; All = Options ).

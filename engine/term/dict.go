@@ -3,6 +3,7 @@ package term
 import (
 	"slices"
 	"sort"
+	"strings"
 )
 
 // Dict is a view of the compound DictName(Tag, Key1, Value1, ...), whose keys
@@ -32,7 +33,7 @@ func (s *Store) NewDict(tag Term, pairs []Pair) *Compound {
 			panic(s.TypeError("dict-key", pairs[i].Key))
 		}
 	}
-	slices.SortStableFunc(pairs, func(a, b Pair) int { return s.Compare(a.Key, b.Key) })
+	slices.SortStableFunc(pairs, func(a, b Pair) int { return s.compareKeys(a.Key, b.Key) })
 	dict := s.Alloc(DictName, 1+2*len(pairs))
 	dict.Args[0] = tag
 	for i, pair := range pairs {
@@ -56,7 +57,28 @@ func (d Dict) At(i int) Pair { return Pair{Key: Deref(d.Args[1+2*i]), Value: Der
 
 // FindKey returns where key is in the dict, or where it would go.
 func (s *Store) FindKey(d Dict, key Term) (int, bool) {
-	return sort.Find(d.Len(), func(i int) int { return s.Compare(key, d.Args[1+2*i]) })
+	// Most dicts are small and have the key, and to see that two atoms are the same needs neither name.
+	const small = 16
+	if atom, ok := key.(Atom); ok && d.Len() <= small {
+		s.Spend(2)
+		for i := range d.Len() {
+			if other, ok := d.Args[1+2*i].(Atom); ok && other == atom {
+				return i, true
+			}
+		}
+	}
+	return sort.Find(d.Len(), func(i int) int { return s.compareKeys(key, d.Args[1+2*i]) })
+}
+
+// compareKeys is Compare, with a shorter way for interned atoms.
+func (s *Store) compareKeys(a, b Term) int {
+	x, aIsAtom := a.(Atom)
+	y, bIsAtom := b.(Atom)
+	if !aIsAtom || !bIsAtom {
+		return s.Compare(a, b)
+	}
+	s.Spend(2)
+	return strings.Compare(Spelling(x), Spelling(y))
 }
 
 // Lookup returns the dereferenced value of key.

@@ -49,7 +49,11 @@ func valueSlot(m *machine.Machine, key, t term.Term) *term.Term {
 	return &dict.Args[2+2*at]
 }
 
-var functionName = term.Intern("$dict_function")
+var (
+	functionName = term.Intern("$dict_function")
+	getName      = term.Intern("get")
+	putName      = term.Intern("put")
+)
 
 // evaluate is '.'(+Dict, +KeyOrFunction, -Value).
 func evaluate(m *machine.Machine, args []term.Term) bool {
@@ -60,10 +64,16 @@ func evaluate(m *machine.Machine, args []term.Term) bool {
 		}
 		dict = asDict(m, args[0])
 	}
-	if _, isCall := args[1].(*term.Compound); isCall {
-		return m.Call(functionName, args[1], dict.Compound, args[2])
+	call, isCall := args[1].(*term.Compound)
+	switch {
+	case !isCall:
+		return getExisting(m, args, dict, args[1], args[2])
+	case call.Is(putName, 2) && term.IsDictKey(term.Deref(call.Args[0])):
+		return m.Unify(args[2], put(m, dict, term.Deref(call.Args[0]), call.Args[1]))
+	case call.Is(getName, 1) && term.IsDictKey(term.Deref(call.Args[0])):
+		return get(m, args, dict, call.Args[0], args[2])
 	}
-	return getExisting(m, args, dict, args[1], args[2])
+	return m.Call(functionName, call, dict.Compound, args[2])
 }
 
 func dictPairs(m *machine.Machine, args []term.Term) bool {
@@ -71,11 +81,13 @@ func dictPairs(m *machine.Machine, args []term.Term) bool {
 		return m.Unify(args[0], m.NewDict(args[1], pairsOf(m, args[2])))
 	}
 	dict := asDict(m, args[0])
-	pairs := make([]term.Term, dict.Len())
-	for i := range pairs {
-		pairs[i] = m.New(term.Minus, dict.At(i).Key, dict.At(i).Value)
+	m.Spend(dict.Len() * term.WorkPerGas)
+	pairs := term.Nil
+	for i := dict.Len() - 1; i >= 0; i-- {
+		entry := dict.At(i)
+		pairs = m.Cons(m.New(term.Minus, entry.Key, entry.Value), pairs)
 	}
-	return m.Unify(args[1], dict.Tag()) && m.Unify(args[2], m.List(pairs...))
+	return m.Unify(args[1], dict.Tag()) && m.Unify(args[2], pairs)
 }
 
 // unifyShared unifies the tags of two dicts and the values of the keys that both have, which it counts.

@@ -24,6 +24,7 @@ func pairsOf(m *machine.Machine, data term.Term) (pairs []term.Pair) {
 		panic(m.TypeError("dict-data", data))
 	}
 	m.Spend(len(items) * term.WorkPerGas)
+	pairs = make([]term.Pair, 0, len(items))
 	for _, item := range items {
 		c, ok := item.(*term.Compound)
 		switch {
@@ -81,17 +82,26 @@ func put(m *machine.Machine, dict term.Dict, key, value term.Term) *term.Compoun
 }
 
 func merge(m *machine.Machine, old, updates term.Dict) *term.Compound {
-	var pairs []term.Pair
+	const usualSize = 64
+	m.Spend(len(old.Args) + len(updates.Args))
+	args := append(make([]term.Term, 0, usualSize), old.Args[0])
 	done := 0
-	for _, update := range entries(m, updates, 0, updates.Len()) {
+	for i := range updates.Len() {
+		update := updates.At(i)
 		at, found := m.FindKey(old, update.Key)
-		pairs = append(append(pairs, entries(m, old, done, max(at, done))...), update)
+		args = append(args, old.Args[1+2*done:1+2*max(at, done)]...)
+		args = append(args, update.Key, update.Value)
 		done = at
 		if found {
 			done++
 		}
 	}
-	return fromSorted(m, old.Tag(), append(pairs, entries(m, old, done, old.Len())...))
+	args = append(args, old.Args[1+2*done:]...)
+	merged := m.Alloc(term.DictName, len(args))
+	for i, arg := range args {
+		merged.Args[i] = term.Deref(arg)
+	}
+	return merged
 }
 
 // deleteKey is del_dict(?Key, +Dict, ?Value, -Rest).

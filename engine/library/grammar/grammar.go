@@ -1,4 +1,4 @@
-// Package grammar runs grammar rules, and holds library(dcg/basics), library(dcg/high_order) and library(csv).
+// Package grammar runs grammar rules, and holds library(dcg/basics) and library(dcg/high_order).
 package grammar
 
 import (
@@ -20,7 +20,7 @@ var Part = library.Part{
 	Title:   "Grammars",
 	Define:  define,
 	Prolog:  sources,
-	Modules: []string{"dcg/basics", "dcg/high_order", "csv"},
+	Modules: []string{"dcg/basics", "dcg/high_order"},
 }
 
 var phraseName = term.Intern("phrase")

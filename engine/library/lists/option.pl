@@ -58,3 +58,7 @@ dict_options(Dict, Options) :-
     ).
 
 pair_option_(Name-Value, Option) :- Option =.. [Name, Value].
+
+% As '$options'/4, for options that were all ignored before they were checked.
+checked_options_(Predicate, Supported, Options, Checked) :-
+    ( '$has_change'(checked_options) -> '$options'(Predicate, Supported, Options, Checked) ; Checked = [] ).

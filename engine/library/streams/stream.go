@@ -104,6 +104,9 @@ func (s *Stream) Drain() string {
 // Closed reports whether close/1 has been called.
 func (s *Stream) Closed() bool { return s.closed }
 
+// Line returns the number of the current line, from 1.
+func (s *Stream) Line() int { return s.at.line + 1 }
+
 // Column returns the place in the current line, from 0.
 func (s *Stream) Column() int { return s.at.column }
 

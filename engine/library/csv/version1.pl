@@ -1,6 +1,6 @@
-csv(Rows) --> csv(Rows, []).
+% library(csv) before version.LibraryCorrections.
 
-csv(Rows, Options) -->
+csv_version1_(Rows, Options) -->
     { option(separator(Separator), Options, 0',) },
     (   { ground(Rows) }
     ->  put_csv_rows_(Rows, Separator)
@@ -87,10 +87,10 @@ put_csv_fields_([Field|Fields], Separator) -->
 
 put_csv_quoted_(Code) --> ( { Code == 0'" } -> "\"\"" ; [Code] ).
 
-csv_read_stream(Stream, Rows, Options) :-
+csv_read_stream_version1_(Stream, Rows, Options) :-
     read_stream_to_codes(Stream, Codes),
     ( phrase(csv(Read, Options), Codes) -> Rows = Read ).
 
-csv_write_stream(Stream, Rows, Options) :-
+csv_write_stream_version1_(Stream, Rows, Options) :-
     must_be(ground, Rows),
     forall(member(Row, Rows), ( phrase(csv([Row], Options), Codes), format(Stream, "~s", [Codes]) )).
