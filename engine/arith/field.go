@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // AddSmall returns x+y and whether it fits.
@@ -169,13 +170,17 @@ func abs(s *term.Store, x term.Term) term.Term {
 	return x
 }
 
-// extreme returns max for +1 and min for -1. Of equal values it takes the float, and NaN beats all.
+// extreme returns max for +1 and min for -1. Of equal values it takes the float. Any number beats NaN.
 func extreme(direction int) binary {
 	return func(s *term.Store, x, y term.Term) term.Term {
 		order, ordered := Compare(s, x, y)
 		switch {
-		case !ordered:
+		case !ordered && !s.Version.Has(version.LibraryCorrections):
 			return term.Float(math.NaN())
+		case !ordered && isNaN(x):
+			return y
+		case !ordered:
+			return x
 		case order == 0 && kindOf(x) == kindOf(y):
 			order = s.Compare(x, y)
 		case order == 0 && kindOf(x) == floatKind:
@@ -186,4 +191,9 @@ func extreme(direction int) binary {
 		}
 		return y
 	}
+}
+
+func isNaN(x term.Term) bool {
+	f, ok := x.(term.Float)
+	return ok && math.IsNaN(float64(f))
 }

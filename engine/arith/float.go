@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 func nearestFloat(x term.Term) float64 {
@@ -32,9 +33,9 @@ func ToFloat(s *term.Store, x term.Term) float64 {
 
 func isFinite(f float64) bool { return !math.IsInf(f, 0) && !math.IsNaN(f) }
 
-// checkFloat throws if an operation on x and y made an infinity or a NaN that was not there before.
+// checkFloat throws if an operation on x and y gave a NaN, or made an infinity that was not there before.
 func checkFloat(s *term.Store, result, x, y float64) term.Term {
-	if math.IsNaN(result) && !math.IsNaN(x) && !math.IsNaN(y) {
+	if math.IsNaN(result) && (!math.IsNaN(x) && !math.IsNaN(y) || s.Version.Has(version.LibraryCorrections)) {
 		panic(s.EvaluationError("undefined"))
 	}
 	if math.IsInf(result, 0) && isFinite(x) && isFinite(y) {

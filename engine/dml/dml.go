@@ -16,7 +16,7 @@ import (
 var prolog embed.FS
 
 // Part is DML's own predicates.
-var Part = library.Part{Title: "DML", Prolog: prolog, Define: func(l *machine.Library) {
+var Part = library.Part{Title: "DML", Prolog: prolog, Modules: []string{"filesex"}, Define: func(l *machine.Library) {
 	defineLoading(l)
 	defineParams(l)
 	defineEvents(l)

@@ -57,6 +57,14 @@ read_all_terms_(Stream, Options, Terms, Tail) :-
         read_all_terms_(Stream, Options, More, Tail)
     ).
 
+:- meta_predicate phrase_from_file(//, ?), phrase_from_file(//, ?, ?).
+
+phrase_from_file(Grammar, File) :- phrase_from_file(Grammar, File, []).
+phrase_from_file(Grammar, File, Options) :-
+    file_options_(phrase_from_file, [read], Options, _),
+    read_file_to_codes(File, Codes, []),
+    phrase(Grammar, Codes).
+
 % Looking for a file costs a step, so it is done only if an option asks for it.
 read_found_file_(File, Options, String) :-
     (   member(Option, [extensions(_), file_type(_), relative_to(_), file_errors(_)]), memberchk(Option, Options)
@@ -101,6 +109,34 @@ file_is_wanted_(Options, Path) :-
     ;   memberchk(Access, [read, exist]) -> exists_file(Path)
     ;   access_file(Path, Access)
     ).
+
+directory_member(Folder, Member, Options) :-
+    '$options'(directory_member, "recursive(Bool) extensions(List) file_type(directory) matches(Text) exclude(Text) \c
+                                  exclude_directory(Text) hidden(Bool)", Options, Checked),
+    folder_member_(Folder, Checked, Member).
+
+folder_member_(Folder, Options, Member) :-
+    directory_files(Folder, ['.', '..'|Names]),
+    member(Name, Names),
+    \+ ( memberchk(hidden(false), Options), sub_atom(Name, 0, 1, _, '.') ),
+    directory_file_path(Folder, Name, Path),
+    (   forall(member(Option, Options), member_is_wanted_(Option, Name, Path)),
+        Member = Path
+    ;   memberchk(recursive(true), Options),
+        \+ ( memberchk(exclude_directory(Pattern), Options), wildcard_match(Pattern, Name) ),
+        exists_directory(Path),
+        folder_member_(Path, Options, Member)
+    ).
+
+member_is_wanted_(Option, Name, Path) :-
+    (   Option = extensions(Extensions) -> member(Extension, Extensions), has_extension_(Name, Extension)
+    ;   Option = matches(Pattern) -> wildcard_match(Pattern, Name)
+    ;   Option = exclude(Pattern) -> \+ wildcard_match(Pattern, Name)
+    ;   Option = file_type(directory) -> exists_directory(Path)
+    ;   true
+    ).
+
+has_extension_(Name, Extension) :- ( Extension == '' -> file_name_extension(_, Found, Name), Found == '' ; file_name_extension(_, Extension, Name) ).
 
 % library(csv)
 

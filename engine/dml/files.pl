@@ -29,6 +29,11 @@ directory_files(Folder, ['.', '..'|Names]) :-
     '$list_folder'(Folder, Strings),
     maplist(atom_string, Names, Strings).
 
+delete_directory_and_contents(Folder) :- delete_directory_contents(Folder), delete_directory(Folder).
+
+delete_directory_contents(Folder) :-
+    forall(directory_member(Folder, Path, []), ( exists_directory(Path) -> delete_directory_and_contents(Path) ; delete_file(Path) )).
+
 % Only the last part of the pattern may have wildcards.
 expand_file_name(Pattern, Files) :-
     file_directory_name(Pattern, Folder),

@@ -13,24 +13,58 @@ const (
 	rightMargin = 80
 )
 
+// ClauseStyle returns the options with which portray_clause/1 writes.
+func ClauseStyle() WriteOptions {
+	return WriteOptions{Quoted: true, UnicodeEscapes: true, NumberVars: true, SpacingNextArgument: true}
+}
+
 // PortrayClause returns a clause laid out as portray_clause/1 prints it, with its full stop and line break.
-func PortrayClause(store *term.Store, t term.Term, ops *Ops) string {
-	p := portrayer{writer: writer{output: output{store: store}, opts: WriteOptions{
-		Ops:                 ops,
-		Quoted:              true,
-		UnicodeEscapes:      true,
-		NumberVars:          true,
-		SpacingNextArgument: true,
-		VariableNames:       nameVariables(store, t),
-	}}}
-	p.clause(t)
+func PortrayClause(store *term.Store, t term.Term, opts WriteOptions) string {
+	p := newPortrayer(store, t, opts, Page{RightMargin: rightMargin})
+	p.spaces(opts.Indent)
+	p.clause(t, opts.Indent)
 	p.token(".")
 	p.raw("\n")
 	return string(p.text)
 }
 
 // portrayer needs no guard against cycles, since nameVariables has walked the whole term.
-type portrayer struct{ writer }
+type portrayer struct {
+	writer
+	page Page
+}
+
+// Page says where the lines of a term break, and how they are indented.
+type Page struct {
+	// Column is where the first line starts.
+	Column      int
+	RightMargin int
+	// TabWidth, unless 0, is how many spaces of indentation become a tab.
+	TabWidth int
+	// ArgumentIndent, unless 0, puts each argument this far in from its functor, and not after the bracket.
+	ArgumentIndent int
+	// BreaksOperands lets a term with an infix operator take several lines.
+	BreaksOperands bool
+}
+
+func newPortrayer(store *term.Store, t term.Term, opts WriteOptions, page Page) *portrayer {
+	opts.VariableNames = nameVariables(store, t, opts.VariableNames)
+	return &portrayer{writer: writer{output: output{store: store}, opts: opts}, page: page}
+}
+
+// PrintTerm returns a term laid out as print_term/2 prints it.
+func PrintTerm(store *term.Store, t term.Term, opts WriteOptions, page Page) string {
+	p := newPortrayer(store, t, opts, page)
+	if p.fits(t) {
+		p.inline(t, MaxPriority, 0)
+	} else {
+		p.wrapped(t, 0)
+	}
+	if opts.FullStop {
+		p.token(".")
+	}
+	return string(p.text)
+}
 
 // shape returns the name and arguments of t if it is a compound.
 func shape(t term.Term) (string, []term.Term) {
@@ -55,21 +89,21 @@ func construct(t term.Term) (string, []term.Term) {
 	return "", nil
 }
 
-func (p *portrayer) clause(t term.Term) {
+func (p *portrayer) clause(t term.Term, indent int) {
 	switch name, args := shape(t); {
 	case len(args) == 2 && name == ":-" && term.Deref(args[1]) == term.True:
 		p.inline(args[0], MaxPriority, 0)
 	case len(args) == 2 && (name == ":-" || name == "-->" || name == "=>"):
 		p.inline(args[0], MaxPriority-1, 0)
 		p.raw(" " + name)
-		p.newLine(bodyIndent)
-		p.body(args[1], bodyIndent, 0)
+		p.newLine(indent + bodyIndent)
+		p.body(args[1], indent+bodyIndent, 0)
 	case len(args) == 1 && (name == ":-" || name == "?-"):
 		p.raw(name + " ")
-		p.body(args[0], len(":- "), 0)
+		p.body(args[0], indent+len(":- "), 0)
 	default:
 		if name, _ := construct(t); name != "" {
-			p.body(t, 0, 0)
+			p.body(t, indent, 0)
 		} else {
 			p.inline(t, argumentPriority, 0)
 		}
@@ -80,12 +114,33 @@ func (p *portrayer) inline(t term.Term, priority, depth int) {
 	p.write(slot{term: t, priority: priority}, depth)
 }
 
-func (p *portrayer) newLine(indent int) { p.raw("\n" + strings.Repeat(" ", indent)) }
+func (p *portrayer) newLine(indent int) {
+	p.store.Reserve(indent)
+	p.raw("\n")
+	if p.page.TabWidth > 0 {
+		p.raw(strings.Repeat("\t", indent/p.page.TabWidth))
+		indent %= p.page.TabWidth
+	}
+	p.spaces(indent)
+}
+
+func (p *portrayer) spaces(count int) {
+	p.store.Reserve(count)
+	p.raw(strings.Repeat(" ", count))
+}
 
 func (p *portrayer) column() int {
-	line := p.text[bytes.LastIndexByte(p.text, '\n')+1:]
+	start := bytes.LastIndexByte(p.text, '\n') + 1
+	line := p.text[start:]
 	p.store.Scan(len(line))
-	return utf8.RuneCount(line)
+	if start == 0 {
+		return p.page.Column + utf8.RuneCount(line)
+	}
+	if p.page.TabWidth == 0 {
+		return utf8.RuneCount(line)
+	}
+	rest := bytes.TrimLeft(line, "\t")
+	return (len(line)-len(rest))*p.page.TabWidth + utf8.RuneCount(rest)
 }
 
 // body writes goals one to a line, the first where the text now ends.
@@ -192,9 +247,14 @@ func (p *portrayer) goal(t term.Term, depth int) {
 }
 
 func (p *portrayer) argumentLines(name string, args []term.Term, argument func(i, indent int)) {
+	start := p.column()
 	p.atom(name)
 	p.raw("(")
 	indent := p.column()
+	if p.page.ArgumentIndent > 0 {
+		indent = start + p.page.ArgumentIndent
+		p.newLine(indent)
+	}
 	for i := range args {
 		if i > 0 {
 			p.raw(",")
@@ -216,6 +276,10 @@ func (p *portrayer) wrapped(t term.Term, depth int) {
 		p.entryLines(term.Dict{Compound: c}, depth)
 	case c.Is(term.ConsName, 2):
 		p.itemLines(c, depth)
+	case p.page.BreaksOperands && p.isPair(c):
+		p.inline(c.Args[0], 0, depth)
+		p.raw(" " + functorText(c) + " ")
+		p.wrapped(c.Args[1], depth)
 	case p.operatorOf(functorText(c), len(c.Args)).defined():
 		p.inline(t, argumentPriority, depth)
 	default:
@@ -223,10 +287,19 @@ func (p *portrayer) wrapped(t term.Term, depth int) {
 	}
 }
 
+// isPair reports whether c is Key-Value or the like, with a value that needs no parentheses.
+func (p *portrayer) isPair(c *term.Compound) bool {
+	if p.opts.IgnoreOps || !c.Is(term.Minus, 2) && !c.Is(term.Equals, 2) && !c.Is(term.Colon, 2) {
+		return false
+	}
+	name, args := shape(c.Args[1])
+	return p.operatorOf(functorText(c), 2).defined() && !p.operatorOf(name, len(args)).defined()
+}
+
 func (p *portrayer) fits(t term.Term) bool {
-	trial := writer{output: output{store: p.store}, opts: p.opts, stopAfter: rightMargin * utf8.UTFMax}
+	trial := writer{output: output{store: p.store}, opts: p.opts, stopAfter: p.page.RightMargin * utf8.UTFMax}
 	trial.write(slot{term: t, priority: argumentPriority}, 0)
-	return p.column()+utf8.RuneCount(trial.text) < rightMargin
+	return p.column()+utf8.RuneCount(trial.text) < p.page.RightMargin
 }
 
 func (p *portrayer) itemLines(list term.Term, depth int) {

@@ -98,7 +98,7 @@ func checkNextClause(t *testing.T, store *term.Store, reader *Reader) bool {
 		if again := WriteCanonical(store, mustRead(t, store, text)); again != text {
 			t.Fatalf("%s reads back as %s", text, again)
 		}
-		if laidOut := PortrayClause(store, clause.Term, nil); !strings.HasSuffix(laidOut, ".\n") {
+		if laidOut := PortrayClause(store, clause.Term, ClauseStyle()); !strings.HasSuffix(laidOut, ".\n") {
 			t.Fatalf("%s is portrayed as %q", text, laidOut)
 		}
 	}

@@ -29,8 +29,8 @@ func letterName(n int64) string {
 	return name
 }
 
-// nameVariables gives letters to the variables of t in order, and _ to those that occur once.
-func nameVariables(store *term.Store, t term.Term) map[*term.Var]string {
+// nameVariables gives letters to the variables of t in order, and _ to those that occur once. Those with a given name keep it.
+func nameVariables(store *term.Store, t term.Term, given map[*term.Var]string) map[*term.Var]string {
 	var inOrder []*term.Var
 	uses := map[*term.Var]int{}
 	store.Walk(t, func(sub term.Term) bool {
@@ -43,10 +43,21 @@ func nameVariables(store *term.Store, t term.Term) map[*term.Var]string {
 		return true
 	})
 	names := make(map[*term.Var]string, len(inOrder))
+	taken := map[string]bool{}
+	for _, v := range inOrder {
+		taken[given[v]] = true
+	}
 	var lettered int64
 	for _, v := range inOrder {
-		names[v] = "_"
-		if uses[v] > 1 {
+		switch {
+		case given[v] != "":
+			names[v] = given[v]
+		case uses[v] == 1:
+			names[v] = "_"
+		default:
+			for taken[letterName(lettered)] {
+				lettered++
+			}
 			names[v] = letterName(lettered)
 			lettered++
 		}

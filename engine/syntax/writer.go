@@ -25,7 +25,11 @@ type WriteOptions struct {
 	// NoLists writes [a] as '[|]'(a,[]), and DotLists as .(a,[]).
 	NoLists, DotLists bool
 	// FullStop ends the term with a full stop, after a space if it needs one.
-	FullStop      bool
+	FullStop bool
+	// NewLine asks the caller of Write for a line break after the term.
+	NewLine bool
+	// Indent is the column at which PortrayClause and PrintTerm start their lines.
+	Indent        int
 	VariableNames map[*term.Var]string
 
 	// canonical writes {a} as {}(a), and quotes atoms with characters beyond Latin-1.
@@ -57,7 +61,7 @@ func WriteCanonical(store *term.Store, t term.Term) string {
 		Quoted:        true,
 		IgnoreOps:     true,
 		canonical:     true,
-		VariableNames: nameVariables(store, t),
+		VariableNames: nameVariables(store, t, nil),
 	})
 }
 

@@ -85,7 +85,7 @@ func TestCyclicTermsThrow(t *testing.T) {
 		if err := term.Try(func() { Write(store, sides[0], WriteOptions{}) }); !errors.As(err, &thrown) {
 			t.Errorf("writing %s: %v", text, err)
 		}
-		if err := term.Try(func() { PortrayClause(store, sides[0], nil) }); !errors.As(err, &thrown) {
+		if err := term.Try(func() { PortrayClause(store, sides[0], ClauseStyle()) }); !errors.As(err, &thrown) {
 			t.Errorf("portraying %s: %v", text, err)
 		}
 		if got := Write(store, sides[0], WriteOptions{MaxDepth: 5}); !strings.Contains(got, "...") {
@@ -133,7 +133,7 @@ func TestPortrayClause(t *testing.T) {
 		"a :-\n    f([ " + long + ",\n        " + long + "\n      | _\n      ],\n      t{ a:" + long + ",\n         b:" + long + "\n       }).",
 	} {
 		store := newStore()
-		if got := PortrayClause(store, mustRead(t, store, text), nil); got != text+"\n" {
+		if got := PortrayClause(store, mustRead(t, store, text), ClauseStyle()); got != text+"\n" {
 			t.Errorf("got\n%swant\n%s", got, text)
 		}
 	}

@@ -60,6 +60,7 @@ global_cardinality(Vars, Pairs, Options) :-
     fd_integers_(Vars),
     must_be(list, Pairs),
     must_be(list, Options),
+    fd_cardinality_options_(Options),
     maplist(fd_key_count_, Pairs, Keys, Counts),
     (   sort(Keys, Sorted), same_length(Keys, Sorted)
     ->  true
@@ -71,6 +72,17 @@ global_cardinality(Vars, Pairs, Options) :-
     (   memberchk(cost(Cost, Matrix), Options)
     ->  maplist(fd_key_cost_(Keys), Vars, Matrix, Costs),
         sum(Costs, #=, Cost)
+    ;   true
+    ).
+
+% Weaker propagation would give the same solutions, so consistency(value) changes nothing.
+fd_cardinality_options_(Options) :-
+    (   '$has_change'(checked_options),
+        member(Option, Options),
+        \+ subsumes_term(cost(_, _), Option),
+        Option \== consistency(value)
+    ->  format(string(Message), "global_cardinality does not support ~q; its options are consistency(value), cost(Cost, Matrix)", [Option]),
+        throw(error(domain_error(global_cardinality_option, Option), context(_, Message)))
     ;   true
     ).
 

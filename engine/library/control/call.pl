@@ -111,12 +111,7 @@ assertion(Goal) :-
     ;   true
     ).
 
-% There is no debugger, and no topic is ever on.
-debug(_).
-debug(_, _, _).
-nodebug(_).
-debugging(_) :- fail.
-debugging(_, false).
+% There is no debugger.
 garbage_collect.
 trace.
 notrace.

@@ -25,7 +25,7 @@ var Part = library.Part{
 	},
 	Prolog: prolog,
 	Modules: []string{
-		"aggregate", "solution_sequences", "yall", "error", "debug", "dif", "when", "time",
+		"aggregate", "solution_sequences", "yall", "error", "dif", "when", "time",
 		"prolog_stack", "backcomp", "system", "lambda",
 	},
 }

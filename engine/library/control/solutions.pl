@@ -93,7 +93,8 @@ distinct(Goal) :- distinct(Goal, Goal).
 distinct(Witness, Goal) :- '$new_variant_set'(Seen), call(Goal), '$add_variant'(Seen, Witness).
 
 reduced(Goal) :- distinct(Goal).
-reduced(Witness, Goal, _) :- distinct(Witness, Goal).
+% The limit only allows duplicates to save memory, so giving none meets it.
+reduced(Witness, Goal, Options) :- checked_options_(reduced, "size_limit(Nonneg)", Options, _), distinct(Witness, Goal).
 
 order_by(Orders, Goal) :-
     must_be(list, Orders),

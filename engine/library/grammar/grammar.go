@@ -20,7 +20,7 @@ var Part = library.Part{
 	Title:   "Grammars",
 	Define:  define,
 	Prolog:  sources,
-	Modules: []string{"dcg/basics", "dcg/high_order"},
+	Modules: []string{"dcg/basics", "dcg/high_order", "pure_input", "pio"},
 }
 
 var phraseName = term.Intern("phrase")

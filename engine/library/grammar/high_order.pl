@@ -41,3 +41,9 @@ foreach_copy_([], _, _) --> [].
 foreach_copy_([Shared-Element|Copies], Shared, Separator) -->
     call_dcg(Element),
     (   { Copies == [] } -> [] ; call_dcg(Separator), foreach_copy_(Copies, Shared, Separator) ).
+
+% library(pure_input). A stream is in memory, so its list need not be lazy.
+
+:- meta_predicate phrase_from_stream(//, ?).
+
+phrase_from_stream(Grammar, Stream) :- read_stream_to_codes(Stream, Codes), phrase(Grammar, Codes).

@@ -10,6 +10,7 @@ import (
 	"github.com/durableclause/durableclause/engine/library/text"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 //go:embed *.pl
@@ -31,6 +32,17 @@ func define(l *machine.Library) {
 			return true
 		})
 	}
+	l.Define("$json_check_options", 1, func(m *machine.Machine, args []term.Term) bool {
+		jsonOptions.Check(m, args[0])
+		return true
+	})
+}
+
+// jsonOptions are for reading and writing alike, since atom_json_dict/3 goes either way.
+var jsonOptions = library.Options{
+	Predicate: "json",
+	Supported: "null(Any) true(Any) false(Any) value_string_as(Atom) tag(Atom) default_tag(Any) end_of_file(Any) " +
+		"width(Integer) step(Integer) tab(Integer) indent(Integer) serialize_unknown(Bool) as(atom|string|codes|chars)",
 }
 
 var (
@@ -70,7 +82,7 @@ func optionsOf(m *machine.Machine, list term.Term, dicts bool) *options {
 	}
 	const widest = 1 << 30
 	columns := func(value term.Term) int { return min(max(library.Int(m, value), 0), widest) }
-	for name, value := range text.Options(m, list) {
+	for name, value := range jsonOptions.Read(m, list) {
 		switch name {
 		case "null":
 			o.literals[0] = value
@@ -92,6 +104,9 @@ func optionsOf(m *machine.Machine, list term.Term, dicts bool) *options {
 			o.defaultTag = value
 		case "end_of_file":
 			o.atEnd = value
+			if value == term.ErrorName && m.Version.Has(version.CheckedOptions) {
+				o.atEnd = nil
+			}
 		case "width":
 			o.width = columns(value)
 		case "step":
@@ -101,7 +116,7 @@ func optionsOf(m *machine.Machine, list term.Term, dicts bool) *options {
 		case "indent":
 			o.indent = columns(value)
 		case "serialize_unknown":
-			o.serializeUnknown = text.Bool(m, value)
+			o.serializeUnknown = library.Bool(m, value)
 		}
 	}
 	return o

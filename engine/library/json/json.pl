@@ -20,9 +20,15 @@ atom_json_term(Text, Term, Options) :-
     ).
 
 json_sink_(Options, Text, Sink) :-
-    (   is_list(Options), memberchk(as(Form), Options) -> Sink =.. [Form, Text] ; Sink = atom(Text) ).
+    '$json_check_options'(Options),
+    (   '$has_change'(checked_options) -> option(as(Form), Options, atom)
+    ;   is_list(Options), memberchk(as(Form), Options) -> true
+    ;   Form = atom
+    ),
+    Sink =.. [Form, Text].
 
 is_json_term(Term) :- is_json_term(Term, []).
 
 is_json_term(Term, Options) :-
+    '$json_check_options'(Options),
     catch(atom_json_term(_, Term, Options), error(_, _), fail).

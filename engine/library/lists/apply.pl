@@ -123,3 +123,7 @@ convlist_([X|Xs], Convert, Converted) :-
 concurrent_maplist(Goal, As) :- once(maplist(Goal, As)).
 concurrent_maplist(Goal, As, Bs) :- once(maplist(Goal, As, Bs)).
 concurrent_maplist(Goal, As, Bs, Cs) :- once(maplist(Goal, As, Bs, Cs)).
+
+:- meta_predicate concurrent_forall(0, 0).
+
+concurrent_forall(Condition, Action) :- forall(Condition, Action).

@@ -23,6 +23,6 @@ var Part = library.Part{
 	Prolog: prolog,
 	Modules: []string{
 		"lists", "apply", "apply_macros", "sort", "pairs", "ordsets", "oset", "assoc",
-		"option", "ugraphs", "heaps", "rbtrees", "nb_set", "thread",
+		"option", "ugraphs", "heaps", "rbtrees", "nb_set", "hashtable", "thread",
 	},
 }

@@ -54,10 +54,16 @@ func closeStream(m *machine.Machine, args []term.Term) bool {
 	return s.OnClose == nil || m.Call(s.OnClose)
 }
 
-// setStream knows alias(Name). Buffering, encoding and the like mean nothing to text in memory.
+// streamOptions has, besides alias, only settings that change nothing for text in memory.
+var streamOptions = library.Options{
+	Predicate: "set_stream",
+	Supported: "alias(Atom) buffer(full|line|false) buffer_size(Nonneg) close_on_abort(Bool) close_on_exec(Bool) " +
+		"encoding(utf8|UTF-8|text) eof_action(eof_code) newline(posix) record_position(true) tty(false) type(text)",
+}
+
 func setStream(m *machine.Machine, args []term.Term) bool {
 	s := lookUp(m, args[0])
-	for name, value := range text.Options(m, m.List(args[1])) {
+	for name, value := range streamOptions.Read(m, m.List(args[1])) {
 		if name == "alias" {
 			m.Charge(streamBytes + len(library.AtomName(m, value)))
 			s.alias = value

@@ -100,6 +100,12 @@ func (f *formatter) runDirectives() bool {
 		if d.letter == '@' {
 			return f.m.Call(formatCallName, f.next(), f)
 		}
+		if d.letter == 'p' && hasPortray(f.m) {
+			return f.m.Call(formatCallName, f.m.New(printHookedName, currentOutputName, f.next()), f)
+		}
+		if d.letter == 'W' && hasPortray(f.m) {
+			return f.m.Call(formatCallName, f.m.New(writeHookedName, currentOutputName, f.next(), f.next()), f)
+		}
 		f.runDirective(d)
 	}
 	if len(f.args) > 0 {
@@ -174,7 +180,7 @@ func (f *formatter) runDirective(d directive) {
 		f.put(syntax.WriteCanonical(m.Store, f.next()))
 	case 'W':
 		t := f.next()
-		f.put(text.WriteTerm(m, t, f.next(), syntax.WriteOptions{UnicodeEscapes: true}))
+		f.put(writtenWith(m, t, f.next()))
 	case 'a':
 		f.put(f.textArgument("a", text.FromAtomic))
 	case 's':

@@ -21,7 +21,7 @@ var Part = library.Part{
 	Title:   "Input and output",
 	Define:  define,
 	Prolog:  sources,
-	Modules: []string{"readutil", "listing", "charsio", "codesio", "streams", "ansi_term"},
+	Modules: []string{"readutil", "listing", "charsio", "codesio", "streams", "ansi_term", "debug", "writef", "pprint"},
 }
 
 func define(l *machine.Library) {

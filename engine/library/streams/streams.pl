@@ -11,22 +11,25 @@ with_output_to(Sink, Goal) :-
     with_output_to(string(Output), \+ \+ Goal),
     '$format_resume'(Formatter, Output).
 
-:- meta_predicate with_output_to_codes(0, ?), with_output_to_chars(0, ?).
-
-with_output_to_codes(Goal, Codes) :- with_output_to(codes(Codes), Goal).
-with_output_to_chars(Goal, Codes) :- with_output_to(codes(Codes), Goal).
-format_to_codes(Format, Arguments, Codes) :- format(codes(Codes), Format, Arguments).
-write_to_codes(Term, Codes) :- format(codes(Codes), "~w", [Term]).
-read_from_codes(Codes, Term) :- read_term_from_atom(Codes, Term, []).
-open_codes_stream(Codes, Stream) :- open_string(Codes, Stream).
-sformat(String, Format) :- format(string(String), Format, []).
-sformat(String, Format, Arguments) :- format(string(String), Format, Arguments).
-
 % Output never goes to a terminal, so there are no colours and nothing to flush.
 ansi_format(_, Format, Arguments) :- format(Format, Arguments).
 ttyflush.
 
+sformat(String, Format) :- format(string(String), Format, []).
+sformat(String, Format, Arguments) :- format(string(String), Format, Arguments).
+
+write_ln(Term) :- writeln(Term).
+display(Term) :- display(current_output, Term).
+display(Stream, Term) :- write_term(Stream, Term, [quoted(true), ignore_ops(true)]).
+
+write_length(Term, Length, Options) :-
+    select_option(max_length(Most), Options, Others, inf),
+    format(string(Text), "~W", [Term, Others]),
+    string_length(Text, Length),
+    Length =< Most.
+
 close(Stream, Options) :-
+    checked_options_(close, "force(true|false)", Options, _),
     (   memberchk(force(true), Options), \+ is_stream(Stream) -> true ; close(Stream) ).
 
 read_stream_to_codes(Stream, Codes) :- read_stream_to_codes(Stream, Codes, []).
@@ -40,6 +43,11 @@ line_position(Stream, Column) :- '$stream_state'(Stream, state(_, _, _, _, Colum
 
 % A stream lives only as long as the skill holds it, so an unbound one ranges over the standard three.
 stream_property(Stream, Property) :-
+    (   nonvar(Property), '$has_change'(checked_options),
+        \+ memberchk(Property, [alias(_), encoding(_), end_of_stream(_), eof_action(_), input, mode(_), output, type(_)])
+    ->  domain_error(stream_property, Property)
+    ;   true
+    ),
     (   var(Stream) -> member(Stream, [user_input, user_output, user_error]) ; true ),
     '$stream_state'(Stream, state(IsInput, Alias, _, _, _)),
     (   IsInput == false
@@ -53,11 +61,13 @@ stream_property(Stream, Property) :-
     ;   memberchk(Property, [type(text), encoding(utf8)|Named])
     ).
 
-portray_clause(Stream, Clause, _) :- portray_clause(Stream, Clause).
-
 listing :- forall('$listed'(_, _, Head), list_predicate_(Head)).
 
 listing(Spec) :- must_be(acyclic, Spec), list_spec_(Spec).
+
+listing(Spec, Options) :-
+    '$options'(listing, "variable_names(generated) source(false)", Options, _),
+    listing(Spec).
 
 list_spec_(Spec) :- var(Spec), !, instantiation_error(Spec).
 list_spec_(Specs) :- is_list(Specs), !, forall(member(Spec, Specs), list_spec_(Spec)).
@@ -75,23 +85,3 @@ list_predicate_(Head) :-
     format(":- dynamic ~q.~2n", [Name/Arity]),
     forall(clause(Head, Body), portray_clause((Head :- Body))),
     nl.
-
-print_message(Kind, Message) :-
-    (   message_label_(Kind, Label)
-    ->  message_text_(Message, Text),
-        normalize_space(string(Line), Text),
-        format(user_error, "~N~w: ~w~n", [Label, Line])
-    ;   true
-    ).
-
-message_label_(error, 'ERROR').
-message_label_(warning, 'Warning').
-
-message_text_(Message, Text) :-
-    (   var(Message) -> instantiation_error(Message)
-    ;   Message = format(Format, Arguments) -> format(string(Text), Format, Arguments)
-    ;   Message = error(_, _) -> '$describe'(Message, Text)
-    ;   format(string(Text), "~p", [Message])
-    ).
-
-message_to_string(Message, Text) :- message_text_(Message, Text).

@@ -15,13 +15,13 @@ func TestScripts(t *testing.T) { script.Run(t, "testdata/*.pl") }
 func TestStandardStreamsBecomeEvents(t *testing.T) {
 	_, events := script.Eval(t, `agent_main :-
 		write(a), format("~t~w~4|~n", [b]), with_output_to(string(_), writeln(hidden)),
-		format(user_error, "careful~n", []), print_message(informational, format("quiet", [])),
+		format(user_error, "careful~n", []), print_message(informational, format("note", [])), print_message(silent, format("quiet", [])),
 		print_message(warning, format("two~nlines", [])), catch(atom_length(_, _), E, print_message(error, E)).`, engine.Inputs{})
 	var got []string
 	for _, event := range events {
 		got = append(got, string(event.Type)+" "+event.Content)
 	}
-	want := []string{"output a  b", "log careful", "log Warning: two lines", "log ERROR: a variable is unbound where a value is needed"}
+	want := []string{"output a  b", "log careful", "log % note", "log Warning: two lines", "log ERROR: a variable is unbound where a value is needed"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

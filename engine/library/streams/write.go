@@ -9,6 +9,7 @@ import (
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/syntax"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 func defineWriting(l *machine.Library) {
@@ -22,7 +23,6 @@ func defineWriting(l *machine.Library) {
 	writer("write", library.Write)
 	writer("writeln", func(m *machine.Machine, t term.Term) string { return library.Write(m, t) + "\n" })
 	writer("writeq", library.WriteQuoted)
-	writer("print", printed)
 	writer("write_canonical", func(m *machine.Machine, t term.Term) string { return syntax.WriteCanonical(m.Store, t) })
 	writer("portray_clause", portrayed)
 	writer("put_char", character)
@@ -34,14 +34,57 @@ func defineWriting(l *machine.Library) {
 		return true
 	})
 	defineOutput(l, "flush_output", 0, func(*machine.Machine, *Stream, []term.Term) bool { return true })
-	defineOutput(l, "write_term", 2, func(m *machine.Machine, s *Stream, args []term.Term) bool {
-		s.Write(m, text.WriteTerm(m, args[0], args[1], syntax.WriteOptions{UnicodeEscapes: true}))
+	defineOutput(l, "print", 1, func(m *machine.Machine, s *Stream, args []term.Term) bool {
+		if hasPortray(m) {
+			return m.Call(printHookedName, s, args[0])
+		}
+		s.Write(m, printed(m, args[0]))
 		return true
 	})
+	defineOutput(l, "write_term", 2, func(m *machine.Machine, s *Stream, args []term.Term) bool {
+		if hasPortray(m) {
+			return m.Call(writeHookedName, s, args[0], args[1])
+		}
+		s.Write(m, writtenWith(m, args[0], args[1]))
+		return true
+	})
+	l.Define("$write_term", 3, func(m *machine.Machine, args []term.Term) bool {
+		Output(m, args[0]).Write(m, writtenWith(m, args[1], args[2]))
+		return true
+	})
+	l.Define("portray_clause", 3, func(m *machine.Machine, args []term.Term) bool {
+		options := args[2]
+		if !m.Version.Has(version.CheckedOptions) {
+			options = term.Nil
+		}
+		Output(m, args[0]).Write(m, portrayedWith(m, args[1], options))
+		return true
+	})
+	l.Define("print_term", 2, printTerm)
+}
+
+var (
+	portrayName     = term.Intern("portray")
+	printHookedName = term.Intern("$print_hooked")
+	writeHookedName = term.Intern("$write_hooked")
+)
+
+// hasPortray reports whether the skill defines portray/1, which says how print/1 shows a term.
+func hasPortray(m *machine.Machine) bool {
+	return m.Predicate(machine.Key{Name: portrayName, Arity: 1}) != nil && m.Version.Has(version.LibraryCorrections)
+}
+
+func writtenWith(m *machine.Machine, t, options term.Term) string {
+	return text.WriteTerm(m, t, text.WriteTermOptions.Read(m, options), syntax.WriteOptions{UnicodeEscapes: true})
 }
 
 func portrayed(m *machine.Machine, clause term.Term) string {
-	return syntax.PortrayClause(m.Store, clause, library.Env.Of(m).Syntax.Ops)
+	return portrayedWith(m, clause, term.Nil)
+}
+
+func portrayedWith(m *machine.Machine, clause, options term.Term) string {
+	how := text.WriteSettings(m, text.PortrayClauseOptions.Read(m, options), syntax.ClauseStyle())
+	return syntax.PortrayClause(m.Store, clause, how)
 }
 
 func spaces(m *machine.Machine, expression term.Term) string {

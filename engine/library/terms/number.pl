@@ -63,6 +63,7 @@ abs(X, Y) :- Y is abs(X).
 truncate(X, Y) :- Y is truncate(X).
 trunc(X, Y) :- Y is truncate(X).
 round(X, Y) :- Y is round(X).
+ceiling(X, Y) :- Y is ceiling(X).
 floor(X, Y) :- Y is floor(X).
 sign(X, Y) :- Y is sign(X).
 sqrt(X, Y) :- Y is sqrt(X).

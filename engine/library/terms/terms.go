@@ -24,5 +24,5 @@ var Part = library.Part{
 		defineNumbers(l)
 	},
 	Prolog:  prolog,
-	Modules: []string{"terms", "occurs", "random", "varnumbers", "arithmetic"},
+	Modules: []string{"terms", "occurs", "random", "varnumbers", "arithmetic", "prolog_code"},
 }

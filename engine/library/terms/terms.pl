@@ -27,6 +27,7 @@ copy_term(Vars, Term, NewVars, Copy) :-
 numbervars(Term) :- numbervars(Term, 0, _).
 
 numbervars(Term, Start, End, Options) :-
+    checked_options_(numbervars, "functor_name(Atom) attvar(bind|skip|error) singletons(true|false)", Options, _),
     option(functor_name(Name), Options, '$VAR'),
     option(attvar(OnAttvar), Options, error),
     term_variables(Term, All),
@@ -62,6 +63,10 @@ unnumber_variable_(Start, '$VAR'(N), Var, Known, Now) :-
     integer(N),
     N >= Start,
     ( get_assoc(N, Known, Var) -> Now = Known ; put_assoc(N, Known, Var, Now) ).
+
+max_var_number(Term, Start, Max) :-
+    findall(N, ( sub_term(Sub, Term), var_number(Sub, N), integer(N) ), Numbers),
+    max_list([Start|Numbers], Max).
 
 sub_term(Term, Term).
 sub_term(Sub, Term) :- compound(Term), arg(_, Term, Argument), sub_term(Sub, Argument).

@@ -1,18 +1,42 @@
-md5_hash(Text, Hex, Options) :- digest_(md5, Text, Options, Hex).
-
-crypto_data_hash(Text, Hex, Options) :-
-    option(algorithm(Algorithm), Options, sha256),
-    ( var(Algorithm) -> Algorithm = sha256 ; true ),
-    digest_(Algorithm, Text, Options, Hex).
+md5_hash(Text, Hex, Options) :-
+    checked_options_(md5_hash, "encoding(utf8|octet)", Options, _),
+    digest_(md5, none, Text, Options, Hex).
 
 sha_hash(Text, Bytes, Options) :-
+    checked_options_(sha_hash, "algorithm(sha1|sha224|sha256|sha384|sha512) encoding(utf8|octet)", Options, _),
     option(algorithm(Algorithm), Options, sha1),
-    digest_(Algorithm, Text, Options, Hex),
+    digest_(Algorithm, none, Text, Options, Hex),
     hex_bytes(Hex, Bytes).
 
-digest_(Algorithm, Text, Options, Hex) :-
+hmac_sha(Algorithm, Key, Text, Bytes) :-
+    digest_(Algorithm, hmac(Key), Text, [encoding(octet)], Hex),
+    hex_bytes(Hex, Bytes).
+
+crypto_data_hash(Text, Hex, Options) :-
+    crypto_settings_(crypto_data_hash, Options, Algorithm, Key),
+    digest_(Algorithm, Key, Text, Options, Hex).
+
+crypto_settings_(Predicate, Options, Algorithm, Key) :-
+    checked_options_(Predicate, "algorithm(Any) encoding(utf8|octet) hmac(Any)", Options, Checked),
+    option(algorithm(Algorithm), Options, sha256),
+    ( var(Algorithm) -> Algorithm = sha256 ; true ),
+    ( memberchk(hmac(Secret), Checked) -> Key = hmac(Secret) ; Key = none ).
+
+% A context keeps its texts, the latest first, until the hash is asked for.
+crypto_context_new(crypto_context(Algorithm, Key, Options, []), Options) :-
+    crypto_settings_(crypto_context_new, Options, Algorithm, Key).
+
+crypto_data_context(Text, crypto_context(Algorithm, Key, Options, Texts), crypto_context(Algorithm, Key, Options, [String|Texts])) :-
+    text_to_string(Text, String).
+
+crypto_context_hash(crypto_context(Algorithm, Key, Options, Texts), Hex) :-
+    reverse(Texts, InOrder),
+    atomics_to_string(InOrder, Text),
+    digest_(Algorithm, Key, Text, Options, Hex).
+
+digest_(Algorithm, Key, Text, Options, Hex) :-
     option(encoding(Encoding), Options, utf8),
-    '$digest'(Algorithm, Encoding, Text, Hex).
+    '$digest'(Algorithm, Encoding, Key, Text, Hex).
 
 hash_atom(Bytes, Hex) :- hex_bytes(Hex, Bytes).
 
@@ -33,9 +57,3 @@ bytes_of_hex_([First, Second|Digits], [Byte|Bytes]) :-
     code_type(Second, xdigit(Low)),
     Byte is 16 * High + Low,
     bytes_of_hex_(Digits, Bytes).
-
-% Always version 4, from the run's own random numbers.
-uuid(Id) :-
-    A is random(1 << 32), B is random(1 << 16), C is 0x4000 + random(1 << 12), D is 0x8000 + random(1 << 14), E is random(1 << 48),
-    format(atom(Id), "~`0t~16r~8+-~|~`0t~16r~4+-~16r-~16r-~|~`0t~16r~12+", [A, B, C, D, E]).
-uuid(Id, _) :- uuid(Id).

@@ -1,16 +1,19 @@
 package text
 
 import (
+	"encoding/base32"
 	"encoding/base64"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
 )
 
 func defineEncodings(l *machine.Library) {
 	l.Define("base64_encoded", 3, base64Encoded)
+	l.Define("base32", 2, base32Encoded)
 	l.Define("$utf8_bytes", 2, func(m *machine.Machine, args []term.Term) bool {
 		if term.IsVar(args[0]) {
 			return m.Unify(args[0], Codes.Make(m, DecodeBytes(m, latin1Bytes(m, Of(m, args[1])), true)))
@@ -46,19 +49,24 @@ func latin1Bytes(m *machine.Machine, text string) (data []byte) {
 	return data
 }
 
+var base64Options = library.Options{
+	Predicate: "base64_encoded",
+	Supported: "as(atom|string) charset(classic|url) padding(Bool) encoding(utf8|iso_latin_1|octet)",
+}
+
 func base64Encoded(m *machine.Machine, args []term.Term) bool {
 	form := String
 	encoding := base64.StdEncoding
 	padded := true
 	asUTF8 := true
-	for name, value := range Options(m, args[2]) {
+	for name, value := range base64Options.Read(m, args[2]) {
 		switch word, _ := term.AtomText(value); {
 		case name == "as" && word == "atom":
 			form = Atom
 		case name == "charset" && word == "url":
 			encoding = base64.URLEncoding
 		case name == "padding":
-			padded = Bool(m, value)
+			padded = library.Bool(m, value)
 		case name == "encoding":
 			asUTF8 = word == "utf8"
 		}
@@ -85,4 +93,19 @@ func base64Encoded(m *machine.Machine, args []term.Term) bool {
 		panic(m.Explain(m.Error("syntax_error", m.Atom("base64")), err.Error()))
 	}
 	return m.Unify(args[0], form.Make(m, DecodeBytes(m, data, asUTF8)))
+}
+
+func base32Encoded(m *machine.Machine, args []term.Term) bool {
+	if !term.IsVar(args[0]) {
+		plain := latin1Bytes(m, Of(m, args[0]))
+		m.Charge(2 * len(plain))
+		return Atom.Give(m, args[1], base32.StdEncoding.EncodeToString(plain))
+	}
+	encoded := Of(m, args[1])
+	m.Spend(len(encoded))
+	data, err := base32.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		panic(m.Explain(m.Error("syntax_error", m.Atom("base32")), err.Error()))
+	}
+	return m.Unify(args[0], m.Atom(DecodeBytes(m, data, false)))
 }

@@ -17,7 +17,7 @@ var Part = library.Part{
 	Title:   "Text",
 	Define:  define,
 	Prolog:  sources,
-	Modules: []string{"strings", "ctypes", "base64", "utf8", "md5", "sha", "crypto", "uuid"},
+	Modules: []string{"strings", "ctypes", "base32", "base64", "utf8", "md5", "sha", "crypto", "uuid"},
 }
 
 func define(l *machine.Library) {
@@ -29,5 +29,6 @@ func define(l *machine.Library) {
 	defineSettings(l)
 	defineFileNames(l)
 	defineEncodings(l)
-	l.Define("$digest", 4, digest)
+	l.Define("$digest", 5, digest)
+	defineStrings(l)
 }

@@ -8,60 +8,14 @@ atom_to_term(Text, Term, Bindings) :- read_term_from_atom(Text, Term, [variable_
 string_to_list(String, Codes) :- string_codes(String, Codes).
 atomic_concat(Front, Back, Atom) :- atomic_list_concat([Front, Back], Atom).
 
-% library(strings)
-
-string_lines(String, Lines) :-
-    var(String),
-    !,
-    must_be(list, Lines),
-    append(Lines, [""], Ended),
-    atomics_to_string(Ended, "\n", String).
-string_lines(String, Lines) :-
-    split_string(String, "\n", "", Fields),
-    (   append(Ended, [""], Fields) -> Lines = Ended ; Lines = Fields ).
-
-:- meta_predicate indent_lines(1, ?, ?, ?).
-
-indent_lines(Prefix, Text, Indented) :- indent_lines(line_has_text_, Prefix, Text, Indented).
-
-indent_lines(Wanted, Prefix, Text, Indented) :-
-    split_string(Text, "\n", "", Lines),
-    maplist(indent_line_(Wanted, Prefix), Lines, Changed),
-    atomics_to_string(Changed, "\n", Indented).
-
-indent_line_(Wanted, Prefix, Line, Changed) :-
-    (   call(Wanted, Line) -> string_concat(Prefix, Line, Changed) ; Changed = Line ).
-
-line_has_text_(Line) :- \+ split_string(Line, "", " \t\r", [""]).
-
-dedent_lines(Text, Dedented, Options) :-
-    (   memberchk(tab(Tab), Options), Tab > 0 -> true ; Tab = 1 ),
-    split_string(Text, "\n", "", Lines),
-    findall(Width, ( member(Line, Lines), line_has_text_(Line), line_margin_(Line, Tab, inf, 0, 0, _, Width) ), Widths),
-    (   min_list(Widths, Margin) -> true ; Margin = 0 ),
-    maplist(dedent_line_(Tab, Margin), Lines, Changed),
-    atomics_to_string(Changed, "\n", Dedented).
-
-dedent_line_(Tab, Margin, Line, Changed) :-
-    line_margin_(Line, Tab, Margin, 0, 0, Skipped, _),
-    sub_string(Line, Skipped, _, 0, Changed).
-
-% line_margin_(+Line, +Tab, +Limit, +Count0, +Width0, -Count, -Width): Count blanks, up to column Limit, are Width wide.
-line_margin_(Line, Tab, Limit, Count0, Width0, Count, Width) :-
-    (   Width0 < Limit,
-        sub_atom(Line, Count0, 1, _, Blank),
-        (   Blank == ' ' -> Width1 is Width0 + 1 ; Blank == '\t', Width1 is (Width0 // Tab + 1) * Tab )
-    ->  Count1 is Count0 + 1,
-        line_margin_(Line, Tab, Limit, Count1, Width1, Count, Width)
-    ;   Count = Count0, Width = Width0
-    ).
-
 % File names
 
 wildcard_match(Pattern, Text) :- '$wildcard_match'(Pattern, Text).
 
 wildcard_match(Pattern, Text, Options) :-
-    (   memberchk(case_sensitive(false), Options)
+    checked_options_(wildcard_match, "case_sensitive(Bool)", Options, Checked),
+    ( '$has_change'(checked_options) -> Given = Checked ; Given = Options ),
+    (   memberchk(case_sensitive(false), Given)
     ->  string_lower(Pattern, LowPattern), string_lower(Text, LowText), '$wildcard_match'(LowPattern, LowText)
     ;   '$wildcard_match'(Pattern, Text)
     ).
@@ -95,6 +49,15 @@ directory_prefix_(Directory, Prefix) :-
 base64(Plain, Encoded) :- base64_encoded(Plain, Encoded, [as(atom), encoding(iso_latin_1)]).
 base64url(Plain, Encoded) :- base64_encoded(Plain, Encoded, [as(atom), charset(url)]).
 
+base64(Plain) --> encoded_codes_(Plain, [encoding(iso_latin_1)]).
+base64url(Plain) --> encoded_codes_(Plain, [encoding(iso_latin_1), charset(url), padding(false)]).
+
+encoded_codes_(Plain, Options, Codes, Rest) :-
+    (   nonvar(Plain)
+    ->  base64_encoded(Plain, Encoded, Options), format(codes(Codes, Rest), "~s", [Encoded])
+    ;   base64_encoded(Decoded, Codes, Options), string_codes(Decoded, Plain), Rest = []
+    ).
+
 utf8_codes(Codes, Bytes, Rest) :-
     (   is_list(Codes)
     ->  '$utf8_bytes'(Codes, Encoded), append(Encoded, Rest, Bytes)
@@ -112,6 +75,17 @@ is_punct(Code) :- code_type(Code, punct).
 is_space(Code) :- code_type(Code, space).
 is_upper(Code) :- code_type(Code, upper).
 is_white(Code) :- code_type(Code, white).
+is_ascii(Code) :- code_type(Code, ascii).
+is_cntrl(Code) :- code_type(Code, cntrl).
+is_csymf(Code) :- code_type(Code, csymf).
+is_endline(Code) :- code_type(Code, end_of_line).
+is_graph(Code) :- code_type(Code, graph).
+is_newline(Code) :- code_type(Code, newline).
+is_period(Code) :- code_type(Code, period).
+is_quote(Code) :- code_type(Code, quote).
+to_lower(Code, Lower) :- ( code_type(Code, upper(Found)) -> Lower = Found ; Lower = Code ).
+to_upper(Code, Upper) :- ( code_type(Code, lower(Found)) -> Upper = Found ; Upper = Code ).
+upper_lower(Upper, Lower) :- code_type(Upper, upper(Lower)).
 
 concat(Front, Back, Whole) :- atom_concat(Front, Back, Whole).
 

@@ -1,36 +1,62 @@
 package text
 
 import (
+	"iter"
+
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/syntax"
 	"github.com/durableclause/durableclause/engine/term"
 )
 
+// layoutOptions say how any term is written. Those that WriteSettings does not read allow only what the writer does anyway.
+const layoutOptions = "quoted(Bool) ignore_ops(Bool) numbervars(Bool) portray(Bool) portrayed(Bool) no_lists(Bool) dotlists(Bool) " +
+	"max_depth(Integer) priority(Integer) spacing(Atom) variable_names(List) character_escapes_unicode(Bool) " +
+	"character_escapes(true) brace_terms(Bool) cycles(Bool) attributes(ignore) blobs(default) back_quotes(codes) module(user)"
+
+var (
+	// WriteTermOptions are those of write_term/2.
+	WriteTermOptions = library.Options{Predicate: "write_term", Supported: layoutOptions + " fullstop(Bool) nl(Bool) partial(false)"}
+	// PortrayClauseOptions are those of portray_clause/3.
+	PortrayClauseOptions = library.Options{Predicate: "portray_clause", Supported: layoutOptions + " indent(Nonneg)"}
+)
+
 // WriteTerm returns t as write_term/2 prints it. The options change the settings that are passed.
-func WriteTerm(m *machine.Machine, t, options term.Term, how syntax.WriteOptions) string {
+func WriteTerm(m *machine.Machine, t term.Term, options iter.Seq2[string, term.Term], how syntax.WriteOptions) string {
+	how = WriteSettings(m, options, how)
+	written := syntax.Write(m.Store, t, how)
+	switch {
+	case how.NewLine:
+		return written + "\n"
+	case how.FullStop:
+		return written + " "
+	}
+	return written
+}
+
+// WriteSettings returns the settings as the options of write_term/2 change them.
+func WriteSettings(m *machine.Machine, options iter.Seq2[string, term.Term], how syntax.WriteOptions) syntax.WriteOptions {
 	how.Ops = library.Env.Of(m).Syntax.Ops
-	newLine := false
-	for name, value := range Options(m, options) {
+	for name, value := range options {
 		switch name {
 		case "quoted":
-			how.Quoted = Bool(m, value)
+			how.Quoted = library.Bool(m, value)
 		case "ignore_ops":
-			how.IgnoreOps = Bool(m, value)
+			how.IgnoreOps = library.Bool(m, value)
 		case "numbervars":
-			how.NumberVars = Bool(m, value)
+			how.NumberVars = library.Bool(m, value)
 		case "portray", "portrayed":
-			how.NumberVars = Bool(m, value) || how.NumberVars
+			how.NumberVars = library.Bool(m, value) || how.NumberVars
 		case "no_lists":
-			how.NoLists = Bool(m, value)
+			how.NoLists = library.Bool(m, value)
 		case "dotlists":
-			how.DotLists = Bool(m, value)
+			how.DotLists = library.Bool(m, value)
 		case "character_escapes_unicode":
-			how.UnicodeEscapes = Bool(m, value)
+			how.UnicodeEscapes = library.Bool(m, value)
 		case "fullstop":
-			how.FullStop = Bool(m, value)
+			how.FullStop = library.Bool(m, value)
 		case "nl":
-			newLine = Bool(m, value)
+			how.NewLine = library.Bool(m, value)
 		case "max_depth":
 			how.MaxDepth = max(library.Int(m, value), 0)
 		case "priority":
@@ -43,16 +69,11 @@ func WriteTerm(m *machine.Machine, t, options term.Term, how syntax.WriteOptions
 			}
 		case "variable_names":
 			how.VariableNames = variableNames(m, value)
+		case "indent":
+			how.Indent = library.Int(m, value)
 		}
 	}
-	written := syntax.Write(m.Store, t, how)
-	switch {
-	case newLine:
-		return written + "\n"
-	case how.FullStop:
-		return written + " "
-	}
-	return written
+	return how
 }
 
 func operatorPriority(m *machine.Machine, t term.Term) int {

@@ -66,7 +66,7 @@ case(X, atom_json_dict('truex',X,[]), [true]).
 case(X, atom_json_dict('hello',X,[]), throws(syntax_error(json(illegal_json)))).
 case(X, atom_json_dict(`[1]`,X,[]), [[1]]).
 case([X,Y], atom_json_dict(X,Y,[]), throws(instantiation_error)).
-case(X, atom_json_term('["a",{"1":2,"a":1,"a":2}]',X,[string(string)]), [[a,json(['1'=2,a=1,a=2])]]).
+case(X, atom_json_term('["a",{"1":2,"a":1,"a":2}]',X,[]), [[a,json(['1'=2,a=1,a=2])]]).
 case(X, atom_json_term(X,json([a]),[]), throws(type_error(pair,a))).
 case(X, atom_json_term(X,[_{a:true},@(foo)],[]), throws(type_error(json_term,@(foo)))).
 case(X, atom_json_term(X,[_{a:true}],[as(atom)]), ['[ {"a":"true"} ]']).
@@ -81,8 +81,8 @@ case(X, atom_json_dict(X,[1r3,1.0e20,1.0e-7,100000000000000000000,inf,"\x7f\\b\f
 case(X, atom_json_dict(X,[[],_{}],[width(1)]), ['[\n  [\n  ],\n  {\n  }\n]']).
 case(X, atom_json_dict('{"type":"t","a":"b"}',X,[value_string_as(atom)]), [_{a:b,type:t}]).
 case(X, atom_json_term(X,json([a-1,b(true),"c"=null,d= @(null)]),[]), ['{"a":1, "b":"true", "c":"null", "d":null}']).
-case(X, (open_string("[\"a\"]",_S),json_read(_S,X,[string(string)])), [[a]]).
-case(X, atom_json_term('["a"]',X,[string(codes),null(n)]), [[a]]).
+case(X, (open_string("[\"a\"]",_S),json_read(_S,X,[])), [[a]]).
+case(X, atom_json_term('["a"]',X,[null(n)]), [[a]]).
 case(yes, is_json_term(json([a=1])), [yes]).
 case(X, atom_json_dict('{"n":"é\\n\\u00e9","l":[1,2.5,true,null],"o":{}}',X,[]), [_{l:[1,2.5,true,null],n:"é\né",o:_{}}]).
 case(X, atom_json_dict('{"a":1,"a":2}',X,[]), throws(duplicate_key(a))).
@@ -90,3 +90,7 @@ case(X, atom_json_dict(X,["</b>","q\"\\","\x01\"],[as(string)]), ["[\"<\\/b>\", 
 case([A,B,C], (open_string("{\"a\":1} [2] ",_S),json_read_dict(_S,A),json_read_dict(_S,B),json_read_dict(_S,C,[end_of_file(done)])),
      [[_{a:1},[2],done]]).
 case(X, atom_json_term('{"a":[true,"x"]}',X,[]), [json([a=[@(true),x]])]).
+case(X, atom_json_term('"a"', X, [string(codes)]), throws(domain_error(json_option, string(codes)))).
+case(X, atom_json_dict("", X, [end_of_file(error)]), throws(syntax_error(json(unexpected_end_of_file)))).
+case(X, atom_json_dict(X, 1, _{as: string}), ["1"]).
+case(x, is_json_term(1, [colour(red)]), throws(domain_error(json_option, colour(red)))).

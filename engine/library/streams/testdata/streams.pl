@@ -15,7 +15,7 @@ case(X, with_output_to(string(X),portray_clause(foo("s",'$VAR'(1)))), ["foo(\"s\
 case([A,B,X], (assertz(zz(1,_)),assertz((zz(A,B):-zz(B,A))),with_output_to(string(X),listing(zz))),
      [[_,_,":- dynamic zz/2.\n\nzz(1, _).\nzz(A, B) :-\n    zz(B, A).\n\n"]]).
 case(_, listing(nope/3), throws(existence_error(procedure,nope/3))).
-case(X, with_output_to(atom(X),(tab(1+1),tab(-1),put_char(a),print_message(silent,a),print_message(informational,format("x",[])))),
+case(X, with_output_to(atom(X),(tab(1+1),tab(-1),put_char(a),print_message(silent,a),print_message(silent,format("x",[])))),
      ['  a']).
 case(_, tab(a), throws(type_error(evaluable,a/0))).
 case(_, put_char(ab), throws(type_error(character,ab))).
