@@ -1,7 +1,9 @@
 package term
 
 import (
+	"cmp"
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -20,16 +22,11 @@ type Census struct {
 	queue   []Term
 	holders []Holder
 	counted addressSet
-	texts   map[textSpan]struct{}
-}
-
-type textSpan struct {
-	start  *byte
-	length int
+	texts   []string
 }
 
 // NewCensus returns an empty census.
-func NewCensus() *Census { return &Census{texts: map[textSpan]struct{}{}} }
+func NewCensus() *Census { return &Census{} }
 
 // AddTrail counts what a store keeps in order to undo bindings.
 func (c *Census) AddTrail(s *Store) {
@@ -62,12 +59,28 @@ func (c *Census) AddHolder(h Holder) {
 // AddBytes counts memory that holds no term.
 func (c *Census) AddBytes(bytes int) { c.bytes += int64(bytes) }
 
-// AddText counts text.
+// AddText counts text. Bytes that several texts share are counted once.
 func (c *Census) AddText(text string) {
-	if len(text) >= sharedTextBytes && firstVisit(c.texts, textSpan{start: unsafe.StringData(text), length: len(text)}) {
-		c.AddBytes(len(text))
+	if len(text) >= sharedTextBytes {
+		c.texts = append(c.texts, text)
 	}
 }
+
+// textBytes returns how many bytes of memory the texts cover. That does not depend on
+// where they lie, since only parts of one allocation can overlap.
+func (c *Census) textBytes() (bytes int64) {
+	slices.SortFunc(c.texts, func(a, b string) int { return cmp.Compare(addressOf(a), addressOf(b)) })
+	var covered uintptr
+	for _, text := range c.texts {
+		if end := addressOf(text) + uintptr(len(text)); end > covered {
+			bytes += int64(end - max(covered, addressOf(text)))
+			covered = end
+		}
+	}
+	return bytes
+}
+
+func addressOf(text string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(text))) }
 
 // Total follows everything added, and returns its size.
 func (c *Census) Total() int64 {
@@ -81,7 +94,7 @@ func (c *Census) Total() int64 {
 			c.holders = c.holders[:last]
 			h.Count(c)
 		} else {
-			return c.bytes
+			return c.bytes + c.textBytes()
 		}
 	}
 }

@@ -79,7 +79,7 @@ func (s *Store) SameAtomic(a, b Term) bool {
 		y, ok := b.(Atom)
 		return ok && x == y
 	case UninternedAtom:
-		if len(x) > maxInternedAtom {
+		if y, ok := b.(UninternedAtom); ok && len(x) > maxInternedAtom && len(x) == len(y) {
 			s.Scan(len(x) / textCompareSpeedup)
 		}
 	case Float:

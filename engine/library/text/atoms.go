@@ -30,7 +30,7 @@ func defineConversions(l *machine.Library) {
 		return convert(m, args[0], String, args[1], Atom)
 	})
 	l.Define("text_to_string", 2, func(m *machine.Machine, args []term.Term) bool {
-		return m.Unify(args[1], m.String(Proper(m, args[0])))
+		return m.Unify(args[1], String.convert(m, args[0], Proper(m, args[0])))
 	})
 	l.Define("upcase_atom", 2, mapping(Atom, strings.ToUpper))
 	l.Define("downcase_atom", 2, mapping(Atom, strings.ToLower))
@@ -49,13 +49,13 @@ func length(m *machine.Machine, args []term.Term) bool {
 
 func convert(m *machine.Machine, a term.Term, aForm Form, b term.Term, bForm Form) bool {
 	if term.IsVar(a) {
-		return m.Unify(a, aForm.Make(m, textOf(m, b, formNames[bForm])))
+		return m.Unify(a, aForm.convert(m, b, textOf(m, b, formNames[bForm])))
 	}
 	text := textOf(m, a, formNames[aForm])
 	if known, ok := From(m, b); ok {
 		return sameText(m, known, text)
 	}
-	return m.Unify(b, bForm.Make(m, text))
+	return m.Unify(b, bForm.convert(m, a, text))
 }
 
 // spelled returns the text of a list of codes or characters, or of a string in its place.

@@ -103,6 +103,7 @@ func FromList(m *machine.Machine, list term.Term) (string, bool) {
 		text = utf8.AppendRune(text, r)
 		return ok && isCode == codes
 	})
+	m.Allocated(len(text))
 	return string(text), tail == term.Nil
 }
 
@@ -197,7 +198,10 @@ func Rune(m *machine.Machine, t term.Term) rune {
 
 // sameText reports whether two texts are equal, and pays for looking.
 func sameText(m *machine.Machine, a, b string) bool {
-	m.Scan(min(len(a), len(b)))
+	if len(a) != len(b) {
+		return false
+	}
+	m.Scan(len(a))
 	return a == b
 }
 

@@ -18,7 +18,7 @@ func defineJoining(l *machine.Library) {
 		form Form
 	}{{"atomic_list_concat", Atom}, {"concat_atom", Atom}, {"atomics_to_string", String}} {
 		l.Define(joiner.name, 2, func(m *machine.Machine, args []term.Term) bool {
-			return m.Unify(args[1], joiner.form.Make(m, join(m, args[0], "")))
+			return m.Unify(args[1], join(m, args[0], "", joiner.form))
 		})
 		l.Define(joiner.name, 3, func(m *machine.Machine, args []term.Term) bool { return joinOrSplit(m, args, joiner.form) })
 	}
@@ -45,36 +45,33 @@ func concat(m *machine.Machine, args []term.Term, form Form, read func(*machine.
 	front, back := args[0], args[1]
 	if !term.IsVar(front) && !term.IsVar(back) {
 		a, b := read(m, front), read(m, back)
-		m.Reserve(len(a) + len(b))
 		if term.IsVar(args[2]) {
-			return m.Unify(args[2], form.Make(m, a+b))
+			return m.Unify(args[2], form.Join(m, []string{a, b}, ""))
 		}
-		m.Scan(len(a) + len(b))
-		return a+b == read(m, args[2])
+		whole := read(m, args[2])
+		return len(whole) == len(a)+len(b) && sameText(m, whole[:len(a)], a) && sameText(m, whole[len(a):], b)
 	}
 	whole := read(m, args[2])
 	switch {
 	case !term.IsVar(front):
 		part := read(m, front)
 		m.Scan(len(part))
-		rest, ok := strings.CutPrefix(whole, part)
-		return ok && m.Unify(back, form.Excerpt(m, rest))
+		return strings.HasPrefix(whole, part) && m.Unify(back, form.Slice(m, whole, len(part), len(whole)))
 	case !term.IsVar(back):
 		part := read(m, back)
 		m.Scan(len(part))
-		rest, ok := strings.CutSuffix(whole, part)
-		return ok && m.Unify(front, form.Excerpt(m, rest))
+		return strings.HasSuffix(whole, part) && m.Unify(front, form.Slice(m, whole, 0, len(whole)-len(part)))
 	}
 	cut := 0
 	return m.Solutions(args, func() (ok, more bool) {
-		ok = m.Unify(front, form.Excerpt(m, whole[:cut])) && m.Unify(back, form.Excerpt(m, whole[cut:]))
+		ok = m.Unify(front, form.Slice(m, whole, 0, cut)) && m.Unify(back, form.Slice(m, whole, cut, len(whole)))
 		_, step := utf8.DecodeRuneInString(whole[cut:])
 		cut += step
 		return ok, step > 0
 	})
 }
 
-func join(m *machine.Machine, list term.Term, separator string) string {
+func join(m *machine.Machine, list term.Term, separator string, form Form) term.Term {
 	items := m.Items(list)
 	texts, size := make([]string, len(items)), 0
 	for i, item := range items {
@@ -83,13 +80,13 @@ func join(m *machine.Machine, list term.Term, separator string) string {
 		size += len(texts[i]) + len(separator)
 		m.Reserve(size)
 	}
-	return strings.Join(texts, separator)
+	return form.Join(m, texts, separator)
 }
 
 func joinOrSplit(m *machine.Machine, args []term.Term, form Form) bool {
 	separator := atomicText(m, args[1], "text")
 	if tail := m.EachItem(args[0], func(item term.Term) bool { return !term.IsVar(item) }); tail != nil && !term.IsVar(tail) {
-		return m.Unify(args[2], form.Make(m, join(m, args[0], separator)))
+		return m.Unify(args[2], join(m, args[0], separator, form))
 	}
 	whole := atomicText(m, args[2], "atomic")
 	if separator == "" {

@@ -79,7 +79,8 @@ func (w window) holds(start, length int) bool {
 }
 
 func (w window) take(start, length int) bool {
-	return w.holds(start, length) && w.m.Unify(w.args[4], w.form.Excerpt(w.m, w.slice(w.m, start, length)))
+	return w.holds(start, length) &&
+		w.m.Unify(w.args[4], w.form.Slice(w.m, w.text, w.offset(w.m, start), w.offset(w.m, start+length)))
 }
 
 // enumerate tries every part, when at most one of its measures is known.
@@ -104,14 +105,14 @@ func (w window) enumerate(before, length, after int) bool {
 }
 
 func (w window) locate(part string, before, after int) bool {
-	length := countCharacters(w.m, part)
+	length := indexOf(w.m, part).length
 	if before == unknown && after == unknown {
 		return w.search(part, length)
 	}
 	if before == unknown {
 		before = w.length - after - length
 	}
-	return w.holds(before, length) && w.slice(w.m, before, length) == part
+	return w.holds(before, length) && sameText(w.m, w.slice(w.m, before, length), part)
 }
 
 // search tries each place where part occurs. It looks one ahead, so that the last leaves no choice.
@@ -120,7 +121,7 @@ func (w window) search(part string, length int) bool {
 	if offset < 0 {
 		return false
 	}
-	start := countCharacters(w.m, w.text[:offset])
+	start := Length(w.m, w.text[:offset])
 	return w.m.Solutions(w.args, func() (ok, more bool) {
 		ok = w.holds(start, length)
 		_, step := utf8.DecodeRuneInString(w.text[offset:])
@@ -128,7 +129,7 @@ func (w window) search(part string, length int) bool {
 		if step == 0 || gap < 0 {
 			return ok, false
 		}
-		start += countCharacters(w.m, w.text[offset:offset+step+gap])
+		start += Length(w.m, w.text[offset:offset+step+gap])
 		offset += step + gap
 		return ok, true
 	})
@@ -158,7 +159,7 @@ func findIgnoringCase(m *machine.Machine, args []term.Term) bool {
 		if gap < 0 {
 			return false
 		}
-		start += countCharacters(m, lowered[offset:offset+gap])
+		start += Length(m, lowered[offset:offset+gap])
 		m.Spend(len(part) + term.WorkPerGas)
 		if (wanted == unknown || wanted == start) && hasCapitals(original.slice(m, start, len(capitals)), capitals) {
 			return m.Unify(args[1], term.Integer(start))
@@ -191,68 +192,4 @@ func stringCode(m *machine.Machine, args []term.Term) bool {
 		return library.Each(m, args, x.length, try)
 	}
 	return at >= 1 && at <= x.length && try(at-1)
-}
-
-// Set is the characters of a text.
-type Set struct {
-	ascii [2]uint64
-	wide  map[rune]bool
-}
-
-// SetOf returns the characters of an argument that must be text.
-func SetOf(m *machine.Machine, t term.Term) (set Set) {
-	for _, r := range Proper(m, t) {
-		m.Spend(1)
-		if r < utf8.RuneSelf {
-			set.ascii[r/64] |= 1 << (r % 64)
-			continue
-		}
-		m.Spend(term.WorkPerGas)
-		if set.wide == nil {
-			set.wide = map[rune]bool{}
-		}
-		set.wide[r] = true
-	}
-	return set
-}
-
-// Has reports whether r is in the set.
-func (s *Set) Has(r rune) bool {
-	if r < utf8.RuneSelf {
-		return s.ascii[r/64]&(1<<(r%64)) != 0
-	}
-	return s.wide[r]
-}
-
-func splitString(m *machine.Machine, args []term.Term) bool {
-	text := Proper(m, args[0])
-	separators := SetOf(m, args[1])
-	pad := SetOf(m, args[2])
-	m.Spend(1 + len(text)/2)
-	const usualFields = 8
-	fields := make([]term.Term, 0, usualFields)
-	for rest := strings.TrimFunc(text, pad.Has); ; {
-		if first, _ := utf8.DecodeRuneInString(rest); !separators.Has(first) {
-			rest = strings.TrimLeftFunc(rest, pad.Has)
-		}
-		end := strings.IndexFunc(rest, separators.Has)
-		if end < 0 {
-			return m.Unify(args[3], m.List(append(fields, String.Excerpt(m, rest))...))
-		}
-		fields = appendField(m, fields, String.Excerpt(m, strings.TrimRightFunc(rest[:end], pad.Has)))
-		separator, size := utf8.DecodeRuneInString(rest[end:])
-		// A separator that is padding too takes the padding after it along.
-		rest = rest[end+size:]
-		if pad.Has(separator) {
-			rest = strings.TrimLeftFunc(rest, pad.Has)
-		}
-	}
-}
-
-// appendField adds to what will be a list, and ends the run as soon as that cannot fit.
-func appendField(m *machine.Machine, fields []term.Term, field term.Term) []term.Term {
-	const cellBytes = 64
-	m.Reserve(len(fields) * cellBytes)
-	m.Spend(term.WorkPerGas / 2)
-	return append(fields, field)
 }
