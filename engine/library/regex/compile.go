@@ -2,26 +2,37 @@ package regex
 
 import (
 	"errors"
-	"regexp"
-	"regexp/syntax"
-	"slices"
+	"fmt"
 	"strings"
+	"unicode/utf8"
 
+	"github.com/durableclause/durableclause/engine/library/regex/matcher"
+	"github.com/durableclause/durableclause/engine/library/regex/pattern"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
+
+// source is all that decides how a pattern compiles.
+type source struct {
+	text string
+	pattern.Options
+}
+
+// program is a *matcher.Program, or an *re2.
+type program interface {
+	Find(text string, from int, meter pattern.Meter) (matcher.Match, error)
+	GroupNames() []string
+	Bytes() int
+}
 
 // expression is a compiled pattern.
 type expression struct {
 	source
-	// atStart searches from the start of a text. Go cannot start further on and still see what
-	// came before, so afterOne first passes one character. In both, group 1 is the whole match.
-	atStart, afterOne *regexp.Regexp
-	groups            []group
-	// size is about the number of instructions, which bounds the work for each character.
-	size int
-	// hasDollar says that the pattern has a $, which in PCRE also matches before a last line break.
-	hasDollar bool
+	program
+	groups []group
+	// sharesKeys says that two groups have one key.
+	sharesKeys bool
 }
 
 // group is the key of a capture, and its type if the name gives one.
@@ -30,12 +41,7 @@ type group struct {
 	captureType captureType
 }
 
-const (
-	instructionBytes = 160
-	maxCached        = 32
-)
-
-func (e *expression) Count(c *term.Census) { c.AddBytes(len(e.pattern) + e.size*instructionBytes) }
+func (e *expression) Count(c *term.Census) { c.AddBytes(e.Bytes()) }
 
 // compiled is what re_compile/3 gives.
 type compiled struct {
@@ -44,105 +50,59 @@ type compiled struct {
 	usage
 }
 
-// cache holds the patterns that a run compiled last, newest first. A lookup costs gas for each entry that it
-// passes and a miss costs more, so the order and the eviction are part of the engine's version.
-type cache struct{ expressions []*expression }
+// maxCachedBytes is when a cache is emptied.
+const maxCachedBytes = 8 << 20
 
-var caches = &machine.Local[*cache]{New: func(*machine.Machine) *cache { return &cache{} }}
-
-func (c *cache) Count(census *term.Census) {
-	for _, e := range c.expressions {
-		census.AddHolder(e)
-	}
+// cache holds the patterns that a machine has paid to compile. No other run shares it, so a replay pays the same.
+type cache struct {
+	expressions map[source]*expression
+	bytes       int
+	// isPerl is version.PerlPatterns, which is too slow to ask for at each match.
+	isPerl bool
 }
+
+var caches = &machine.Local[*cache]{New: func(m *machine.Machine) *cache {
+	return &cache{expressions: map[source]*expression{}, isPerl: m.Version.Has(version.PerlPatterns)}
+}}
+
+func (c *cache) Count(census *term.Census) { census.AddBytes(c.bytes) }
 
 func (c *cache) compile(m *machine.Machine, from source) *expression {
-	for _, e := range c.expressions {
-		m.Scan(len(from.pattern))
-		if e.source == from {
-			return e
-		}
-	}
-	e := compile(m, from)
-	c.expressions = slices.Insert(c.expressions[:min(len(c.expressions), maxCached-1)], 0, e)
-	return e
-}
-
-// Parsing costs, in gas. A Unicode class copies a table, and a caseless range may fold much of Unicode.
-const (
-	gasPerPattern      = 200
-	gasPerByte         = 30
-	gasPerInstruction  = 10
-	gasPerUnicodeClass = 3_000
-	gasPerFoldedRange  = 100_000
-)
-
-var wideRange = regexp.MustCompile(`-(?:\\x\{|[^\x00-\x{7ff}])`)
-
-func compile(m *machine.Machine, from source) *expression {
-	m.Reserve(len(from.pattern) * instructionBytes)
-	m.Spend(term.WorkPerGas * (gasPerPattern + gasPerByte*len(from.pattern)))
-	pattern := translate(m, from)
-	m.Spend(term.WorkPerGas * gasPerUnicodeClass * strings.Count(strings.ToLower(pattern), `\p`))
-	if strings.Contains(pattern, "(?") {
-		m.Spend(term.WorkPerGas * gasPerFoldedRange * len(wideRange.FindAllStringIndex(pattern, -1)))
-	}
-	tree, err := syntax.Parse(pattern, syntax.Perl)
-	if err != nil {
-		panic(patternError(m, err))
+	m.Scan(len(from.text))
+	if known := c.expressions[from]; known != nil {
+		return known
 	}
 	e := &expression{source: from}
-	e.size = e.measure(tree)
-	m.Charge(e.size * instructionBytes)
-	m.Spend(term.WorkPerGas * gasPerInstruction * e.size)
-	for i, name := range tree.CapNames() {
-		e.groups = append(e.groups, groupOf(m, i, name))
+	if c.isPerl {
+		e.program = compileProgram(m, from)
+	} else {
+		e.program = compileRE2(m, from)
 	}
-	prefix, suffix := "", ""
-	if from.anchored {
-		prefix = `\A`
+	m.Charge(e.Bytes())
+	keys := map[term.Term]bool{}
+	for number, name := range e.GroupNames() {
+		e.groups = append(e.groups, groupOf(m, number, name))
+		keys[e.groups[number].key] = true
 	}
-	if from.endAnchored {
-		suffix = `\z`
+	e.sharesKeys = c.isPerl && len(keys) < len(e.groups)
+	if c.bytes > maxCachedBytes {
+		c.expressions = map[source]*expression{}
+		c.bytes = 0
 	}
-	build := func(skip string) *regexp.Regexp {
-		program, err := regexp.Compile(prefix + skip + "(" + pattern + ")" + suffix)
-		if err != nil {
-			panic(patternError(m, err))
-		}
-		return program
-	}
-	e.atStart = build("")
-	e.afterOne = build("(?s:.)")
+	c.expressions[from] = e
+	c.bytes += e.Bytes()
 	return e
 }
 
-// measure relies on the parser's limits on nesting and on repetition.
-func (e *expression) measure(tree *syntax.Regexp) int {
-	size := 1
-	for _, sub := range tree.Sub {
-		size += e.measure(sub)
+func compileProgram(m *machine.Machine, from source) *matcher.Program {
+	program, err := matcher.Compile(from.text, from.Options, m.Store)
+	if mistake, ok := errors.AsType[*pattern.Error](err); ok {
+		const shownBytes = 40
+		before := strings.ToValidUTF8(from.text[max(0, mistake.Offset-shownBytes):mistake.Offset], "")
+		where := fmt.Sprintf("at character %d of the pattern, after %q", utf8.RuneCountInString(from.text[:mistake.Offset]), before)
+		panic(m.Explain(m.Error("syntax_error", m.Atom(mistake.Message)), where))
 	}
-	switch tree.Op {
-	case syntax.OpLiteral:
-		return len(tree.Rune)
-	case syntax.OpRepeat:
-		return size * max(tree.Min, tree.Max, 1)
-	case syntax.OpEndText:
-		e.hasDollar = e.hasDollar || tree.Flags&syntax.WasDollar != 0
-	}
-	return size
-}
-
-func patternError(m *machine.Machine, err error) *term.Thrown {
-	what := "illegal regular expression"
-	if mistake, ok := errors.AsType[*syntax.Error](err); ok {
-		what = mistake.Code.String()
-		if mistake.Code == syntax.ErrMissingParen {
-			what = "missing closing parenthesis"
-		}
-	}
-	return m.Explain(m.Error("syntax_error", m.Atom(what)), strings.ToValidUTF8(err.Error(), "?"))
+	return program
 }
 
 func groupOf(m *machine.Machine, number int, name string) group {
@@ -153,9 +113,8 @@ func groupOf(m *machine.Machine, number int, name string) group {
 	if cut < 1 || name[cut] != '_' {
 		return group{key: m.Atom(name)}
 	}
-	suffix := captureType(name[cut+1])
-	if !slices.Contains([]captureType{asString, asAtom, asRange, asInteger, asFloat, asNumber, asTerm}, suffix) {
+	if !strings.Contains(captureSuffixes, name[cut+1:]) {
 		panic(m.ExistenceError("re_type_flag", m.Atom(name[cut+1:])))
 	}
-	return group{key: m.Atom(name[:cut]), captureType: suffix}
+	return group{key: m.Atom(name[:cut]), captureType: captureType(name[cut+1])}
 }

@@ -1,5 +1,4 @@
-// Package regex is SWI-Prolog's library(pcre), on Go's regexp. Matching takes
-// linear time, and so look-around and back-references are refused.
+// Package regex is SWI-Prolog's library(pcre). The packages below it read patterns and match them.
 package regex
 
 import (
@@ -7,6 +6,7 @@ import (
 
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
+	"github.com/durableclause/durableclause/engine/syntax"
 	"github.com/durableclause/durableclause/engine/term"
 )
 
@@ -18,36 +18,76 @@ var Part = library.Part{Title: "Regular expressions", Define: define, Prolog: so
 
 func define(l *machine.Library) {
 	l.Define("re_compile", 3, func(m *machine.Machine, args []term.Term) bool {
-		e, how := prepare(m, args[0], args[2], "")
+		e, how := caches.Of(m).prepare(m, forCompile, args[0], args[2])
 		return m.Unify(args[1], &compiled{Handle: m.NewHandle("regex"), expression: e, usage: how})
 	})
 	l.Define("re_match", 3, func(m *machine.Machine, args []term.Term) bool {
-		return newSearch(m, args[0], args[1], args[2], "").next() != nil
+		s := newSearch(m, forMatch, args[0], args[1], args[2])
+		return s.next()
 	})
 	l.Define("re_matchsub", 4, func(m *machine.Machine, args []term.Term) bool {
-		s := newSearch(m, args[0], args[1], args[3], "")
-		found := s.next()
-		return found != nil && m.Unify(args[2], s.dict(found))
+		s := newSearch(m, forMatchSub, args[0], args[1], args[3])
+		return s.next() && m.Unify(args[2], s.dict())
 	})
-	l.Define("$re_matches", 4, func(m *machine.Machine, args []term.Term) bool {
-		s := newSearch(m, args[0], args[1], args[3], "")
-		var dicts []term.Term
-		for found := s.next(); found != nil; found = s.next() {
-			dicts = s.gather(dicts, s.dict(found))
-		}
-		return m.Unify(args[2], m.List(dicts...))
+	l.Define("$re_search", 4, func(m *machine.Machine, args []term.Term) bool {
+		return m.Unify(args[3], &fold{Handle: term.Handle{Kind: "search"}, search: newSearch(m, forFold, args[0], args[1], args[2])})
 	})
+	l.Define("$re_matches", 2, nextMatches)
 	l.Define("re_split", 4, split)
 	l.Define("re_replace", 5, replace)
 }
 
+// fold is a search that re_foldl/6 takes matches from.
+type fold struct {
+	term.Handle
+	search search
+}
+
+func (f *fold) Count(c *term.Census) {
+	c.AddText(f.search.subject)
+	c.AddHolder(f.search.expression)
+}
+
+// nextMatches gives a few matches at a time, so that a long text needs little memory. It gives none at the end.
+// Before version.PerlPatterns it gives all, so that an error in any comes before the first call of the goal.
+func nextMatches(m *machine.Machine, args []term.Term) bool {
+	const atOnce = 64
+	f, ok := args[0].(*fold)
+	if !ok {
+		panic(m.TypeError("search", args[0]))
+	}
+	s := &f.search
+	s.m = m
+	s.gathered = 0
+	var dicts []term.Term
+	for (len(dicts) < atOnce || !s.isPerl) && s.next() {
+		dicts = s.gather(dicts, s.dict())
+	}
+	return m.Unify(args[1], m.List(dicts...))
+}
+
+// split is re_split(+Pattern, +Text, -Pieces, +Options).
 func split(m *machine.Machine, args []term.Term) bool {
-	s := newSearch(m, args[0], args[1], args[3], "n")
+	s := newSearch(m, forSplit, args[0], args[1], args[3])
 	var pieces []term.Term
 	done := 0
-	for found := s.next(); found != nil; found = s.next() {
-		pieces = s.gather(pieces, s.textForm().Excerpt(m, s.text[done:found[0]]), s.capture(found, 0, s.captureType))
-		done = found[1]
+	for s.next() {
+		start, end := s.span(0)
+		if s.isPerl {
+			pieces = s.gather(pieces, s.piece(done, start), s.piece(start, end))
+		} else {
+			pieces = s.gather(pieces, s.piece(done, start), s.capture(0, s.captureType))
+		}
+		done = end
 	}
-	return m.Unify(args[2], m.List(append(pieces, s.textForm().Excerpt(m, s.text[done:]))...))
+	return m.Unify(args[2], m.List(append(pieces, s.piece(done, len(s.subject)))...))
+}
+
+func (s *search) piece(start, end int) term.Term {
+	if s.isPerl && s.captureType == asNumber {
+		if n, ok := syntax.ParseNumber(s.m.Store, s.subject[start:end]); ok {
+			return n
+		}
+	}
+	return s.part(s.textForm(), start, end)
 }

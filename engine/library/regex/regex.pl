@@ -6,8 +6,16 @@ re_replace(Pattern, With, Text, Result) :- re_replace(Pattern, With, Text, Resul
 :- meta_predicate re_foldl(3, ?, ?, ?, ?, ?).
 
 re_foldl(Goal, Pattern, Text, Start, End, Options) :-
-    '$re_matches'(Pattern, Text, Matches, Options),
-    re_fold_matches_(Matches, Goal, Start, End).
+    '$re_search'(Pattern, Text, Options, Search),
+    re_fold_search_(Search, Goal, Start, End).
+
+re_fold_search_(Search, Goal, Before, End) :-
+    '$re_matches'(Search, Matches),
+    (   Matches == []
+    ->  End = Before
+    ;   re_fold_matches_(Matches, Goal, Before, After),
+        re_fold_search_(Search, Goal, After, End)
+    ).
 
 re_fold_matches_([], _, End, End).
 re_fold_matches_([Match|Matches], Goal, Before, End) :-
@@ -15,5 +23,12 @@ re_fold_matches_([Match|Matches], Goal, Before, End) :-
     !,
     re_fold_matches_(Matches, Goal, After, End).
 
-% The cache of compiled patterns is small and empties itself.
+% The cache of compiled patterns empties itself.
 re_flush.
+
+re_config(bsr2(unicode)).
+re_config(jit(false)).
+re_config(never_backslash_c(true)).
+re_config(newline2(lf)).
+re_config(parenslimit(250)).
+re_config(unicode(true)).

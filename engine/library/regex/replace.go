@@ -2,7 +2,6 @@ package regex
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +22,10 @@ var reference = regexp.MustCompile(`\$\$|\\\\|[$\\](?:\{\w+\}|\d+|\w+)`)
 
 func parseReplacement(m *machine.Machine, with string) (pieces []piece) {
 	const pieceBytes = 48
+	m.Scan(len(with))
+	if !strings.ContainsAny(with, `$\`) {
+		return []piece{{literal: with}}
+	}
 	m.Reserve(len(with) * pieceBytes)
 	m.Spend(len(with) * term.WorkPerGas)
 	done := 0
@@ -44,7 +47,7 @@ func parseReplacement(m *machine.Machine, with string) (pieces []piece) {
 
 // replace is re_replace(+Pattern, +With, +Text, -Result, +Options).
 func replace(m *machine.Machine, args []term.Term) bool {
-	s := newSearch(m, args[0], args[2], args[4], "g")
+	s := newSearch(m, forReplace, args[0], args[2], args[4])
 	pieces := parseReplacement(m, text.Of(m, args[1]))
 	var out strings.Builder
 	add := func(part string) {
@@ -53,28 +56,33 @@ func replace(m *machine.Machine, args []term.Term) bool {
 		out.WriteString(part)
 	}
 	done := 0
-	for found := s.next(); found != nil; found = s.next() {
-		add(s.text[done:found[0]])
+	for s.next() {
+		start, end := s.span(0)
+		add(s.subject[done:start])
 		for _, p := range pieces {
 			add(p.literal)
 			if p.key != nil {
-				add(s.referenced(found, p.key))
+				add(s.referenced(p.key))
 			}
 		}
-		done = found[1]
+		done = end
 		if !s.global {
 			break
 		}
 	}
-	add(s.text[done:])
+	add(s.subject[done:])
 	return m.Unify(args[3], s.textForm().Make(m, out.String()))
 }
 
-func (s *search) referenced(found match, key term.Term) string {
-	s.m.Spend(len(s.groups))
-	number := slices.IndexFunc(s.groups, func(g group) bool { return g.key == key })
+// referenced returns the text of a group. That of a typed one, such as a number, is read and written again.
+func (s *search) referenced(key term.Term) string {
+	number := s.numberOf(key)
 	if number < 0 {
-		panic(s.m.Error("existence_error", s.m.Atom("key"), key, s.dict(found)))
+		panic(s.m.Error("existence_error", s.m.Atom("key"), key, s.dict()))
 	}
-	return library.Write(s.m, s.capture(found, number, asString))
+	if wanted := s.groups[number].captureType; wanted == 0 || wanted == asRange && s.isPerl {
+		start, end := s.span(number)
+		return s.subject[start:end]
+	}
+	return library.Write(s.m, s.capture(number, asString))
 }

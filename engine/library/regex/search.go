@@ -1,10 +1,11 @@
 package regex
 
 import (
-	"io"
+	"errors"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/durableclause/durableclause/engine/library/regex/matcher"
 	"github.com/durableclause/durableclause/engine/library/text"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/syntax"
@@ -16,146 +17,148 @@ type search struct {
 	m *machine.Machine
 	*expression
 	usage
-	text string
-	// offset is where to look next. It passes the end of the text when nothing is left.
+	isPerl  bool
+	subject string
+	// offset is where to look next. It passes the end of the subject when nothing is left.
 	offset int
+	// found holds the offsets at which each group of the last match starts and ends, or -1.
+	found []int32
 	// counted is an offset whose place in characters is known.
 	counted, characters int
 	gathered            int
 }
 
-// match holds the offsets at which each group starts and ends, or -1.
-type match []int
-
-func newSearch(m *machine.Machine, pattern, subject, options term.Term, extraFlags string) *search {
-	s := &search{m: m}
-	s.expression, s.usage = prepare(m, pattern, options, extraFlags)
-	s.text = text.Proper(m, subject)
-	s.offset = text.Prefix(m, s.text, s.start)
+func newSearch(m *machine.Machine, p predicate, spec, subject, options term.Term) search {
+	c := caches.Of(m)
+	s := search{m: m, isPerl: c.isPerl}
+	s.expression, s.usage = c.prepare(m, p, spec, options)
+	s.subject = text.Proper(m, subject)
+	if s.start > 0 {
+		s.offset, s.characters = text.Locate(m, s.subject, s.start)
+		s.counted = s.offset
+		if s.isPerl && s.characters < s.start {
+			panic(m.DomainError("offset", term.Integer(s.start)))
+		}
+	}
 	return s
 }
 
-// meteredText makes the matcher pay for each character as it reads it.
-type meteredText struct {
-	m    *machine.Machine
-	rest string
-	work int
-}
-
-func (t *meteredText) ReadRune() (rune, int, error) {
-	t.m.Spend(t.work)
-	r, size := utf8.DecodeRuneInString(t.rest)
-	if size == 0 {
-		return 0, 0, io.EOF
+// next finds the next match. After one of nothing, it starts a character further on.
+func (s *search) next() bool {
+	if s.offset > len(s.subject) {
+		return false
 	}
-	t.rest = t.rest[size:]
-	return r, size, nil
-}
-
-func (s *search) next() match {
-	if s.offset > len(s.text) {
-		return nil
+	match, err := s.Find(s.subject, s.offset, s.m.Store)
+	if err != nil {
+		panic(searchError(s.m, err))
 	}
-	found := s.find(s.text)
-	if shorter, ok := strings.CutSuffix(s.text, "\n"); ok && s.hasDollar && s.offset <= len(shorter) {
-		if other := s.find(shorter); other != nil && (found == nil || other[0] < found[0]) {
-			found = other
-		}
+	s.found = match.Groups
+	if s.found == nil {
+		s.offset = len(s.subject) + 1
+		return false
 	}
-	if found == nil {
-		return nil
-	}
-	s.offset = found[1]
-	if found[0] == found[1] {
-		_, size := utf8.DecodeRuneInString(s.text[s.offset:])
+	s.offset = int(s.found[1])
+	if s.offset == match.Start {
+		_, size := utf8.DecodeRuneInString(s.subject[s.offset:])
 		s.offset += max(size, 1)
 	}
-	return found
+	return true
 }
 
-func (s *search) find(subject string) match {
-	// Each thread of the matcher carries its own copy of the captures.
-	const groupsPerWork, groupBytes = 8, 16
-	s.m.Reserve(s.size * len(s.groups) * groupBytes)
-	program, from := s.atStart, 0
-	if s.offset > 0 {
-		_, size := utf8.DecodeLastRuneInString(subject[:s.offset])
-		program = s.afterOne
-		from = s.offset - size
+func searchError(m *machine.Machine, err error) *term.Thrown {
+	if errors.Is(err, matcher.ErrEndlessCall) {
+		return m.Explain(m.ResourceError("regex_recursion"), err.Error())
 	}
-	s.m.Spend(4 * term.WorkPerGas)
-	found := program.FindReaderSubmatchIndex(&meteredText{
-		m:    s.m,
-		rest: subject[from:],
-		work: term.WorkPerGas + s.size*(1+len(s.groups)/groupsPerWork),
-	})
-	if found == nil {
-		return nil
+	return m.Explain(m.RepresentationError("regex_offset"), err.Error())
+}
+
+// span returns where a group starts and ends. One that took no part is empty.
+func (s *search) span(number int) (start, end int) {
+	if !s.isSet(number) {
+		return len(s.subject), len(s.subject)
 	}
-	for i := range found {
-		if found[i] >= 0 {
-			found[i] += from
+	return int(s.found[2*number]), int(s.found[2*number+1])
+}
+
+func (s *search) isSet(number int) bool { return s.found[2*number] >= 0 }
+
+// numberOf returns the group of a key, or -1. Of several, it is the first that is set.
+func (s *search) numberOf(key term.Term) int {
+	s.m.Spend(len(s.groups))
+	first := -1
+	for number, g := range s.groups {
+		if g.key != key {
+			continue
+		}
+		if !s.sharesKeys || s.isSet(number) {
+			return number
+		}
+		if first < 0 {
+			first = number
 		}
 	}
-	return found[2:]
+	return first
 }
 
 var matchTag = term.Intern("re_match")
 
 // dict has the groups up to the last that took part in the match.
-func (s *search) dict(found match) term.Term {
+func (s *search) dict() term.Term {
+	const usualGroups = 8
 	count := len(s.groups)
-	for found[2*count-2] < 0 {
+	for !s.isSet(count - 1) {
 		count--
 	}
-	pairs := make([]term.Pair, count)
-	for i := range pairs {
-		pairs[i] = term.Pair{Key: s.groups[i].key, Value: s.capture(found, i, s.captureType)}
+	pairs := make([]term.Pair, 0, usualGroups)
+	for number, g := range s.groups[:count] {
+		if !s.sharesKeys || s.numberOf(g.key) == number {
+			pairs = append(pairs, term.Pair{Key: g.key, Value: s.capture(number, s.captureType)})
+		}
 	}
 	return s.m.NewDict(matchTag, pairs)
 }
 
 // capture returns a group as the type that its name gives, or else as the usual one.
-func (s *search) capture(found match, number int, usual captureType) term.Term {
-	start, end := found[2*number], found[2*number+1]
-	if start < 0 {
-		start = len(s.text)
-		end = len(s.text)
-	}
-	part := s.text[start:end]
+func (s *search) capture(number int, usual captureType) term.Term {
+	start, end := s.span(number)
 	wanted := s.groups[number].captureType
 	if wanted == 0 {
 		wanted = usual
 	}
-	s.m.Spend(2 * term.WorkPerGas)
+	s.m.Spend(term.WorkPerGas)
 	switch wanted {
 	case asString:
-		s.gathered += len(part)
-		return text.String.Excerpt(s.m, part)
+		return s.part(text.String, start, end)
 	case asAtom:
-		s.gathered += len(part)
-		return text.Atom.Excerpt(s.m, part)
+		return s.part(text.Atom, start, end)
 	case asRange:
 		before := s.charactersBefore(start)
 		return s.m.New(term.Minus, term.Integer(before), term.Integer(s.charactersBefore(end)-before))
 	}
-	if n, ok := syntax.ParseNumber(s.m.Store, part); ok {
+	return readTerm(s.m, s.subject[start:end])
+}
+
+func (s *search) part(form text.Form, start, end int) term.Term {
+	s.gathered += end - start
+	return form.Slice(s.m, s.subject, start, end)
+}
+
+func readTerm(m *machine.Machine, part string) term.Term {
+	if n, ok := syntax.ParseNumber(m.Store, part); ok {
 		return n
 	}
-	value := s.m.NewVar()
-	text.ReadTerm(s.m, value, term.Nil, func(how *syntax.Options) (syntax.Clause, error) {
-		return syntax.ReadTerm(s.m.Store, strings.Clone(part), how)
+	value := m.NewVar()
+	text.ReadTerm(m, value, term.Nil, func(how *syntax.Options) (syntax.Clause, error) {
+		return syntax.ReadTerm(m.Store, strings.Clone(part), how)
 	})
 	return term.Deref(value)
 }
 
 func (s *search) charactersBefore(offset int) int {
-	between := s.text[min(offset, s.counted):max(offset, s.counted)]
-	s.m.Spend(len(between) / term.WorkPerGas)
 	if offset > s.counted {
-		s.characters += utf8.RuneCountInString(between)
+		s.characters += text.Length(s.m, s.subject[s.counted:offset])
 	} else {
-		s.characters -= utf8.RuneCountInString(between)
+		s.characters -= text.Length(s.m, s.subject[offset:s.counted])
 	}
 	s.counted = offset
 	return s.characters

@@ -3,6 +3,7 @@ package regex
 import (
 	"strings"
 
+	"github.com/durableclause/durableclause/engine/library/regex/pattern"
 	"github.com/durableclause/durableclause/engine/machine"
 )
 
@@ -20,25 +21,25 @@ var (
 	unicodeClasses = map[byte]string{'w': `\p{L}\p{N}_`, 'd': `\p{Nd}`, 's': `\s\v\p{Z}`}
 )
 
-// translator rewrites a PCRE pattern in Go's syntax.
+// translator rewrites a PCRE pattern in Go's syntax, for the runs before version.PerlPatterns.
 type translator struct {
 	m *machine.Machine
-	source
+	pattern.Flags
 	rest    string
 	inClass bool
 	out     strings.Builder
 }
 
 func translate(m *machine.Machine, from source) string {
-	t := &translator{m: m, source: from, rest: from.pattern}
+	t := &translator{m: m, Flags: from.Flags, rest: from.text}
 	if rest, ok := strings.CutPrefix(t.rest, "(?x)"); ok {
 		t.rest = rest
-		t.extended = true
+		t.Flags |= pattern.Extended
 	}
 	for _, flag := range []struct {
 		on   bool
 		text string
-	}{{t.caseless, "(?i)"}, {t.multiline, "(?m)"}, {t.dotAll, "(?s)"}, {t.ungreedy, "(?U)"}} {
+	}{{t.Has(pattern.Caseless), "(?i)"}, {t.Has(pattern.Multiline), "(?m)"}, {t.Has(pattern.DotAll), "(?s)"}, {t.Has(pattern.Ungreedy), "(?U)"}} {
 		if flag.on {
 			t.out.WriteString(flag.text)
 		}
@@ -92,11 +93,11 @@ func (t *translator) item() {
 		}
 	case strings.HasPrefix(t.rest, "(?#"):
 		t.replace(t.through(")"), "")
-	case t.extended && first == '#':
+	case t.Has(pattern.Extended) && first == '#':
 		t.replace(t.through("\n"), "")
-	case t.extended && strings.IndexByte(" \t\r\n", first) >= 0:
+	case t.Has(pattern.Extended) && strings.IndexByte(" \t\r\n", first) >= 0:
 		t.replace(1, "")
-	case t.dollarEndOnly && !t.multiline && first == '$':
+	case t.Has(pattern.DollarEndOnly) && !t.Has(pattern.Multiline) && first == '$':
 		t.replace(1, `\z`)
 	default:
 		t.keep(1)
@@ -123,7 +124,7 @@ func (t *translator) escape() {
 	}
 	letter := t.rest[1]
 	members := missingClasses[letter]
-	if members == "" && t.unicodes {
+	if members == "" && t.Has(pattern.UnicodeClasses) {
 		members = unicodeClasses[letter]
 	}
 	switch {
@@ -135,7 +136,7 @@ func (t *translator) escape() {
 		t.keep(2)
 	case '1' <= letter && letter <= '9':
 		t.refuse("a back-reference")
-	case t.unicodes && strings.IndexByte("WDS", letter) >= 0:
+	case t.Has(pattern.UnicodeClasses) && strings.IndexByte("WDS", letter) >= 0:
 		t.replace(2, "[^"+unicodeClasses[letter-'A'+'a']+"]")
 	case letter == 'Q':
 		size := t.through(`\E`)
