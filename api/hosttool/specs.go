@@ -3,6 +3,7 @@
 package hosttool
 
 import (
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"regexp"
@@ -54,9 +55,9 @@ var toolName = regexp.MustCompile(`^[a-z]\w{0,63}$`)
 func IsName(name string) bool { return toolName.MatchString(name) }
 
 const (
-	bashFields  = "success stdout stderr exitCode limit summary timeMs pid backend backendLabel"
-	partFields  = "body title published author truncated next_offset more original_length returned_length"
-	fetchFields = partFields + " url status headers file_path size"
+	bashFields  = "success:boolean stdout stderr exitCode:integer limit summary timeMs:integer pid:integer backend backendLabel"
+	partFields  = "body title published author truncated:boolean next_offset:integer more original_length:integer returned_length:integer"
+	fetchFields = partFields + " url status:integer headers:object file_path size:integer"
 )
 
 const partsDoc = "A long text comes in parts: while truncated is true, call again with next_offset as the offset."
@@ -69,13 +70,13 @@ var (
 // Specs is the table of the built-in tools. Package activities/tools has a function for each but AskUser, which the workflow does.
 var Specs = []Spec{
 	builtIn(Bash, Shell, "Run a shell line, or a program with argv.", bashFields, bashParameters...),
-	builtIn(PiBash, Shell, "Run a shell line, or with args a program.", "stdout stderr exitCode limit killed command args",
+	builtIn(PiBash, Shell, "Run a shell line, or with args a program.", "stdout stderr exitCode:integer limit killed:boolean command args:array",
 		required[string]("command"), optional[Words]("args")),
 	builtIn(VMExec, Shell, "Another name for bash.", bashFields, bashParameters...),
-	builtIn(WorkspaceList, FileIO, "List one folder of the workspace.", "path entries", optional[string]("path")),
-	builtIn(WriteFile, FileIO, "Write a file in the workspace, and the folders above it.", "success path bytes",
+	builtIn(WorkspaceList, FileIO, "List one folder of the workspace.", "path entries:array", optional[string]("path")),
+	builtIn(WriteFile, FileIO, "Write a file in the workspace, and the folders above it.", "success:boolean path bytes:integer",
 		required[string]("path"), required[string]("content")),
-	builtIn(ValidateDML, FileIO, "Check a skill in the workspace.", "valid errors warnings tools analysis",
+	builtIn(ValidateDML, FileIO, "Check a skill in the workspace.", "valid:boolean errors:array warnings:array tools:array analysis:object",
 		required[string]("dml_file"), optional[[]Signature]("tools")),
 	builtIn(ReadDocument, FileIO, "Read a PDF, Word, Excel, PowerPoint, HTML or text file of the workspace as Markdown.\n"+partsDoc, partFields+" path",
 		required[string]("path"), optional[int]("offset")),
@@ -86,7 +87,7 @@ var Specs = []Spec{
 		optional[string]("method"), optional[json.RawMessage]("body"), optional[int]("offset")),
 	builtIn(WebSearch, Network, "Search the web. The result is text, or with the format list a list of dicts with title, url, snippet and published.", "", searchParameters...),
 	builtIn(NewsSearch, Network, "Search the news, as web_search does the web.", "", searchParameters...),
-	builtIn(AskUser, "", "Ask a person, and wait for the reply.", "user_response cancelled", required[string]("prompt")),
+	builtIn(AskUser, "", "Ask a person, and wait for the reply.", "user_response cancelled:boolean", required[string]("prompt")),
 }
 
 type parameter struct {
@@ -103,15 +104,17 @@ func optional[T any](name string) parameter {
 	return parameter{name: name, goType: reflect.TypeFor[T]()}
 }
 
-// builtIn makes a row of Specs. Fields are those of the result, and empty if that is no dict.
+// builtIn makes a row of Specs. Fields are those of the result, each with :type unless it is a string, and empty if that is no dict.
 func builtIn(name, capability, doc, fields string, parameters ...parameter) Spec {
 	spec := Spec{
 		HostTool: check.HostTool{Name: name, Capability: capability, Parameters: []string{}, Required: []string{}},
 		Doc:      doc,
 		Types:    map[string]reflect.Type{},
 	}
-	if fields != "" {
-		spec.Fields = strings.Fields(fields)
+	spec.Searches = name == WebSearch || name == NewsSearch
+	for field := range strings.FieldsSeq(fields) {
+		key, fieldType, _ := strings.Cut(field, ":")
+		spec.Fields = append(spec.Fields, check.Field{Name: key, Type: cmp.Or(fieldType, "string")})
 	}
 	for _, p := range parameters {
 		spec.Parameters = append(spec.Parameters, p.name)

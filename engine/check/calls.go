@@ -72,16 +72,19 @@ func (c *checker) checkCall(goal loader.Goal) {
 
 func (c *checker) explainUnknown(key machine.Key) (message, fix string) {
 	name := key.Name.String()
-	if slices.Contains(c.tools, name) {
-		return name + " is a tool, which only a model can call", "move its body to a predicate of its own, and call that from both places"
-	}
 	if name == piAgentStep {
 		return piAgentMessage, piAgentFix
 	}
-	for _, tool := range c.options.Tools {
-		if tool.Name == name {
-			return name + " is a host tool, not a predicate", fmt.Sprintf("call it as exec(%s(...), Result)", name)
-		}
+	if c.isHostTool(name) || c.isWrapper(name) {
+		return name + " is a host tool, not a predicate", fmt.Sprintf("call it as exec(%s(...), Result)", name)
+	}
+	if slices.Contains(c.tools, name) {
+		return name + " is a tool, which only a model can call", "move its body to a predicate of its own, and call that from both places"
+	}
+	if most := c.mostOutputs(key); most > 0 && key.Arity-1 > most {
+		return fmt.Sprintf("%s takes at most %d outputs, and this has %d", name, most, key.Arity-1),
+			"ask for one dict: declare schema(name, [field(a, string, required), ...]), give " + name +
+				" the output schema(name, Result), and read Result.a"
 	}
 	var namesakes, candidates []string
 	for _, known := range c.knownPredicates() {
@@ -107,6 +110,19 @@ func (c *checker) explainUnknown(key machine.Key) (message, fix string) {
 		return message, fmt.Sprintf("did you mean %s/%d?", near, key.Arity)
 	}
 	return message, fmt.Sprintf("define it, or declare it with :- dynamic(%s).", key)
+}
+
+func (c *checker) isHostTool(name string) bool {
+	return slices.ContainsFunc(c.options.Tools, func(tool HostTool) bool { return tool.Name == name }) ||
+		slices.Contains(c.options.OtherTools, name)
+}
+
+// mostOutputs returns how many outputs a goal of this name can have, or zero if it takes none.
+func (c *checker) mostOutputs(key machine.Key) (most int) {
+	for loader.HasOutputs(key.Name) && c.unit.Library().Has(machine.Key{Name: key.Name, Arity: most + 2}) {
+		most++
+	}
+	return most
 }
 
 // knownPredicates lists the skill's first, so that they win a tie in spelling.

@@ -18,10 +18,23 @@ type HostTool struct {
 	Required   []string
 	// Misfit, if set, says why an argument as written cannot be a parameter's value, or returns "".
 	Misfit func(parameter string, value term.Term) string
-	// Fields are the keys of its result, or nil if they are not known.
-	Fields []string
+	// Fields are those of its result, or nil if they are not known.
+	Fields []Field
+	// Searches says that its result is text, or a list of dicts if its argument format is list.
+	Searches bool
 	// Capability is shell, network, file_io or "".
 	Capability string
+}
+
+// Field is a key of a tool's result. Its Type is as JSON Schema names it.
+type Field struct{ Name, Type string }
+
+// FieldNames returns the keys of the tool's result.
+func (t HostTool) FieldNames() (names []string) {
+	for _, field := range t.Fields {
+		names = append(names, field.Name)
+	}
+	return names
 }
 
 // Options say what the skill will be given.
@@ -51,7 +64,7 @@ type Report struct {
 	Capabilities []string `json:"capabilities"`
 }
 
-// limits bound the checker's work; what it has found by then stands.
+// limits bound each pass of the checker; what it has found by then stands.
 var limits = term.Limits{Gas: 20_000_000, Memory: 1 << 30}
 
 type checker struct {
@@ -61,8 +74,14 @@ type checker struct {
 	store   *term.Store
 	clauses []*loader.Clause
 	rules   map[machine.Key][]*loader.Clause
-	tools   []string
-	summary summary
+	// tools has the names of toolClauses.
+	tools        []string
+	toolClauses  []*loader.Clause
+	summary      summary
+	schemas      schemas
+	placeholders placeholders
+	// wrapsHostTool says, of the tools that were asked about, whether they call a host tool of their own name.
+	wrapsHostTool map[string]bool
 	// calledTools names the host tool of each exec/2 checked so far.
 	calledTools []string
 	// throws maps each goal that is sure to throw to its problem.
@@ -72,7 +91,11 @@ type checker struct {
 // Run checks a skill.
 func Run(unit *loader.Unit, options Options) Report {
 	c := newChecker(unit, options)
-	_ = term.Try(c.checkAll)
+	// A pass that meets a limit does not keep the others from running.
+	for _, pass := range []func(){c.checkAll, c.checkValues, c.checkFanOuts, c.traceTaint} {
+		c.store = term.NewStore(limits)
+		_ = term.Try(pass)
+	}
 	slices.Sort(c.Capabilities)
 	c.Capabilities = slices.Compact(c.Capabilities)
 	return c.Report
@@ -87,12 +110,13 @@ func CalledTools(unit *loader.Unit) []string {
 
 func newChecker(unit *loader.Unit, options Options) *checker {
 	c := &checker{
-		Report:  Report{Problems: loader.Problems{}, Risks: []Risk{}, Capabilities: []string{}},
-		unit:    unit,
-		options: options,
-		store:   term.NewStore(limits),
-		rules:   map[machine.Key][]*loader.Clause{},
-		throws:  map[*machine.Site]int{},
+		Report:        Report{Problems: loader.Problems{}, Risks: []Risk{}, Capabilities: []string{}},
+		unit:          unit,
+		options:       options,
+		store:         term.NewStore(limits),
+		rules:         map[machine.Key][]*loader.Clause{},
+		wrapsHostTool: map[string]bool{},
+		throws:        map[*machine.Site]int{},
 	}
 	for _, clause := range unit.Clauses() {
 		if clause.Code == nil {
@@ -101,6 +125,7 @@ func newChecker(unit *loader.Unit, options Options) *checker {
 		c.clauses = append(c.clauses, clause)
 		if clause.Tool != nil {
 			c.tools = append(c.tools, clause.Tool.Name)
+			c.toolClauses = append(c.toolClauses, clause)
 		} else if clause.Head != nil {
 			c.rules[clause.Code.Key] = append(c.rules[clause.Code.Key], clause)
 		}
@@ -110,8 +135,10 @@ func newChecker(unit *loader.Unit, options Options) *checker {
 
 func (c *checker) checkAll() {
 	c.summarise()
+	c.findSchemas()
+	c.findPlaceholders()
 	for _, clause := range c.clauses {
-		c.checkVariables(clause)
+		c.checkVariables(clause, c.checkPlaceholders(clause))
 		c.checkSecretsOutsideCalls(clause)
 		for goal := range c.unit.Goals(clause) {
 			c.store.Spend(term.WorkPerGas)
@@ -119,11 +146,11 @@ func (c *checker) checkAll() {
 			c.checkOrder(clause, goal)
 			switch c.builtin(goal) {
 			case "exec/2":
-				c.checkExec(clause, goal)
+				c.checkExec(goal)
 			case "with_tools/2", "without_tools/2":
 				c.checkScope(goal)
 			case "format/2", "format/3":
-				c.checkFormat(clause, goal)
+				c.checkFormat(goal)
 			default:
 				c.checkText(clause, goal)
 			}
@@ -134,7 +161,6 @@ func (c *checker) checkAll() {
 	c.checkKeyParams()
 	c.checkProgress()
 	c.promoteSureFailures()
-	c.traceTaint()
 }
 
 // builtin returns name/arity if a goal, as written, is a whole call of a library predicate, and otherwise "".

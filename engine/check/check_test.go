@@ -91,3 +91,24 @@ func FuzzCheck(f *testing.F) {
 		}
 	})
 }
+
+// Each pass has a limit on its work, so a mistake at the end of a large skill is found only if the work is linear.
+func TestALargeSkillIsCheckedToItsEnd(t *testing.T) {
+	const size = 1500
+	var source strings.Builder
+	for i := range size {
+		fmt.Fprintf(&source, "kind(k%d).\nstep%[1]d(K, V) :- kind(K), assertz(f%[1]d(V)), f%[1]d(_), step%d(K, V).\n", i, i+1)
+	}
+	fmt.Fprintf(&source, `step%d(K, V) :- V = K, K == "k1", atom_length("a{K}", _).`, size)
+	source.WriteString("\nagent_main :- choose(a, b, [k1, k2], K), pmap(step0, [K], _), step0(K, _), f7(_).")
+	source.WriteString("\nother(X) :- choose(a, b, [k1], K), K == \"k1\", X = K.")
+	var got []string
+	for _, p := range checkSource(source.String()).Problems {
+		got = append(got, p.Message)
+	}
+	for _, want := range []string{"{K} is not replaced", "this reads f7/1", `never equals "k1"`} {
+		if !strings.Contains(strings.Join(got, "\n"), want) {
+			t.Errorf("no problem says %s: %q", want, got)
+		}
+	}
+}

@@ -80,12 +80,7 @@ func (call *toolCall) noteMisfits() {
 	}
 }
 
-func (c *checker) checkExec(clause *loader.Clause, goal loader.Goal) {
-	fix := "pass %s itself as an argument, as in pi_bash(Program, [%[1]s])"
-	if c.isFetch(goal) {
-		fix = `build the text first, as in format(string(Text), "...~w", [%s])`
-	}
-	c.warnOfBraces(clause, goal, goal.Args()[0], "exec/2", fix)
+func (c *checker) checkExec(goal loader.Goal) {
 	call, ok := c.readToolCall(goal.Args()[0])
 	if !ok {
 		return
@@ -109,9 +104,6 @@ func (c *checker) checkExec(clause *loader.Clause, goal loader.Goal) {
 	if call.name == urlFetch {
 		c.checkFetch(goal, call)
 	}
-	if result := goal.Args()[1]; call.tool.Fields != nil && term.IsVar(result) {
-		c.checkFields(clause, result, call.tool)
-	}
 }
 
 func (c *checker) reportUnknownTool(goal loader.Goal, name string) {
@@ -126,6 +118,9 @@ func (c *checker) reportUnknownTool(goal loader.Goal, name string) {
 	case name == piAgentStep:
 		message = piAgentMessage
 		fix = piAgentFix
+	case c.isWrapper(name):
+		fix = c.suggest(name, names, fmt.Sprintf("a tool may call a host tool of its own name, but the worker must have one; "+
+			"add %s as docs/tools.md says, or call one of %s", name, strings.Join(names, ", ")))
 	case slices.Contains(c.tools, name):
 		message = name + " is a tool for the model, and exec/2 calls only host tools"
 		fix = "move its body to a predicate of its own, and call that"
@@ -137,29 +132,20 @@ func (c *checker) reportUnknownTool(goal loader.Goal, name string) {
 	}
 }
 
-// checkFields reports a key that a tool's result never has, whether read with get_dict/3 or a dot.
-func (c *checker) checkFields(clause *loader.Clause, result term.Term, tool *HostTool) {
-	var readers []loader.Goal
-	for goal := range c.unit.Goals(clause) {
-		c.store.Spend(term.WorkPerGas)
-		switch c.builtin(goal) {
-		case "exec/2":
-			// In another branch the same variable may hold another tool's result.
-			if call, _ := c.readToolCall(goal.Args()[0]); goal.Args()[1] == result && call.tool != tool {
-				return
-			}
-		case "get_dict/3", "./3", "$field/3":
-			readers = append(readers, goal)
-		}
+// isWrapper reports whether the skill has a tool of this name that calls a host tool of the same name.
+func (c *checker) isWrapper(name string) bool {
+	wraps, isKnown := c.wrapsHostTool[name]
+	at := slices.Index(c.tools, name)
+	if isKnown || at < 0 {
+		return wraps
 	}
-	for _, goal := range readers {
-		dict, key := goal.Args()[0], goal.Args()[1]
-		if c.builtin(goal) == "get_dict/3" {
-			dict, key = key, dict
+	c.visitCalls(c.toolClauses[at:at+1], func(_ *loader.Clause, goal loader.Goal) bool {
+		if c.builtin(goal) == "exec/2" {
+			call, _ := c.readToolCall(goal.Args()[0])
+			wraps = wraps || call.name == name
 		}
-		if field, ok := term.AtomText(key); ok && dict == result && !slices.Contains(tool.Fields, field) {
-			c.warn(goal.Site, fmt.Sprintf("the result of %s has no field %s", tool.Name, field),
-				c.suggest(field, tool.Fields, "its fields are "+strings.Join(tool.Fields, ", ")))
-		}
-	}
+		return c.builtinName(goal) != "task"
+	})
+	c.wrapsHostTool[name] = wraps
+	return wraps
 }

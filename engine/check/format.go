@@ -11,11 +11,9 @@ import (
 
 var formatDirective = regexp.MustCompile("(?s)~(\\*|`.|[0-9]*):?(.?)")
 
-func (c *checker) checkFormat(clause *loader.Clause, goal loader.Goal) {
+func (c *checker) checkFormat(goal loader.Goal) {
 	args := goal.Args()
 	template, arguments := args[len(args)-2], args[len(args)-1]
-	c.warnOfBraces(clause, goal, template, "format/2 and format/3", "write ~w, and add %s to the arguments")
-
 	text, isText := term.Text(template)
 	given, isList := c.store.AsList(arguments)
 	if !isText || !isList {

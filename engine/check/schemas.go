@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -16,8 +17,9 @@ import (
 // It leaves other schema/2 facts alone, since a skill may mean something else by them.
 
 var (
-	schemaKey   = machine.Key{Name: term.Intern("schema"), Arity: 2}
-	defaultName = term.Intern("default")
+	schemaKey    = machine.Key{Name: term.Intern("schema"), Arity: 2}
+	defaultName  = term.Intern("default")
+	requiredName = term.Intern("required")
 
 	typeExamples = map[string]string{
 		"list":   "list(string)",
@@ -58,40 +60,81 @@ func (w written) site() *machine.Site {
 	return &machine.Site{File: w.clause.Site.File, Offset: w.offset}
 }
 
-type schemaChecker struct {
-	*checker
-	// facts holds the first fact of each name, which is the one that a run uses.
-	facts map[string]*loader.Clause
-	// mayHaveMore says that the skill may have schemas that the source does not show.
+// schemas are those that the source shows.
+type schemas struct {
+	// facts holds the first fact of each name, which is the one that a run uses, and repeats the later ones.
+	facts   map[string]*loader.Clause
+	repeats map[string][]*loader.Clause
+	// mayHaveMore says that the skill may have others.
 	mayHaveMore bool
-	checked     map[string]bool
 }
 
-func (c *checker) checkSchemas() {
-	s := &schemaChecker{checker: c, facts: map[string]*loader.Clause{}, checked: map[string]bool{}}
+func (c *checker) findSchemas() {
+	s := &c.schemas
+	s.facts = map[string]*loader.Clause{}
+	s.repeats = map[string][]*loader.Clause{}
 	s.mayHaveMore = c.summary.dynamic[schemaKey] || c.summary.assertsAnything ||
 		slices.ContainsFunc(c.unit.Unread, func(text string) bool { return strings.HasPrefix(text, "schema") })
 	for _, clause := range c.rules[schemaKey] {
-		name, isNamed := term.Text(loader.NewGoal(clause.Head, 0, nil).Args()[0])
-		if !isNamed || loader.NewGoal(clause.Body, 0, nil).Term != term.True {
+		name, isNamed := term.Text(headArgs(clause)[0])
+		switch {
+		case !isNamed || loader.NewGoal(clause.Body, 0, nil).Term != term.True:
 			s.mayHaveMore = true
-		} else if s.facts[name] == nil {
+		case s.facts[name] == nil:
 			s.facts[name] = clause
+		default:
+			s.repeats[name] = append(s.repeats[name], clause)
 		}
+	}
+}
+
+type schemaChecker struct {
+	*checker
+	schemas
+	checked map[string]bool
+	// required has, for each schema, the schemas that a value of it must hold.
+	required map[string][]written
+	// severity is that of the mistakes that the current goal leads to.
+	severity loader.Severity
+}
+
+// checkSchemas makes errors of the mistakes that agent_main can come to outside any catch/3, and warnings of the others.
+func (c *checker) checkSchemas() {
+	s := &schemaChecker{checker: c, schemas: c.schemas, checked: map[string]bool{}, required: map[string][]written{}, severity: loader.Error}
+	isDone := map[term.Term]bool{}
+	c.visitCalls(c.entryClauses(), func(clause *loader.Clause, goal loader.Goal) bool {
+		s.checkGoal(clause, goal)
+		isDone[goal.Term] = true
+		return c.builtin(goal) != "catch/3"
+	})
+	s.checkCycles()
+	if !c.options.Strict {
+		s.severity = loader.Warning
 	}
 	for _, clause := range c.clauses {
 		for goal := range c.unit.Goals(clause) {
-			call := written{term: goal.Term, clause: clause, offset: goal.Site.Offset}
-			if key, _ := goal.Key(); key.String() == "schema_fill/3" && !c.unit.Defined[key] && len(goal.Args()) > 0 {
-				s.checkSchema(call.arg(0), 0)
-			}
-			for _, arg := range goal.Args() {
-				if named, ok := term.Match(arg, loader.OutputName, 2); ok {
-					s.checkOutput(call.part(named[1]))
-				}
+			if !isDone[goal.Term] {
+				s.checkGoal(clause, goal)
 			}
 		}
 	}
+	s.checkCycles()
+}
+
+func (s *schemaChecker) checkGoal(clause *loader.Clause, goal loader.Goal) {
+	call := written{term: goal.Term, clause: clause, offset: goal.Site.Offset}
+	if key, _ := goal.Key(); key.Name.String() == "schema_fill" && key.Arity == 3 && !s.unit.Defined[key] && len(goal.Args()) > 0 {
+		s.checkSchema(call.arg(0), 0)
+	}
+	for _, arg := range goal.Args() {
+		if named, ok := term.Match(arg, loader.OutputName, 2); ok {
+			s.checkOutput(call.part(named[1]))
+		}
+	}
+}
+
+func (s *schemaChecker) report(at *machine.Site, message, fix string) {
+	s.reportAt(at.File, at.Offset, s.severity, message, fix)
 }
 
 func (s *schemaChecker) checkOutput(output written) {
@@ -121,11 +164,13 @@ func (s *schemaChecker) checkSchema(reference written, depth int) {
 		s.checked[name] = true
 		head := written{term: fact.Head, clause: fact, offset: fact.Site.Offset}
 		fields, _ := s.itemsOf(head.arg(1), "a schema's fields", "[field(Name, Type), ...]")
-		for _, field := range fields {
-			s.checkField(field, depth)
+		s.checkFields(name, fields, depth)
+		for _, repeat := range s.repeats[name] {
+			s.report(repeat.Site, fmt.Sprintf("the schema %s is already defined at line %d, so this one is never used", name, fact.Site.Line),
+				"put all its fields in one fact, or give this one another name")
 		}
 	case !s.mayHaveMore:
-		s.warnOfMisuse(reference.site(), "there is no schema "+name,
+		s.report(reference.site(), "there is no schema "+name,
 			s.suggest(name, ordered.Keys(s.facts), "define it with schema("+s.brief(reference)+", [field(Name, Type), ...])."))
 	}
 }
@@ -141,7 +186,7 @@ func (s *schemaChecker) itemsOf(list written, what, example string) (items []wri
 		list = list.arg(1)
 	}
 	if list.term != term.Nil && !term.IsVar(list.term) {
-		s.warnOfMisuse(list.site(), what+" must be a list, not "+s.brief(list), "write "+example)
+		s.report(list.site(), what+" must be a list, not "+s.brief(list), "write "+example)
 	}
 	return items, list.term == term.Nil
 }
@@ -149,7 +194,7 @@ func (s *schemaChecker) itemsOf(list written, what, example string) (items []wri
 func (s *schemaChecker) checkField(field written, depth int) {
 	c, ok := dml.ReadField(field.term)
 	if !ok {
-		s.warnOfMisuse(field.site(), s.brief(field)+" is not a field",
+		s.report(field.site(), s.brief(field)+" is not a field",
 			"write field(Name, Type), field(Name, Type, Option) or field(Name, Type, Option, Description)")
 		return
 	}
@@ -167,7 +212,7 @@ func (s *schemaChecker) checkField(field written, depth int) {
 
 func (s *schemaChecker) checkDefault(fieldType term.Term, value written) {
 	if _, mistake := dml.ReadDefault(s.store, fieldType, value.term); mistake != "" {
-		s.warnOfMisuse(value.site(), "this default cannot be used: "+mistake, "write optional in place of default(...), or a default that fits the type")
+		s.report(value.site(), "this default cannot be used: "+mistake, "write optional in place of default(...), or a default that fits the type")
 	}
 }
 
@@ -186,7 +231,7 @@ func (s *schemaChecker) checkOption(option written) {
 	} else if isString || isText && strings.Contains(word, " ") {
 		fix = "a description is the fourth argument: put required or optional before it"
 	}
-	s.warn(option.site(), s.brief(option)+" is not an option of a field, so the field is optional", s.suggest(word, options, fix))
+	s.report(option.site(), s.brief(option)+" is not an option of a field", s.suggest(word, options, fix))
 }
 
 // checkType reports whether a type is well formed, apart from the schemas that it names.
@@ -196,7 +241,7 @@ func (s *schemaChecker) checkType(t written, depth int) (isSound bool) {
 	case term.IsVar(t.term):
 		return false
 	case name == "":
-		s.warnOfMisuse(t.site(), s.brief(t)+" is not a type", s.fixType(t.term))
+		s.report(t.site(), s.brief(t)+" is not a type", s.fixType(t.term))
 		return false
 	case name == "schema":
 		s.checkSchema(t.arg(0), depth)
@@ -227,12 +272,12 @@ func (s *schemaChecker) fixType(t term.Term) string {
 func (s *schemaChecker) checkEnum(list written) (isSound bool) {
 	options, isSound := s.itemsOf(list, "the options of enum", "[low, high]")
 	if isSound && options == nil {
-		s.warnOfMisuse(list.site(), "enum has no options", "list at least one, as in [low, high]")
+		s.report(list.site(), "enum has no options", "list at least one, as in [low, high]")
 		return false
 	}
 	for _, option := range options {
 		if !dml.IsEnumOption(option.term) && !term.IsVar(option.term) {
-			s.warnOfMisuse(option.site(), "an option of enum is an atom, a string or a number, and not "+s.brief(option), "put it in quotes")
+			s.report(option.site(), "an option of enum is an atom, a string or a number, and not "+s.brief(option), "put it in quotes")
 			isSound = false
 		}
 	}

@@ -20,6 +20,7 @@ type summary struct {
 	allowsSingletons bool
 	reportsProgress  bool
 	fetches          bool
+	fansOut          bool
 	modelCalls       []loader.Goal
 }
 
@@ -53,6 +54,8 @@ func (c *checker) summarise() {
 				c.Capabilities = append(c.Capabilities, "file_io")
 			case c.isFetch(goal):
 				s.fetches = true
+			case isFanOut(name):
+				s.fansOut = true
 			case name == "run_script":
 				c.Capabilities = append(c.Capabilities, "shell")
 			case name == "consult":

@@ -16,7 +16,6 @@ import (
 var (
 	takesText   = []string{"task", "prompt", "sample_token", "system", "user", "output", "yield", "log", "answer", "input"}
 	tildeName   = regexp.MustCompile(`~(\p{Lu}[\pL\pN_]*|[wasdq]\b)`)
-	bracedName  = regexp.MustCompile(`\{([\pL_][\pL\pN_]*)\}`)
 	asksForSums = regexp.MustCompile(`(?i)\b(calculate|compute|add up|multiply|divide|sum of)\b`)
 )
 
@@ -175,17 +174,4 @@ func (c *checker) isConstrained(clause *loader.Clause, variable term.Term) bool 
 		}
 	}
 	return false
-}
-
-// warnOfBraces reports {Variable} in the text of a goal that does not interpolate.
-func (c *checker) warnOfBraces(clause *loader.Clause, goal loader.Goal, in term.Term, where, fix string) {
-	c.store.Walk(in, func(sub term.Term) bool {
-		// ${Name} is the shell's own, or a secret.
-		for _, match := range bracedName.FindAllStringSubmatch(strings.ReplaceAll(literalOf(sub), "${", ""), -1) {
-			if slices.Contains(variableNames(clause), match[1]) {
-				c.warn(goal.Site, fmt.Sprintf("%s is not replaced in %s", match[0], where), fmt.Sprintf(fix, match[1]))
-			}
-		}
-		return true
-	})
 }

@@ -9,12 +9,12 @@ import (
 )
 
 // checkVariables reports the variables that a clause uses only once, which are most often misspelt.
-func (c *checker) checkVariables(clause *loader.Clause) {
+// It passes over those in named, and adds to that.
+func (c *checker) checkVariables(clause *loader.Clause, named map[string]bool) {
 	if c.summary.allowsSingletons || len(clause.Written.Vars) == 0 {
 		return
 	}
 	// A model reads the names of a task's outputs and a tool's inputs, and {Name} is a use that the reader cannot see.
-	named := map[string]bool{}
 	if clause.Tool != nil {
 		for _, input := range clause.Tool.Inputs {
 			named[input.Name] = true

@@ -160,10 +160,8 @@ func (s *Session) readOptions(list term.Term) (sh *shape, listed string) {
 			item = term.Deref(pair[0])
 			meaning = " (" + s.text(pair[1]) + ")"
 		}
-		o := option{id: s.text(item), value: item}
-		if _, isText := term.Text(item); isText && plainAtom.MatchString(o.id) {
-			o.value = s.Atom(o.id)
-		} else if !term.IsNumber(item) {
+		o := option{id: s.text(item), value: ChoiceValue(s.Store, item)}
+		if o.value == nil {
 			o.value = term.String(o.id)
 		}
 		sh.options = append(sh.options, o)
@@ -173,6 +171,20 @@ func (s *Session) readOptions(list term.Term) (sh *shape, listed string) {
 		panic(s.DomainError("non_empty_list", list))
 	}
 	return sh, strings.Join(described, "; ")
+}
+
+// ChoiceValue returns what choose/4 binds for an option that is text or a number, and nil for any other.
+func ChoiceValue(s *term.Store, option term.Term) term.Term {
+	text, isText := term.Text(option)
+	switch {
+	case isText && plainAtom.MatchString(text):
+		return s.Atom(text)
+	case isText:
+		return term.String(text)
+	case term.IsNumber(option):
+		return option
+	}
+	return nil
 }
 
 func (sh *shape) listOptions() string {

@@ -94,7 +94,7 @@ func guide(language string, tools []Tool) string {
 	for _, tool := range tools {
 		fmt.Fprintf(&text, "- `%s(%s)`: %s", tool.Name, strings.Join(tool.Parameters, ", "), tool.Description)
 		if spec, isBuiltIn := hosttool.Find(tool.Name); isBuiltIn && spec.Fields != nil {
-			fmt.Fprintf(&text, " Its result is a dict that may have the keys %s.", strings.Join(spec.Fields, ", "))
+			fmt.Fprintf(&text, " Its result is a dict that may have the keys %s.", strings.Join(spec.FieldNames(), ", "))
 		} else if isBuiltIn {
 			text.WriteString(" Its result is a string.")
 		}
