@@ -15,12 +15,16 @@ import (
 	"github.com/durableclause/durableclause/engine/library/grammar"
 	"github.com/durableclause/durableclause/engine/library/json"
 	"github.com/durableclause/durableclause/engine/library/lists"
+	"github.com/durableclause/durableclause/engine/library/markup"
+	"github.com/durableclause/durableclause/engine/library/names"
 	"github.com/durableclause/durableclause/engine/library/regex"
 	"github.com/durableclause/durableclause/engine/library/streams"
 	"github.com/durableclause/durableclause/engine/library/tabling"
 	"github.com/durableclause/durableclause/engine/library/terms"
 	"github.com/durableclause/durableclause/engine/library/text"
 	"github.com/durableclause/durableclause/engine/library/uri"
+	"github.com/durableclause/durableclause/engine/library/xpath"
+	"github.com/durableclause/durableclause/engine/library/yaml"
 	"github.com/durableclause/durableclause/engine/version"
 )
 
@@ -40,6 +44,10 @@ func standardParts() []library.Part {
 		dicts.Part,
 		json.Part,
 		csv.Part,
+		markup.Part,
+		xpath.Part,
+		yaml.Part,
+		names.Part,
 		regex.Part,
 		dates.Part,
 		grammar.Part,

@@ -69,6 +69,8 @@ func (t *tracer) traceBuiltin(vars taints, goal loader.Goal) {
 		t.bind(vars, args[2], tainted)
 	case strings.HasPrefix(name, "read_file_to_"):
 		t.bind(vars, args[1], tainted)
+	case slices.Contains(documentReaders, name) && !isGivenText(args[0]):
+		t.bind(vars, args[1], tainted)
 	case name == "open":
 		t.bind(vars, args[2], tainted)
 	case slices.Contains(cleanGoals, name):

@@ -49,8 +49,15 @@ func (r reference) normalized(m *machine.Machine, how escaping) reference {
 }
 
 func (how escaping) apply(m *machine.Machine, component string, allowed punctuation) string {
-	m.Reserve(len("%00") * len(component))
 	m.Spend(len(component))
+	unchanged := 0
+	for unchanged < len(component) && (isKept(component[unchanged], allowed.plain) || isKept(component[unchanged], allowed.delimiters)) {
+		unchanged++
+	}
+	if unchanged == len(component) {
+		return component
+	}
+	m.Reserve(len("%00") * len(component))
 	out := make([]byte, 0, len(component))
 	for component != "" {
 		var decoded []byte

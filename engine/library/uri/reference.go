@@ -91,6 +91,9 @@ func (r reference) mergePath(path string) string {
 
 // removeDotSegments follows section 5.2.4 of RFC 3986.
 func removeDotSegments(path string) string {
+	if !strings.HasPrefix(path, ".") && !strings.Contains(path, "/.") {
+		return path
+	}
 	out := make([]byte, 0, len(path))
 	for path != "" {
 		end := len(path)
