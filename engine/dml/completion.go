@@ -2,11 +2,11 @@ package dml
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 func defineCompletions(l *machine.Library) {
@@ -45,6 +45,17 @@ func (s *Session) modelError(fault *effect.Fault) *term.Thrown {
 	return s.Error("model_error", s.Atom(fault.Kind), s.String(fault.Message))
 }
 
+func (s *Session) roleOf(name term.Term) effect.Role {
+	role := effect.Role(s.text(name))
+	if role == effect.System || role == effect.Assistant {
+		return role
+	}
+	if role != effect.User && role != effect.ToolOutput && s.Version.Has(version.CheckedOptions) {
+		panic(s.Explain(s.DomainError("role", name), "the roles are system, user and assistant"))
+	}
+	return effect.User
+}
+
 func (s *Session) llm(args []term.Term) bool {
 	var conversation *effect.Conversation
 	for _, item := range s.Items(args[0]) {
@@ -57,8 +68,8 @@ func (s *Session) llm(args []term.Term) bool {
 			panic(s.Error("existence_error", s.Atom("key"), contentKey, item))
 		}
 		message := effect.Message{Role: effect.User, Content: s.text(content), Images: s.imagesOf(dict)}
-		if role, ok := s.Lookup(dict, roleKey); ok && slices.Contains([]string{"system", "assistant"}, s.text(role)) {
-			message.Role = effect.Role(s.text(role))
+		if role, ok := s.Lookup(dict, roleKey); ok {
+			message.Role = s.roleOf(role)
 		}
 		conversation = s.add(conversation, message)
 	}

@@ -34,12 +34,20 @@ delete_directory_and_contents(Folder) :- delete_directory_contents(Folder), dele
 delete_directory_contents(Folder) :-
     forall(directory_member(Folder, Path, []), ( exists_directory(Path) -> delete_directory_and_contents(Path) ; delete_file(Path) )).
 
-% Only the last part of the pattern may have wildcards.
-expand_file_name(Pattern, Files) :-
-    file_directory_name(Pattern, Folder),
+expand_file_name(Pattern, Files) :- findall(File, matching_file_(Pattern, File), Files).
+
+matching_file_(Pattern, File) :-
+    file_directory_name(Pattern, Above),
     file_base_name(Pattern, Wanted),
-    ( exists_directory(Folder) -> directory_files(Folder, Names) ; Names = [] ),
-    findall(File, (member(Name, Names), matches_file_(Wanted, Name), directory_file_path(Folder, Name, File)), Files).
+    (   '$has_change'(library_corrections), split_string(Above, "*?[{", "", [_, _|_])
+    ->  matching_file_(Above, Folder)
+    ;   Folder = Above
+    ),
+    exists_directory(Folder),
+    directory_files(Folder, Names),
+    member(Name, Names),
+    matches_file_(Wanted, Name),
+    directory_file_path(Folder, Name, File).
 
 matches_file_(Wanted, Name) :-
     ( sub_atom(Name, 0, 1, _, '.') -> sub_atom(Wanted, 0, 1, _, '.') ; true ),

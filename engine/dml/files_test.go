@@ -69,13 +69,15 @@ func solveWithFiles(t *testing.T, number version.Number, goal string) string {
 
 func TestOptionsOnFiles(t *testing.T) {
 	for goal, want := range map[string]string{
-		`absolute_file_name(d/a, X, [extensions([md, txt]), access(read)])`:                `['/workspace/d/a.txt']`,
-		`absolute_file_name(a, X, [extensions([md, '']), solutions(all), relative_to(d)])`: `['/workspace/d/a.md','/workspace/d/a']`,
-		`absolute_file_name(e, X, [file_type(directory), relative_to('d/a.txt')])`:         `['/workspace/d/e']`,
-		`absolute_file_name(d, X, [access(read)])`:                                         `existence_error(source_sink,d)`,
-		`absolute_file_name(none, X, [access(exist), file_errors(fail)])`:                  `[]`,
-		`access_file(d, X)`:       `instantiation_error`,
-		`access_file(d, execute)`: `domain_error(io_mode,execute)`,
+		`absolute_file_name(d/a, X, [extensions([md, txt]), access(read)])`:                             `['/workspace/d/a.txt']`,
+		`absolute_file_name(a, X, [extensions([md, '']), solutions(all), relative_to(d)])`:              `['/workspace/d/a.md','/workspace/d/a']`,
+		`absolute_file_name(e, X, [file_type(directory), relative_to('d/a.txt')])`:                      `['/workspace/d/e']`,
+		`absolute_file_name(d, X, [access(read)])`:                                                      `existence_error(source_sink,d)`,
+		`absolute_file_name(none, X, [access(exist), file_errors(fail)])`:                               `[]`,
+		`expand_file_name('*/e/*.txt', X)`:                                                              `[['d/e/f.txt']]`,
+		`llm([_{role: sytem, content: ""}], X)`:                                                         `domain_error(role,sytem)`,
+		`access_file(d, X)`:                                                                             `instantiation_error`,
+		`access_file(d, execute)`:                                                                       `domain_error(io_mode,execute)`,
 		`read_file_to_string('d/e/f', X, [extensions([txt]), encoding(utf8)])`:                          `["f"]`,
 		`read_file_to_string('d/a.txt', X, [encoding(iso_latin_1)])`:                                    `domain_error(read_file_to_string_option,encoding(iso_latin_1))`,
 		`read_file_to_codes('d/e/f.txt', X, [tail([33])])`:                                              `[[102,33]]`,
@@ -102,6 +104,7 @@ func TestOptionsOnFilesInVersion1(t *testing.T) {
 		`read_file_to_codes('d/e/f.txt', X, [tail([33]), encoding(octet)])`: `[[102]]`,
 		`open(o, write, S, [bom(true)]), close(S), read_file(o, X)`:         `[""]`,
 		`csv_read_file('d/b.TSV', X, [])`:                                   `[]`,
+		`expand_file_name('*/e/*.txt', X)`:                                  `[[]]`,
 		`access_file('d/a.txt', execute), X = yes`:                          `[yes]`,
 	} {
 		if got := solveWithFiles(t, version.First, goal); got != want {

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
@@ -56,7 +57,7 @@ func newPortrayer(store *term.Store, t term.Term, opts WriteOptions, page Page) 
 func PrintTerm(store *term.Store, t term.Term, opts WriteOptions, page Page) string {
 	p := newPortrayer(store, t, opts, page)
 	if p.fits(t) {
-		p.inline(t, MaxPriority, 0)
+		p.inline(t, cmp.Or(opts.Priority, MaxPriority), 0)
 	} else {
 		p.wrapped(t, 0)
 	}

@@ -81,8 +81,7 @@ fd_cardinality_options_(Options) :-
         member(Option, Options),
         \+ subsumes_term(cost(_, _), Option),
         Option \== consistency(value)
-    ->  format(string(Message), "global_cardinality does not support ~q; its options are consistency(value), cost(Cost, Matrix)", [Option]),
-        throw(error(domain_error(global_cardinality_option, Option), context(_, Message)))
+    ->  fd_unknown_option_(global_cardinality, Option, "consistency(value), cost(Cost, Matrix)", domain_error(global_cardinality_option, Option))
     ;   true
     ).
 
@@ -105,7 +104,7 @@ cumulative(Tasks, Options) :-
     ->  Limit = 1
     ;   Options = [limit(Limit)]
     ->  must_be(integer, Limit)
-    ;   throw(error(domain_error(cumulative_options_empty_or_limit, Options), _))
+    ;   fd_unknown_option_(cumulative, Options, "limit(Integer)", domain_error(cumulative_options_empty_or_limit, Options))
     ),
     maplist(fd_task_, Tasks, Starts, Durations, Uses),
     '$fd_cumulative'(Starts, Durations, Uses, Limit).

@@ -29,9 +29,14 @@ fd_options_([Option|Options], All, Search, Objectives) :-
     ->  arg(Position, Search, Choice),
         fd_choose_(Choice, Option, All),
         Objectives = More
-    ;   throw(error(domain_error(labeling_option, Option), _))
+    ;   fd_unknown_option_(labeling, Option, "leftmost, ff, ffc, min, max, up, down, step, enum, bisect, upto_ground, min(Expr), max(Expr)",
+                           domain_error(labeling_option, Option))
     ),
     fd_options_(Options, All, Search, More).
+
+fd_unknown_option_(Predicate, Option, Supported, Formal) :-
+    format(string(Message), "~w does not support ~q; its options are ~w", [Predicate, Option, Supported]),
+    throw(error(Formal, context(_, Message))).
 
 fd_choose_(Choice, Option, All) :-
     (   var(Choice)

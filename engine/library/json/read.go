@@ -117,7 +117,8 @@ func (r *reader) items(closing, code string, item func()) {
 }
 
 func (r *reader) object(depth int) term.Term {
-	var pairs []term.Pair
+	const usualSize = 8
+	pairs := make([]term.Pair, 0, usualSize)
 	r.items("}", "illegal_object", func() {
 		r.m.Spend(term.WorkPerGas)
 		if !r.accept(`"`) {

@@ -79,6 +79,7 @@ func scalar(s string) node { return node{text: s, isScalar: true, width: len(s)}
 
 func (w *writer) members(t term.Term) (pairs []term.Pair, isObject bool) {
 	if dict, ok := term.AsDict(t); ok {
+		pairs = make([]term.Pair, 0, dict.Len()+1)
 		if w.tagKey != nil && term.IsAtom(dict.Tag()) {
 			pairs = append(pairs, term.Pair{Key: w.tagKey, Value: dict.Tag()})
 		}
@@ -106,7 +107,7 @@ func (w *writer) members(t term.Term) (pairs []term.Pair, isObject bool) {
 
 func (w *writer) object(pairs []term.Pair, depth int) node {
 	const punctuation = 4
-	n := node{text: "{}"}
+	n := node{text: "{}", children: make([]node, 0, len(pairs))}
 	for _, pair := range pairs {
 		key := w.quoted(text.Of(w.m, pair.Key))
 		child := w.node(pair.Value, depth)
@@ -120,7 +121,7 @@ func (w *writer) object(pairs []term.Pair, depth int) node {
 
 func (w *writer) array(items []term.Term, depth int) node {
 	const punctuation = 2
-	n := node{text: "[]"}
+	n := node{text: "[]", children: make([]node, 0, len(items))}
 	for _, item := range items {
 		child := w.node(item, depth)
 		n.children = append(n.children, child)

@@ -100,10 +100,10 @@ func (f *formatter) runDirectives() bool {
 		if d.letter == '@' {
 			return f.m.Call(formatCallName, f.next(), f)
 		}
-		if d.letter == 'p' && hasPortray(f.m) {
+		if d.letter == 'p' && text.HasPortray(f.m) {
 			return f.m.Call(formatCallName, f.m.New(printHookedName, currentOutputName, f.next()), f)
 		}
-		if d.letter == 'W' && hasPortray(f.m) {
+		if d.letter == 'W' && text.HasPortray(f.m) {
 			return f.m.Call(formatCallName, f.m.New(writeHookedName, currentOutputName, f.next(), f.next()), f)
 		}
 		f.runDirective(d)

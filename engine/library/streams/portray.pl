@@ -6,9 +6,10 @@
     (   ( option(portray(true), Options) ; option(portrayed(true), Options) )
     ->  must_be(acyclic, Term),
         merge_options(Options, [], List),
-        select_option(variable_names(Given), List, Others, []),
+        select_option(variable_names(Given), List, Unnamed, []),
+        subtract(Unnamed, [portray(true), portrayed(true)], Others),
         foldsubterms(portrayed_subterm_, Term, Shown, Given, Names),
-        '$write_term'(Stream, Shown, [variable_names(Names)|Others])
+        '$write_term'(Stream, Shown, [variable_names(Names), numbervars(true)|Others])
     ;   '$write_term'(Stream, Term, Options)
     ).
 

@@ -35,14 +35,14 @@ func defineWriting(l *machine.Library) {
 	})
 	defineOutput(l, "flush_output", 0, func(*machine.Machine, *Stream, []term.Term) bool { return true })
 	defineOutput(l, "print", 1, func(m *machine.Machine, s *Stream, args []term.Term) bool {
-		if hasPortray(m) {
+		if text.HasPortray(m) {
 			return m.Call(printHookedName, s, args[0])
 		}
 		s.Write(m, printed(m, args[0]))
 		return true
 	})
 	defineOutput(l, "write_term", 2, func(m *machine.Machine, s *Stream, args []term.Term) bool {
-		if hasPortray(m) {
+		if text.HasPortray(m) {
 			return m.Call(writeHookedName, s, args[0], args[1])
 		}
 		s.Write(m, writtenWith(m, args[0], args[1]))
@@ -64,15 +64,9 @@ func defineWriting(l *machine.Library) {
 }
 
 var (
-	portrayName     = term.Intern("portray")
 	printHookedName = term.Intern("$print_hooked")
 	writeHookedName = term.Intern("$write_hooked")
 )
-
-// hasPortray reports whether the skill defines portray/1, which says how print/1 shows a term.
-func hasPortray(m *machine.Machine) bool {
-	return m.Predicate(machine.Key{Name: portrayName, Arity: 1}) != nil && m.Version.Has(version.LibraryCorrections)
-}
 
 func writtenWith(m *machine.Machine, t, options term.Term) string {
 	return text.WriteTerm(m, t, text.WriteTermOptions.Read(m, options), syntax.WriteOptions{UnicodeEscapes: true})

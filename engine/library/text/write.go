@@ -7,16 +7,20 @@ import (
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/syntax"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // layoutOptions say how any term is written. Those that WriteSettings does not read allow only what the writer does anyway.
 const layoutOptions = "quoted(Bool) ignore_ops(Bool) numbervars(Bool) portray(Bool) portrayed(Bool) no_lists(Bool) dotlists(Bool) " +
-	"max_depth(Integer) priority(Integer) spacing(Atom) variable_names(List) character_escapes_unicode(Bool) " +
+	"max_depth(Integer) spacing(Atom) variable_names(List) character_escapes_unicode(Bool) " +
 	"character_escapes(true) brace_terms(Bool) cycles(Bool) attributes(ignore) blobs(default) back_quotes(codes) module(user)"
 
 var (
 	// WriteTermOptions are those of write_term/2.
-	WriteTermOptions = library.Options{Predicate: "write_term", Supported: layoutOptions + " fullstop(Bool) nl(Bool) partial(false)"}
+	WriteTermOptions = library.Options{
+		Predicate: "write_term",
+		Supported: layoutOptions + " priority(Integer) fullstop(Bool) nl(Bool) partial(false)",
+	}
 	// PortrayClauseOptions are those of portray_clause/3.
 	PortrayClauseOptions = library.Options{Predicate: "portray_clause", Supported: layoutOptions + " indent(Nonneg)"}
 )
@@ -47,6 +51,9 @@ func WriteSettings(m *machine.Machine, options iter.Seq2[string, term.Term], how
 			how.NumberVars = library.Bool(m, value)
 		case "portray", "portrayed":
 			how.NumberVars = library.Bool(m, value) || how.NumberVars
+			if library.Bool(m, value) && HasPortray(m) {
+				panic(m.Explain(m.DomainError("write_option", m.New(portrayName, value)), "only print, write_term and format call portray/1"))
+			}
 		case "no_lists":
 			how.NoLists = library.Bool(m, value)
 		case "dotlists":
@@ -74,6 +81,13 @@ func WriteSettings(m *machine.Machine, options iter.Seq2[string, term.Term], how
 		}
 	}
 	return how
+}
+
+var portrayName = term.Intern("portray")
+
+// HasPortray reports whether the skill defines portray/1, which says how print/1 shows a term.
+func HasPortray(m *machine.Machine) bool {
+	return m.Predicate(machine.Key{Name: portrayName, Arity: 1}) != nil && m.Version.Has(version.LibraryCorrections)
 }
 
 func operatorPriority(m *machine.Machine, t term.Term) int {

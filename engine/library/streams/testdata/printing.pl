@@ -35,3 +35,4 @@ case(On, ( debug(topic), ( true ; nodebug(topic) ), debugging(topic, On) ), [tru
 case(X, write_length(f('A'), X, [quoted(true)]), [6]).
 case(x, set_stream(user_output, newline(dos)), throws(domain_error(set_stream_option, newline(dos)))).
 case(x, stream_property(user_input, file_name(_)), throws(domain_error(stream_property, file_name(_)))).
+case(X, term_string(money(1), X, [portray(true)]), throws(domain_error(write_option, portray(true)))).
