@@ -32,6 +32,13 @@ type Part struct {
 	Since, Until version.Change
 }
 
+// Interruptible returns the part with builtins that a time limit may stop midway: see machine.Library.DefineInterruptible.
+func (p Part) Interruptible() Part {
+	define := p.Define
+	p.Define = func(l *machine.Library) { l.DefineInterruptible(define) }
+	return p
+}
+
 // IsIn reports whether a version of the engine has the part.
 func (p Part) IsIn(number version.Number) bool {
 	return (p.Since == "" || number.Has(p.Since)) && (p.Until == "" || !number.Has(p.Until))

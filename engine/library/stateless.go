@@ -14,14 +14,14 @@ var stateless = [][]string{
 		"is_list", "ground", "$new_bag",
 	},
 	2: {
-		"call", "=", `\=`, "is", "==", `\==`, "@<", "@>", "@=<", "@>=", "<", ">", "=<", ">=", "=:=", `=\=`,
+		"call", "$apply", "=", `\=`, "is", "==", `\==`, "@<", "@>", "@=<", "@>=", "<", ">", "=<", ">=", "=:=", `=\=`,
 		"=..", "copy_term", "length", "succ", "sort", "msort", "keysort", "memberchk",
 		"atom_codes", "atom_chars", "atom_length", "atom_number", "number_codes", "char_code", "char_type", "code_type",
 		"$bag_add", "$add_to",
 	},
-	3: {"call", "catch", "arg", "functor", "compare", "between", "get_dict", "$bag_take"},
-	4: {"call"},
-	5: {"call"},
+	3: {"call", ">>", "$apply", "catch", "arg", "functor", "compare", "between", "get_dict", "$bag_take"},
+	4: {"call", ">>", "$apply", "$prepare"},
+	5: {"call", ">>", "$apply"},
 }
 
 func declareStateless(l *machine.Library) {

@@ -20,3 +20,19 @@ func (m *Machine) Enter(p *Predicate, first, rest []term.Term) bool {
 	m.callee = p
 	return true
 }
+
+// Predicate returns one of the library's predicates, or nil.
+func (l *Library) Predicate(key Key) *Predicate { return l.lookUp(key) }
+
+// Qualified returns the arguments that a call from a module passes to one of the program's own predicates.
+func (m *Machine) Qualified(p *Predicate, module term.Atom, args []term.Term) []term.Term {
+	positions := m.DeclaredMeta(p.Key).qualifiedArguments()
+	if positions == nil {
+		return args
+	}
+	passed := append([]term.Term(nil), args...)
+	for _, i := range positions {
+		passed[i] = withInnermostModule(m.Store, m.New(term.Colon, ModuleName(m.Store, module), args[i]))
+	}
+	return passed
+}

@@ -15,6 +15,7 @@ func (m *Machine) Branch(seed uint64, number int) *Machine {
 		tidyAt:     minTrailToTidy,
 		site:       m.site,
 		alarm:      m.alarm,
+		deadlines:  m.deadlinesForBranch(),
 		othersWork: m.othersWork,
 	}
 }

@@ -62,6 +62,9 @@ func (m *Machine) enter(p *Predicate, args []term.Term) *instruction {
 		if !p.stateless {
 			m.KeepCells()
 		}
+		if m.deadlineAt > 0 && p.interruptible {
+			return m.after(m.callBeforeDeadline(p, args))
+		}
 		return m.after(p.builtin(m, args))
 	}
 	return m.callClauses(p, args)

@@ -31,6 +31,8 @@ type Library struct {
 	order      []*Predicate
 	reserved   map[Key]bool
 	modules    libraryModules
+
+	definesInterruptible bool
 }
 
 // NewLibrary returns a library of only the control predicates, for one version of the engine.
@@ -60,6 +62,7 @@ func (l *Library) Define(name string, arity int, builtin Builtin) {
 		panic("machine: " + p.String() + " is defined twice")
 	}
 	p.builtin = builtin
+	p.interruptible = l.definesInterruptible
 	p.defined = true
 }
 

@@ -56,7 +56,10 @@ type Machine struct {
 	pauseAt, alarmAt, pollAt int64
 	// alarm is alarmAt as a level of OwnWorkLeft, and othersWork the work of other machines that lies between the two.
 	alarm, othersWork int64
-	parent            *Machine
+	// deadlines are those of the time limits, outermost first, and deadlineAt is the nearest as a level of remaining work.
+	deadlines  []*deadline
+	deadlineAt int64
+	parent     *Machine
 	// hasOwnProgram says that it runs another program than its parent, and inherits nothing.
 	hasOwnProgram bool
 
@@ -118,7 +121,11 @@ func (m *Machine) SetAlarm(level int64) int64 {
 	previous := m.alarm
 	m.alarm = level
 	m.alarmAt = level - m.othersWork
-	m.pollAt = max(m.pauseAt, m.alarmAt)
+	m.deadlineAt = 0
+	if level := m.nearestDeadline(); level > 0 {
+		m.deadlineAt = level - m.othersWork
+	}
+	m.pollAt = max(m.pauseAt, m.alarmAt, m.deadlineAt)
 	if m.tracing != nil {
 		m.pollAt = math.MaxInt64
 	}
@@ -135,8 +142,11 @@ func (m *Machine) poll(next *instruction) (pause bool) {
 	if m.CensusDue() {
 		m.SetLiveBytes(m.liveBytes())
 	}
+	if m.WorkLeft() < m.deadlineAt {
+		m.checkDeadlines(next == failInstruction)
+	}
 	// While failing, the frame may belong to a catch/3 that is already gone.
-	if m.WorkLeft() < m.alarmAt && next != failInstruction {
+	if m.WorkLeft() < m.alarmAt && next != failInstruction && !m.isCleaningUp() {
 		m.SetAlarm(0)
 		panic(&term.Thrown{Ball: inferenceLimitExceeded})
 	}

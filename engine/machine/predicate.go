@@ -28,6 +28,8 @@ func (k Key) String() string {
 type Predicate struct {
 	Key
 	builtin Builtin
+	// interruptible says that a deadline may stop the builtin: see Library.DefineInterruptible.
+	interruptible bool
 	// stateless says that the builtin holds on to no term once it has returned for the last time.
 	stateless bool
 	library   bool

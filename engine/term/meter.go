@@ -45,6 +45,8 @@ func (e *LimitError) Error() string { return e.Message }
 type meter struct {
 	limits Limits
 	work   int64
+	// floor is the level of work at which Spend stops: zero, unless Interruptibly has raised it.
+	floor int64
 	// headroom is how much may be allocated before live memory must be counted again.
 	headroom int64
 	// ceiling is the last count of live memory, plus the headroom given then.
@@ -63,13 +65,16 @@ func newMeter(limits Limits) meter {
 // Spend uses up gas. Every loop whose length depends on a term must call it, or Charge.
 func (m *meter) Spend(work int) {
 	m.work -= int64(work)
-	if m.work < 0 {
+	if m.work < m.floor {
 		m.outOfGas()
 	}
 }
 
 //go:noinline
 func (m *meter) outOfGas() {
+	if m.floor > 0 {
+		m.interrupt()
+	}
 	panic(&LimitError{Resource: "gas", Message: fmt.Sprintf("Gas exhausted: the run used all of its %d gas", m.limits.Gas)})
 }
 

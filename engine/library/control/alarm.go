@@ -1,6 +1,7 @@
 package control
 
 import (
+	"github.com/durableclause/durableclause/engine/arith"
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
@@ -11,11 +12,22 @@ const (
 	workPerInference = 3 * term.WorkPerGas
 	// alarmGrace pays for the goals that call_with_inference_limit/3 runs around the caller's.
 	alarmGrace = 16 * term.WorkPerGas
+	// gasPerSecond is the rate at which call_with_time_limit/2 counts time. It is about SWI-Prolog's speed.
+	gasPerSecond = 50_000_000
 )
 
 func defineAlarms(l *machine.Library) {
 	l.Define("$gas_used", 1, func(m *machine.Machine, args []term.Term) bool {
 		return m.Unify(args[0], term.Integer(m.OwnGasUsed()))
+	})
+	l.Define("$deadline", 1, func(m *machine.Machine, args []term.Term) bool {
+		work := arith.ToFloat(m.Store, arith.Eval(m.Store, args[0])) * gasPerSecond * term.WorkPerGas
+		m.SetDeadline(int64(min(work, float64(m.OwnWorkLeft()))))
+		return true
+	})
+	l.Define("$end_deadline", 0, func(m *machine.Machine, _ []term.Term) bool {
+		m.DropEndedDeadlines()
+		return true
 	})
 	l.Define("$alarm_level", 1, func(m *machine.Machine, args []term.Term) bool {
 		level := m.SetAlarm(0)

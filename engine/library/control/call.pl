@@ -71,8 +71,16 @@ under_alarm_(Goal, Limit, Outer, Ending) :-
     ).
 under_alarm_(_, _, Outer, _) :- '$restore_alarm'(Outer), fail.
 
-% A run has no clock that a replay would agree with, and no threads. Gas bounds the goal.
-call_with_time_limit(Seconds, Goal) :- ( Seconds > 0 -> once(Goal) ; throw(time_limit_exceeded) ).
+% A run has no clock that a replay would agree with, so time is counted in gas.
+call_with_time_limit(Seconds, Goal) :-
+    (   \+ Seconds > 0
+    ->  throw(time_limit_exceeded)
+    ;   '$has_change'(time_limits)
+    ->  '$deadline'(Seconds), call(Goal), !, '$end_deadline'
+    ;   once(Goal)
+    ).
+
+% A run has no threads.
 time(Goal) :- call(Goal).
 notrace(Goal) :- once(Goal).
 with_mutex(_, Goal) :- once(Goal).

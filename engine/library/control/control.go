@@ -21,6 +21,7 @@ var Part = library.Part{
 		defineLambdas(l)
 		defineClosures(l)
 		defineAlarms(l)
+		defineDepthLimit(l)
 		defineAttributes(l)
 	},
 	Prolog: prolog,

@@ -12,3 +12,5 @@ func TestScripts(t *testing.T) { script.Run(t, "testdata/*.pl") }
 func TestLambdasMeanTheSameInVersion1(t *testing.T) {
 	script.RunAs(t, version.First, "testdata/lambda.pl")
 }
+
+func TestVersion1(t *testing.T) { script.RunAs(t, version.First, "testdata/version1/*.pl") }
