@@ -51,13 +51,18 @@ type savedFrame struct {
 // Count implements term.Holder.
 func (k *Continuation) Count(census *term.Census) {
 	k.changes.Count(census)
-	census.AddHolder(k.frames[0].frame)
+	// The outermost frame's parent is left from the last time that it ran.
+	for _, saved := range k.frames {
+		census.AddBytes(frameBytes + slotBytes*len(saved.vars))
+		census.Add(saved.vars...)
+	}
 }
 
 // Capture returns the continuation of the builtin being run, which Obstacle must have passed.
 func (m *Machine) Capture(d Delimiter) *Continuation {
 	k := &Continuation{changes: m.ChangesWithin(d), frames: make([]savedFrame, 0, 2)}
-	for f, next := m.frame, m.next; ; f, next = f.parent, f.next {
+	next := m.next
+	for f := m.frame; ; f = f.parent {
 		saved := savedFrame{frame: m.copyFrame(f), resumeAt: next}
 		if f.catches {
 			saved.changesBefore = len(k.changes) - m.CountSince(m.choices[f.cut].mark)
@@ -69,6 +74,7 @@ func (m *Machine) Capture(d Delimiter) *Continuation {
 		if f == d.frame {
 			return k
 		}
+		next = f.next
 	}
 }
 
@@ -127,7 +133,12 @@ func (s savedFrame) moveConditions(height int) {
 }
 
 // Wrap sends the calls of one of the program's predicates to a builtin, or to its clauses again if that is nil.
-func (m *Machine) Wrap(key Key, wrapper Builtin) { m.Declare(key).builtin = wrapper }
+// The builtin must be stateless: see Library.DeclareStateless.
+func (m *Machine) Wrap(key Key, wrapper Builtin) {
+	p := m.Declare(key)
+	p.builtin = wrapper
+	p.stateless = true
+}
 
 // IsWrapped reports whether Wrap has given the predicate a builtin.
 func (p *Predicate) IsWrapped() bool { return p.builtin != nil && !p.library }

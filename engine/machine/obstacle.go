@@ -23,7 +23,8 @@ const (
 func (m *Machine) Obstacle(d Delimiter) Obstacle {
 	m.Spend(len(m.choices) - d.height)
 	found := NoObstacle
-	for f, next := m.frame, m.next; f != d.frame; f, next = f.parent, f.next {
+	next := m.next
+	for f := m.frame; f != d.frame; f = f.parent {
 		// A cleanup that an exception runs is called from the catch/3, which may be outside the delimiter.
 		if f == nil {
 			return Cleanup
@@ -38,6 +39,7 @@ func (m *Machine) Obstacle(d Delimiter) Obstacle {
 		if !rest.returns && m.hasOtherBranch(f, d) {
 			found = max(found, FailureLoop)
 		}
+		next = f.next
 	}
 	if found < Cut && m.newestCleanup(d.height) >= 0 {
 		return Cleanup

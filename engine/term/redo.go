@@ -18,6 +18,7 @@ func (s *Store) CountSince(mark Mark) int { return len(s.trail) - mark.trail }
 // ChangesSince returns what Undo would take back. From now on every change to what exists is recorded,
 // so that Redo finds the terms as they are now.
 func (s *Store) ChangesSince(mark Mark) Changes {
+	s.KeepCells()
 	s.pinnedSerial = s.serial
 	s.choiceSerial = s.serial
 	entries := s.trail[mark.trail:]

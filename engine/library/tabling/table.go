@@ -106,7 +106,7 @@ func (ts *tables) call(p *predicate, args []term.Term) bool {
 // answerTerm returns the terms that an answer gives values to, for the call whose variables ts.variants has.
 func (ts *tables) answerTerm(d *declaration, args []term.Term) *term.Compound {
 	vars := ts.variants.vars
-	answer := ts.Alloc(answerName, len(vars)+len(d.moded))
+	answer := ts.ReusableCompound(answerName, len(vars)+len(d.moded))
 	for i, v := range vars {
 		answer.Args[i] = v
 	}

@@ -33,6 +33,8 @@ var Version1 = library.Part{Title: "Tabling", Define: defineIteration, Prolog: p
 func define(l *machine.Library) {
 	on := func(name string, arity int, builtin func(*tables, []term.Term) bool) {
 		l.Define(name, arity, func(m *machine.Machine, args []term.Term) bool { return builtin(tablesOf(m), args) })
+		// Tables copy what they keep, and capturing a continuation keeps its terms.
+		l.DeclareStateless(machine.Key{Name: term.Intern(name), Arity: arity})
 	}
 	on("$table", 2, (*tables).declare)
 	on("$untable", 1, (*tables).undeclare)

@@ -193,7 +193,7 @@ func sameAtomic(a, b term.Term) bool {
 
 // freeze returns a term of the row as it is stored.
 func (v *variants) freeze(t term.Term) term.Term {
-	return rebuild(v.store, t, func(leaf term.Term) term.Term {
+	return rebuild(v.store, t, (*term.Store).Alloc, func(leaf term.Term) term.Term {
 		x, ok := leaf.(*term.Var)
 		if !ok {
 			return leaf
@@ -209,20 +209,22 @@ func (v *variants) freeze(t term.Term) term.Term {
 // thaw returns a copy of a stored term, with the row's variables for its placeholders, and new ones where those run out.
 // Even a ground term is copied, since setarg/3 may change it.
 func (v *variants) thaw(stored term.Term) term.Term {
-	return rebuild(v.store, stored, func(leaf term.Term) term.Term {
+	return rebuild(v.store, stored, (*term.Store).ReusableCompound, func(leaf term.Term) term.Term {
 		x, ok := leaf.(*placeholder)
 		if !ok {
 			return leaf
 		}
 		for len(v.vars) <= x.number {
-			v.vars = append(v.vars, v.store.NewVar())
+			v.vars = append(v.vars, v.store.ReusableVar())
 		}
 		return v.vars[x.number]
 	})
 }
 
+type allocator func(s *term.Store, name term.Atom, arity int) *term.Compound
+
 // rebuild copies a term that has been hashed, and so is neither cyclic nor too deep, and replaces its leaves.
-func rebuild(s *term.Store, t term.Term, replace func(leaf term.Term) term.Term) term.Term {
+func rebuild(s *term.Store, t term.Term, alloc allocator, replace func(leaf term.Term) term.Term) term.Term {
 	var root term.Term
 	for hole := &root; ; {
 		t = term.Deref(t)
@@ -233,10 +235,10 @@ func rebuild(s *term.Store, t term.Term, replace func(leaf term.Term) term.Term)
 		}
 		s.Spend(2 + len(c.Args))
 		s.Reserve(0)
-		copied := s.Alloc(c.Name, len(c.Args))
+		copied := alloc(s, c.Name, len(c.Args))
 		last := len(c.Args) - 1
 		for i, arg := range c.Args[:last] {
-			copied.Args[i] = rebuild(s, arg, replace)
+			copied.Args[i] = rebuild(s, arg, alloc, replace)
 		}
 		*hole = copied
 		hole = &copied.Args[last]

@@ -34,6 +34,7 @@ case(G, within(call_with_time_limit(0.001, G), 51000), [G]) :-
         (doubled(60, T), ground(T)),
         (doubled(60, T), copy_term(T, _)),
         (format(string(S), "~`at~3000|", []), sub_string(S, B, _, B, _), B > 1500),
+        re_match("^(a|aa)+\\1$", "aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaab"),
         ('#>'(X, Y), '#>'(Y, X), ins([X, Y], '..'(0, 1000000000)))
     ]).
 doubled(0, leaf) :- !.
