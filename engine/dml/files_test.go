@@ -75,7 +75,7 @@ func TestOptionsOnFiles(t *testing.T) {
 		`absolute_file_name(d, X, [access(read)])`:                                                      `existence_error(source_sink,d)`,
 		`absolute_file_name(none, X, [access(exist), file_errors(fail)])`:                               `[]`,
 		`expand_file_name('*/e/*.txt', X)`:                                                              `[['d/e/f.txt']]`,
-		`llm([_{role: sytem, content: ""}], X)`:                                                         `domain_error(role,sytem)`,
+		`llm([_{role: narrator, content: ""}], X)`:                                                         `domain_error(role,narrator)`,
 		`access_file(d, X)`:                                                                             `instantiation_error`,
 		`access_file(d, execute)`:                                                                       `domain_error(io_mode,execute)`,
 		`read_file_to_string('d/e/f', X, [extensions([txt]), encoding(utf8)])`:                          `["f"]`,

@@ -14,6 +14,7 @@ import (
 func defineEncodings(l *machine.Library) {
 	l.Define("base64_encoded", 3, base64Encoded)
 	l.Define("base32", 2, base32Encoded)
+	l.Define("string_bytes", 3, stringBytes)
 	l.Define("$utf8_bytes", 2, func(m *machine.Machine, args []term.Term) bool {
 		if term.IsVar(args[0]) {
 			return m.Unify(args[0], Codes.Make(m, DecodeBytes(m, latin1Bytes(m, Of(m, args[1])), true)))
@@ -36,6 +37,24 @@ func DecodeBytes(m *machine.Machine, data []byte, asUTF8 bool) string {
 		data = data[size:]
 	}
 	return string(out)
+}
+
+// stringBytes is string_bytes(?String, ?Bytes, +Encoding).
+func stringBytes(m *machine.Machine, args []term.Term) bool {
+	name := library.AtomName(m, args[2])
+	asUTF8 := name == "utf8" || name == "text"
+	if !asUTF8 && name != "iso_latin_1" && name != "octet" {
+		panic(m.Explain(m.DomainError("encoding", args[2]), "the encodings are utf8, text, iso_latin_1 and octet"))
+	}
+	if term.IsVar(args[0]) {
+		return m.Unify(args[0], m.String(DecodeBytes(m, latin1Bytes(m, Of(m, args[1])), asUTF8)))
+	}
+	text := Of(m, args[0])
+	data := []byte(text)
+	if !asUTF8 {
+		data = latin1Bytes(m, text)
+	}
+	return m.Unify(args[1], Codes.Make(m, DecodeBytes(m, data, false)))
 }
 
 func latin1Bytes(m *machine.Machine, text string) (data []byte) {

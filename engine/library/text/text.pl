@@ -88,10 +88,3 @@ to_upper(Code, Upper) :- ( code_type(Code, lower(Found)) -> Upper = Found ; Uppe
 upper_lower(Upper, Lower) :- code_type(Upper, upper(Lower)).
 
 concat(Front, Back, Whole) :- atom_concat(Front, Back, Whole).
-
-string_bytes(String, Bytes, Encoding) :-
-    ( Encoding == utf8 -> true ; must_be(atom, Encoding), domain_error(encoding, Encoding) ),
-    (   var(String)
-    ->  '$utf8_bytes'(Codes, Bytes), string_codes(String, Codes)
-    ;   '$utf8_bytes'(String, Bytes)
-    ).

@@ -19,3 +19,4 @@ case(X, uuid(X, [version(1)]), throws(domain_error(uuid_option, version(1)))).
 case(X-Y, ( base32(hello, X), base32(Y, X) ), ['NBSWY3DP'-hello]).
 case(X-Y, ( phrase(base64url(`hi?>`), X), phrase(base64url(Y), X) ), [`aGk_Pg`-`hi?>`]).
 case(X, base64_encoded(a, X, [charset(openbsd)]), throws(domain_error(base64_encoded_option, charset(openbsd)))).
+case(X-Y, ( string_bytes("é", X, iso_latin_1), string_bytes(Y, [195, 169], octet) ), [[233]-"Ã©"]).
