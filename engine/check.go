@@ -43,6 +43,9 @@ func (p *Program) tryDirectives(inputs Inputs, known Problems) Problems {
 	})
 	if site := run.machine.Site(); site != nil && step.Outcome != nil && step.Outcome.Error != "" {
 		message, _, _ := strings.Cut(step.Outcome.Error, "\n")
+		if site.Owner != loader.DirectiveOwner {
+			message = "while a directive runs: " + message
+		}
 		problems = append(problems, loader.NewProblem(p.unit.File(site.File).Source, site.Offset, loader.Error, message))
 	}
 	return problems

@@ -134,7 +134,7 @@ const maxArguments = 3
 func (p *Program) Accepts(arguments int) error {
 	var counts []string
 	for arity := range maxArguments + 1 {
-		if p.unit.Defined[machine.Key{Name: entryName, Arity: arity}] {
+		if p.unit.Defined[p.unit.Resolve(machine.Key{Name: entryName, Arity: arity})] {
 			if arity == arguments {
 				return nil
 			}

@@ -16,6 +16,7 @@ import (
 	"github.com/durableclause/durableclause/engine/library/json"
 	"github.com/durableclause/durableclause/engine/library/lists"
 	"github.com/durableclause/durableclause/engine/library/markup"
+	"github.com/durableclause/durableclause/engine/library/modules"
 	"github.com/durableclause/durableclause/engine/library/names"
 	"github.com/durableclause/durableclause/engine/library/regex"
 	"github.com/durableclause/durableclause/engine/library/streams"
@@ -31,6 +32,11 @@ import (
 func standardParts() []library.Part {
 	return []library.Part{
 		dml.Part,
+		dml.Consulting,
+		dml.Version1,
+		modules.Part,
+		modules.Expansion,
+		modules.Record,
 		control.Part,
 		tabling.Part,
 		tabling.Version1,

@@ -23,8 +23,8 @@ var copies = map[string]map[int][]int{
 }
 
 // boundBy returns the shape that a goal gives to a variable.
-func (r *reader) boundBy(v term.Term, name term.Atom, args []term.Term, in *frame) (shape Shape) {
-	key := machine.Key{Name: name, Arity: len(args)}
+func (r *reader) boundBy(v term.Term, key machine.Key, args []term.Term, in *frame) (shape Shape) {
+	name := key.Name
 	if loader.HasOutputs(name) && !r.unit.Defined[key] && len(args) > 0 {
 		for _, output := range args[1:] {
 			typed, target := r.ofOutput(output)
@@ -47,13 +47,13 @@ func (r *reader) boundBy(v term.Term, name term.Atom, args []term.Term, in *fram
 }
 
 func (r *reader) boundByClosure(v, closure term.Term, args []term.Term, in *frame) Shape {
-	goal := loader.NewGoal(closure, 0, nil)
+	goal := loader.NewGoal(closure, len(args), in.clause.Site)
 	key, isKnown := goal.Key()
 	if !isKnown {
 		return Shape{IsOpen: slices.Contains(args, v)}
 	}
-	if key.Name != loader.LambdaName || key.Arity != 2 {
-		return r.boundBy(v, key.Name, slices.Concat(goal.Args(), args), in)
+	if key.Name != loader.LambdaName || len(goal.Args()) != 2 {
+		return r.boundBy(v, key, slices.Concat(goal.Args(), args), in)
 	}
 	written := goal.Args()[0]
 	if free, ok := term.Match(written, term.Slash, 2); ok {

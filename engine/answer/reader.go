@@ -70,7 +70,7 @@ func ShapeOf(unit *loader.Unit) Shape {
 }
 
 func (r *reader) index(clause *loader.Clause) {
-	r.indexRule(clause.Head, clause)
+	r.indexRule(clause.Key, clause.Head, clause)
 	r.goals[clause] = slices.Collect(r.unit.Goals(clause))
 	for _, goal := range r.goals[clause] {
 		key, ok := goal.Key()
@@ -79,17 +79,18 @@ func (r *reader) index(clause *loader.Clause) {
 		}
 		r.calls[key] = append(r.calls[key], use{args: goal.Args(), clause: clause})
 		if key.Arity == 1 && slices.Contains([]string{"assert", "asserta", "assertz"}, key.Name.String()) {
-			r.indexRule(goal.Args()[0], clause)
+			asserted := goal.Inner(0, 0)
+			key, _ := asserted.Key()
+			r.indexRule(key, asserted.Term, clause)
 		}
 	}
 }
 
-func (r *reader) indexRule(head term.Term, clause *loader.Clause) {
+func (r *reader) indexRule(key machine.Key, head term.Term, clause *loader.Clause) {
 	c, ok := head.(*term.Compound)
 	if !ok {
 		return
 	}
-	key := machine.Key{Name: c.Name, Arity: len(c.Args)}
 	r.rules[key] = append(r.rules[key], use{args: c.Args, clause: clause, isAsserted: head != clause.Head})
 	if c.Is(term.Intern("schema"), 2) {
 		if name, isNamed := term.Text(c.Args[0]); isNamed && r.schemas[name] == nil {
@@ -188,13 +189,13 @@ func (r *reader) ofVariable(v term.Term, in *frame) (shape Shape) {
 	if in.caller != nil {
 		shape = r.passed(v, in.head, in.args, in.caller)
 	} else if head, ok := in.clause.Head.(*term.Compound); ok {
-		for _, call := range r.calls[machine.Key{Name: head.Name, Arity: len(head.Args)}] {
+		for _, call := range r.calls[in.clause.Key] {
 			shape = r.union(shape, r.passed(v, head.Args, call.args, &frame{clause: call.clause}))
 		}
 	}
 	for _, goal := range r.goals[in.clause] {
 		if key, ok := goal.Key(); ok && goal.Extra == 0 {
-			shape = r.union(shape, r.boundBy(v, key.Name, goal.Args(), in))
+			shape = r.union(shape, r.boundBy(v, key, goal.Args(), in))
 		}
 	}
 	return shape

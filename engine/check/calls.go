@@ -55,7 +55,7 @@ func (c *checker) checkCall(goal loader.Goal) {
 		return
 	}
 	isQualified := key.Name == term.Colon && len(goal.Args()) == 2
-	if c.unit.Defined[key] || c.unit.Library().Has(key) || c.summary.dynamic[key] || isQualified {
+	if c.unit.Defined[key] || c.unit.Library().Has(key) || c.summary.dynamic[key.In(machine.User)] || isQualified {
 		return
 	}
 	// A clause that could not be read may be the missing one.
@@ -85,6 +85,9 @@ func (c *checker) explainUnknown(key machine.Key) (message, fix string) {
 		return fmt.Sprintf("%s takes at most %d outputs, and this has %d", name, most, key.Arity-1),
 			"ask for one dict: declare schema(name, [field(a, string, required), ...]), give " + name +
 				" the output schema(name, Result), and read Result.a"
+	}
+	if message, fix, ok := c.explainHidden(key); ok {
+		return message, fix
 	}
 	var namesakes, candidates []string
 	for _, known := range c.knownPredicates() {

@@ -127,8 +127,7 @@ func (c *checker) storeUsedBy(goal loader.Goal) (name string, how access) {
 	}
 	how = clauseAccess[builtin]
 	if how != 0 {
-		head, _ := machine.SplitClause(args[0])
-		goal.Term = machine.WithoutModule(head)
+		goal = goal.Head()
 	}
 	key, isKnown := goal.Key()
 	if !isKnown {

@@ -95,7 +95,7 @@ func (c *checker) hidesReads(clause *loader.Clause, goal loader.Goal) bool {
 		return len(args) == 0
 	case "assert", "asserta", "assertz":
 		return len(args) == 0 || !isFact(args[0])
-	case "consult", "ensure_loaded", "include", "use_module":
+	case "consult", "ensure_loaded", "include", "use_module", "reexport", "autoload":
 		return len(args) == 0 || !c.loadsKnownCode(goal, args[0])
 	case term.ConsName.String():
 		return !c.loadsKnownCode(goal, goal.Term)
@@ -109,7 +109,7 @@ func (c *checker) isCallersGoal(clause *loader.Clause, goal loader.Goal) bool {
 	if !ok || clause.Tool != nil || head.Name.String() == "agent_main" {
 		return false
 	}
-	kinds := c.unit.Meta(machine.Key{Name: head.Name, Arity: len(head.Args)})
+	kinds := c.unit.Meta(clause.Key)
 	at := slices.Index(head.Args, goal.Term)
 	return at >= 0 && at < len(kinds) && loader.Extra(kinds[at]) == goal.Extra
 }

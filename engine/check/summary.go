@@ -38,9 +38,9 @@ func (c *checker) summarise() {
 			case goal.Extra > 0 && slices.Contains([]string{"assert", "asserta", "assertz"}, key.Name.String()):
 				s.assertsAnything = true
 			case name == "assert", name == "asserta", name == "assertz", name == "retractall":
-				head, _ := machine.SplitClause(goal.Args()[0])
-				if key, ok := loader.NewGoal(machine.WithoutModule(head), 0, nil).Key(); ok {
+				if key, ok := goal.Head().Key(); ok {
 					s.dynamic[key] = true
+					s.dynamic[key.In(machine.User)] = true
 				} else {
 					s.assertsAnything = true
 				}

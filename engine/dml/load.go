@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/durableclause/durableclause/engine/jsonterm"
-	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/loader"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
@@ -15,16 +14,14 @@ func defineLoading(l *machine.Library) {
 		s.loadRemembered()
 		return s.Unify(args[0], s.openFile(s.unit.Files[0]))
 	})
-	define(l, "$open_consulted", 2, (*Session).openConsulted)
-	define(l, "$next_directive", 3, (*Session).nextDirective)
+	l.Define("$next_directive", 3, func(m *machine.Machine, args []term.Term) bool {
+		return loader.Evaluating.Of(m) == nil && sessions.Of(m).nextDirective(args)
+	})
 	define(l, "$enter_directive", 1, func(s *Session, args []term.Term) bool {
 		s.Assign(&s.directive, args[0])
 		return true
 	})
 	define(l, "$directive_failed", 0, func(s *Session, _ []term.Term) bool { return s.warnOfDirective("this directive failed") })
-	define(l, "$directive_threw", 1, func(s *Session, args []term.Term) bool {
-		return s.warnOfDirective("in this directive: " + library.Describe(s.Store, args[0]))
-	})
 	define(l, "$enter_skill", 0, (*Session).enterSkill)
 }
 
@@ -41,19 +38,6 @@ func (s *Session) openFile(file *loader.File) *openFile {
 		open.rest = file.Clauses
 	}
 	return open
-}
-
-func (s *Session) openConsulted(args []term.Term) bool {
-	spec, from := s.text(args[0]), s.unit.Files[0].Source.Name
-	if site := s.Site(); site != nil {
-		from = site.File
-	}
-	for _, name := range loader.Candidates(from, spec) {
-		if file := s.unit.File(name); file != nil {
-			return s.Unify(args[1], s.openFile(file))
-		}
-	}
-	return false
 }
 
 // nextDirective is '$next_directive'(+File, -Site, -Goal). It adds the clauses up to the directive, and fails at the end.

@@ -74,10 +74,10 @@ func findOutlooks(unit *loader.Unit, entry term.Atom) map[*machine.Site]outlook 
 	}
 	f.index()
 	for _, clause := range unit.Clauses() {
-		if key, isKnown := (loader.Goal{Term: clause.Head}).Key(); clause.Tool != nil {
+		if clause.Tool != nil {
 			f.visitClause(clause, outlook{})
-		} else if isKnown && key.Name == entry {
-			f.noteCall(key, outlook{})
+		} else if clause.Key.Name == entry {
+			f.noteCall(clause.Key, outlook{})
 		}
 	}
 	for len(f.pending) > 0 {
@@ -95,8 +95,8 @@ func (f *forecast) index() {
 	callers := map[machine.Key][]machine.Key{}
 	var found []machine.Key
 	for _, clause := range f.unit.Clauses() {
-		key, isKnown := loader.Goal{Term: clause.Head}.Key()
-		if !isKnown || clause.Tool != nil || clause.Body == term.True {
+		key := clause.Key
+		if clause.Head == nil || clause.Tool != nil || clause.Body == term.True {
 			continue
 		}
 		f.clauses[key] = append(f.clauses[key], clause)

@@ -109,7 +109,7 @@ type Session struct {
 }
 
 var (
-	sessions = &machine.Local[*Session]{}
+	sessions = &machine.Local[*Session]{New: newSession}
 	mainName = term.Intern("$main")
 )
 
@@ -178,7 +178,7 @@ func (s *Session) newBranch(m *machine.Machine, name string) *Session {
 
 func (s *Session) install(options syntax.Options) {
 	sessions.Set(s.Machine, s)
-	library.Env.Set(s.Machine, &library.Environment{Syntax: options, Modules: s.unit.Modules, Print: s.print})
+	library.Env.Set(s.Machine, &library.Environment{Syntax: options, Modules: s.unit.Modules, ModuleOps: s.unit.ModuleOps, Print: s.print})
 	if s.settings.Trace {
 		s.startTrace()
 	}

@@ -1,9 +1,12 @@
 package iso
 
 import (
+	"slices"
+
 	prolog "github.com/ichiban/prolog/engine"
 
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 var (
@@ -36,6 +39,9 @@ func ExpandGrammar(s *term.Store, clause term.Term) term.Term {
 		panic(s.DomainError("grammar_rule", clause))
 	}
 	restoreSoftCuts(parts[1])
+	if s.Version.Has(version.Modules) {
+		restoreModules(s, parts)
+	}
 	return expanded
 }
 
@@ -103,3 +109,35 @@ func restoreSoftCuts(body term.Term) {
 		}
 	}
 }
+
+// restoreModules turns each :(Module, Nonterminal, S0, S) among these goals, in place, into Module:Goal.
+func restoreModules(s *term.Store, goals []term.Term) {
+	for pending := slices.Clone(goals); len(pending) > 0; pending = pending[1:] {
+		s.Spend(1)
+		c, ok := pending[0].(*term.Compound)
+		switch {
+		case !ok:
+		case c.Is(term.Colon, 4):
+			c.Args = []term.Term{c.Args[0], withLists(s, c.Args[1], c.Args[2], c.Args[3])}
+		case c.Is(term.Comma, 2), c.Is(term.Semicolon, 2), c.Is(ifThenName, 2), c.Is(softIfName, 2), c.Is(negationName, 1):
+			pending = append(pending, c.Args...)
+		}
+	}
+}
+
+// withLists returns the goal for a grammar body.
+func withLists(s *term.Store, body, input, rest term.Term) term.Term {
+	switch t := term.Deref(body).(type) {
+	case term.Atom:
+		if t != '!' && t != term.Curly {
+			return s.New(t, input, rest)
+		}
+	case *term.Compound:
+		if !slices.Contains(notNonterminals, t.Name) {
+			return s.New(t.Name, append(slices.Clone(t.Args), input, rest)...)
+		}
+	}
+	return s.New(phraseName, body, input, rest)
+}
+
+var notNonterminals = []term.Atom{term.Comma, term.Semicolon, '|', term.Colon, term.Curly, term.ConsName, ifThenName, softIfName, negationName}

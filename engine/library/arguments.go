@@ -17,10 +17,12 @@ func Int(m *machine.Machine, t term.Term) int {
 }
 
 // AtomName returns the name of an argument that must be an atom.
-func AtomName(m *machine.Machine, t term.Term) string {
+func AtomName(m *machine.Machine, t term.Term) string { return atomName(m.Store, t) }
+
+func atomName(s *term.Store, t term.Term) string {
 	name, ok := term.AtomText(term.Deref(t))
 	if !ok {
-		panic(m.TypeError("atom", t))
+		panic(s.TypeError("atom", t))
 	}
 	return name
 }

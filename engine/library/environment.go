@@ -14,6 +14,8 @@ type Environment struct {
 	Syntax syntax.Options
 	// Modules lists the libraries that the skill loads, such as clpq, in order.
 	Modules []string
+	// ModuleOps holds the operators of the modules other than user. They never change.
+	ModuleOps map[term.Atom]*syntax.Ops
 	// Print takes what the skill writes to user_output, or to user_error.
 	Print func(text string, isError bool)
 

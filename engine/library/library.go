@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/durableclause/durableclause/engine/iso"
@@ -22,7 +23,7 @@ type Part struct {
 	// Define adds the predicates written in Go.
 	Define func(l *machine.Library)
 	// Prolog holds *.pl files. Their only directive is meta_predicate/1, in which
-	// 0 is a machine.CalledGoal and ^ a machine.InspectedGoal.
+	// 0 is a machine.CalledGoal, ^ a machine.InspectedGoal, and : other data that a module passes as Module:Data.
 	Prolog fs.FS
 	// Modules are the names, such as dcg/basics, that use_module(library(_)) knows this part by.
 	Modules []string
@@ -73,19 +74,22 @@ func Build(number version.Number, parts ...Part) *Library {
 		if !part.IsIn(number) {
 			continue
 		}
-		if part.Define != nil {
-			part.Define(l.Library)
-		}
+		keys := l.DefinedBy(part.Define)
 		for _, module := range part.Modules {
 			l.operators[module] = part.Operators
 		}
 		for _, clause := range part.read(store) {
 			if directive, ok := term.Match(clause, term.Neck, 1); ok {
 				l.declare(directive[0])
-			} else {
-				clauses = append(clauses, iso.ExpandGrammar(store, clause))
+				continue
 			}
+			clause = iso.ExpandGrammar(store, clause)
+			clauses = append(clauses, clause)
+			head, _ := machine.SplitClause(clause)
+			key, _ := machine.Callable(store, head)
+			keys = append(keys, key)
 		}
+		l.AddModules(part.Modules, slices.Compact(keys))
 	}
 	declareStateless(l.Library)
 	for _, clause := range clauses {
@@ -139,10 +143,17 @@ func (l *Library) declare(directive term.Term) {
 	for _, head := range Conjuncts(args[0]) {
 		c := head.(*term.Compound)
 		kinds := make([]machine.MetaArg, len(c.Args))
+		var qualified []int
 		for i, arg := range c.Args {
 			kinds[i] = MetaArgOf(arg)
+			if kinds[i] != machine.Data || arg == term.Colon {
+				qualified = append(qualified, i)
+			}
 		}
-		l.DeclareMeta(c.Name, kinds...)
+		l.DeclareQualified(machine.Key{Name: c.Name, Arity: len(c.Args)}, qualified...)
+		if slices.ContainsFunc(kinds, func(kind machine.MetaArg) bool { return kind != machine.Data }) {
+			l.DeclareMeta(c.Name, kinds...)
+		}
 	}
 }
 

@@ -2,142 +2,238 @@ package loader
 
 import (
 	"fmt"
+	"iter"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/durableclause/durableclause/engine/library"
+	"github.com/durableclause/durableclause/engine/library/modules"
 	"github.com/durableclause/durableclause/engine/machine"
-	"github.com/durableclause/durableclause/engine/syntax"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
+
+const toolDirective = "this directive does nothing; write tool(Head, Description) :- Body."
 
 var (
 	libraryName        = term.Intern("library")
 	requireSandboxName = term.Intern("require_sandbox")
+	asName             = term.Intern("as")
 )
 
-// directive applies what a directive means for reading the rest, and keeps its goal to run when a run starts.
+// unsupported says what to do in place of a directive of SWI-Prolog.
+var unsupported = map[string]string{
+	"det/1":                   "remove it, or call the predicate as $(Goal)",
+	"module_transparent/1":    "declare the arguments that are goals with meta_predicate/1",
+	"module/3":                "use module/2",
+	"set_module/1":            "every module sees user, and no other",
+	"load_files/1":            "use consult/1",
+	"load_files/2":            "use consult/1 or use_module/1,2",
+	"use_foreign_library/1":   "run a program with exec/2",
+	"thread_initialization/1": "use initialization/1",
+	"at_halt/1":               "use setup_call_cleanup/3",
+}
+
+// directive applies what a directive means for reading the rest, and keeps what a run must do of it.
 func (l *loader) directive(clause *Clause, goal term.Term) {
 	clause.Body = goal
-	for _, one := range library.Conjuncts(goal) {
-		l.RequiresSandbox = l.RequiresSandbox || one == requireSandboxName
-		c, ok := one.(*term.Compound)
-		if !ok {
-			continue
-		}
-		alone := one == goal
-		switch (machine.Key{Name: c.Name, Arity: len(c.Args)}).String() {
-		case "op/3":
-			l.defineOperators(c.Args)
-		case "module/2":
-			l.exportOperators(c.Args[1])
-		case "set_prolog_flag/2":
-			l.setFlag(c.Args[0], c.Args[1])
-		case "use_module/1", "use_module/2", "ensure_loaded/1":
-			l.useModules(clause, c.Args[0])
-		case "dynamic/1":
-			l.declareDynamic(c.Args[0])
-		case "meta_predicate/1":
-			l.declareMeta(c.Args[0])
-		case "param/2", "param/3":
-			l.declareParam(clause, c.Args)
-			if alone {
-				clause.Body = nil
-			}
-		case "tool/1", "tool/2", "tool/3":
-			l.report(clause, clause.Written.Span, Warning, "this directive does nothing; write tool(Head, Description) :- Body.")
-			clause.Body = nil
-		case "initialization/1", "initialization/2":
-			if alone {
-				clause.Body = c.Args[0]
-				clause.Deferred = true
-			}
-		}
+	if !l.has(version.CheckedDirectives) {
+		l.directiveVersion1(clause)
+		return
 	}
-	l.findConsults(clause)
-}
-
-func (l *loader) defineOperators(args []term.Term) {
-	priority, _ := args[0].(term.Integer)
-	kindName, _ := term.AtomText(args[1])
-	kind, ok := syntax.ParseKind(kindName)
-	if !ok || priority < 0 || priority > syntax.MaxPriority {
-		return // Running the directive says what is wrong with it.
-	}
-	for _, name := range l.oneOrList(args[2]) {
-		if text, ok := term.AtomText(name); ok && text != "," {
-			l.defineOperator(syntax.Op{Priority: int(priority), Kind: kind, Name: text})
-		}
+	clause.Body = l.declare(clause, clause.Module, goal, 0)
+	if clause.Body == term.True {
+		clause.Body = nil
 	}
 }
 
-func (l *loader) exportOperators(exports term.Term) {
-	for _, export := range l.oneOrList(exports) {
-		if c, ok := export.(*term.Compound); ok && c.Name.String() == "op" && len(c.Args) == 3 {
-			l.defineOperators(c.Args)
+// declare goes through a conjunction, and returns what is left of it.
+func (l *loader) declare(clause *Clause, context term.Atom, goal term.Term, depth int) term.Term {
+	depth = l.store.Descend(depth)
+	c, isCompound := goal.(*term.Compound)
+	switch {
+	case isCompound && c.Is(term.Comma, 2):
+		c.Args[0] = l.declare(clause, context, c.Args[0], depth)
+		c.Args[1] = l.declare(clause, context, c.Args[1], depth)
+		if c.Args[0] == term.True && c.Args[1] == term.True {
+			return term.True
 		}
+	case isCompound && c.Is(term.Colon, 2) && moduleOf(c.Args[0]) != anyModule:
+		c.Args[1] = l.declare(clause, moduleOf(c.Args[0]), c.Args[1], depth)
+	default:
+		return l.declareOne(clause, Goal{module: context, resolver: l.resolver}.with(goal, 0))
 	}
+	return goal
 }
 
-func (l *loader) defineOperator(op syntax.Op) {
-	if l.Syntax.Ops == nil {
-		l.Syntax.Ops = syntax.DefaultOps()
+// declareOne returns the goal that a run must call in place of one of a directive, or true.
+func (l *loader) declareOne(clause *Clause, goal Goal) term.Term {
+	key, _ := goal.Key()
+	if l.Defined[key] {
+		l.findConsults(clause, goal)
+		return goal.Term
 	}
-	l.Syntax.Ops.Define(op.Priority, op.Kind, op.Name)
+	args, indicator := goal.Args(), key.In(machine.User).String()
+	if advice, ok := unsupported[indicator]; ok {
+		l.reject(clause, fmt.Sprintf("the directive %s is not supported; %s", indicator, advice))
+		return term.True
+	}
+	switch indicator {
+	case "require_sandbox/0":
+		l.RequiresSandbox = true
+	case "module/2":
+		return l.declareModule(clause, args[0], args[1])
+	case "export/1":
+		l.export(goal.module, args[0])
+	case "import/1":
+		from, spec := machine.StripModule(l.store, goal.module, args[0])
+		l.importModule(clause, from, request{into: goal.module, imports: l.store.List(spec)})
+	case "op/3":
+		if !l.declareOperators(goal.module, args) {
+			return term.True
+		}
+	case "set_prolog_flag/2":
+		l.setFlag(args[0], args[1])
+	case "encoding/1":
+		l.checkEncoding(clause, args[0])
+		return term.True
+	case "dynamic/1", "dynamic/2", "thread_local/1", "multifile/1", "discontiguous/1":
+		l.declarePredicates(goal.module, args[0])
+	case "meta_predicate/1":
+		l.declareMeta(goal.module, args[0])
+	case "param/2", "param/3":
+		l.declareParam(clause, args)
+		if goal.Term == clause.Body {
+			return term.True
+		}
+	case "tool/1", "tool/2", "tool/3":
+		l.warn(clause, toolDirective)
+		return term.True
+	case "initialization/1", "initialization/2":
+		return l.initialization(clause, goal)
+	case "begin_tests/1", "begin_tests/2":
+		l.in.tests = clause
+		return term.True
+	default:
+		return l.declareOther(clause, goal)
+	}
+	return goal.Term
+}
+
+func (l *loader) declareOther(clause *Clause, goal Goal) term.Term {
+	key, _ := goal.Key()
+	how, isRequest := l.requestOf(goal)
+	switch {
+	case modules.IsHint(key):
+		return term.True
+	case isRequest && how.name == "include":
+		l.include(clause, how.specs)
+		return term.True
+	case isRequest:
+		how.isCertain = true
+		l.loadAll(clause, how)
+	default:
+		l.findConsults(clause, goal)
+	}
+	return goal.Term
+}
+
+// initialization makes a directive of its own for the goal, which runs when the file has loaded.
+func (l *loader) initialization(clause *Clause, goal Goal) term.Term {
+	args := goal.Args()
+	when := "after_load"
+	if len(args) == 2 {
+		when = library.Brief(l.store, args[1])
+	}
+	switch when {
+	case "now":
+		return l.declare(clause, goal.module, args[0], 0)
+	case "after_load", "program":
+		deferred := &Clause{Written: clause.Written, File: clause.File, Module: goal.module, Body: args[0], Deferred: true}
+		l.noteConsults(deferred)
+		l.add(deferred)
+	case "main":
+		l.reject(clause, "initialization(Goal, main) is not supported, since a run starts at agent_main; call the goal from there")
+	default:
+		l.reject(clause, fmt.Sprintf("initialization(Goal, %s) is not supported; use now, after_load or program", when))
+	}
+	return term.True
 }
 
 func (l *loader) setFlag(flag, value term.Term) {
-	if name, _ := term.AtomText(flag); name == "double_quotes" {
+	if isQuotesFlag(flag) {
 		if quotes, ok := library.ParseQuotes(value); ok {
 			l.Syntax.DoubleQuotes = quotes
 		}
 	}
 }
 
-func (l *loader) useModules(clause *Clause, specs term.Term) {
-	for _, spec := range l.oneOrList(specs) {
-		args, ok := term.Match(spec, libraryName, 1)
-		if !ok {
-			continue
+func isQuotesFlag(flag term.Term) bool {
+	name, _ := term.AtomText(flag)
+	return name == "double_quotes"
+}
+
+// checkEncoding accepts UTF-8, and the encodings that agree with it on a file of ASCII characters.
+func (l *loader) checkEncoding(clause *Clause, encoding term.Term) {
+	text := clause.File.Source.Text
+	switch name := library.Brief(l.store, encoding); name {
+	case "utf8", "'UTF-8'":
+	case "ascii", "iso_latin_1", "text", "octet":
+		l.store.Scan(len(text))
+		if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+			l.reject(clause, fmt.Sprintf("encoding(%s) is not supported for a file with other than ASCII characters; save it as UTF-8", name))
 		}
-		name := syntax.Write(l.store, args[0], syntax.WriteOptions{})
-		ops, known := l.library.Module(name)
-		if !known {
-			l.report(clause, clause.Written.Span, Warning, fmt.Sprintf("DML has no library(%s), so this loads nothing", name))
-		}
-		l.Modules = append(l.Modules, name)
-		for _, op := range ops {
-			l.defineOperator(op)
+	default:
+		l.reject(clause, fmt.Sprintf("encoding(%s) is not supported; save the file as UTF-8", name))
+	}
+}
+
+// eachSpec yields each term of a list or conjunction, with its module. It skips variables, which only a run can judge.
+func (l *loader) eachSpec(context term.Atom, specs term.Term) iter.Seq2[term.Atom, term.Term] {
+	type spec struct {
+		module term.Atom
+		term   term.Term
+	}
+	return func(yield func(term.Atom, term.Term) bool) {
+		for pending := []spec{{module: context, term: specs}}; len(pending) > 0; {
+			last := pending[len(pending)-1]
+			pending = pending[:len(pending)-1]
+			module, t := machine.StripModule(l.store, last.module, last.term)
+			c, isCompound := t.(*term.Compound)
+			switch {
+			case isCompound && (c.Is(term.Comma, 2) || c.Is(term.ConsName, 2)):
+				pending = append(pending, spec{module: module, term: c.Args[1]}, spec{module: module, term: c.Args[0]})
+			case isCompound && c.Is(asName, 2):
+				pending = append(pending, spec{module: module, term: c.Args[0]})
+			case t != term.Nil && l.store.Ground(t) && !yield(module, t):
+				return
+			}
 		}
 	}
 }
 
-func (l *loader) declareDynamic(specs term.Term) {
-	for _, spec := range l.oneOrList(specs) {
-		for _, one := range library.Conjuncts(spec) {
-			c, ok := machine.WithoutModule(one).(*term.Compound)
-			if !ok || len(c.Args) != 2 {
-				continue
-			}
-			name, isName := machine.WithoutModule(c.Args[0]).(term.Atom)
-			arity, isArity := c.Args[1].(term.Integer)
-			if c.Name != term.Slash {
-				arity += 2
-			}
-			if isName && isArity {
-				l.Defined[machine.Key{Name: name, Arity: int(arity)}] = true
-			}
+func (l *loader) declarePredicates(context term.Atom, specs term.Term) {
+	for module, spec := range l.eachSpec(context, specs) {
+		key := modules.ReadIndicator(l.store, module, spec)
+		if l.Imported(key).Strength == machine.Strong {
+			key = machine.Origin(l.Unit, key)
 		}
+		l.define(key)
+		l.declared[key] = true
 	}
 }
 
-func (l *loader) declareMeta(heads term.Term) {
-	for _, head := range library.Conjuncts(heads) {
-		if c, ok := head.(*term.Compound); ok {
-			for i, arg := range c.Args {
-				if kind := library.MetaArgOf(arg); kind != machine.Data {
-					l.noteMeta(machine.Key{Name: c.Name, Arity: len(c.Args)}, i, kind)
-				}
-			}
+func (l *loader) declareMeta(context term.Atom, heads term.Term) {
+	for module, head := range l.eachSpec(context, heads) {
+		l.noteDeclaredMeta(modules.ReadMeta(l.store, module, head))
+	}
+}
+
+func (l *loader) noteDeclaredMeta(key machine.Key, specifiers []term.Term) {
+	l.declaredMeta[key] = true
+	for i, specifier := range specifiers {
+		if kind := library.MetaArgOf(specifier); kind != machine.Data {
+			l.noteMeta(key, i, kind)
 		}
 	}
 }
@@ -145,7 +241,7 @@ func (l *loader) declareMeta(heads term.Term) {
 func (l *loader) declareParam(clause *Clause, args []term.Term) {
 	name, ok := term.Text(args[0])
 	if !ok || len(args) == 3 && term.IsVar(args[2]) {
-		l.report(clause, clause.Written.Span, Error, `declare a parameter as :- param(name, "What it is", Default).`)
+		l.reject(clause, `declare a parameter as :- param(name, "What it is", Default).`)
 		return
 	}
 	param := Param{Name: strings.ToLower(name), File: clause.File.Source.Name, Offset: clause.Written.Span.Start}

@@ -18,10 +18,46 @@ var (
 type expander struct {
 	*loader
 	clause *Clause
+	// module is that of the goal being prepared.
+	module term.Atom
 	// names has the clause's variables, and those that stand for a Dict.key, once a site needs them.
 	names map[*term.Var]string
 	// loop is the outermost goal around the current one that may run it many times, or nil.
 	loop *machine.Site
+}
+
+func (l *loader) newExpander(clause *Clause) *expander {
+	return &expander{loader: l, clause: clause, module: clause.Module}
+}
+
+// expand marks the clause's goals and moves each Dict.key, also of the head that it returns, to a goal.
+func (x *expander) expand(head term.Term) term.Term {
+	clause := x.clause
+	if clause.isVerbatim {
+		clause.Body = machine.At(x.store, clause.Site, clause.Body)
+		return head
+	}
+	var before []term.Term
+	head = x.hoistDots(head, &before, clause.Site, 0)
+	if clause.Body != term.True {
+		clause.Body = x.goal(clause.Body, clause.bodySpan(), 0)
+	}
+	clause.Body = x.after(before, clause.Body)
+	return head
+}
+
+// isOwn reports whether a key, as written in the current module, is one of the skill's predicates.
+func (x *expander) isOwn(key machine.Key) bool { return x.Defined[x.Resolve(key.In(x.module))] }
+
+// enter switches to the module of Module:Goal until the function that it returns is called.
+func (x *expander) enter(c *term.Compound) (leave func()) {
+	outer := x.module
+	x.module = moduleOf(c.Args[0])
+	return func() { x.module = outer }
+}
+
+func (x *expander) isQualified(c *term.Compound) bool {
+	return c.Is(term.Colon, 2) && x.resolver != nil
 }
 
 // goal marks each goal in t with its site, and moves each Dict.key to a goal of its own before it.
@@ -38,16 +74,22 @@ func (x *expander) goal(t term.Term, span syntax.Span, depth int) term.Term {
 		return x.store.New(term.Comma, x.goal(c.Args[0], x.clause.ArgSpan(c, 0, span), depth), x.goal(c.Args[1], x.clause.ArgSpan(c, 1, span), depth))
 	}
 	site := x.site(span)
+	if x.isQualified(c) {
+		defer x.enter(c)()
+		if x.module != anyModule {
+			return x.store.New(term.Colon, c.Args[0], x.goal(c.Args[1], x.clause.ArgSpan(c, 1, span), depth))
+		}
+	}
 	if x.loop == nil && !isBranching(c) {
 		x.loop = site
 		defer func() { x.loop = nil }()
 	}
 	expanded := x.store.New(c.Name, c.Args...)
 	var before []term.Term
-	for i, extra := range x.argumentExtras(c, 0) {
+	for i, extra := range x.argumentExtras(x.module, c, 0) {
 		switch {
 		// As in SWI-Prolog, a dot in an argument of the skill's own predicate is looked up before the call.
-		case extra == 0 && !x.Defined[machine.Key{Name: c.Name, Arity: len(c.Args)}]:
+		case extra == 0 && !x.isOwn(machine.Key{Name: c.Name, Arity: len(c.Args)}):
 			expanded.Args[i] = x.goal(c.Args[i], x.clause.ArgSpan(c, i, span), depth)
 		case (c.Is(term.Equals, 2) || c.Is(identicalName, 2)) && isField(c.Args[i]):
 			expanded.Args[i] = x.hoistDot(FieldName, c.Args[i].(*term.Compound), &before, site, depth)

@@ -41,7 +41,13 @@ func (x *expander) rewriteDML(t term.Term, extra, depth int) {
 			return
 		}
 		x.store.Spend(len(c.Args))
-		extras, last := x.argumentExtras(c, extra), len(c.Args)-1
+		if extra >= 0 && x.isQualified(c) {
+			leave := x.enter(c)
+			x.rewriteDML(c.Args[1], extra, x.store.Descend(depth))
+			leave()
+			return
+		}
+		extras, last := x.argumentExtras(x.module, c, extra), len(c.Args)-1
 		t = c.Args[last]
 		for i := range last {
 			x.rewriteDML(c.Args[i], extras[i], x.store.Descend(depth))
@@ -105,7 +111,7 @@ func Innermost(output term.Term) term.Term {
 func (x *expander) rewriteGoal(c *term.Compound, extra int) {
 	key := machine.Key{Name: c.Name, Arity: len(c.Args) + extra}
 	texts := textArguments(c.Name.String(), key.Arity)
-	if texts == 0 || x.Defined[key] || !x.library.Has(key) {
+	if texts == 0 || x.isOwn(key) || !x.library.Has(key) {
 		return
 	}
 	for i := range min(texts, len(c.Args)) {

@@ -5,12 +5,12 @@ package loader
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/syntax"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // MaxSourceBytes bounds a skill together with the files it consults.
@@ -27,8 +27,10 @@ type Unit struct {
 	Program *machine.Program
 	// Files holds the skill's own file first, then those it consults.
 	Files []*File
-	// Syntax is as the last directive left it.
-	Syntax  syntax.Options
+	// Syntax is as the last directive left it for user, and ModuleOps has the operators of modules that have their own.
+	Syntax    syntax.Options
+	ModuleOps map[term.Atom]*syntax.Ops
+	// Modules are the libraries that the skill loads.
 	Modules []string
 	Params  []Param
 	// Scripts are the files that script_file/2 links, by their paths in the workspace.
@@ -42,12 +44,21 @@ type Unit struct {
 
 	library *library.Library
 	ownMeta map[machine.Key][]machine.MetaArg
+	// declaredMeta holds those of ownMeta that meta_predicate/1 names.
+	declaredMeta map[machine.Key]bool
+	names
+	// probed holds the files that exists_source/1 has found.
+	probed map[string]bool
 }
 
 // File is one source file.
 type File struct {
-	Source  *syntax.Source
+	Source *syntax.Source
+	// Clauses has those of included files too, which have none of their own.
 	Clauses []*Clause
+	// Module is the one that the file declares, if IsModule, or else the one that it was loaded into.
+	Module   term.Atom
+	IsModule bool
 }
 
 // Clause is a clause, tool or directive.
@@ -57,6 +68,9 @@ type Clause struct {
 	File    *File
 	// Head is nil for a directive. Body has its goals marked by machine.At.
 	Head, Body term.Term
+	// Key is the predicate of Head, which has no module in front. Module is where the names in Body are looked up.
+	Key    machine.Key
+	Module term.Atom
 	// Code is nil for a directive that has had all its effect on loading.
 	Code *machine.Code
 	Tool *Tool
@@ -64,6 +78,11 @@ type Clause struct {
 	Goal     term.Term
 	Deferred bool
 	Site     *machine.Site
+
+	// isVerbatim marks a directive that the loader has made, whose arguments are data.
+	isVerbatim bool
+	// isRepeat marks a directive that repeats in a run what a condition or a hook has done while loading.
+	isRepeat bool
 }
 
 // Param is a parameter that the skill declares.
@@ -83,23 +102,40 @@ type loader struct {
 	bytes      int
 	tools      map[string]*Clause
 	directives int
+
+	// in is the file being read.
+	in *reading
+	operators
+	declarations
+	// laterConsults are the goals that load a file only once the skill has loaded.
+	laterConsults []laterConsult
+	evaluation
 }
 
 // Load reads the skill in the named file. The unit can run unless one of its Problems is an error.
 func Load(lib *library.Library, name string, open Opener) *Unit {
 	l := &loader{
 		Unit: &Unit{
-			Program: machine.NewProgram(lib.Library),
-			Syntax:  syntax.Options{Layout: true, ProgramText: true},
-			Defined: map[machine.Key]bool{},
-			library: lib,
-			ownMeta: map[machine.Key][]machine.MetaArg{},
+			Program:      machine.NewProgram(lib.Library),
+			Syntax:       syntax.Options{Layout: true, ProgramText: true},
+			ModuleOps:    map[term.Atom]*syntax.Ops{},
+			Defined:      map[machine.Key]bool{},
+			library:      lib,
+			ownMeta:      map[machine.Key][]machine.MetaArg{},
+			declaredMeta: map[machine.Key]bool{},
+			names:        names{imports: map[machine.Key]machine.Import{}, inSomeModule: map[machine.Key]machine.Key{}},
+			probed:       map[string]bool{},
 		},
-		store: term.NewStore(limits),
-		open:  open,
-		tools: map[string]*Clause{},
+		store:        term.NewStore(limits),
+		open:         open,
+		tools:        map[string]*Clause{},
+		operators:    operators{ownOps: map[moduleOperator]bool{}},
+		declarations: declarations{modules: map[term.Atom]*module{}, declared: map[machine.Key]bool{}},
 	}
 	l.store.Version = lib.Version()
+	if l.has(version.Modules) {
+		l.resolver = l.Unit
+	}
 	if err := term.Try(func() { l.load(name) }); err != nil {
 		l.Problems = append(l.Problems, Problem{
 			File:     name,
@@ -107,6 +143,7 @@ func Load(lib *library.Library, name string, open Opener) *Unit {
 			Message:  "the skill is too large or too deeply nested to load",
 		})
 	}
+	l.Syntax.Ops = l.userOps
 	l.Syntax.Layout = false
 	l.Syntax.ProgramText = false
 	return l.Unit
@@ -114,8 +151,12 @@ func Load(lib *library.Library, name string, open Opener) *Unit {
 
 // load reads every file before it expands any clause, because how a goal is expanded depends on what the skill defines.
 func (l *loader) load(name string) {
-	if err := l.read(name); err != nil {
+	if _, err := l.read(name, machine.User); err != nil {
 		l.Problems = append(l.Problems, Problem{File: name, Severity: Error, Message: err.Error()})
+	}
+	l.readLaterConsults()
+	if l.has(version.Modules) {
+		l.checkModules()
 	}
 	l.inferMetaArguments()
 	l.linkScripts()
@@ -123,6 +164,8 @@ func (l *loader) load(name string) {
 		l.attempt(clause, func() { l.compile(clause) })
 	}
 }
+
+func (l *loader) has(change version.Change) bool { return l.store.Version.Has(change) }
 
 // Clauses returns the clauses of all files.
 func (u *Unit) Clauses() (clauses []*Clause) {
@@ -160,31 +203,50 @@ func (l *loader) report(clause *Clause, at syntax.Span, severity Severity, messa
 	l.Problems = append(l.Problems, NewProblem(clause.File.Source, at.Start, severity, message))
 }
 
+// reject and warn report a whole clause.
+func (l *loader) reject(clause *Clause, message string) {
+	l.report(clause, clause.Written.Span, Error, message)
+}
+
+func (l *loader) warn(clause *Clause, message string) {
+	l.report(clause, clause.Written.Span, Warning, message)
+}
+
 var directiveName = term.Intern("$directive")
 
 func (l *loader) compile(clause *Clause) {
 	if clause.Body == nil {
 		return
 	}
-	x := &expander{loader: l, clause: clause}
+	x := l.newExpander(clause)
 	clause.Site = x.site(clause.Written.Span)
-	x.rewriteDML(clause.Body, 0, 0)
+	if !clause.isVerbatim {
+		x.rewriteDML(clause.Body, 0, 0)
+	}
 	head := clause.Head
 	if head == nil {
 		l.directives++
 		head = l.store.New(directiveName, term.Integer(l.directives))
 		clause.Goal = head
 	}
-	var before []term.Term
-	head = x.hoistDots(head, &before, clause.Site, 0)
-	if clause.Body != term.True {
-		clause.Body = x.goal(clause.Body, clause.bodySpan(), 0)
-	}
-	clause.Body = x.after(before, clause.Body)
+	head = x.expand(head)
 	if clause.Tool != nil {
 		head = l.toolHead(clause, head)
 	}
-	clause.Code = l.Program.Compile(l.store, l.store.New(term.Neck, head, clause.Body))
+	clause.Code = l.Program.Compile(l.store, clause.withModules(l.store, head, sourceModule))
+}
+
+// withModules returns the clause as the compiler takes it. Name gives the term for a module.
+func (c *Clause) withModules(s *term.Store, head term.Term, name func(term.Atom) term.Term) term.Term {
+	body := c.Body
+	if c.Module != c.Key.Module && body != term.True {
+		body = s.New(term.Colon, name(c.Module), body)
+	}
+	rule := s.New(term.Neck, head, body)
+	if c.Key.Module == machine.User {
+		return rule
+	}
+	return s.New(term.Colon, name(c.Key.Module), rule)
 }
 
 func (c *Clause) bodySpan() syntax.Span {
@@ -212,16 +274,16 @@ func (c *Clause) VarName(t term.Term) string {
 	return ""
 }
 
+// DirectiveOwner is the Owner of a directive.
+const DirectiveOwner = "a directive"
+
 // Owner names what the clause belongs to, for messages.
 func (c *Clause) Owner() string {
-	switch head := c.Head.(type) {
-	case nil:
-		return "a directive"
-	case *term.Compound:
-		if c.Tool != nil {
-			return "tool " + c.Tool.Name
-		}
-		return machine.Key{Name: head.Name, Arity: len(head.Args)}.String()
+	switch {
+	case c.Head == nil:
+		return DirectiveOwner
+	case c.Tool != nil:
+		return "tool " + c.Tool.Name
 	}
-	return fmt.Sprint(c.Head, "/0")
+	return c.Key.String()
 }

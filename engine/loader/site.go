@@ -25,6 +25,8 @@ func (x *expander) site(span syntax.Span) *machine.Site {
 		Offset:       span.Start,
 		Goal:         source.Text[span.Start:span.End],
 		Owner:        x.clause.Owner(),
+		Module:       x.module,
+		Resolver:     x.resolver,
 		ClauseOffset: x.clause.Written.Span.Start,
 		Order:        span.Start,
 	}

@@ -38,7 +38,7 @@ func (l *loader) defineTool(clause *Clause, key machine.Key) bool {
 	if key.Name != toolName || key.Arity < 1 || key.Arity > 3 {
 		return false
 	}
-	_, hasBody := term.Match(clause.Written.Term, term.Neck, 2)
+	_, hasBody := term.Match(machine.WithoutModule(clause.Written.Term), term.Neck, 2)
 	if !hasBody && key.Arity == 1 {
 		return false
 	}

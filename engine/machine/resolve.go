@@ -1,7 +1,8 @@
 package machine
 
 import (
-	"slices"
+	"path"
+	"strings"
 
 	"github.com/durableclause/durableclause/engine/term"
 )
@@ -34,6 +35,9 @@ type Names interface {
 	Defines(key Key) bool
 	Imported(key Key) Import
 }
+
+// Resolver says which predicate a key stands for, as far as a program's source tells.
+type Resolver interface{ Resolve(key Key) Key }
 
 // Origin follows a key's imports to their end.
 func Origin(names Names, key Key) Key {
@@ -68,29 +72,49 @@ func (l *Library) Resolve(names Names, key Key) (found Key, isOwn bool) {
 // libraryModules is what the library knows of modules.
 type libraryModules struct {
 	// exports holds the predicates of each library(Path), and isName the qualifiers that mean the library, as in lists:append/3.
-	exports map[string][]Key
+	exports map[string]*exportList
 	isName  map[term.Atom]bool
 	// qualified holds the positions of the arguments that need their module though they are not declared as goals.
 	qualified map[Key][]int
 }
 
-func newLibraryModules() libraryModules {
-	return libraryModules{exports: map[string][]Key{}, isName: map[term.Atom]bool{System: true}, qualified: map[Key][]int{}}
+type exportList struct {
+	keys []Key
+	has  map[Key]bool
 }
 
-// AddModule says which predicates library(path) has, and by which names Module:Goal knows it.
-func (l *Library) AddModule(path string, exports []Key, names ...string) {
-	l.modules.exports[path] = exports
-	for _, name := range names {
-		l.modules.isName[term.Intern(name)] = true
+func newLibraryModules() libraryModules {
+	return libraryModules{exports: map[string]*exportList{}, isName: map[term.Atom]bool{System: true}, qualified: map[Key][]int{}}
+}
+
+// AddModules says that library(Path) has these predicates, for each of the paths.
+func (l *Library) AddModules(paths []string, keys []Key) {
+	exports := &exportList{keys: keys, has: map[Key]bool{}}
+	for _, key := range keys {
+		exports.has[key] = true
+	}
+	for _, name := range paths {
+		l.modules.exports[name] = exports
+		// The module of library(http/json) is json, and that of library(dcg/basics) is dcg_basics.
+		l.modules.isName[term.Intern(path.Base(name))] = true
+		l.modules.isName[term.Intern(strings.ReplaceAll(name, "/", "_"))] = true
 	}
 }
 
-// Exports returns the predicates of library(path), and whether there is such a library.
-func (l *Library) Exports(path string) ([]Key, bool) {
-	exports, ok := l.modules.exports[path]
-	return exports, ok
+// DefinedBy calls define, unless it is nil, and returns the predicates that it has added.
+func (l *Library) DefinedBy(define func(*Library)) (keys []Key) {
+	before := len(l.order)
+	if define != nil {
+		define(l)
+	}
+	for _, p := range l.order[before:] {
+		keys = append(keys, p.Key)
+	}
+	return keys
 }
+
+// HasModule reports whether there is a library(path).
+func (l *Library) HasModule(path string) bool { return l.modules.exports[path] != nil }
 
 // DeclareQualified makes a call from a module other than user pass these arguments as Module:Argument.
 // Arguments that are declared as goals are passed so anyway.
@@ -107,163 +131,4 @@ func (l *Library) qualifiedArguments(key Key) []int {
 		}
 	}
 	return positions
-}
-
-// moduleTable is one layer of a program's imports and declarations. It is empty in a program without modules.
-type moduleTable struct {
-	imports map[Key]Import
-	// meta holds the head that meta_predicate/1 gave for a predicate.
-	meta map[Key]MetaDeclaration
-	// dependents holds, for a key, the keys that may stand for its predicate.
-	dependents map[Key][]Key
-}
-
-// MetaDeclaration holds the argument specifiers of a meta_predicate/1 declaration.
-type MetaDeclaration []term.Term
-
-// qualifiedArguments returns the positions of the specifiers 0 to 9, :, ^ and //.
-func (d MetaDeclaration) qualifiedArguments() (positions []int) {
-	for i, specifier := range d {
-		name, _ := term.AtomText(specifier)
-		if term.IsInteger(specifier) || slices.Contains([]string{":", "^", "//"}, name) {
-			positions = append(positions, i)
-		}
-	}
-	return positions
-}
-
-func put[V Import | MetaDeclaration | []Key](table *map[Key]V, key Key, value V) {
-	if *table == nil {
-		*table = map[Key]V{}
-	}
-	(*table)[key] = value
-}
-
-func (l *links) usesModules() bool {
-	for ; l != nil; l = l.outer {
-		if l.modules.dependents != nil || l.modules.meta != nil {
-			return true
-		}
-	}
-	return false
-}
-
-// Defines implements Names.
-func (l *links) Defines(key Key) bool { return l.definition(key) != nil }
-
-// definition returns the program's own predicate of exactly this key, or nil.
-func (l *links) definition(key Key) *Predicate {
-	if slot, ok := l.find(key); ok {
-		if p := l.predicates[slot].unwrapped(); p != nil && !p.library && p.Key == key {
-			return p
-		}
-	}
-	return nil
-}
-
-// Imported implements Names.
-func (l *links) Imported(key Key) Import {
-	for ; l != nil; l = l.outer {
-		if imported, ok := l.modules.imports[key]; ok {
-			return imported
-		}
-	}
-	return Import{}
-}
-
-// DeclaredMeta returns the declaration of one of the program's own predicates, or nil.
-func (l *links) DeclaredMeta(key Key) MetaDeclaration {
-	for ; l != nil; l = l.outer {
-		if declaration, ok := l.modules.meta[key]; ok {
-			return declaration
-		}
-	}
-	return nil
-}
-
-func (l *links) addDependent(key, dependent Key) {
-	put(&l.modules.dependents, key, append(l.modules.dependents[key], dependent))
-}
-
-func (l *links) resolve(key Key) *Predicate {
-	found, isOwn := l.library.Resolve(l, key)
-	if isOwn {
-		return l.definition(found)
-	}
-	return l.library.lookUp(found)
-}
-
-// entry returns what the slot of a key holds.
-func (l *links) entry(key Key) *Predicate {
-	p := l.resolve(key)
-	var positions []int
-	switch {
-	case p == nil:
-	case !p.library:
-		positions = l.DeclaredMeta(p.Key).qualifiedArguments()
-	case key.Module != User:
-		positions = l.library.qualifiedArguments(p.Key)
-	}
-	if positions == nil {
-		return p
-	}
-	return qualifying(p, key.Module, positions)
-}
-
-// relink brings up to date the slot of a key whose meaning has changed, and those that depend on it.
-func (m *Machine) relink(changed Key) {
-	pending := []Key{changed}
-	if changed.Module == System {
-		pending = append(pending, changed.In(User))
-	}
-	seen := map[Key]bool{}
-	for ; len(pending) > 0; pending = pending[1:] {
-		key := pending[0]
-		m.Spend(term.WorkPerGas)
-		if seen[key] {
-			continue
-		}
-		seen[key] = true
-		slot := m.slot(key)
-		m.predicates[slot] = m.entry(key)
-		for l := &m.links; l != nil; l = l.outer {
-			pending = append(pending, l.modules.dependents[key]...)
-		}
-	}
-}
-
-// SetImport makes a key stand for another module's predicate, unless its own module defines it.
-func (m *Machine) SetImport(key Key, imported Import) {
-	m.clauseBytes += clauseBytes
-	m.Allocated(clauseBytes)
-	put(&m.modules.imports, key, imported)
-	m.addDependent(imported.From, key)
-	m.NoteChange()
-	m.relink(key)
-}
-
-// DeclareMeta makes calls to one of the program's own predicates pass its goals as Module:Goal.
-func (m *Machine) DeclareMeta(key Key, declaration MetaDeclaration) {
-	if m.DeclaredMeta(key) == nil {
-		m.clauseBytes += clauseBytes + slotBytes*len(declaration)
-		m.Allocated(clauseBytes)
-	}
-	put(&m.modules.meta, key, declaration)
-	m.NoteChange()
-	m.relink(key)
-}
-
-// calleeOf returns what a call to key enters, or nil.
-func (m *Machine) calleeOf(key Key) *Predicate {
-	slot, ok := m.find(key)
-	switch {
-	case ok:
-	case key.Module == User:
-		return m.library.lookUp(key)
-	default:
-		m.clauseBytes += clauseBytes
-		m.Charge(clauseBytes)
-		slot = m.slot(key)
-	}
-	return m.predicates[slot]
 }

@@ -17,6 +17,9 @@ type Site struct {
 	Goal string
 	// Owner is the predicate whose clause holds it, as name/arity.
 	Owner string
+	// Module is where the goal's names are looked up, and Resolver says what they mean there. It may be nil.
+	Module   term.Atom
+	Resolver Resolver
 	// ClauseOffset is where that clause starts.
 	ClauseOffset int
 	// Order is higher for a goal that its clause reaches later. The goals in a loop such as forall/2 share one.

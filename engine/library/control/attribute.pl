@@ -11,7 +11,7 @@ wake_module_(Module, Value, Other) :-
     ->  '$linear_hook'(Value, Other)
     ;   coroutine_module_(Module)
     ->  '$attr_hook'(Module, Value, Other)
-    ;   call(attr_unify_hook, Value, Other)
+    ;   call(Module:attr_unify_hook, Value, Other)
     ).
 
 coroutine_module_(freeze).
@@ -47,7 +47,8 @@ attribute_goals_(att(Module, Value, More), Var, Goals, Tail) :-
     (   coroutine_module_(Module)
     ->  reverse(Value, Waiting),
         foldl(waiting_goal_(Var), Waiting, Goals, Rest)
-    ;   \+ memberchk(Module, [clpfd, clpqr]), current_predicate(attribute_goals/3), call(attribute_goals, Var, Goals, Rest)
+    ;   \+ memberchk(Module, [clpfd, clpqr]), current_predicate(Module:attribute_goals/3),
+        call(Module:attribute_goals, Var, Goals, Rest)
     ->  true
     ;   Goals = [put_attr(Var, Module, Value)|Rest]
     ),

@@ -95,6 +95,8 @@ statistics(Key, Value) :-
     ;   domain_error(key, Key)
     ).
 
+:- meta_predicate strip_module(:, ?, ?), apply(:, ?).
+
 strip_module(Qualified, Module, Plain) :-
     (   nonvar(Qualified), Qualified = Name:Inner, atom(Name)
     ->  ( nonvar(Inner), Inner = Next:_, atom(Next) -> strip_module(Inner, Module, Plain) ; Module = Name, Plain = Inner )

@@ -68,11 +68,12 @@ var (
 // any Bound^ in front, and Free lists its variables that are in neither Template nor a Bound.
 func freeVariables(m *machine.Machine, args []term.Term) bool {
 	var spine term.Spine
-	bound, goal := args[0], machine.WithoutModule(args[1])
+	bound := args[0]
+	module, goal := machine.StripModule(m.Store, machine.User, args[1])
 	for c, ok := goal.(*term.Compound); ok && c.Is('^', 2); c, ok = goal.(*term.Compound) {
 		m.Follow(&spine, c)
 		bound = m.Cons(c.Args[0], bound)
-		goal = machine.WithoutModule(c.Args[1])
+		module, goal = machine.StripModule(m.Store, module, c.Args[1])
 	}
 	// The variable that stands for a Dict.key is the loader's, so its author could not have bound it with ^.
 	m.Walk(goal, func(sub term.Term) bool {
@@ -85,5 +86,5 @@ func freeVariables(m *machine.Machine, args []term.Term) bool {
 	for _, v := range m.Variables(m.Cons(bound, goal))[len(m.Variables(bound)):] {
 		free = append(free, v)
 	}
-	return m.Unify(args[2], goal) && m.Unify(args[3], m.List(free...))
+	return m.Unify(args[2], machine.Qualify(m.Store, module, goal)) && m.Unify(args[3], m.List(free...))
 }

@@ -27,8 +27,9 @@ wake_waiter_(until(Woken, Condition, Goal)) :- ( var(Woken) -> Woken = true, whe
 % The goal that would make the waiter again, if it is still needed and has not been listed.
 waiting_goal_(Var, Waiter, Goals, Tail) :- ( waiter_goal_(Waiter, Var, Goal) -> Goals = [Goal|Tail] ; Goals = Tail ).
 
-waiter_goal_(frozen(Goal), Var, freeze(Var, user:Goal)).
-waiter_goal_(until(Woken, Condition, Goal), _, when(Condition, user:Goal)) :- var(Woken), Woken = true.
+waiter_goal_(frozen(Goal), Var, freeze(Var, Qualified)) :- with_its_module_(Goal, Qualified).
+waiter_goal_(until(Woken, Condition, Goal), _, when(Condition, Qualified)) :-
+    var(Woken), Woken = true, with_its_module_(Goal, Qualified).
 waiter_goal_(apart(State), _, dif(A, B)) :-
     State = pairs(Pairs),
     Pairs \== settled,
@@ -42,6 +43,9 @@ waiter_goal_(apart(State), _, dif(A, B)) :-
     ).
 
 sides_of_binding_(A = B, A, B).
+
+with_its_module_(Goal, Qualified) :-
+    ( nonvar(Goal), Goal = _:_, '$has_change'(modules) -> Qualified = Goal ; Qualified = user:Goal ).
 
 :- meta_predicate freeze(?, ^), when(?, ^).
 

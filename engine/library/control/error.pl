@@ -18,8 +18,8 @@ is_of_type(Type, X) :-
     ->  true
     ;   known_type_(Type)
     ->  fail
-    ;   current_predicate(has_type/2), \+ \+ clause(has_type(Type, _), _)
-    ->  once(call(has_type, Type, X))
+    ;   current_predicate(error:has_type/2), \+ \+ clause(error:has_type(Type, _), _)
+    ->  once(call(error:has_type, Type, X))
     ;   existence_error(type, Type)
     ).
 

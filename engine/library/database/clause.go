@@ -3,6 +3,7 @@ package database
 import (
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 func defineClauses(l *machine.Library) {
@@ -22,7 +23,7 @@ func defineClauses(l *machine.Library) {
 	l.Define("retract", 1, retract)
 	l.Define("retractall", 1, retractAll)
 	l.Define("clause", 2, func(m *machine.Machine, args []term.Term) bool {
-		return eachClause(m, args, args[0], args[1], func(*machine.Clause) bool { return true })
+		return readClauses(m, args, func(*machine.Clause) bool { return true })
 	})
 	l.Define("clause", 3, clauseWithReference)
 	l.Define("erase", 1, func(m *machine.Machine, args []term.Term) bool {
@@ -35,22 +36,21 @@ func defineClauses(l *machine.Library) {
 	})
 }
 
-// split returns the head and body of a clause, without modules.
-func split(clause term.Term) (head, body term.Term) {
-	head, body = machine.SplitClause(machine.WithoutModule(clause))
-	return machine.WithoutModule(head), body
+// split returns the predicate that a clause names, the arguments of its head, and its body.
+func split(m *machine.Machine, clause term.Term) (key machine.Key, args []term.Term, body term.Term) {
+	module, clause := machine.StripModule(m.Store, machine.User, clause)
+	head, body := machine.SplitClause(clause)
+	key, args = machine.QualifiedHead(m.Store, module, head)
+	return key, args, body
 }
 
 func assert(m *machine.Machine, clause term.Term, atFront bool) *machine.Clause {
-	head, body := split(clause)
+	head, body := machine.SplitClause(machine.WithoutModule(clause))
 	if term.IsVar(body) && m.Walk(head, func(sub term.Term) bool { return sub != body }) {
 		panic(m.InstantiationError())
 	}
 	m.Spend(8 * term.WorkPerGas)
-	if body == term.True && head == clause {
-		return m.Assert(head, atFront)
-	}
-	return m.Assert(m.New(term.Neck, head, body), atFront)
+	return m.Assert(clause, atFront)
 }
 
 func erase(m *machine.Machine, clause *machine.Clause) {
@@ -59,7 +59,7 @@ func erase(m *machine.Machine, clause *machine.Clause) {
 	delete(references.Of(m).byClause, clause)
 }
 
-// own returns the program's own predicate of this key, or nil.
+// own returns the program's predicate that a call to key would run, or nil.
 func own(m *machine.Machine, key machine.Key) *machine.Predicate {
 	if p := m.Predicate(key); p != nil && !p.InLibrary() {
 		return p
@@ -67,16 +67,18 @@ func own(m *machine.Machine, key machine.Key) *machine.Predicate {
 	return nil
 }
 
-// eachClause succeeds once for each clause that matches and that accept agrees to.
-func eachClause(m *machine.Machine, args []term.Term, head, body term.Term, accept func(*machine.Clause) bool) bool {
-	key, headArgs := machine.Callable(m.Store, machine.WithoutModule(head))
+// readClauses is clause/2,3. Like a call, it sees user's predicates from a module.
+func readClauses(m *machine.Machine, args []term.Term, accept func(*machine.Clause) bool) bool {
+	key, headArgs := machine.QualifiedHead(m.Store, machine.User, args[0])
 	p := own(m, key)
-	if p == nil {
-		if m.Library().Has(key) {
-			panic(m.PermissionError("access", "private_procedure", m.Indicator(key.Name, key.Arity)))
-		}
-		return false
+	if p == nil && m.Library().Has(key.In(machine.User)) {
+		panic(m.PermissionError("access", "private_procedure", m.Indicator(key.Name, key.Arity)))
 	}
+	return p != nil && eachClause(m, args, p, headArgs, args[1], accept)
+}
+
+// eachClause succeeds once for each clause that matches and that accept agrees to.
+func eachClause(m *machine.Machine, args []term.Term, p *machine.Predicate, headArgs []term.Term, body term.Term, accept func(*machine.Clause) bool) bool {
 	clauses := m.Clauses(p, headArgs)
 	if !clauses.More() {
 		return false
@@ -88,22 +90,24 @@ func eachClause(m *machine.Machine, args []term.Term, head, body term.Term, acce
 }
 
 func retract(m *machine.Machine, args []term.Term) bool {
-	head, body := split(args[0])
-	if key, _ := machine.Callable(m.Store, head); own(m, key) == nil {
-		if m.Library().Reserved(key) {
+	key, headArgs, body := split(m, args[0])
+	key = m.Owner(key)
+	p := own(m, key)
+	if p == nil || p.Key != key {
+		if m.Library().Reserved(key.In(machine.User)) {
 			panic(m.PermissionError("modify", "static_procedure", m.Indicator(key.Name, key.Arity)))
 		}
 		return false
 	}
-	return eachClause(m, args, head, body, func(clause *machine.Clause) bool {
+	return eachClause(m, args, p, headArgs, body, func(clause *machine.Clause) bool {
 		erase(m, clause)
 		return true
 	})
 }
 
 func retractAll(m *machine.Machine, args []term.Term) bool {
-	key, headArgs := machine.Callable(m.Store, machine.WithoutModule(args[0]))
-	for clauses := m.Clauses(m.Declare(key), headArgs); clauses.More(); {
+	key, headArgs := machine.QualifiedHead(m.Store, machine.User, args[0])
+	for clauses := m.Clauses(m.Declare(m.Owner(key)), headArgs); clauses.More(); {
 		clause := clauses.Next()
 		if m.Tentatively(func() bool { return m.MatchClause(clause, headArgs, m.NewVar()) }) {
 			erase(m, clause)
@@ -161,13 +165,23 @@ func reference(m *machine.Machine, t term.Term) *clauseReference {
 
 func clauseWithReference(m *machine.Machine, args []term.Term) bool {
 	if term.IsVar(args[2]) {
-		return eachClause(m, args, args[0], args[1], func(clause *machine.Clause) bool {
+		return readClauses(m, args, func(clause *machine.Clause) bool {
 			return m.Unify(args[2], references.Of(m).to(m, clause))
 		})
 	}
 	clause := reference(m, args[2]).clause
 	head, headArgs := mostGeneral(m, clause.Key())
-	return m.Has(clause) && m.MatchClause(clause, headArgs, args[1]) && m.Unify(machine.WithoutModule(args[0]), head)
+	return m.Has(clause) && m.MatchClause(clause, headArgs, args[1]) && unifyHead(m, args[0], clause.Key().Module, head)
+}
+
+// unifyHead puts the module in front of the head unless wanted is asked for from that module.
+func unifyHead(m *machine.Machine, wanted term.Term, module term.Atom, head term.Term) bool {
+	context, wanted := machine.StripModule(m.Store, machine.User, wanted)
+	_, asksForModule := term.Match(wanted, term.Colon, 2)
+	if context != module && term.IsVar(wanted) || asksForModule && m.Version.Has(version.Modules) {
+		head = m.New(term.Colon, machine.ModuleName(m.Store, module), head)
+	}
+	return m.Unify(wanted, head)
 }
 
 // mostGeneral returns a head of the predicate, and its unbound arguments.

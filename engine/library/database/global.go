@@ -84,6 +84,7 @@ func defineGlobals(l *machine.Library) {
 	l.Define("nb_current", 2, currentGlobal)
 	l.Define("nb_delete", 1, func(m *machine.Machine, args []term.Term) bool {
 		if g := findGlobal(m, args[0]); g != nil {
+			m.NoteChange()
 			g.value = nil
 		}
 		return true
@@ -91,6 +92,7 @@ func defineGlobals(l *machine.Library) {
 }
 
 func setNonBacktrackable(m *machine.Machine, args []term.Term) bool {
+	m.NoteChange()
 	makeGlobal(m, args[0]).value = m.CopyToKeep(args[1])
 	return true
 }

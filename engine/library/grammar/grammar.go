@@ -10,6 +10,7 @@ import (
 	"github.com/durableclause/durableclause/engine/library/text"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 //go:embed *.pl
@@ -36,9 +37,11 @@ func define(l *machine.Library) {
 	l.DeclareMeta(phraseName, machine.GrammarBody, machine.Data)
 	l.DeclareMeta(phraseName, machine.GrammarBody, machine.Data, machine.Data)
 	l.DeclareMeta(callDCGName, machine.GrammarBody, machine.Data, machine.Data)
-	l.Define("expand_term", 2, func(m *machine.Machine, args []term.Term) bool {
-		return m.Unify(args[1], iso.ExpandGrammar(m.Store, args[0]))
-	})
+	if !l.Version().Has(version.Expansion) {
+		l.Define("expand_term", 2, func(m *machine.Machine, args []term.Term) bool {
+			return m.Unify(args[1], iso.ExpandGrammar(m.Store, args[0]))
+		})
+	}
 	l.Define("dcg_translate_rule", 2, func(m *machine.Machine, args []term.Term) bool {
 		_, isRule := term.Match(args[0], iso.GrammarArrow, 2)
 		return isRule && m.Unify(args[1], iso.ExpandGrammar(m.Store, args[0]))
@@ -60,7 +63,7 @@ var (
 )
 
 func callBody(m *machine.Machine, body, input, rest term.Term) bool {
-	body = machine.WithoutModule(body)
+	module, body := machine.StripModule(m.Store, machine.User, body)
 	if s, isString := body.(term.String); isString {
 		return m.Unify(input, text.Codes.List(m, string(s), rest))
 	}
@@ -74,8 +77,8 @@ func callBody(m *machine.Machine, body, input, rest term.Term) bool {
 	case !term.IsCallable(body):
 		panic(m.TypeError("callable", body))
 	case !slices.Contains(controlNames, name):
-		return m.Call(body, input, rest)
+		return m.Call(machine.Qualify(m.Store, module, body), input, rest)
 	}
 	head, goal := machine.SplitClause(iso.ExpandGrammar(m.Store, m.New(iso.GrammarArrow, phraseName, body)))
-	return m.Unify(head, m.New(phraseName, input, rest)) && m.Call(goal)
+	return m.Unify(head, m.New(phraseName, input, rest)) && m.Call(machine.Qualify(m.Store, module, goal))
 }

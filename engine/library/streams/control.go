@@ -87,7 +87,7 @@ func listed(m *machine.Machine, args []term.Term) bool {
 	predicates := m.OwnPredicates()
 	return library.Each(m, args, len(predicates), func(i int) bool {
 		key := predicates[i].Key
-		if !m.Unify(args[0], m.NameOf(key.Name)) || !m.Unify(args[1], term.Integer(key.Arity)) {
+		if !m.Unify(args[3], machine.ModuleName(m.Store, key.Module)) || !m.Unify(args[0], m.NameOf(key.Name)) || !m.Unify(args[1], term.Integer(key.Arity)) {
 			return false
 		}
 		if key.Arity == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/syntax"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // formatter is a call of format/3 under way. It is an object so that it can wait while ~@ runs a goal.
@@ -21,6 +22,8 @@ type formatter struct {
 	template string
 	args     []term.Term
 	page     columnBuffer
+	// module is where the goal of a ~@ is called.
+	module term.Atom
 }
 
 // directive is what follows a tilde.
@@ -46,7 +49,11 @@ func format(m *machine.Machine, to sink, template, arguments term.Term) bool {
 	if !isList {
 		args = []term.Term{arguments}
 	}
-	f := &formatter{m: m, to: to, template: text.Proper(m, template), args: args}
+	f := &formatter{m: m, to: to, args: args}
+	if _, isQualified := term.Match(template, term.Colon, 2); isQualified && m.Version.Has(version.Modules) {
+		f.module, template = machine.StripModule(m.Store, machine.User, template)
+	}
+	f.template = text.Proper(m, template)
 	f.page.at.column = to.column()
 	return f.run()
 }
@@ -98,7 +105,7 @@ func (f *formatter) runDirectives() bool {
 		f.m.Spend(term.WorkPerGas)
 		d := f.readDirective()
 		if d.letter == '@' {
-			return f.m.Call(formatCallName, f.next(), f)
+			return f.m.Call(formatCallName, machine.Qualify(f.m.Store, f.module, f.next()), f)
 		}
 		if d.letter == 'p' && text.HasPortray(f.m) {
 			return f.m.Call(formatCallName, f.m.New(printHookedName, currentOutputName, f.next()), f)

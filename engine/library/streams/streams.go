@@ -40,7 +40,7 @@ func define(l *machine.Library) {
 	l.Define("$describe", 2, func(m *machine.Machine, args []term.Term) bool {
 		return m.Unify(args[1], m.String(library.Describe(m.Store, args[0])))
 	})
-	l.Define("$listed", 3, listed)
+	l.Define("$listed", 4, listed)
 	l.Define("$format_resume", 2, resumeFormat)
 	l.Define("$begin_capture", 3, beginCapture)
 	l.Define("$end_capture", 3, endCapture)

@@ -61,27 +61,29 @@ stream_property(Stream, Property) :-
     ;   memberchk(Property, [type(text), encoding(utf8)|Named])
     ).
 
-listing :- forall('$listed'(_, _, Head), list_predicate_(Head)).
+listing :- forall('$listed'(_, _, Head, user), list_predicate_(user, Head)).
 
-listing(Spec) :- must_be(acyclic, Spec), list_spec_(Spec).
+:- meta_predicate listing(:), listing(:, ?).
+
+listing(Specs) :- must_be(acyclic, Specs), forall('$each_spec'(Specs, Module:Spec), list_spec_(Spec, Module)).
 
 listing(Spec, Options) :-
     '$options'(listing, "variable_names(generated) source(false)", Options, _),
     listing(Spec).
 
-list_spec_(Spec) :- var(Spec), !, instantiation_error(Spec).
-list_spec_(Specs) :- is_list(Specs), !, forall(member(Spec, Specs), list_spec_(Spec)).
-list_spec_(_:Spec) :- !, list_spec_(Spec).
-list_spec_(Name//Words) :- !, Arity is Words + 2, list_spec_(Name/Arity).
-list_spec_(Spec) :-
+list_spec_(Name//Words, Module) :- !, Arity is Words + 2, list_spec_(Name/Arity, Module).
+list_spec_(Spec, Module) :-
     (   Spec = Name/Arity -> true ; atom(Spec) -> Name = Spec ; functor(Spec, Name, Arity), Head = Spec ),
-    (   \+ '$listed'(Name, Arity, _)
-    ->  existence_error(procedure, Spec)
-    ;   forall('$listed'(Name, Arity, Head), list_predicate_(Head))
-    ).
+    (   \+ \+ '$listed'(Name, Arity, _, Module)
+    ->  Home = Module
+    ;   atom(Name), current_predicate(Module:Name/Arity), functor(Seen, Name, Arity), '$own_predicate'(Module:Seen, Home, _, _)
+    ->  true
+    ;   existence_error(procedure, Spec)
+    ),
+    forall('$listed'(Name, Arity, Head, Home), list_predicate_(Home, Head)).
 
-list_predicate_(Head) :-
+list_predicate_(Module, Head) :-
     functor(Head, Name, Arity),
     format(":- dynamic ~q.~2n", [Name/Arity]),
-    forall(clause(Head, Body), portray_clause((Head :- Body))),
+    forall(clause(Module:Head, Body), portray_clause((Head :- Body))),
     nl.

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/durableclause/durableclause/engine/library"
@@ -40,6 +41,7 @@ func (s *settings) Count(c *term.Census) {
 }
 
 func setFlag(m *machine.Machine, args []term.Term) bool {
+	m.NoteChange()
 	if args[0] == doubleQuotesName {
 		library.Env.Of(m).Syntax.DoubleQuotes = quotesOf(m, args[1])
 		return true
@@ -51,48 +53,30 @@ func setFlag(m *machine.Machine, args []term.Term) bool {
 	return true
 }
 
-func operatorKind(m *machine.Machine, t term.Term) syntax.Kind {
-	kind, ok := syntax.ParseKind(library.AtomName(m, t))
-	if !ok {
-		panic(m.DomainError("operator_specifier", t))
-	}
-	return kind
-}
-
 func defineOperators(m *machine.Machine, args []term.Term) bool {
-	const minForBar, operatorBytes = 1001, 128
-	priority := operatorPriority(m, args[0])
-	kind := operatorKind(m, args[1])
-	names := []term.Term{machine.WithoutModule(args[2])}
-	if !term.IsAtom(names[0]) {
-		names = m.Items(names[0])
-	}
-	for _, t := range names {
-		name := library.AtomName(m, t)
-		switch {
-		case name == ",":
-			panic(m.PermissionError("modify", "operator", t))
-		case name == "|" && (kind > syntax.YFX || priority > 0 && priority < minForBar):
-			panic(m.PermissionError("create", "operator", t))
-		}
-		m.Charge(operatorBytes + len(name))
+	const operatorBytes = 128
+	m.NoteChange()
+	for op := range library.Operators(m.Store, args) {
+		m.Charge(operatorBytes + len(op.Name))
 		ops := library.Env.Of(m).OwnOps()
-		if !ops.IsOp(name) {
-			runSettings.Of(m).operatorBytes += operatorBytes + len(name)
+		if !ops.IsOp(op.Name) {
+			runSettings.Of(m).operatorBytes += operatorBytes + len(op.Name)
 		}
-		ops.Define(priority, kind, name)
+		ops.Define(op.Priority, op.Kind, op.Name)
 	}
 	return true
 }
 
 func currentOperator(m *machine.Machine, args []term.Term) bool {
 	if !term.IsVar(args[0]) {
-		operatorPriority(m, args[0])
+		library.OperatorPriority(m.Store, args[0])
 	}
 	if !term.IsVar(args[1]) {
-		operatorKind(m, args[1])
+		library.OperatorKind(m.Store, args[1])
 	}
-	table := library.Env.Of(m).Syntax.Ops
+	env := library.Env.Of(m)
+	module, _ := machine.StripModule(m.Store, machine.User, args[2])
+	table := cmp.Or(env.ModuleOps[module], env.Syntax.Ops)
 	var ops []syntax.Op
 	if term.IsVar(args[2]) {
 		ops = table.All()

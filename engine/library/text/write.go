@@ -67,7 +67,7 @@ func WriteSettings(m *machine.Machine, options iter.Seq2[string, term.Term], how
 		case "max_depth":
 			how.MaxDepth = max(library.Int(m, value), 0)
 		case "priority":
-			how.Priority = max(operatorPriority(m, value), 1)
+			how.Priority = max(library.OperatorPriority(m.Store, value), 1)
 		case "spacing":
 			spacing := library.AtomName(m, value)
 			how.SpacingNextArgument = spacing == "next_argument"
@@ -88,14 +88,6 @@ var portrayName = term.Intern("portray")
 // HasPortray reports whether the skill defines portray/1, which says how print/1 shows a term.
 func HasPortray(m *machine.Machine) bool {
 	return m.Predicate(machine.Key{Name: portrayName, Arity: 1}) != nil && m.Version.Has(version.LibraryCorrections)
-}
-
-func operatorPriority(m *machine.Machine, t term.Term) int {
-	priority := library.Int(m, t)
-	if priority < 0 || priority > syntax.MaxPriority {
-		panic(m.DomainError("operator_priority", t))
-	}
-	return priority
 }
 
 func variableNames(m *machine.Machine, bindings term.Term) map[*term.Var]string {
