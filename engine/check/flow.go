@@ -90,6 +90,8 @@ func (c *checker) onlyPrints(clause *loader.Clause) bool {
 type throwAnalysis struct {
 	*checker
 	known map[machine.Key][]*machine.Site
+	// answering holds the predicates that may end the run, once mayAnswer has needed them.
+	answering map[machine.Key]bool
 }
 
 func (a *throwAnalysis) ofClauses(rules []*loader.Clause, depth int) (sites []*machine.Site) {
@@ -109,7 +111,7 @@ func (a *throwAnalysis) ofGoal(goal loader.Goal, depth int) []*machine.Site {
 	switch a.builtin(goal) {
 	case ",/2", "->/2", "*->/2":
 		first := a.ofGoal(goal.Inner(0, 0), depth)
-		if a.mayAnswer(goal.Inner(0, 0), map[machine.Key]bool{}, depth) {
+		if a.mayAnswer(goal.Inner(0, 0), depth) {
 			return first
 		}
 		return slices.Concat(first, a.ofGoal(goal.Inner(1, 0), depth))
@@ -136,18 +138,36 @@ func (a *throwAnalysis) ofGoal(goal loader.Goal, depth int) []*machine.Site {
 }
 
 // mayAnswer reports whether a goal could end the run, so that what follows it need not be reached.
-func (a *throwAnalysis) mayAnswer(goal loader.Goal, seen map[machine.Key]bool, depth int) bool {
+func (a *throwAnalysis) mayAnswer(goal loader.Goal, depth int) bool {
 	a.store.Spend(term.WorkPerGas)
-	inner := a.unit.Subgoals(goal)
+	if a.answering == nil {
+		a.findAnswering()
+	}
 	key, known := goal.Key()
-	if !seen[key] {
-		seen[key] = true
-		for _, rule := range a.rules[key] {
-			inner = append(inner, loader.NewGoal(rule.Body, 0, rule.Site))
+	return !known || key.Name == answerName || a.answering[key] ||
+		slices.ContainsFunc(a.unit.Subgoals(goal), func(inner loader.Goal) bool { return a.mayAnswer(inner, a.store.Descend(depth)) })
+}
+
+var answerName = term.Intern("answer")
+
+// findAnswering goes from the predicates that answer, or call a goal that is not known, to their callers.
+func (a *throwAnalysis) findAnswering() {
+	var pending []machine.Key
+	callers := map[machine.Key][]machine.Key{}
+	for _, clause := range a.clauses {
+		for goal := range a.unit.Goals(clause) {
+			if key, known := goal.Key(); !known || key.Name == answerName {
+				pending = append(pending, clause.Code.Key)
+			} else if a.rules[key] != nil {
+				callers[key] = append(callers[key], clause.Code.Key)
+			}
 		}
 	}
-	if !known || key.Name.String() == "answer" {
-		return true
+	a.answering = map[machine.Key]bool{}
+	for ; len(pending) > 0; pending = pending[1:] {
+		if key := pending[0]; !a.answering[key] {
+			a.answering[key] = true
+			pending = append(pending, callers[key]...)
+		}
 	}
-	return slices.ContainsFunc(inner, func(g loader.Goal) bool { return a.mayAnswer(g, seen, a.store.Descend(depth)) })
 }

@@ -78,7 +78,7 @@ func (a *paramAnalysis) ofGoal(goal loader.Goal, depth int) (names []string) {
 	switch a.builtin(goal) {
 	case ",/2", "->/2", "*->/2":
 		names = a.ofGoal(goal.Inner(0, 0), depth)
-		if a.mayAnswer(goal.Inner(0, 0), map[machine.Key]bool{}, depth) {
+		if a.mayAnswer(goal.Inner(0, 0), depth) {
 			return names
 		}
 		return union(names, a.ofGoal(goal.Inner(1, 0), depth))
