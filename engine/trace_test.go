@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -82,5 +83,12 @@ agent_main :-
 	plain := run(t, source, engine.Inputs{})
 	if traced := run(t, source, engine.Inputs{Trace: true}); traced != plain || !strings.HasPrefix(plain, "[yes,8,true,[2,3],inference_limit_exceeded,") {
 		t.Errorf("got %s without a trace, and %s with one", plain, traced)
+	}
+}
+
+func TestATraceLeavesOutputAlone(t *testing.T) {
+	lines := traceOf(t, version.Current, "agent_main :- write(a), write(b), nl.")
+	if !slices.Contains(lines, "ab") {
+		t.Errorf("the line is not whole in %q", lines)
 	}
 }

@@ -30,10 +30,15 @@ func (s *Session) trace(port machine.Port, goal machine.Goal, depth int) bool {
 	}
 	s.traceEvents++
 	if s.traceEvents > maxTraceEvents {
-		s.emit(Event{Type: Trace, Content: fmt.Sprintf("the trace stops here, after %d lines", maxTraceEvents)})
+		s.emitTrace(fmt.Sprintf("the trace stops here, after %d lines", maxTraceEvents))
 		return false
 	}
 	indent := strings.Repeat("  ", min(depth, maxTraceIndent))
-	s.emit(Event{Type: Trace, Content: fmt.Sprintf("%s%s %s  (%s)", indent, port, show.Goal(goal), goal.Place())})
+	s.emitTrace(fmt.Sprintf("%s%s %s  (%s)", indent, port, show.Goal(goal), goal.Place()))
 	return true
+}
+
+// emitTrace changes nothing else that the run says: it ends no printed line, and does not count towards the limit on output.
+func (s *Session) emitTrace(line string) {
+	s.events = append(s.events, Event{Type: Trace, Content: line, Branch: s.branch})
 }
