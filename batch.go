@@ -9,6 +9,7 @@ import (
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/refuse"
@@ -140,7 +141,7 @@ func (c *Client) CaptureBatchWorkspace(ctx context.Context, id, dir string) (_ a
 // SubmitBatch starts a run for each row, under a new id if id is empty. If a batch of
 // that id exists, SubmitBatch returns it, provided that its settings and rows were the same.
 func (c *Client) SubmitBatch(ctx context.Context, id string, settings BatchSettings, rows Rows) (*Batch, error) {
-	return c.startBatch(ctx, id, settings, rows, nil)
+	return c.startBatch(ctx, id, settings.WithEngine(version.Current), rows, nil)
 }
 
 // startBatch starts a fork if it is given one.
@@ -157,7 +158,7 @@ func (c *Client) startBatch(ctx context.Context, id string, settings BatchSettin
 	if err := c.expectOutput(id, &settings.Output, true); err != nil {
 		return nil, err
 	}
-	identity := settings
+	identity := settings.WithoutEngine()
 	identity.Run = identityOf(settings.Run)
 	identity.RowsSource = api.RowsSource{}
 	encoded, err := json.Marshal(struct {

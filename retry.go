@@ -191,7 +191,7 @@ func checkSameRetry(ctx context.Context, retry *Run, id string, input Input, fai
 	}
 	for _, run := range append([]*Run{retry}, failed...) {
 		given, err := run.Input(ctx)
-		if err != nil || api.HaveSameSettings(given, input) {
+		if err != nil || api.HaveSameSettings(given.WithoutEngine(), input.WithoutEngine()) {
 			return err
 		}
 	}

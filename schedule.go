@@ -13,6 +13,7 @@ import (
 	schedulepb "go.temporal.io/api/schedule/v1"
 
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/refuse"
@@ -101,6 +102,8 @@ func (s *ScheduleSettings) Check(name string) (notes []string, err error) {
 	if err := schedules.Timing(s.Timing).Check(); err != nil {
 		return nil, refuse.Wrap(err)
 	}
+	// Each firing starts afresh, whatever version the schedule was stored with.
+	s.Job = s.Job.WithEngine(version.Current)
 	s.Job.Run.Job.Schedule = name
 	s.Job.Run.Params = jobs.WithScheduleParams(s.Job.Run.Params)
 	if s.Rows != nil {
@@ -118,7 +121,7 @@ func (s *ScheduleSettings) Check(name string) (notes []string, err error) {
 }
 
 func (s *ScheduleSettings) jobContent() (hash string, err error) {
-	data, err := json.Marshal(ScheduleSettings{Job: s.Job, Rows: s.Rows, RowsFile: s.RowsFile, Reuse: s.Reuse})
+	data, err := json.Marshal(ScheduleSettings{Job: s.Job.WithoutEngine(), Rows: s.Rows, RowsFile: s.RowsFile, Reuse: s.Reuse})
 	return blob.Hash(data), err
 }
 

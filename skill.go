@@ -74,7 +74,7 @@ func CheckSkill(skill Skill, tools ...tool.Tool) CheckReport {
 }
 
 func checkWithParams(skill Skill, params map[string]json.RawMessage, options check.Options) (*engine.Program, check.Report) {
-	return engine.Check(skill.Name, skill.Open, engine.Inputs{Params: params}, options)
+	return engine.CheckAs(skill.Version(), skill.Name, skill.Open, engine.Inputs{Params: params}, options)
 }
 
 var errNoModelNamed = errors.New("the skill calls a model, and none is named; set RunOptions.Model, or that of Options.Defaults")
@@ -89,4 +89,13 @@ func checkBeforeRunning(input Input) error {
 		return refuse.Wrap(errNoModelNamed)
 	}
 	return nil
+}
+
+// unreadParams returns a note on each parameter that the run is given and never reads.
+func unreadParams(input Input) []string {
+	program, err := engine.Load(input.Skill)
+	if err != nil {
+		return nil
+	}
+	return engine.UnreadParams(input.Params, program)
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/refuse"
 	"github.com/durableclause/durableclause/internal/remote"
@@ -49,10 +50,14 @@ func (c *Client) SubmitSkill(ctx context.Context, skill Skill, options RunOption
 	if err != nil {
 		return nil, err
 	}
+	input = input.WithEngine(version.Current)
 	if err := cmp.Or(checkBeforeRunning(input), Validate(options.ID, input)); err != nil {
 		return nil, err
 	}
 	id := cmp.Or(options.ID, NewID(skill.Name))
+	for _, note := range unreadParams(input) {
+		c.options.Temporal.Logger.Warn(note, "run", id)
+	}
 	if dir := cmp.Or(options.Workspace, c.options.Defaults.Workspace); dir != "" {
 		var notes []string
 		input.Workspace, notes, err = c.CaptureWorkspace(ctx, id, dir)
@@ -75,6 +80,9 @@ func (c *Client) NewInput(skill Skill, options RunOptions) (Input, error) {
 // Submit returns it, provided that its input was the same. The run joins the trace of ctx, if that has one.
 func (c *Client) Submit(ctx context.Context, id string, input Input) (*Run, error) {
 	input = input.WithLatestTable()
+	if input.StartsAfresh() {
+		input = input.WithEngine(version.Current)
+	}
 	if err := Validate(id, input); err != nil {
 		return nil, err
 	}
@@ -101,7 +109,7 @@ func (c *Client) Submit(ctx context.Context, id string, input Input) (*Run, erro
 func identityOf(input Input) Input {
 	input.Caller = ""
 	input.ChecksAddresses = false
-	input = input.WithoutTable()
+	input = input.WithoutTable().WithoutEngine()
 	// The ticket stands for the folder, whose files may have changed since, not least by this very run.
 	if input.Workspace.Ticket != "" {
 		input.Workspace.Root = ""
@@ -114,7 +122,7 @@ func Validate(id string, input Input) error {
 	input = input.WithLatestTable()
 	program, err := engine.Load(input.Skill)
 	if err == nil {
-		err = errors.Join(program.Accepts(len(input.Args)), program.CheckContext(input.Inputs), input.Check(), CheckNewID(id))
+		err = errors.Join(program.Accepts(len(input.Args)), program.CheckParams(input.Params), program.CheckContext(input.Inputs), input.Check(), CheckNewID(id))
 	}
 	if err == nil && input.Rows.Count == 0 {
 		err = jobs.CheckNeedsNoRows(program)
@@ -183,6 +191,7 @@ func StartChild(ctx workflow.Context, skill Skill, options RunOptions) (*Child, 
 	// A second run of an id would share the first one's blobs, events and idempotency keys.
 	child.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE
 	child.RetryPolicy = nil
+	input = input.WithEngine(version.Current)
 	input.ChecksAddresses = true
 	future := workflow.ExecuteChildWorkflow(workflow.WithChildOptions(ctx, child), api.RunName, input)
 	var started workflow.Execution

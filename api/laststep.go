@@ -2,7 +2,6 @@ package api
 
 import (
 	"encoding/json"
-	"maps"
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/jsonterm"
@@ -30,10 +29,8 @@ type LastStep struct {
 // IsSet reports whether the batch has a last step.
 func (s LastStep) IsSet() bool { return s.Skill.Name != "" }
 
-// HasSkillOf reports whether two last steps run the same source.
-func (s LastStep) HasSkillOf(other LastStep) bool {
-	return s.Skill.Name == other.Skill.Name && maps.Equal(s.Skill.Files, other.Skill.Files)
-}
+// HasSkillOf reports whether two last steps run the same source, with the same meaning.
+func (s LastStep) HasSkillOf(other LastStep) bool { return s.Skill.Equal(other.Skill) }
 
 // LastStepInput returns what the last step's run is given, besides the rows. It has the rows' model, rules, limits and parameters.
 func (s BatchSettings) LastStepInput() Input {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/durableclause/durableclause/engine/dml"
 	"github.com/durableclause/durableclause/event"
 )
 
@@ -18,8 +19,8 @@ const (
 
 // The parameters that a scheduled run is given.
 const (
-	ScheduledTimeParam  = "scheduled_time"
-	PreviousAnswerParam = "previous_answer"
+	ScheduledTimeParam  = dml.ScheduledTimeParam
+	PreviousAnswerParam = dml.PreviousAnswerParam
 )
 
 // Firing is the input of Fire. It outlasts the schedule's blobs, so it must stay too small to be one.

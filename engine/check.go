@@ -19,7 +19,15 @@ const directiveGas = 1_000_000
 // folder, and reports at once all that can be found wrong without calling agent_main. It
 // runs the directives, with the inputs' parameters. The program is nil if the report has errors.
 func Check(name string, open func(name string) (string, error), inputs Inputs, options check.Options) (*Program, check.Report) {
-	p := loadAndKeepFiles(version.Current, name, open)
+	return CheckAs(version.Current, name, open, inputs, options)
+}
+
+// CheckAs is Check under a version of the engine.
+func CheckAs(number version.Number, name string, open func(name string) (string, error), inputs Inputs, options check.Options) (*Program, check.Report) {
+	if err := number.Check(); err != nil {
+		return nil, check.Report{Problems: Problems{{File: name, Severity: loader.Error, Message: err.Error()}}}
+	}
+	p := loadAndKeepFiles(number, name, open)
 	for _, param := range ordered.Keys(inputs.Params) {
 		options.Params = append(options.Params, strings.ToLower(param))
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/durableclause/durableclause/engine/dml"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 type (
@@ -19,10 +20,19 @@ type (
 	Binding = dml.Binding
 )
 
-// Compactor is a skill that shortens the conversations of another.
+// Compactor is a skill that shortens the conversations of another. It has that one's version of the engine, whatever its own.
 type Compactor struct {
 	Binding
 	Skill Skill `json:"skill"`
+}
+
+// compactorFields is a Compactor without its methods.
+type compactorFields Compactor
+
+// MarshalJSON leaves out the version, so that settings are the same under any.
+func (c Compactor) MarshalJSON() ([]byte, error) {
+	c.Skill = c.Skill.WithoutVersion()
+	return encodeUnescaped(compactorFields(c))
 }
 
 // StepSettings holds the context and compactors that are in force up to some step of a run.
@@ -74,7 +84,7 @@ func (p *Program) loadSettings(inputs Inputs) (timeline []dml.StepSettings, err 
 	for _, settings := range inputs.AllSettings() {
 		loaded := dml.StepSettings{Until: settings.Until, Context: settings.Context}
 		for _, compactor := range settings.Compactors {
-			program, err := compactor.load()
+			program, err := compactor.load(p.skill.Engine)
 			if err != nil {
 				return nil, fmt.Errorf("compactor %s: %w", compactor.Name, err)
 			}
@@ -85,10 +95,11 @@ func (p *Program) loadSettings(inputs Inputs) (timeline []dml.StepSettings, err 
 	return timeline, inputs.Context.Check(p.unit)
 }
 
-func (c Compactor) load() (*Program, error) {
+func (c Compactor) load(number version.Number) (*Program, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
+	c.Skill.Engine = number
 	program, err := Load(c.Skill)
 	if err != nil {
 		return nil, err

@@ -7,13 +7,9 @@
 package engine
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io/fs"
 	"strings"
 
 	"github.com/durableclause/durableclause/engine/dml"
@@ -23,52 +19,12 @@ import (
 	"github.com/durableclause/durableclause/engine/version"
 )
 
-// Version numbers the engine's behaviour. A journal replays only on an engine of its version.
-const Version = 1
-
 type (
 	// Problem is something wrong with a skill's source.
 	Problem = loader.Problem
 	// Problems are all that were found.
 	Problems = loader.Problems
 )
-
-// Skill is the source of a program: its own file, and those it consults or links.
-type Skill struct {
-	// Name is the key in Files of the skill's own file.
-	Name  string            `json:"name"`
-	Files map[string]string `json:"files"`
-	// Engine is the version of the engine whose meaning the skill has. Zero is the current one.
-	Engine version.Number `json:"-"`
-}
-
-// SourceName is that of a skill which is given as text alone.
-const SourceName = "skill.dml"
-
-// SkillOf returns the skill that has this text and no other file.
-func SkillOf(source string) Skill {
-	return Skill{Name: SourceName, Files: map[string]string{SourceName: source}}
-}
-
-// Open returns the text of one of the skill's files.
-func (s Skill) Open(name string) (string, error) {
-	if text, ok := s.Files[name]; ok {
-		return text, nil
-	}
-	return "", fs.ErrNotExist
-}
-
-// UnmarshalJSON also takes a string, for SkillOf, so that a run is easy to start by hand.
-func (s *Skill) UnmarshalJSON(data []byte) error {
-	type fields Skill
-	if !bytes.HasPrefix(data, []byte(`"`)) {
-		return json.Unmarshal(data, (*fields)(s))
-	}
-	var source string
-	err := json.Unmarshal(data, &source)
-	*s = SkillOf(source)
-	return err
-}
 
 // Program is a loaded skill. Any number of runs may share it.
 type Program struct {
@@ -77,9 +33,12 @@ type Program struct {
 	survey *dml.Survey
 }
 
-// Load compiles a skill. Its error is of type Problems.
+// Load compiles a skill. Its error is of type Problems, unless this build lacks the skill's version of the engine.
 func Load(skill Skill) (*Program, error) {
-	return read(cmp.Or(skill.Engine, version.Current), skill.Name, skill.Open)
+	if err := skill.Version().Check(); err != nil {
+		return nil, err
+	}
+	return read(skill.Version(), skill.Name, skill.Open)
 }
 
 // Read is Load for a skill whose files open gives, by their paths from the skill's folder.
@@ -98,7 +57,7 @@ func read(number version.Number, name string, open loader.Opener) (*Program, err
 
 // loadAndKeepFiles loads a skill, and keeps each file that open gives it.
 func loadAndKeepFiles(number version.Number, name string, open loader.Opener) *Program {
-	skill := Skill{Name: name, Files: map[string]string{}}
+	skill := Skill{Name: name, Files: map[string]string{}, Engine: number}
 	unit := loader.Load(standardLibrary(number), name, func(name string) (string, error) {
 		text, err := open(name)
 		if err == nil {

@@ -85,6 +85,9 @@ func (p *Program) Start(inputs Inputs) (*Run, error) {
 	if err := p.Accepts(len(inputs.Args)); err != nil {
 		return nil, err
 	}
+	if err := p.CheckParams(inputs.Params); err != nil {
+		return nil, err
+	}
 	if inputs.Gas < 0 || inputs.Memory < 0 || inputs.MaxTurns < 0 {
 		return nil, errors.New("the limits on gas, memory and turns must be positive")
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/event"
 )
 
@@ -147,9 +148,9 @@ const (
 // so the hash of the newest segment names the whole journal.
 type Segment struct {
 	Format int `json:"format"`
-	// Engine is the engine.Version that made the entries.
-	Engine   int    `json:"engine"`
-	Previous string `json:"previous,omitempty"`
+	// Engine is the version of the engine that the run keeps to.
+	Engine   version.Number `json:"engine"`
+	Previous string         `json:"previous,omitempty"`
 	// Shortcuts name some of the earlier segments, newest first. A segment may lack them.
 	Shortcuts []Shortcut    `json:"shortcuts,omitempty"`
 	Entries   []Entry       `json:"entries,omitempty"`

@@ -22,6 +22,7 @@ import (
 	"github.com/durableclause/durableclause/activities/model/limits"
 	"github.com/durableclause/durableclause/activities/provider"
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/live"
@@ -92,6 +93,9 @@ func TestPinnedConstants(t *testing.T) {
 		// The SDK makes these two of the names of Go types.
 		"UnavailableError": api.BlobOutageType,
 		"MissingKeyError":  typeOfFailure(&encryption.MissingKeyError{}),
+
+		"engine":       api.EngineMemo,
+		"firstHistory": api.FirstHistoryMemo,
 
 		"blob_lost":        api.LostType,
 		"diverged":         api.DivergedType,
@@ -218,10 +222,11 @@ func (n *names) walk(subject string, kind reflect.Type, outer []reflect.Type) {
 	for slices.Contains([]reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map}, kind.Kind()) {
 		kind = kind.Elem()
 	}
-	// A type with a cost writes its fields under their tags, though it has a method for that.
+	// These types, and those with a cost, write their fields under their tags, though they have a method for that.
+	tagged := []reflect.Type{reflect.TypeFor[api.Tally](), reflect.TypeFor[engine.Skill](), reflect.TypeFor[engine.Compactor]()}
 	_, hasCost := reflect.Zero(kind).Interface().(interface{ Tally() api.Tally })
-	hasCost = hasCost || kind == reflect.TypeFor[api.Tally]()
-	if kind.Kind() != reflect.Struct || kind.Implements(reflect.TypeFor[json.Marshaler]()) && !hasCost || slices.Contains(outer, kind) {
+	usesTags := hasCost || slices.Contains(tagged, kind)
+	if kind.Kind() != reflect.Struct || kind.Implements(reflect.TypeFor[json.Marshaler]()) && !usesTags || slices.Contains(outer, kind) {
 		return
 	}
 	isToPin := len(outer) == 0 || !n.seenTypes[kind]

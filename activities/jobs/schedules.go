@@ -13,6 +13,7 @@ import (
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine/fact"
 	"github.com/durableclause/durableclause/engine/jsonterm"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/internal/clip"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/refuse"
@@ -85,6 +86,7 @@ type firing struct {
 
 func (s Schedules) prepare(ctx context.Context, in api.Occasion, job jobs.Scheduled) (_ api.BatchInput, err error) {
 	// The schedule may be months old.
+	job.BatchSettings = job.WithEngine(version.Current)
 	job.Run = job.Run.WithLatestTable()
 	f := &firing{Schedules: s, Occasion: in, job: job, at: in.Time.Truncate(time.Second)}
 	zone, err := time.LoadLocation(in.TimeZone)

@@ -12,6 +12,7 @@ import (
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/models"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/internal/remote"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 )
@@ -72,7 +73,7 @@ func (s Starts) refusalOfRun(ctx context.Context, input api.Input, mistake strin
 			return `its "workspace" or "rows" are stored under another run's id; leave them out, or copy that run with 'dcctl fork'`, nil
 		}
 	}
-	return whyInvalid(input), nil
+	return whyInvalid(input.WithEngine(version.Current)), nil
 }
 
 // whyInvalid returns "" for an input that can run.

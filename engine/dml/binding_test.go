@@ -10,6 +10,7 @@ import (
 	"github.com/durableclause/durableclause/engine/dml"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/internal/script"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 func bound(scope dml.Scope, trigger dml.Trigger, source string) engine.Compactor {
@@ -75,6 +76,17 @@ func TestWhenEachBindingRuns(t *testing.T) {
 			}
 		}
 		is(t, binding, strings.Join(got, " "), want)
+	}
+}
+
+func TestACompactorHasTheRunsVersion(t *testing.T) {
+	compactor := bound(dml.RunScope, dml.BeforeTask, `agent_main :- D = _{a: 1}, output("{D.a}"), answer(skip).`)
+	for number, want := range map[version.Number]string{version.First: "{D.a}", version.Current: "1"} {
+		compactor.Skill.Engine = version.First + version.Current - number
+		skill := script.Skill(number, `agent_main :- user("c"), task("T").`)
+		inputs := engine.Inputs{Compactors: []engine.Compactor{compactor}}
+		did := script.DriveSkill(t, skill, inputs, engine.DefaultGas, script.InTurn(t, done), script.OldestFirst)
+		is(t, "its output", did.Events[0].Content, want)
 	}
 }
 

@@ -47,7 +47,7 @@ func (s *Session) allParams() []param {
 		}
 	}
 	for _, name := range ordered.Keys(s.settings.Params) {
-		add(strings.ToLower(name), s.fromJSON(s.settings.Params[name]))
+		add(strings.ToLower(name), s.givenParam(name))
 	}
 	for _, declared := range s.unit.Params {
 		if declared.Default != nil {
@@ -61,6 +61,19 @@ func (s *Session) allParams() []param {
 	}
 	s.params = params
 	return params
+}
+
+func (s *Session) givenParam(name string) term.Term {
+	given := s.fromJSON(s.settings.Params[name])
+	example := ParamExample(s.unit, name)
+	if example == nil {
+		return given
+	}
+	value, err := TypedParam(s.Store, name, given, example)
+	if err != nil {
+		panic(s.Explain(s.DomainError("parameter", given), err.Error()))
+	}
+	return value
 }
 
 func (s *Session) paramNamed(name string) (term.Term, bool) {

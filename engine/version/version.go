@@ -2,8 +2,10 @@
 // version that it started under, so that its journal replays in every later release.
 //
 // Code that must act as it once did asks Has for one of the changes below.
-// Nothing else compares versions.
+// Nothing else in the engine compares versions.
 package version
+
+import "fmt"
 
 // Number is a version of the engine.
 type Number int
@@ -90,5 +92,10 @@ func (n Number) Has(change Change) bool {
 	return n >= first
 }
 
-// IsKnown reports whether this engine can act as that version.
-func (n Number) IsKnown() bool { return n >= First && n <= Current }
+// Check returns an error unless this build can act as that version.
+func (n Number) Check() error {
+	if n < First || n > Current {
+		return fmt.Errorf("the skill needs version %d of the engine, and this build has versions %d to %d", n, First, Current)
+	}
+	return nil
+}

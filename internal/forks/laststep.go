@@ -77,7 +77,8 @@ func (l LastSteps) CopyFor(ctx context.Context, fork string) (*api.LastStepCopy,
 	checkpoint.Journal = ""
 	for entries, err := range latest.Segments {
 		if err == nil && len(entries) > 0 {
-			checkpoint.Journal, err = segments.Write(ctx, l.Service.Vault.For(copyOwner(fork)), journal.Segment{Previous: checkpoint.Journal, Entries: entries})
+			segment := journal.Segment{Engine: latest.Input.Skill.Version(), Previous: checkpoint.Journal, Entries: entries}
+			checkpoint.Journal, err = segments.Write(ctx, l.Service.Vault.For(copyOwner(fork)), segment)
 		}
 		if err != nil {
 			return nil, err

@@ -67,6 +67,9 @@ func Bind(program *engine.Program, params map[string]json.RawMessage, rows sheet
 	if err != nil {
 		return binding, nil, err
 	}
+	if err := errors.Join(program.CheckParams(params), checkCells(program, rows)); err != nil {
+		return binding, nil, err
+	}
 	needed := slices.Clone(binding.Args)
 	for _, name := range entry.Params {
 		if params[name] != nil {
@@ -89,6 +92,26 @@ func Bind(program *engine.Program, params map[string]json.RawMessage, rows sheet
 		}
 	}
 	return binding, notes, nil
+}
+
+// checkCells returns an error for the first column with cells that cannot take the type of the parameter's default.
+func checkCells(program *engine.Program, rows sheet.Table) error {
+	for column, name := range rows.Columns {
+		key := sheet.Key(name)
+		var first error
+		lines := linesWhere(rows, column, func(cell json.RawMessage) bool {
+			if isMissing(cell) {
+				return false
+			}
+			err := program.CheckParam(key, cell)
+			first = cmp.Or(first, err)
+			return err != nil
+		})
+		if first != nil {
+			return fmt.Errorf("the column %s does not fit %s: %w", name, lines, first)
+		}
+	}
+	return nil
 }
 
 func giveParam(name string) error {
@@ -191,7 +214,7 @@ func InputsOf(settings api.BatchSettings, columns []string, row Row) engine.Inpu
 	return inputs
 }
 
-// CheckParams returns an error if a single run lacks a parameter that its skill always reads.
+// CheckParams returns an error if a single run lacks a parameter that its skill always reads, or has one of the wrong type.
 func CheckParams(input api.Input) error {
 	program, err := engine.Load(input.Skill)
 	if err != nil {
@@ -204,7 +227,7 @@ func CheckParams(input api.Input) error {
 			}
 		}
 	}
-	return nil
+	return program.CheckParams(input.Params)
 }
 
 // WithScheduleParams adds those that a firing fills in, as empty strings.

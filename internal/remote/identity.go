@@ -12,9 +12,6 @@ import (
 	"github.com/durableclause/durableclause/api"
 )
 
-// firstHistoryMemo is set when a batch that has ended is retried, since Temporal takes the new history for a new workflow.
-const firstHistoryMemo = "firstHistory"
-
 // Identity tells a run or batch from any other that has had its id, or will have.
 type Identity struct {
 	// FirstHistory stays the same through rollovers, and through the retries of a batch.
@@ -45,7 +42,7 @@ func (s *Service) identityOf(ctx context.Context, info *workflowpb.WorkflowExecu
 		return Identity{}, fmt.Errorf("%w: %s", ErrNotFound, id)
 	}
 	identity := Identity{FirstHistory: info.GetFirstRunId(), IsBatch: kind == api.BatchName}
-	if memo := info.GetMemo().GetFields()[firstHistoryMemo]; memo != nil {
+	if memo := info.GetMemo().GetFields()[api.FirstHistoryMemo]; memo != nil {
 		err := Decode(ctx, s, memo, &identity.FirstHistory)
 		return identity, Explain(id, err)
 	}

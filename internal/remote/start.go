@@ -62,7 +62,7 @@ func (w Workflow) Reopen(ctx context.Context, input api.BatchInput, control api.
 		return err
 	}
 	options := w.startOptions(control.Settings.Run, hash)
-	options.Memo[firstHistoryMemo] = identity.FirstHistory
+	options.Memo[api.FirstHistoryMemo] = identity.FirstHistory
 	options.WorkflowIDReusePolicy = enums.WORKFLOW_ID_REUSE_POLICY_ALLOW_DUPLICATE
 	options.WorkflowExecutionErrorWhenAlreadyStarted = false
 	_, err = w.service.Temporal.SignalWithStartWorkflow(ctx, w.ID, api.ControlSignal, control, options, w.Type, input)
@@ -131,6 +131,9 @@ func (w Workflow) StoredInput(ctx context.Context) (input api.Input, err error) 
 		var defaults api.Defaults
 		err = cmp.Or(err, Decode(ctx, w.service, memo, &defaults))
 		input = defaults.Complete(input)
+	}
+	if memo := info.GetMemo().GetFields()[api.EngineMemo]; memo != nil && start.GetContinuedExecutionRunId() == "" {
+		err = cmp.Or(err, Decode(ctx, w.service, memo, &input.Skill.Engine))
 	}
 	input.Rows = rowstore.Open(ctx, w.Blobs(), input.Rows)
 	return asStored(input, start.GetFirstExecutionRunId()), err

@@ -7,6 +7,7 @@ import (
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/dml"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/internal/replay/problems"
 	"github.com/durableclause/durableclause/internal/replay/provenance"
 	"github.com/durableclause/durableclause/internal/replay/reuse"
@@ -30,6 +31,7 @@ type Machine struct {
 	Reusable *reuse.Results
 
 	run       *engine.Run
+	engine    version.Number
 	addresses *provenance.Tracker
 	documents documents
 	problems  problems.Tracker
@@ -53,6 +55,7 @@ func New(program *engine.Program, inputs engine.Inputs) (*Machine, error) {
 	}
 	return &Machine{
 		run:       run,
+		engine:    program.Skill().Version(),
 		addresses: addresses,
 		documents: documents{},
 		files:     map[string]journal.Files{},

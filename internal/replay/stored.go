@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/segments"
 	"github.com/durableclause/durableclause/journal"
@@ -48,8 +47,8 @@ func (m *Machine) readSegment(ctx context.Context, blobs blob.Store, newest stri
 	if err != nil {
 		return err
 	}
-	if segment.Engine != engine.Version {
-		return fmt.Errorf("%w: it was made by engine %d, and this is engine %d", journal.ErrOtherVersion, segment.Engine, engine.Version)
+	if segment.Engine != m.engine {
+		return fmt.Errorf("%w: it was made by engine %d, and the run has engine %d", journal.ErrOtherVersion, segment.Engine, m.engine)
 	}
 	m.backlog = backlog{entries: segment.Entries, segments: unread[1:]}
 	return nil

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/durableclause/durableclause/engine"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/internal/storage/segments"
 	"github.com/durableclause/durableclause/journal"
@@ -36,7 +36,7 @@ func (s *unsteadyStore) Get(_ context.Context, hash string) ([]byte, error) {
 func seal(t *testing.T, blobs blob.Store, newest string, parts ...[]journal.Entry) string {
 	t.Helper()
 	for _, entries := range parts {
-		hash, err := segments.Write(t.Context(), blobs, journal.Segment{Previous: newest, Entries: entries})
+		hash, err := segments.Write(t.Context(), blobs, journal.Segment{Engine: version.Current, Previous: newest, Entries: entries})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -94,7 +94,7 @@ func TestAMachineCatchesUpWithAJournalThatHasGrown(t *testing.T) {
 
 func TestAJournalThatIsShortOrOfAnotherEngineCannotBeFollowed(t *testing.T) {
 	blobs := &unsteadyStore{blobs: map[string][]byte{}}
-	data, err := json.Marshal(journal.Segment{Format: journal.Format, Engine: engine.Version + 1, Entries: record(t, twoCalls)})
+	data, err := json.Marshal(journal.Segment{Format: journal.Format, Engine: version.First, Entries: record(t, twoCalls)})
 	if err != nil {
 		t.Fatal(err)
 	}

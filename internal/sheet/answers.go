@@ -102,7 +102,7 @@ type FieldChange struct{ Name, Earlier, Later string }
 // ChangedFields returns the fields that differ between two answers, in the order of the results' columns. A text answer
 // is the field "answer". A cited value counts by its value alone. Columns are those of the rows, if any, and the shape may be zero.
 func ChangedFields(columns []string, shape answer.Shape, earlier, later string) (changes []FieldChange) {
-	if earlier == later {
+	if earlier == later || answer.IsSameList(earlier, later) {
 		return nil
 	}
 	l := NewAnswerLayout(columns, shape, []*string{&later, &earlier})

@@ -19,6 +19,8 @@ func TestChangedFieldsAreNamedAsInTheResults(t *testing.T) {
 		{`{"city":"a","cost":1}`, `{"city":"b","cost":2}`, "[{answer_city a b} {answer_cost 1 2}]"},
 		{`{"n":{"value":1,"source":"s","quote":"q"}}`, `{"n":{"value":1,"source":"t","quote":"r"}}`, "[]"},
 		{`{"n":{"value":1,"source":"s","quote":"q"}}`, `{"n":{"value":2,"source":"t","quote":"r"}}`, "[{n 1 2}]"},
+		{"[a,b]", `["a","b"]`, "[]"},
+		{`["a","b"]`, `["a","c"]`, "[{answer a; b a; c}]"},
 		{"none", `{"a":1}`, "[{answer none } {a  1}]"},
 	} {
 		if got := fmt.Sprint(ChangedFields([]string{"city"}, answer.Shape{}, test.earlier, test.later)); got != test.want {

@@ -3,6 +3,7 @@ package skillfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,7 @@ import (
 	"github.com/durableclause/durableclause/engine/check"
 	"github.com/durableclause/durableclause/engine/effect"
 	"github.com/durableclause/durableclause/engine/loader"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/internal/skilldir"
 )
 
@@ -44,7 +46,11 @@ func ReadText(path string) ([]byte, error) {
 }
 
 // Location is where a skill's files are: beside it, or else in its workspace, if it has one.
-type Location struct{ Path, Workspace string }
+type Location struct {
+	Path, Workspace string
+	// Engine is the version of the engine to load it under. Zero is the current one.
+	Engine version.Number
+}
 
 func (l Location) find(name string) string {
 	name = strings.TrimPrefix(name, effect.Workspace+"/")
@@ -60,7 +66,8 @@ func (l Location) find(name string) string {
 
 // Read loads a skill with all that it consults or links, and returns every problem found, under the paths that a person would type.
 func Read(location Location, inputs engine.Inputs, options check.Options) (*engine.Program, check.Report) {
-	program, report := engine.Check(filepath.Base(location.Path), func(name string) (string, error) { return readSource(location.find(name)) }, inputs, options)
+	open := func(name string) (string, error) { return readSource(location.find(name)) }
+	program, report := engine.CheckAs(cmp.Or(location.Engine, version.Current), filepath.Base(location.Path), open, inputs, options)
 	for i := range report.Problems {
 		report.Problems[i].File = location.find(report.Problems[i].File)
 	}

@@ -37,7 +37,7 @@ func (w Workflow) Batch(cancellable workflow.Context, input api.BatchInput) (api
 	}
 	b := &batch{
 		id:              workflow.GetInfo(ctx).WorkflowExecution.ID,
-		BatchSettings:   input.BatchSettings,
+		BatchSettings:   settingsWithEngine(ctx, input),
 		BatchProgress:   input.Progress,
 		table:           input.Table,
 		rows:            input.Rows,
@@ -58,6 +58,7 @@ func (w Workflow) Batch(cancellable workflow.Context, input api.BatchInput) (api
 		b.Cancelling = b.Cancelling || cancellable.Err() != nil
 		execute.Drain(reports, b.takeReport)
 		b.takeControls(ctx, controls)
+		b.stopIfEngineIsUnknown()
 		b.collector().Start(ctx)
 		b.collector().TakeReports(ctx)
 		var err error

@@ -6,6 +6,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/journal"
 	"github.com/durableclause/durableclause/workflows/internal/execute"
@@ -14,6 +15,7 @@ import (
 // journalWriter gathers the run's entries, and seals them with its events into segments in the blob store.
 type journalWriter struct {
 	events *eventLog
+	engine version.Number
 
 	// sealed is the hash of the newest segment, and steps counts all entries.
 	sealed string
@@ -41,7 +43,7 @@ func (j *journalWriter) isFull() bool {
 // seal stores a segment, and publishes the pending events. With no call in flight, the records of the run's calls go too.
 func (j *journalWriter) seal(ctx workflow.Context, hasNoCalls bool) error {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
-	segment := journal.Segment{Previous: j.sealed, Entries: j.unsealed, Events: j.events.unsealed}
+	segment := journal.Segment{Engine: j.engine, Previous: j.sealed, Entries: j.unsealed, Events: j.events.unsealed}
 	sealing := workflow.ExecuteLocalActivity(execute.Local(ctx, "store the journal"), api.SealJournalName, segment, j.events.takeForLocal(ctx), hasNoCalls)
 	var hash string
 	if err := sealing.Get(ctx, &hash); err != nil {

@@ -54,7 +54,7 @@ func newRun(ctx workflow.Context, w *Workflow, input api.Input) *run {
 
 	r.steps = newSteps(r.from)
 	r.events = &eventLog{seq: r.from.Seq, fromEngine: r.from.Emitted}
-	r.journal = &journalWriter{events: r.events, sealed: r.from.Journal, steps: r.from.Steps}
+	r.journal = &journalWriter{events: r.events, engine: input.Skill.Version(), sealed: r.from.Journal, steps: r.from.Steps}
 	r.files = &files{RunFiles: r.from.RunFiles, events: r.events, submitted: input.Workspace}
 	r.meter = &budget.Meter{Usage: r.from.Usage, Sizes: r.from.Sizes, Budget: input.Budget, Table: input.Context.Table, Job: &r.input.Job}
 	if grant := input.Job.Grant; grant != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/event"
+	"github.com/durableclause/durableclause/workflows/internal/execute"
 )
 
 // Workflow holds what a worker's runs share. None of it bears on what a run does, only on when.
@@ -36,6 +37,10 @@ type Workflow struct {
 
 // run runs a skill to its end. With a refusal it fails before its first step, and ends as any run does.
 func (w *Workflow) run(ctx workflow.Context, input api.Input, refusal error) (api.State, error) {
+	input, err := withEngine(ctx, input)
+	if err != nil {
+		return api.State{}, err
+	}
 	r := newRun(ctx, w, input)
 	defer r.solver.lease.Release()
 	if r.steps.hasRequests() {
@@ -69,6 +74,19 @@ func (w *Workflow) run(ctx workflow.Context, input api.Input, refusal error) (ap
 	unrecorded := r.endSteps(limited)
 	stop()
 	return r.finish(ctx, answer, cmp.Or(err, unrecorded))
+}
+
+// withEngine returns the input with the version of the engine that the run keeps from here on.
+func withEngine(ctx workflow.Context, input api.Input) (api.Input, error) {
+	if !input.StartsAfresh() {
+		return input, nil
+	}
+	number := execute.EngineAtStart(ctx, input.Skill.Version())
+	if number == input.Skill.Version() {
+		return input, nil
+	}
+	// A client needs it to replay the run.
+	return input.WithEngine(number), workflow.UpsertMemo(ctx, map[string]any{api.EngineMemo: number})
 }
 
 // RetryLink is a workflow that does nothing. It stands in for a run that has ended, and so can no longer note its own retry.
@@ -142,7 +160,7 @@ func (r *run) solve(ctx workflow.Context) (answer *string, err error) {
 
 // start does what a history needs before its first step.
 func (r *run) start(ctx workflow.Context) error {
-	if err := r.input.Context.Table.Check(); err != nil {
+	if err := cmp.Or(r.input.Context.Table.Check(), r.input.Skill.Version().Check()); err != nil {
 		stopTask(err.Error())
 	}
 	if err := errors.Join(setSearchAttributes(ctx, r.input), r.input.Check()); err != nil {

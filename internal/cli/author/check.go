@@ -7,18 +7,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/check"
+	"github.com/durableclause/durableclause/engine/loader"
 	"github.com/durableclause/durableclause/internal/cli/cmdline"
 	"github.com/durableclause/durableclause/internal/cli/exit"
 	"github.com/durableclause/durableclause/internal/cli/factory"
+	"github.com/durableclause/durableclause/internal/cli/runflags"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/ordered"
 	"github.com/durableclause/durableclause/internal/skillfile"
 )
 
 type checkOptions struct {
 	json, analysis bool
 	workspace      string
+	run            runflags.Flags
 }
 
 type checkedFile struct {
@@ -43,6 +48,7 @@ An error is sure to fail: it stops a submit, and makes check exit 2. A warning i
 	command.Flags().BoolVar(&options.json, "json", false, "print each file's problems, risks and capabilities as a line of JSON")
 	command.Flags().BoolVar(&options.analysis, "analysis", false, "also list the skill's capabilities, and every risk from untrusted text")
 	command.Flags().StringVar(&options.workspace, "workspace", "", "also look in `DIR` for the files that a skill consults or links")
+	options.run.AddParam(command)
 	return command
 }
 
@@ -50,8 +56,15 @@ func (o *checkOptions) execute(f *factory.Factory, paths []string) (verdict erro
 	if _, err := f.Settings(); err != nil {
 		f.Screen.Line(terminal.Plain, "The settings have a mistake, so the tools and secrets in them are not known: "+err.Error())
 	}
+	draft, err := o.run.Draft(durableclause.Input{}, nil)
+	if err != nil {
+		return err
+	}
 	for _, path := range paths {
-		_, report := skillfile.Read(skillfile.Location{Path: path, Workspace: o.workspace}, engine.Inputs{}, f.CheckOptions())
+		program, report := skillfile.Read(skillfile.Location{Path: path, Workspace: o.workspace}, draft.Inputs, f.CheckOptions())
+		if program != nil {
+			report.Problems = append(report.Problems, problemsOfParams(path, program, draft.Inputs)...)
+		}
 		if report.Problems.HasErrors() {
 			verdict = exit.Silent(exit.BadUsage)
 		}
@@ -73,6 +86,18 @@ func (o *checkOptions) execute(f *factory.Factory, paths []string) (verdict erro
 		}
 	}
 	return verdict
+}
+
+func problemsOfParams(path string, program *engine.Program, inputs engine.Inputs) (problems engine.Problems) {
+	for _, name := range ordered.Keys(inputs.Params) {
+		if err := program.CheckParam(name, inputs.Params[name]); err != nil {
+			problems = append(problems, engine.Problem{File: path, Severity: loader.Error, Message: err.Error()})
+		}
+	}
+	for _, sentence := range engine.UnreadParams(inputs.Params, program) {
+		problems = append(problems, engine.Problem{File: path, Severity: loader.Warning, Message: sentence})
+	}
+	return problems
 }
 
 func describeAnalysis(path string, report check.Report) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/internal/cli/cmdline"
 	"github.com/durableclause/durableclause/internal/cli/exit"
 	"github.com/durableclause/durableclause/internal/cli/factory"
@@ -51,8 +52,9 @@ func NewEvalCommand(f *factory.Factory) *cobra.Command {
 }
 
 func (o *evalOptions) execute(ctx context.Context, f *factory.Factory, path string, args []string) error {
+	skill := skillfile.Location{Path: path}
 	if !o.run.Changed("replay") {
-		return evaluate(ctx, f, &o.run, engine.Inputs{Seed: rand.Uint32()}, localEffects{sleeps: replay.Sleeps{}}, path, args)
+		return evaluate(ctx, f, &o.run, engine.Inputs{Seed: rand.Uint32()}, localEffects{sleeps: replay.Sleeps{}}, skill, args)
 	}
 	file, err := os.Open(o.replay)
 	if err != nil {
@@ -63,7 +65,12 @@ func (o *evalOptions) execute(ctx context.Context, f *factory.Factory, path stri
 	if err != nil {
 		return exit.Usage(fmt.Errorf("%s: %w", o.replay, err))
 	}
-	return evaluate(ctx, f, &o.run, steps.Inputs, playback{steps: steps, file: o.replay}, path, args)
+	skill.Engine = steps.Engine
+	if steps.Engine != 0 && steps.Engine < version.Current {
+		f.Note(fmt.Sprintf(`the skill runs under version %d of the engine, as the recording did; for today's meaning, remove "engine" from its first line`,
+			steps.Engine))
+	}
+	return evaluate(ctx, f, &o.run, steps.Inputs, playback{steps: steps, file: o.replay}, skill, args)
 }
 
 // responder answers the requests of a skill that runs in this process.
@@ -74,15 +81,18 @@ type responder interface {
 	end(m *replay.Machine, err error) error
 }
 
-func evaluate(ctx context.Context, f *factory.Factory, flags *runflags.Flags, earlier engine.Inputs, answers responder, path string, args []string) error {
+func evaluate(ctx context.Context, f *factory.Factory, flags *runflags.Flags, earlier engine.Inputs, answers responder,
+	skill skillfile.Location, args []string,
+) error {
 	draft, err := flags.Draft(durableclause.Input{Inputs: earlier}, args)
 	if err != nil {
 		return err
 	}
-	program, err := draft.LoadSkill(f, skillfile.Location{Path: path})
+	program, err := draft.LoadSkill(f, skill)
 	if err != nil {
 		return err
 	}
+	draft.WarnOfUnreadParams(f, program)
 	m, err := replay.New(program, draft.Inputs)
 	if err != nil {
 		return exit.Usage(err)

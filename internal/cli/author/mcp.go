@@ -104,7 +104,9 @@ func (o *mcpOptions) execute(ctx context.Context, f *factory.Factory, dir string
 func prepare(f *factory.Factory, s settings.Settings, options *mcpOptions, skills []skilldir.Skill, draft runflags.Draft) (map[string]preparedRun, error) {
 	prepared := map[string]preparedRun{}
 	var notes, refusals []string
+	var programs []*engine.Program
 	for _, skill := range skills {
+		programs = append(programs, skill.Program)
 		input, inputNotes, err := options.run.Input(s, skill.Program, draft)
 		prepared[skill.Name] = preparedRun{input: input, refusal: err}
 		if err != nil {
@@ -116,7 +118,7 @@ func prepare(f *factory.Factory, s settings.Settings, options *mcpOptions, skill
 	if len(refusals) == len(skills) {
 		return nil, exit.Usage(errors.New(refusals[0]))
 	}
-	f.Note(slices.Concat(notes, refusals)...)
+	f.Note(slices.Concat(notes, refusals, engine.UnreadParams(draft.Inputs.Params, programs...))...)
 	return prepared, nil
 }
 

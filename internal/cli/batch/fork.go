@@ -79,6 +79,7 @@ func (o *forkOptions) execute(ctx context.Context, f *factory.Factory, s setting
 	if err != nil {
 		return err
 	}
+	runflags.NoteOlderEngine(f, j.Run.Skill)
 	notes, err := durableclause.Bind(&j.BatchSettings, *j.Rows)
 	f.Note(notes...)
 	if err := errors.Join(err, durableclause.CheckNewID(o.id)); err != nil {

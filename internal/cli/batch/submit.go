@@ -184,6 +184,7 @@ func (o *retryOptions) execute(ctx context.Context, f *factory.Factory, s settin
 	if err != nil {
 		return err
 	}
+	runflags.NoteOlderEngine(f, j.Run.Skill)
 	return startBatch(ctx, f, s, j.Required, &o.startFlags, id, func(client *durableclause.Client) error {
 		err := client.Batch(id).Retry(ctx, j.BatchSettings)
 		if spent, ok := errors.AsType[*durableclause.BudgetError](err); ok {

@@ -175,7 +175,9 @@ func startFrom(ctx context.Context, f *factory.Factory, options *rerunOptions, o
 	if err != nil {
 		return err
 	}
+	runflags.NoteOlderEngine(f, program.Skill())
 	draft.WarnOfKeys(f, program)
+	draft.WarnOfUnreadParams(f, program)
 	input, notes, err := options.run.Input(s, program, draft)
 	if err != nil {
 		return err

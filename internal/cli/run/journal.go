@@ -89,7 +89,7 @@ func runExport(ctx context.Context, f *factory.Factory, run *durableclause.Run, 
 	if err != nil {
 		return err
 	}
-	writer, err := recording.NewWriter(f.Out, skill.Name, inputs)
+	writer, err := recording.NewWriter(f.Out, skill, inputs)
 	if err != nil {
 		return err
 	}

@@ -88,6 +88,7 @@ func (o *submitOptions) execute(ctx context.Context, f *factory.Factory, path st
 		return err
 	}
 	draft.WarnOfKeys(f, program)
+	draft.WarnOfUnreadParams(f, program)
 	input, notes, err := o.run.Input(s, program, draft)
 	if err != nil {
 		return err

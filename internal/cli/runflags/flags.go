@@ -45,11 +45,16 @@ func define[T any](f *Flags, add func(*T, string, T, string), name string, initi
 	f.setters = append(f.setters, setter{flag: name, apply: func(o *options) { apply(o, *value) }})
 }
 
+// AddParam adds only --param.
+func (f *Flags) AddParam(command *cobra.Command) {
+	f.set = command.Flags()
+	f.set.StringArrayVar(&f.params, "param", nil, "give the skill a parameter, as `KEY=VALUE`; may be repeated")
+}
+
 // AddForLogic adds the flags that matter to a skill without a model or tools.
 func (f *Flags) AddForLogic(command *cobra.Command) {
+	f.AddParam(command)
 	set := command.Flags()
-	f.set = set
-	set.StringArrayVar(&f.params, "param", nil, "give the skill a parameter, as `KEY=VALUE`; may be repeated")
 	define(f, set.Int64Var, "gas", engine.DefaultGas, "the most work that the Prolog may do, about in calls",
 		func(o *options, gas int64) { o.Gas = gas })
 	define(f, set.BoolVar, "trace", false, "report each call that the skill's clauses make",

@@ -95,13 +95,13 @@ func setParams(o *options, params []string) error {
 	return nil
 }
 
-// LoadSkill returns a skill that is fit to run on the draft's arguments, and prints its warnings.
+// LoadSkill returns a skill that is fit to run on the draft's arguments and parameters, and prints its warnings.
 func (d Draft) LoadSkill(f *factory.Factory, location skillfile.Location) (*engine.Program, error) {
 	program, err := checkSkill(f, location, d.Inputs)
 	if err != nil {
 		return nil, err
 	}
-	if err := program.Accepts(len(d.Inputs.Args)); err != nil {
+	if err := errors.Join(program.Accepts(len(d.Inputs.Args)), program.CheckParams(d.Inputs.Params)); err != nil {
 		return nil, exit.Usage(err)
 	}
 	return program, nil
@@ -133,10 +133,7 @@ func (f *Flags) Input(s settings.Settings, program *engine.Program, draft Draft)
 	if err != nil {
 		return input, nil, exit.Usage(err)
 	}
-	programs := []*engine.Program{program}
-	if draft.lastStep != nil {
-		programs = append(programs, draft.lastStep)
-	}
+	programs := draft.programs(program)
 	o, err = withSettings(o, s, programs, draft.earlier.Skill.Name == "")
 	if err != nil {
 		return input, nil, exit.Usage(err)
@@ -187,7 +184,7 @@ func (f *Flags) check(s settings.Settings, program *engine.Program, input durabl
 	if input.Model.Name == "" && program.CallsModel() && !program.ChoosesModel() {
 		return stack.NoModelError(s, program.Skill().Name)
 	}
-	return errors.Join(program.CheckContext(input.Inputs), input.Check())
+	return errors.Join(program.CheckParams(input.Params), program.CheckContext(input.Inputs), input.Check())
 }
 
 // checkRules catches a mistyped rule. Where the worker's tools are not known, those that the skills call count as its.

@@ -113,6 +113,7 @@ func LoadJob(f *factory.Factory, s settings.Settings, flags *JobFlags, source Jo
 	if err := cmp.Or(err, flags.applyOutput(&j, source.Rows.Input)); err != nil {
 		return j, err
 	}
+	draft.WarnOfUnreadParams(f, program)
 	input, notes, err := flags.Input(s, program, draft)
 	if err != nil {
 		return j, err

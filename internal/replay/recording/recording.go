@@ -15,6 +15,7 @@ import (
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/journal"
 )
 
@@ -23,9 +24,10 @@ const Format = 1
 
 // Header says what the run was given.
 type Header struct {
-	Format int    `json:"format"`
-	Engine int    `json:"engine"`
-	Skill  string `json:"skill"`
+	Format int `json:"format"`
+	// Engine is the version that the run has. A header that a person wrote may leave it out, for the current one.
+	Engine version.Number `json:"engine"`
+	Skill  string         `json:"skill"`
 	engine.Inputs
 }
 
@@ -57,11 +59,11 @@ type call struct {
 type Writer struct{ encoder *json.Encoder }
 
 // NewWriter writes the header, and any rows.
-func NewWriter(out io.Writer, skill string, inputs engine.Inputs) (Writer, error) {
+func NewWriter(out io.Writer, skill engine.Skill, inputs engine.Inputs) (Writer, error) {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	inputs.Rows.Stored = ""
-	if err := encoder.Encode(Header{Format: Format, Engine: engine.Version, Skill: skill, Inputs: inputs}); err != nil {
+	if err := encoder.Encode(Header{Format: Format, Engine: skill.Version(), Skill: skill.Name, Inputs: inputs}); err != nil {
 		return Writer{}, err
 	}
 	for row, err := range inputs.Rows.All() {
@@ -119,7 +121,7 @@ func NewReader(in io.Reader) (*Reader, error) {
 	switch err := read(r, &r.Header); {
 	case errors.Is(err, io.EOF):
 		return r, errors.New("the recording is empty")
-	case r.Format > Format || r.Engine > engine.Version:
+	case r.Format > Format || r.Engine > version.Current:
 		return r, errors.New("the recording is from a newer dcctl")
 	case err != nil:
 		return r, fmt.Errorf("the first line is not the header that 'dcctl export' writes: %w", err)

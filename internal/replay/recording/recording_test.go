@@ -45,7 +45,7 @@ func TestEveryKindOfStepIsReadBackAsItWasWritten(t *testing.T) {
 	}
 	inputs := engine.Inputs{Seed: 7, Args: []json.RawMessage{[]byte(`"a"`)}}
 	var file bytes.Buffer
-	writer, err := NewWriter(&file, "s.dml", inputs)
+	writer, err := NewWriter(&file, engine.Skill{Name: "s.dml"}, inputs)
 	for _, entry := range entries {
 		err = errors.Join(err, writer.Write(entry))
 	}

@@ -20,7 +20,7 @@ func TestARecordingOfALastStepHasItsRows(t *testing.T) {
 	stored := rows
 	stored.Stored = "a hash that means nothing elsewhere"
 	var out bytes.Buffer
-	if _, err := NewWriter(&out, "last.dml", engine.Inputs{Rows: stored}); err != nil {
+	if _, err := NewWriter(&out, engine.Skill{Name: "last.dml"}, engine.Inputs{Rows: stored}); err != nil {
 		t.Fatal(err)
 	}
 	text := out.String()

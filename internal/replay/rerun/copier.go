@@ -104,7 +104,8 @@ func (c *copier) record(ctx context.Context, entry journal.Entry) error {
 
 func (c *copier) seal(ctx context.Context, events []event.Event) (err error) {
 	if len(c.unsealed)+len(events) > 0 {
-		c.at.Journal, err = segments.Write(ctx, c.blobs, journal.Segment{Previous: c.at.Journal, Entries: c.unsealed, Events: events})
+		segment := journal.Segment{Engine: c.plan.input.Skill.Version(), Previous: c.at.Journal, Entries: c.unsealed, Events: events}
+		c.at.Journal, err = segments.Write(ctx, c.blobs, segment)
 	}
 	c.unsealed = nil
 	c.unsealedBytes = 0

@@ -81,7 +81,10 @@ func (p *Plan) scriptsDiffer() bool {
 	return p.sourceProgram.ScriptsChecksum() != p.program.ScriptsChecksum()
 }
 
-func (p *Plan) isEdited() bool { return !maps.Equal(p.source.Input.Skill.Files, p.input.Skill.Files) }
+func (p *Plan) isEdited() bool {
+	earlier := p.source.Input.Skill
+	return earlier.Version() != p.input.Skill.Version() || !maps.Equal(earlier.Files, p.input.Skill.Files)
+}
 
 // engineInputs are the new run's, with the settings that the source's steps were made under.
 func (p *Plan) engineInputs() engine.Inputs {

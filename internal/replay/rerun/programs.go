@@ -1,7 +1,6 @@
 package rerun
 
 import (
-	"maps"
 	"sync"
 
 	"github.com/durableclause/durableclause/engine"
@@ -20,7 +19,7 @@ func LoadOnce() Loader {
 		mutex.Lock()
 		defer mutex.Unlock()
 		for _, program := range loaded {
-			if known := program.Skill(); known.Name == skill.Name && maps.Equal(known.Files, skill.Files) {
+			if program.Skill().Equal(skill) {
 				return program, nil
 			}
 		}

@@ -8,15 +8,13 @@ import (
 	"math"
 	"sync"
 
-	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/internal/storage/blob"
 	"github.com/durableclause/durableclause/journal"
 )
 
-// Write stores one segment of a journal, as made by this build.
+// Write stores one segment of a journal, in this build's format. The caller sets its Engine.
 func Write(ctx context.Context, blobs blob.Store, segment journal.Segment) (string, error) {
 	segment.Format = journal.Format
-	segment.Engine = engine.Version
 	if segment.Previous != "" {
 		shortcuts, err := shortcutsAfter(ctx, blobs, segment.Previous)
 		// A reader can do without them, and the new entries must not be lost with an older segment.

@@ -107,6 +107,10 @@ func TestStoreDataFolder(t *testing.T) {
 	w.Dcctl("schedule", "pause", "briefing").Exits(0)
 	w.Dcctl("result", w.Fire("briefing")).Prints("+")
 	w.Dcctl("down").Exits(0)
+	storeDataFolder(w, archive)
+}
+
+func storeDataFolder(w *e2e.World, archive string) {
 	w.Must(exec.Command("tar", "-czf", archive, "-C", w.Home, "--owner=0", "--group=0",
 		"--exclude=secret", "--exclude=stack.*", "--exclude=*.lock", "--exclude=data/runs", "data", "ended.jsonl").Run())
 }

@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -58,7 +59,10 @@ func propertyOf(parameter skilldir.Parameter) property {
 	case '{':
 		described.Type = "object"
 	default:
-		described.Type = "number"
+		described.Type = "integer"
+		if bytes.ContainsAny(parameter.Default, ".e") {
+			described.Type = "number"
+		}
 	}
 	return described
 }
