@@ -15,11 +15,28 @@ func (m *Machine) Anonymous(module term.Atom, clause term.Term) (p *Predicate, b
 
 // Enter makes a builtin that has bound nothing go on as a predicate. Its arguments are those of first and then those of rest.
 func (m *Machine) Enter(p *Predicate, first, rest []term.Term) bool {
-	copy(m.args[len(first):], rest)
-	copy(m.args[:], first)
-	m.callee = p
+	if p.builtin != nil {
+		copy(m.args[len(first):], rest)
+		copy(m.args[:], first)
+		m.callee = p
+		return true
+	}
+	f := m.freeFrame(max(p.slots, p.Arity))
+	f.vars = f.vars[:p.Arity]
+	// For so few arguments, a loop is quicker than copy.
+	for i := range f.vars {
+		if i < len(first) {
+			f.vars[i] = first[i]
+		} else {
+			f.vars[i] = rest[i-len(first)]
+		}
+	}
+	m.next = m.enterInFrame(p, f)
 	return true
 }
+
+// Callee returns what a call to key enters, or nil. That stays so for as long as Changes does.
+func (m *Machine) Callee(key Key) *Predicate { return m.calleeOf(key) }
 
 // Predicate returns one of the library's predicates, or nil.
 func (l *Library) Predicate(key Key) *Predicate { return l.lookUp(key) }

@@ -73,6 +73,11 @@ func (m *Machine) enter(p *Predicate, args []term.Term) *instruction {
 func (m *Machine) callClauses(p *Predicate, args []term.Term) *instruction {
 	f := m.freeFrame(max(p.slots, len(args)))
 	f.vars = append(f.vars[:0], args...)
+	return m.enterInFrame(p, f)
+}
+
+// enterInFrame calls a predicate that is to return to m.next, with the arguments in a free frame.
+func (m *Machine) enterInFrame(p *Predicate, f *frame) *instruction {
 	if m.isLastCall(p.Key, m.next, m.callSite) {
 		m.replaceFrame(f)
 	} else {

@@ -138,6 +138,7 @@ func (m *Machine) Wrap(key Key, wrapper Builtin) {
 	p := m.Declare(key)
 	p.builtin = wrapper
 	p.stateless = true
+	m.NoteChange()
 }
 
 // IsWrapped reports whether Wrap has given the predicate a builtin.

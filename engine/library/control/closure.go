@@ -1,8 +1,6 @@
 package control
 
 import (
-	"slices"
-
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
 )
@@ -10,9 +8,9 @@ import (
 const (
 	// maxShapeBytes bounds the compiled closures that a machine keeps.
 	maxShapeBytes = 2 << 20
-	preparedBytes = 160
-	// A list needs this many items to repay preparing a lambda, or a plain closure.
-	fewForLambda, fewForPlain = 2, 12
+	preparedBytes = 208
+	// fewItems is how many a list needs to repay preparing its closure.
+	fewItems = 3
 )
 
 // shapes has the predicates compiled for the shapes of closures.
@@ -62,12 +60,19 @@ func compiledOr(name term.Atom, arity int, interpret machine.Builtin) machine.Bu
 // prepared is a closure that has been read once for all the items of a list.
 type prepared struct {
 	term.Handle
-	original     term.Term
-	predicate    *machine.Predicate
-	extra        int
-	shared       []term.Term
+	original  term.Term
+	predicate *machine.Predicate
+	// shared are the predicate's first arguments.
+	shared []term.Term
+
+	// The rest tells whether the calls so far have changed what was read. For a plain closure, only its predicate can have.
+	isLambda     bool
+	changes      int64
 	free, locals []*term.Var
-	overwrites   int64
+
+	// Most closures are small, and need no other allocation.
+	fewShared [2]term.Term
+	fewVars   [4]*term.Var
 }
 
 func (p *prepared) Count(census *term.Census) {
@@ -75,14 +80,18 @@ func (p *prepared) Count(census *term.Census) {
 	census.Add(p.original)
 }
 
-// isCurrent reports whether reading the closure now would give the same: the calls so far may have bound or changed parts of it.
+// isCurrent reports whether reading the closure now would give the same.
 func (p *prepared) isCurrent(m *machine.Machine) bool {
+	if !p.isLambda {
+		return p.changes == m.Changes()
+	}
 	m.Spend((len(p.locals) + len(p.free)) / 4)
 	for _, v := range p.locals {
-		if term.Deref(v) != term.Term(v) {
+		if now, _ := term.Deref(v).(*term.Var); now != v {
 			return false
 		}
 	}
+	// A free variable's value may hold one of the others, which is then free too.
 	for _, v := range p.free {
 		switch value := term.Deref(v).(type) {
 		case *term.Compound:
@@ -93,7 +102,7 @@ func (p *prepared) isCurrent(m *machine.Machine) bool {
 			}
 		}
 	}
-	return p.overwrites == m.Overwrites
+	return p.changes == m.Overwrites
 }
 
 func defineClosures(l *machine.Library) {
@@ -108,8 +117,7 @@ func defineClosures(l *machine.Library) {
 
 // prepare is '$prepare'(+Closure, +Extra, ?List, -Prepared), for a closure that '$apply' will call on each item of List.
 func prepare(m *machine.Machine, closure term.Term, extra int, list term.Term) term.Term {
-	length := lengthUpTo(list, fewForPlain)
-	if length < fewForLambda || extra < 1 || extra > maxLambdaArguments {
+	if lengthUpTo(list, fewItems) < fewItems || extra < 1 || extra > maxLambdaArguments {
 		return closure
 	}
 	module, bare := machine.StripModule(m.Store, machine.User, closure)
@@ -117,32 +125,29 @@ func prepare(m *machine.Machine, closure term.Term, extra int, list term.Term) t
 		return closure
 	}
 	key, args := machine.Callable(m.Store, bare)
-	key = machine.Key{Name: key.Name, Arity: len(args) + extra, Module: module}
-	isLambda := key.Name == lambdaName || key.Name == term.Slash || key.Name == '\\'
-	if !isLambda && length < fewForPlain {
+	callee := m.Callee(machine.Key{Name: key.Name, Arity: len(args) + extra, Module: module})
+	if callee == nil {
 		return closure
 	}
-	known, current := startShape(m)
-	var fits bool
-	if isLambda && isInLibrary(m, key) {
-		fits = current.closure(module, key.Name, args, extra)
-	} else {
-		fits = key.Name != term.Colon && !machine.IsControl(key.In(machine.User)) && current.plain(key, args, extra)
+	m.Allocated(preparedBytes)
+	p := &prepared{Handle: term.Handle{Kind: "closure"}, original: closure, predicate: callee, shared: args, changes: m.Changes()}
+	if callee.InLibrary() && lambdaBody(callee.Key) >= 0 {
+		if known, current := startShape(m); current.closure(module, key.Name, args, extra) {
+			p.setLambda(m, known.compiled(m), current)
+		}
 	}
-	if !fits {
-		return closure
-	}
-	m.Charge(preparedBytes)
-	return &prepared{
-		Handle:     term.Handle{Kind: "closure"},
-		original:   closure,
-		predicate:  known.compiled(m),
-		extra:      extra,
-		shared:     slices.Clone(current.shared),
-		free:       current.free,
-		locals:     slices.Clone(current.locals),
-		overwrites: m.Overwrites,
-	}
+	return p
+}
+
+func (p *prepared) setLambda(m *machine.Machine, compiled *machine.Predicate, s *shape) {
+	m.Allocated(bagItemBytes * (len(s.shared) + len(s.free) + len(s.locals)))
+	vars := append(append(p.fewVars[:0], s.free...), s.locals...)
+	p.predicate = compiled
+	p.shared = append(p.fewShared[:0], s.shared...)
+	p.isLambda = true
+	p.changes = m.Overwrites
+	p.free = vars[:len(s.free)]
+	p.locals = vars[len(s.free):]
 }
 
 func lengthUpTo(list term.Term, most int) (length int) {
@@ -158,7 +163,7 @@ func applyPrepared(m *machine.Machine, args []term.Term) bool {
 	switch {
 	case !ok:
 		return m.Call(args[0], args[1:]...)
-	case p.extra == len(args)-1 && p.isCurrent(m):
+	case p.predicate.Arity == len(p.shared)+len(args)-1 && p.isCurrent(m):
 		return m.Enter(p.predicate, p.shared, args[1:])
 	}
 	return m.Call(p.original, args[1:]...)

@@ -78,17 +78,6 @@ func (s *depthScope) limitGoalsIn(m *machine.Machine, key machine.Key, goal term
 	return limited
 }
 
-// lambdaBody returns the position of the body in the call of a lambda, or -1.
-func lambdaBody(key machine.Key) int {
-	switch {
-	case key.Name == '\\' && key.Arity >= 1:
-		return 0
-	case (key.Name == lambdaName || key.Name == term.Slash || key.Name == '^') && key.Arity >= 2:
-		return 1
-	}
-	return -1
-}
-
 // underHats changes a goal and keeps the Bound^ in front of it, which bagof/3 must see.
 func underHats(m *machine.Machine, goal term.Term, change func(term.Term) term.Term) term.Term {
 	var (

@@ -57,3 +57,14 @@ func callLambda(m *machine.Machine, args []term.Term) bool {
 	}
 	return fits && m.Call(lambda.Args[1], extra...)
 }
+
+// lambdaBody returns the position of the body in the call of a lambda, or -1.
+func lambdaBody(key machine.Key) int {
+	switch {
+	case key.Name == '\\' && key.Arity >= 1:
+		return 0
+	case (key.Name == lambdaName || key.Name == term.Slash || key.Name == '^') && key.Arity >= 2:
+		return 1
+	}
+	return -1
+}

@@ -11,6 +11,9 @@ import (
 // maxTokens bounds a closure that is worth compiling. Its predicate has fewer arguments than that.
 const maxTokens = machine.MaxArity - 16
 
+// fewFree is how many free variables are quicker to scan than to look up.
+const fewFree = 8
+
 // A token is one subterm of a shape, in prefix order. Its top bits are its kind.
 type token uint64
 
@@ -37,13 +40,13 @@ type shape struct {
 	tokens []byte
 	// free are the variables that the closure shares with its caller, and locals its others.
 	free, locals []*term.Var
-	isFree       map[*term.Var]bool
+	manyFree     map[*term.Var]bool
 	shared       []term.Term
 	localUses    int
 }
 
 func (s *shape) reset(m *machine.Machine) {
-	*s = shape{m: m, tokens: s.tokens[:0], locals: s.locals[:0], shared: s.shared[:0]}
+	*s = shape{m: m, tokens: s.tokens[:0], free: s.free[:0], locals: s.locals[:0], shared: s.shared[:0]}
 }
 
 func (s *shape) add(t token) bool {
@@ -72,13 +75,32 @@ func (s *shape) addPassed(count int) bool {
 }
 
 func (s *shape) setFree(free term.Term) {
-	s.free = s.m.Variables(free)
-	if len(s.free) > 0 {
-		s.isFree = make(map[*term.Var]bool, len(s.free))
+	s.m.Walk(free, func(sub term.Term) bool {
+		if v, isVar := sub.(*term.Var); isVar && !s.isFree(v) {
+			s.addFree(v)
+		}
+		return true
+	})
+}
+
+func (s *shape) addFree(v *term.Var) {
+	s.free = append(s.free, v)
+	if len(s.free) <= fewFree {
+		return
 	}
-	for _, v := range s.free {
-		s.isFree[v] = true
+	if s.manyFree == nil {
+		s.manyFree = map[*term.Var]bool{}
 	}
+	for _, v := range s.free[len(s.manyFree):] {
+		s.manyFree[v] = true
+	}
+}
+
+func (s *shape) isFree(v *term.Var) bool {
+	if s.manyFree != nil {
+		return s.manyFree[v]
+	}
+	return slices.Contains(s.free, v)
 }
 
 // closure reads Name(Args...), to be called in a module with extra more arguments.
@@ -149,18 +171,6 @@ func (s *shape) clause(module term.Atom, parameters []term.Term, body term.Term,
 	return s.addPassed(passed) && s.goal(body, passed)
 }
 
-// plain reads a closure that is no lambda, and so shares all its arguments.
-func (s *shape) plain(key machine.Key, args []term.Term, extra int) bool {
-	s.add(token(key.Module))
-	s.add(token(extra))
-	s.addPassed(extra)
-	fits := s.addFunctor(key.Name, key.Arity)
-	for _, arg := range args {
-		fits = fits && s.addShared(arg)
-	}
-	return fits && s.addPassed(extra)
-}
-
 // goal reads a goal that gets passed more arguments. A variable will not do, since it may become a cut or a condition.
 func (s *shape) goal(t term.Term, passed int) bool {
 	var (
@@ -211,7 +221,7 @@ func (s *shape) qualified(args []term.Term, passed int) bool {
 func (s *shape) data(t term.Term) bool {
 	switch x := term.Deref(t).(type) {
 	case *term.Var:
-		if s.isFree[x] {
+		if s.isFree(x) {
 			return s.addShared(x)
 		}
 		number := slices.Index(s.locals, x)
@@ -252,7 +262,7 @@ func (s *shape) structure(c *term.Compound) bool {
 func (s *shape) hasLocal(c *term.Compound) bool {
 	return !s.m.Walk(c, func(sub term.Term) bool {
 		v, isVar := sub.(*term.Var)
-		return !isVar || s.isFree[v]
+		return !isVar || s.isFree(v)
 	})
 }
 

@@ -78,15 +78,13 @@ include(Test, List, Passed) :- '$prepare'(Test, 1, List, P), include_(List, P, P
 
 include_([], _, []).
 include_([X|Xs], Test, Passed) :-
-    ( '$apply'(Test, X) -> Passed = [X|More] ; Passed = More ),
-    include_(Xs, Test, More).
+    ( '$apply'(Test, X) -> Passed = [X|More], include_(Xs, Test, More) ; include_(Xs, Test, Passed) ).
 
 exclude(Test, List, Failed) :- '$prepare'(Test, 1, List, P), exclude_(List, P, Failed).
 
 exclude_([], _, []).
 exclude_([X|Xs], Test, Failed) :-
-    ( '$apply'(Test, X) -> Failed = More ; Failed = [X|More] ),
-    exclude_(Xs, Test, More).
+    ( '$apply'(Test, X) -> exclude_(Xs, Test, Failed) ; Failed = [X|More], exclude_(Xs, Test, More) ).
 
 partition(Test, List, Passed, Failed) :- '$prepare'(Test, 1, List, P), partition_(List, P, Passed, Failed).
 
@@ -114,8 +112,10 @@ convlist(Convert, List, Converted) :- '$prepare'(Convert, 2, List, P), convlist_
 
 convlist_([], _, []).
 convlist_([X|Xs], Convert, Converted) :-
-    ( '$apply'(Convert, X, Y) -> Converted = [Y|More] ; Converted = More ),
-    convlist_(Xs, Convert, More).
+    (   '$apply'(Convert, X, Y)
+    ->  Converted = [Y|More], convlist_(Xs, Convert, More)
+    ;   convlist_(Xs, Convert, Converted)
+    ).
 
 % A run has no threads, so these take their turns.
 :- meta_predicate concurrent_maplist(1, ?), concurrent_maplist(2, ?, ?), concurrent_maplist(3, ?, ?, ?).

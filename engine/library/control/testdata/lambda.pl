@@ -1,11 +1,14 @@
 % Each case runs a lambda in three ways: by call/N, once for a whole list, and copied and called as its definition says.
 ways(Lambda, Items, Results) :-
     findall(Out, attempt(each_call(Items, Lambda, Out), Out), ByCall),
-    findall(Out, attempt(maplist(Lambda, Items, Out), Out), Results),
+    findall(Out, attempt(each_prepared(Items, Lambda, Out), Out), Results),
     findall(Out, attempt(each_copy(Items, Lambda, Out), Out), ByCopy),
     ByCall =@= Results, ByCopy =@= Results.
 
 attempt(Goal, Out) :- catch(Goal, error(Formal, _), Out = Formal).
+
+% maplist/3 would not prepare a closure for so short a list.
+each_prepared(Items, Lambda, Out) :- '$prepare'(Lambda, 2, [a, long, list], Prepared), maplist_(Items, Out, Prepared).
 
 each_call([], _, []).
 each_call([X|Xs], Lambda, [Y|Ys]) :- call(Lambda, X, Y), each_call(Xs, Lambda, Ys).
@@ -27,6 +30,7 @@ case(R, (K = f(_), ways([_, K]>>true, [1, 2], R)), [[[f(_), f(_)]]]).
 case(R, (K = f(_), ways({K}/[_, K]>>true, [1, 2], R)), [[[f(A), f(A)]]]).
 case(R, ways(Z/[X, Y]>>(Z = X, Y = Z), [1, 2], R), [[]]).
 case(R, ways(Z/[X, Y]>>(Z = f(X, _), Y = Z), [1, 1], R), [[[f(1, A), f(1, A)]]]).
+case(R, (length(Vs, 12), ways(Vs/[I, V]>>nth1(I, Vs, V), [12, 1, 12], R)), [[[A, _, A]]]).
 case(R, ways([K-V, V-K]>>true, [a-1, b-2], R), [[[1-a, 2-b]]]).
 case(R, ways([X]>>succ(X), [1, 2], R), [[[2, 3]]]).
 case(R, ways([]>>succ, [1, 2], R), [[[2, 3]]]).
@@ -63,7 +67,9 @@ case(X, (length(L, 20), maplist(=(f(X)), L), last(L, f(1))), [1]).
 case(L, (numlist(1, 20, All), include(<(18), All, L)), [[19, 20]]).
 case(x, (numlist(1, 20, L), maplist(nowhere(1), L)), throws(existence_error(procedure, nowhere/2))).
 case(x, (length(L, 20), maplist(=(true), L), maplist(once, L), maplist(call, L)), [x]).
-case(x, maplist(_, [1, 2]), throws(instantiation_error)).
+case(L, maplist(sum_list, [[1], [2], [3]], L), [[1, 2, 3]]).
+case(L, (freeze(A, assertz(sum_list(_, own))), L = [A|_], maplist(sum_list, [[1], [2], [3]], L)), [[1, own, own]]).
+case(x, maplist(_, [1, 2, 3]), throws(instantiation_error)).
 case(x, maplist(1, []), [x]).
 
 % More shapes than a machine keeps.
