@@ -41,6 +41,7 @@ func define(l *machine.Library) {
 	defineWriting(l)
 	defineNames(l)
 	l.Define("xsd_number_string", 2, numberString)
+	l.Define("xsd_time_string", 3, timeString)
 }
 
 // load is '$load_markup'(+Predicate, +Text, -Content, +Options).

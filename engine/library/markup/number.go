@@ -11,9 +11,10 @@ import (
 	"github.com/durableclause/durableclause/engine/term"
 )
 
+const decimalDigits = "0123456789"
+
 // ParseNumber reads a number as XML Schema writes it.
 func ParseNumber(m *machine.Machine, written string) (term.Term, bool) {
-	const digits = "0123456789"
 	m.Spend(1 + len(written))
 	switch written {
 	case "INF", "+INF":
@@ -23,7 +24,7 @@ func ParseNumber(m *machine.Machine, written string) (term.Term, bool) {
 	case "NaN":
 		return term.Float(math.NaN()), true
 	}
-	if strings.Trim(written, digits+"+-.eE") != "" {
+	if strings.Trim(written, decimalDigits+"+-.eE") != "" {
 		return nil, false
 	}
 	if !strings.ContainsAny(written, ".eE") {

@@ -83,7 +83,7 @@ func appendEncoded(out []byte, plain, kept, digits string) []byte {
 }
 
 func startsWithEscape(encoded string) bool {
-	return len(encoded) >= len("%00") && encoded[0] == '%' && strings.Trim(encoded[1:3], upperHex+lowerHex) == ""
+	return len(encoded) >= len("%00") && encoded[0] == '%' && strings.Trim(encoded[1:3], upperHex+"abcdef") == ""
 }
 
 func escapedByte(encoded string) byte {

@@ -41,7 +41,7 @@ func plainValue(m *machine.Machine, written string) (term.Term, bool) {
 	case ".nan", ".NaN", ".NAN":
 		return term.Float(math.NaN()), true
 	}
-	if written == "" || !strings.Contains("-.0123456789", written[:1]) {
+	if written == "" || strings.IndexByte("-.0123456789", written[0]) < 0 {
 		return nil, false
 	}
 	m.Spend(4 * len(written))

@@ -43,3 +43,5 @@ case(X, xsd_number_string(150.0, X), ["1.5E2"]).
 case(X, ( member(C, [a, '中', '1', '·', '\u0301', -]),
           findall(Class, ( member(Class, [xml_basechar, xml_ideographic, xml_digit, xml_extender, xml_combining_char]), call(Class, C) ), X) ),
      [[xml_basechar], [xml_ideographic], [xml_digit], [xml_extender], [xml_combining_char], []]).
+case(X-Y, ( member(Text, ["-0044-03-15T12:00:00-05:30", "0987"]), xsd_time_string(X, _, Text), xsd_time_string(X, _, Y) ),
+     [date_time(-44, 3, 15, 12, 0, 0, -19800)-"-0044-03-15T12:00:00-05:30", 987-"0987"]).
