@@ -53,12 +53,15 @@ func (o Options) Check(m *machine.Machine, options term.Term) {
 
 // Reject throws the error for an option that is not supported. Before version.CheckedOptions it does nothing.
 func (o Options) Reject(m *machine.Machine, option term.Term) {
-	o.throw(m, m.DomainError(o.Predicate+"_option", option), option)
+	// Even making the error would change the numbers of an earlier version's variables.
+	if m.Version.Has(version.CheckedOptions) {
+		o.throw(m, m.DomainError(o.Predicate+"_option", option), option)
+	}
 }
 
 func (o Options) rejectValue(m *machine.Machine, option term.Term, values string, value term.Term) {
 	_, isType := optionTypes[values]
-	if isType || term.IsVar(value) {
+	if (isType || term.IsVar(value)) && m.Version.Has(version.CheckedOptions) {
 		o.throw(m, m.TypeError(strings.ToLower(values), value), option)
 		return
 	}
@@ -66,9 +69,6 @@ func (o Options) rejectValue(m *machine.Machine, option term.Term, values string
 }
 
 func (o Options) throw(m *machine.Machine, thrown *term.Thrown, option term.Term) {
-	if !m.Version.Has(version.CheckedOptions) {
-		return
-	}
 	supported := "it takes no options"
 	if o.Supported != "" {
 		supported = "its options are " + strings.Join(strings.Fields(o.Supported), ", ")
