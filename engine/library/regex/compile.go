@@ -21,7 +21,7 @@ type source struct {
 
 // program is a *matcher.Program, or an *re2.
 type program interface {
-	Find(text string, from int, meter pattern.Meter) (matcher.Match, error)
+	Find(w *matcher.Workspace, text string, from int, meter pattern.Meter) (matcher.Match, error)
 	GroupNames() []string
 	Bytes() int
 }
@@ -57,6 +57,7 @@ const maxCachedBytes = 8 << 20
 type cache struct {
 	expressions map[source]*expression
 	bytes       int
+	workspace   matcher.Workspace
 	// isPerl is version.PerlPatterns, which is too slow to ask for at each match.
 	isPerl bool
 }

@@ -29,15 +29,21 @@ func define(l *machine.Library) {
 		s := newSearch(m, forMatchSub, args[0], args[1], args[3])
 		return s.next() && m.Unify(args[2], s.dict())
 	})
-	l.Define("$re_search", 4, func(m *machine.Machine, args []term.Term) bool {
-		return m.Unify(args[3], &fold{Handle: term.Handle{Kind: "search"}, search: newSearch(m, forFold, args[0], args[1], args[2])})
+	l.Define("$re_matches", 4, func(m *machine.Machine, args []term.Term) bool {
+		return m.Unify(args[2], nextMatches(m, newSearch(m, forFold, args[0], args[1], args[3])))
 	})
-	l.Define("$re_matches", 2, nextMatches)
+	l.Define("$re_more", 2, func(m *machine.Machine, args []term.Term) bool {
+		rest, ok := args[0].(*fold)
+		if !ok {
+			panic(m.TypeError("search", args[0]))
+		}
+		return m.Unify(args[1], nextMatches(m, rest.search))
+	})
 	l.Define("re_split", 4, split)
 	l.Define("re_replace", 5, replace)
 }
 
-// fold is a search that re_foldl/6 takes matches from.
+// fold is the rest of a search of re_foldl/6.
 type fold struct {
 	term.Handle
 	search search
@@ -48,22 +54,23 @@ func (f *fold) Count(c *term.Census) {
 	c.AddHolder(f.search.expression)
 }
 
-// nextMatches gives a few matches at a time, so that a long text needs little memory. It gives none at the end.
-// Before version.PerlPatterns it gives all, so that an error in any comes before the first call of the goal.
-func nextMatches(m *machine.Machine, args []term.Term) bool {
+var moreName = term.Intern("more")
+
+// nextMatches returns a list of matches. So that a long text needs little memory, it may end early in more(Fold).
+// Before version.PerlPatterns it is whole, so that an error in any match comes before the first call of the goal.
+func nextMatches(m *machine.Machine, s search) term.Term {
 	const atOnce = 64
-	f, ok := args[0].(*fold)
-	if !ok {
-		panic(m.TypeError("search", args[0]))
-	}
-	s := &f.search
 	s.m = m
+	s.cache = caches.Of(m)
 	s.gathered = 0
 	var dicts []term.Term
-	for (len(dicts) < atOnce || !s.isPerl) && s.next() {
+	for s.next() {
 		dicts = s.gather(dicts, s.dict())
+		if len(dicts) == atOnce && s.cache.isPerl {
+			return m.PartialList(dicts, m.New(moreName, &fold{Handle: m.NewHandle("search"), search: s}))
+		}
 	}
-	return m.Unify(args[1], m.List(dicts...))
+	return m.List(dicts...)
 }
 
 // split is re_split(+Pattern, +Text, -Pieces, +Options).
@@ -73,7 +80,7 @@ func split(m *machine.Machine, args []term.Term) bool {
 	done := 0
 	for s.next() {
 		start, end := s.span(0)
-		if s.isPerl {
+		if s.cache.isPerl {
 			pieces = s.gather(pieces, s.piece(done, start), s.piece(start, end))
 		} else {
 			pieces = s.gather(pieces, s.piece(done, start), s.capture(0, s.captureType))
@@ -84,7 +91,7 @@ func split(m *machine.Machine, args []term.Term) bool {
 }
 
 func (s *search) piece(start, end int) term.Term {
-	if s.isPerl && s.captureType == asNumber {
+	if s.cache.isPerl && s.captureType == asNumber {
 		if n, ok := syntax.ParseNumber(s.m.Store, s.subject[start:end]); ok {
 			return n
 		}

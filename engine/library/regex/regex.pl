@@ -6,22 +6,17 @@ re_replace(Pattern, With, Text, Result) :- re_replace(Pattern, With, Text, Resul
 :- meta_predicate re_foldl(3, ?, ?, ?, ?, ?).
 
 re_foldl(Goal, Pattern, Text, Start, End, Options) :-
-    '$re_search'(Pattern, Text, Options, Search),
-    re_fold_search_(Search, Goal, Start, End).
-
-re_fold_search_(Search, Goal, Before, End) :-
-    '$re_matches'(Search, Matches),
-    (   Matches == []
-    ->  End = Before
-    ;   re_fold_matches_(Matches, Goal, Before, After),
-        re_fold_search_(Search, Goal, After, End)
-    ).
+    '$re_matches'(Pattern, Text, Matches, Options),
+    re_fold_matches_(Matches, Goal, Start, End).
 
 re_fold_matches_([], _, End, End).
 re_fold_matches_([Match|Matches], Goal, Before, End) :-
     call(Goal, Match, Before, After),
     !,
     re_fold_matches_(Matches, Goal, After, End).
+re_fold_matches_(more(Search), Goal, Before, End) :-
+    '$re_more'(Search, Matches),
+    re_fold_matches_(Matches, Goal, Before, End).
 
 % The cache of compiled patterns empties itself.
 re_flush.

@@ -80,7 +80,7 @@ func (s *search) referenced(key term.Term) string {
 	if number < 0 {
 		panic(s.m.Error("existence_error", s.m.Atom("key"), key, s.dict()))
 	}
-	if wanted := s.groups[number].captureType; wanted == 0 || wanted == asRange && s.isPerl {
+	if wanted := s.groups[number].captureType; wanted == 0 || wanted == asRange && s.cache.isPerl {
 		start, end := s.span(number)
 		return s.subject[start:end]
 	}

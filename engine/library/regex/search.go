@@ -14,10 +14,10 @@ import (
 
 // search finds the matches of a pattern in a text, from left to right.
 type search struct {
-	m *machine.Machine
+	m     *machine.Machine
+	cache *cache
 	*expression
 	usage
-	isPerl  bool
 	subject string
 	// offset is where to look next. It passes the end of the subject when nothing is left.
 	offset int
@@ -30,13 +30,13 @@ type search struct {
 
 func newSearch(m *machine.Machine, p predicate, spec, subject, options term.Term) search {
 	c := caches.Of(m)
-	s := search{m: m, isPerl: c.isPerl}
+	s := search{m: m, cache: c}
 	s.expression, s.usage = c.prepare(m, p, spec, options)
 	s.subject = text.Proper(m, subject)
 	if s.start > 0 {
 		s.offset, s.characters = text.Locate(m, s.subject, s.start)
 		s.counted = s.offset
-		if s.isPerl && s.characters < s.start {
+		if c.isPerl && s.characters < s.start {
 			panic(m.DomainError("offset", term.Integer(s.start)))
 		}
 	}
@@ -48,7 +48,7 @@ func (s *search) next() bool {
 	if s.offset > len(s.subject) {
 		return false
 	}
-	match, err := s.Find(s.subject, s.offset, s.m.Store)
+	match, err := s.Find(&s.cache.workspace, s.subject, s.offset, s.m.Store)
 	if err != nil {
 		panic(searchError(s.m, err))
 	}

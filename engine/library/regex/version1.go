@@ -135,7 +135,7 @@ func re2Error(m *machine.Machine, err error) *term.Thrown {
 	return m.Explain(m.Error("syntax_error", m.Atom(what)), strings.ToValidUTF8(err.Error(), "?"))
 }
 
-func (e *re2) Find(text string, from int, meter pattern.Meter) (matcher.Match, error) {
+func (e *re2) Find(_ *matcher.Workspace, text string, from int, meter pattern.Meter) (matcher.Match, error) {
 	found := e.find(text, from, meter)
 	if shorter, ok := strings.CutSuffix(text, "\n"); ok && e.hasDollar && from <= len(shorter) {
 		if other := e.find(shorter, from, meter); other.Groups != nil && (found.Groups == nil || other.Start < found.Start) {

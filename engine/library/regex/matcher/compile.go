@@ -12,6 +12,8 @@ const (
 	// maxSize bounds the nodes and instructions of a pattern, with its counted groups written out.
 	maxSize = 250_000
 
+	usualInstructions = 16
+
 	workPerProgram, workPerNode = 800, 24
 )
 
@@ -47,7 +49,7 @@ func Compile(source string, options pattern.Options, meter pattern.Meter) (*Prog
 		return nil, err
 	}
 	c := &compiler{
-		Program: &Program{Options: tree.Options, registers: int32(3 * len(tree.Groups)), bytes: searchBytes + len(source)},
+		Program: &Program{Options: tree.Options, registers: int32(3 * len(tree.Groups)), bytes: programBytes + len(source)},
 		meter:   meter,
 		tree:    tree,
 		leading: leadingNode(tree.Root),
@@ -56,6 +58,7 @@ func Compile(source string, options pattern.Options, meter pattern.Meter) (*Prog
 	for _, group := range tree.Groups {
 		c.names = append(c.names, group.Name)
 	}
+	c.code = make([]instruction, 0, min(len(source)+2, usualInstructions))
 	c.emit(instruction{op: opFail})
 	c.entry = c.node(tree.Root, c.emit(instruction{op: opMatch}))
 	c.linkCalls()

@@ -76,7 +76,7 @@ func mustCompile(t *testing.T, source string) *Program {
 }
 
 func groupsOf(p *Program, text string, meter pattern.Meter) (groups []int) {
-	match, _ := p.Find(text, 0, meter)
+	match, _ := p.Find(&Workspace{}, text, 0, meter)
 	for _, offset := range match.Groups {
 		groups = append(groups, int(offset))
 	}
@@ -109,11 +109,11 @@ func TestTheMemoChangesNoResult(t *testing.T) {
 		plain.memoSlots = 0
 		for range 8 {
 			text := g.text()
-			want, _ := plain.Find(text, 0, meter)
-			s := remembering.begin(text, 0, meter)
+			want, _ := plain.Find(&Workspace{}, text, 0, meter)
+			s := &search{}
+			s.begin(remembering, text, 0, meter)
 			s.usesMemo = true
 			found := s.attemptEachStart()
-			s.release()
 			if found != (want.Groups != nil) || found && !slices.Equal(s.registers[:len(want.Groups)], want.Groups) {
 				t.Fatalf("%s on %q: got %v, want %v", source, text, s.registers, want.Groups)
 			}

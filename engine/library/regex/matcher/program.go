@@ -53,7 +53,7 @@ type instruction struct {
 	leads bool
 	// wholeText says that a run is of any character, and wholeLine of any but the line feed.
 	wholeText, wholeLine bool
-	caseless  bool
+	caseless             bool
 	// inAtomic says that the instruction is within an atomic group or a look-around.
 	inAtomic bool
 
@@ -73,7 +73,7 @@ type instruction struct {
 	groups []int
 }
 
-const instructionBytes = 136
+const programBytes, instructionBytes = 512, 136
 
 type loop struct {
 	outer *loop
@@ -82,7 +82,7 @@ type loop struct {
 	register int32
 }
 
-// Program is a compiled pattern. It serves one search at a time.
+// Program is a compiled pattern. It is never changed.
 type Program struct {
 	code  []instruction
 	entry address
@@ -94,8 +94,6 @@ type Program struct {
 	memoSlots int32
 	starts    starts
 	bytes     int
-
-	search search
 }
 
 // GroupNames returns the name of each group, or "" if it has none. The first is the whole match.

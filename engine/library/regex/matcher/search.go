@@ -3,6 +3,7 @@ package matcher
 import (
 	"errors"
 	"math"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/durableclause/durableclause/engine/library/regex/pattern"
@@ -30,10 +31,12 @@ const (
 	// patience is the work for each byte read from which a search uses the memo.
 	patience = 24
 
-	// keptEntries bounds the stacks that a program keeps for its next search, and searchBytes is their memory.
-	keptEntries = 256
-	searchBytes = 16 * keptEntries
+	// keptEntries bounds the stacks that are kept for the next search.
+	keptEntries = 1024
 )
+
+// Workspace is the memory for one search at a time. Its zero value is ready.
+type Workspace struct{ search search }
 
 // search is the state of a call of Find.
 type search struct {
@@ -70,7 +73,7 @@ type choicePoint struct {
 // change is what a register held before.
 type change struct{ register, old int32 }
 
-// Match is the result of a search. It is valid until the program's next.
+// Match is the result of a search. It is valid until the next in its Workspace.
 type Match struct {
 	// Groups has the byte at which each group starts and that at which it ends, or -1 twice. It is nil for no match.
 	Groups []int32
@@ -79,11 +82,12 @@ type Match struct {
 }
 
 // Find returns the first match that starts at the byte from or later. The text must be valid UTF-8.
-func (p *Program) Find(text string, from int, meter pattern.Meter) (Match, error) {
+func (p *Program) Find(w *Workspace, text string, from int, meter pattern.Meter) (Match, error) {
 	if len(text) >= math.MaxInt32 {
 		return Match{}, ErrTextTooLong
 	}
-	s := p.begin(text, from, meter)
+	s := &w.search
+	s.begin(p, text, from, meter)
 	found := s.attemptEachStart()
 	s.pay()
 	s.release()
@@ -96,12 +100,9 @@ func (p *Program) Find(text string, from int, meter pattern.Meter) (Match, error
 	return Match{Groups: s.registers[:2*len(p.names)], Start: s.start}, nil
 }
 
-func (p *Program) begin(text string, from int, meter pattern.Meter) *search {
-	s := &p.search
-	if s.program == nil {
-		s.program = p
-		s.registers = make([]int32, p.registers)
-	}
+func (s *search) begin(p *Program, text string, from int, meter pattern.Meter) {
+	s.program = p
+	s.registers = slices.Grow(s.registers[:0], int(p.registers))[:p.registers]
 	s.meter = meter
 	s.text = text
 	s.from = from
@@ -116,11 +117,11 @@ func (p *Program) begin(text string, from int, meter pattern.Meter) *search {
 	for i := range s.registers {
 		s.registers[i] = none
 	}
-	return s
 }
 
-// release drops what the program's size does not allow for.
+// release lets go of all that is large.
 func (s *search) release() {
+	s.program = nil
 	s.meter = nil
 	s.text = ""
 	s.frames = nil

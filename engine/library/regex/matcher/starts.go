@@ -46,10 +46,13 @@ func (c *compiler) planStarts() {
 			s.literal = sought(c.leading.Text)
 		}
 	}
+	for b := range s.excluded {
+		s.excluded[b] = 1<<s.depth - 1
+	}
 	for offset := range s.depth {
 		for word, members := range first.at[offset] {
-			for absent := ^members; absent != 0; absent &= absent - 1 {
-				s.excluded[64*word+bits.TrailingZeros64(absent)] |= 1 << offset
+			for ; members != 0; members &= members - 1 {
+				s.excluded[64*word+bits.TrailingZeros64(members)] &^= 1 << offset
 			}
 		}
 	}

@@ -16,3 +16,9 @@ case(_, re_match("a", "a", [capture_type(term)]), throws(domain_error(capture_ty
 case(_, re_matchsub("(?<n>a)(?<n>b)", "ab", _), throws(duplicate_key(n))).
 case(E, (format(string(S), "~*c(", [100, 0'a]), catch(re_foldl([_, _, _]>>fail, "."/t, S, 0, _, []), error(syntax_error(_), _), E = thrown)),
      [thrown]).
+% The numbers of variables show in their names.
+case(N, (variable_number(A), re_foldl(count, "a", "aa", 0, _, [unknown(1)]), variable_number(B), N is B - A), [6]).
+
+count(_, A, B) :- B is A + 1.
+
+variable_number(N) :- format(string(Name), "~w", [_]), string_concat("_G", Digits, Name), number_string(N, Digits).
