@@ -18,10 +18,14 @@ var stateless = [][]string{
 		"=..", "copy_term", "length", "succ", "sort", "msort", "keysort", "memberchk",
 		"atom_codes", "atom_chars", "atom_length", "atom_number", "number_codes", "char_code", "char_type", "code_type",
 		"$bag_add", "$add_to",
+		"string_codes", "string_chars", "string_length", "number_string", "atom_string", "atomic_list_concat",
 	},
-	3: {"call", ">>", "$apply", "catch", "arg", "functor", "compare", "between", "get_dict", "$bag_take"},
-	4: {"call", ">>", "$apply", "$prepare"},
-	5: {"call", ">>", "$apply"},
+	3: {
+		"call", ">>", "$apply", "catch", "arg", "functor", "compare", "between", "get_dict", "$bag_take",
+		"atom_concat", "string_concat", "atomic_list_concat", "string_code", "re_match",
+	},
+	4: {"call", ">>", "$apply", "$prepare", "split_string", "re_matchsub"},
+	5: {"call", ">>", "$apply", "sub_atom", "sub_string", "re_replace"},
 }
 
 func declareStateless(l *machine.Library) {

@@ -1,14 +1,9 @@
 package term
 
 import (
-	"cmp"
 	"reflect"
-	"slices"
 	"unsafe"
 )
-
-// sharedTextBytes is the length from which two uses of one text are counted once.
-const sharedTextBytes = maxInternedAtom + 1
 
 // Holder is an Object, or other part of a run, that keeps terms or much memory alive.
 type Holder interface {
@@ -23,6 +18,7 @@ type Census struct {
 	holders []Holder
 	counted addressSet
 	texts   []string
+	cached  []cachedText
 }
 
 // NewCensus returns an empty census.
@@ -58,29 +54,6 @@ func (c *Census) AddHolder(h Holder) {
 
 // AddBytes counts memory that holds no term.
 func (c *Census) AddBytes(bytes int) { c.bytes += int64(bytes) }
-
-// AddText counts text. Bytes that several texts share are counted once.
-func (c *Census) AddText(text string) {
-	if len(text) >= sharedTextBytes {
-		c.texts = append(c.texts, text)
-	}
-}
-
-// textBytes returns how many bytes of memory the texts cover. That does not depend on
-// where they lie, since only parts of one allocation can overlap.
-func (c *Census) textBytes() (bytes int64) {
-	slices.SortFunc(c.texts, func(a, b string) int { return cmp.Compare(addressOf(a), addressOf(b)) })
-	var covered uintptr
-	for _, text := range c.texts {
-		if end := addressOf(text) + uintptr(len(text)); end > covered {
-			bytes += int64(end - max(covered, addressOf(text)))
-			covered = end
-		}
-	}
-	return bytes
-}
-
-func addressOf(text string) uintptr { return uintptr(unsafe.Pointer(unsafe.StringData(text))) }
 
 // Total follows everything added, and returns its size.
 func (c *Census) Total() int64 {

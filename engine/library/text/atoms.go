@@ -88,7 +88,7 @@ func spelling(whole, items Form) machine.Builtin {
 		if known, ok := spelled(m, args[1]); ok {
 			return sameText(m, known, text)
 		}
-		return m.Unify(args[1], items.Make(m, text))
+		return m.Unify(args[1], items.result(m, text))
 	}
 }
 
@@ -102,7 +102,7 @@ func numberText(m *machine.Machine, n term.Term) string {
 func numberSpelling(items Form) machine.Builtin {
 	return func(m *machine.Machine, args []term.Term) bool {
 		if _, known := spelled(m, args[1]); !known && !term.IsVar(args[0]) {
-			return m.Unify(args[1], items.Make(m, numberText(m, args[0])))
+			return m.Unify(args[1], items.result(m, numberText(m, args[0])))
 		}
 		text := mustSpell(m, args[1])
 		m.Spend(len(text))
@@ -136,7 +136,7 @@ func atomNumber(m *machine.Machine, args []term.Term) bool {
 
 func name(m *machine.Machine, args []term.Term) bool {
 	if !term.IsVar(args[0]) {
-		return m.Unify(args[1], Codes.Make(m, atomicText(m, args[0], "atomic")))
+		return m.Unify(args[1], Codes.result(m, atomicText(m, args[0], "atomic")))
 	}
 	text := mustSpell(m, args[1])
 	if n, ok := syntax.ParseNumber(m.Store, text); ok {

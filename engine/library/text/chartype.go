@@ -1,7 +1,6 @@
 package text
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -40,10 +39,12 @@ func isASCII(r rune) bool { return r >= 0 && r < utf8.RuneSelf }
 func isAlpha(r rune) bool {
 	return unicode.IsLetter(r) || r >= utf8.RuneSelf && unicode.In(r, unicode.Nd, unicode.Nl, unicode.Other_Alphabetic)
 }
-func isAlnum(r rune) bool     { return isDigit(r) || isAlpha(r) }
-func isNamePart(r rune) bool  { return r == '_' || isAlnum(r) }
-func isUpper(r rune) bool     { return unicode.IsUpper(r) }
-func isPrint(r rune) bool     { return unicode.IsGraphic(r) || unicode.In(r, unicode.Cf, unicode.Co) }
+func isAlnum(r rune) bool    { return isDigit(r) || isAlpha(r) }
+func isNamePart(r rune) bool { return r == '_' || isAlnum(r) }
+func isUpper(r rune) bool    { return unicode.IsUpper(r) }
+func isPrint(r rune) bool {
+	return unicode.IsGraphic(r) || !isASCII(r) && unicode.In(r, unicode.Cf, unicode.Co)
+}
 func isGraph(r rune) bool     { return isPrint(r) && !isSpace(r) }
 func isCharacter(r rune) bool { return r >= 0 }
 
@@ -127,11 +128,12 @@ func classOf(m *machine.Machine, t term.Term) (found *class, value term.Term) {
 		name = c.Name
 		value = term.Deref(c.Args[0])
 	}
-	at := slices.IndexFunc(classes, func(c class) bool { return c.name == name && (c.value == nil) == (value == nil) })
-	if at < 0 {
-		panic(m.TypeError("char_type", t))
+	for i := range classes {
+		if c := &classes[i]; c.name == name && (c.value == nil) == (value == nil) {
+			return c, value
+		}
 	}
-	return &classes[at], value
+	panic(m.TypeError("char_type", t))
 }
 
 func (c *class) valueTerm(m *machine.Machine, r rune, form Form) term.Term {
@@ -155,6 +157,9 @@ func (c *class) relates(m *machine.Machine, r rune, value term.Term, form Form) 
 }
 
 func characterOrEnd(m *machine.Machine, t term.Term) rune {
+	if r, ok := runeOf(t); ok {
+		return r
+	}
 	if t == term.Integer(endOfFile) || t == endOfFileName {
 		return endOfFile
 	}

@@ -51,16 +51,33 @@ func (f Form) Excerpt(m *machine.Machine, part string) term.Term {
 
 // List returns text as a list of Codes or Chars that ends in tail.
 func (f Form) List(m *machine.Machine, text string, tail term.Term) term.Term {
-	const cellBytes = 64
-	count := utf8.RuneCountInString(text)
-	m.Reserve(count * cellBytes)
-	m.Spend(2 * count * term.WorkPerGas)
-	for end := len(text); end > 0; {
-		r, size := utf8.DecodeLastRuneInString(text[:end])
-		tail = m.Cons(f.Character(m, r), tail)
-		end -= size
+	return f.list(m, text, tail, m.Alloc)
+}
+
+// result is Make for a term that only a binding will hold, so that backtracking may reuse its cells.
+func (f Form) result(m *machine.Machine, text string) term.Term {
+	const maxReusedCells = 4096
+	if f == Atom || f == String || len(text) > maxReusedCells {
+		return f.Make(m, text)
 	}
-	return tail
+	return f.list(m, text, term.Nil, m.ReusableCompound)
+}
+
+func (f Form) list(m *machine.Machine, text string, tail term.Term, alloc func(term.Atom, int) *term.Compound) term.Term {
+	const cellBytes = 64
+	count := countStarts(text)
+	m.Reserve(count * cellBytes)
+	m.Spend(count * term.WorkPerGas)
+	var list term.Term
+	hole := &list
+	for _, r := range text {
+		cell := alloc(term.ConsName, 2)
+		cell.Args[0] = f.Character(m, r)
+		*hole = cell
+		hole = &cell.Args[1]
+	}
+	*hole = tail
+	return list
 }
 
 // Character returns r as an item of a list of Codes or Chars.
@@ -68,7 +85,7 @@ func (f Form) Character(m *machine.Machine, r rune) term.Term {
 	if f == Codes {
 		return term.Integer(r)
 	}
-	if r < utf8.RuneSelf {
+	if r != utf8.RuneError && utf8.ValidRune(r) || r < 0 {
 		return term.Atom(r)
 	}
 	return m.Atom(string(r))
@@ -92,12 +109,17 @@ func FromAtomic(m *machine.Machine, t term.Term) (string, bool) {
 
 // FromList returns the text of a proper list of codes or of characters.
 func FromList(m *machine.Machine, list term.Term) (string, bool) {
-	var text []byte
+	const usualBytes = 128
+	text := make([]byte, 0, usualBytes)
 	codes := false
 	tail := m.EachItem(list, func(item term.Term) bool {
-		_, isCode := item.(term.Integer)
+		code, isCode := item.(term.Integer)
 		if len(text) == 0 {
 			codes = isCode
+		}
+		if isCode && code >= 0 && code < utf8.RuneSelf {
+			text = append(text, byte(code))
+			return codes
 		}
 		r, ok := runeOf(item)
 		text = utf8.AppendRune(text, r)
@@ -178,6 +200,9 @@ func atomicText(m *machine.Machine, t term.Term, expected string) string {
 func runeOf(t term.Term) (rune, bool) {
 	if code, ok := t.(term.Integer); ok {
 		return rune(code), code >= 0 && code <= utf8.MaxRune && utf8.ValidRune(rune(code))
+	}
+	if atom, ok := t.(term.Atom); ok && atom <= utf8.MaxRune && utf8.ValidRune(rune(atom)) {
+		return rune(atom), true
 	}
 	text, _ := term.AtomText(t)
 	r, size := utf8.DecodeRuneInString(text)

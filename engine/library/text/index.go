@@ -41,13 +41,16 @@ type recentTexts struct{ long, huge [4]*counted }
 var recent = &machine.Local[*recentTexts]{New: func(*machine.Machine) *recentTexts { return &recentTexts{} }}
 
 func (r *recentTexts) Count(c *term.Census) {
-	for _, known := range append(r.long[:], r.huge[:]...) {
-		if known != nil {
-			c.AddText(known.text)
-			c.AddBytes(8 * len(known.before))
+	for _, list := range r.lists() {
+		for at, known := range list {
+			if known != nil {
+				c.AddCachedText(known.text, 8*len(known.before), func() { list[at] = nil })
+			}
 		}
 	}
 }
+
+func (r *recentTexts) lists() [2][]*counted { return [2][]*counted{r.huge[:], r.long[:]} }
 
 func indexOf(m *machine.Machine, text string) index {
 	if len(text) < longText {
@@ -65,10 +68,10 @@ func indexOf(m *machine.Machine, text string) index {
 
 // holding returns a counted text of which this one is a part, and where in it.
 func (r *recentTexts) holding(m *machine.Machine, text string) (*counted, int) {
-	for _, list := range [][]*counted{r.huge[:], r.long[:]} {
+	for _, list := range r.lists() {
 		for at, known := range list {
 			if known == nil {
-				break
+				continue
 			}
 			// A text that was appended to in place goes on from the known one.
 			if len(text) > len(known.text) && sameStart(text, known.text) {

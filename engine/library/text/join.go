@@ -72,13 +72,20 @@ func concat(m *machine.Machine, args []term.Term, form Form, read func(*machine.
 }
 
 func join(m *machine.Machine, list term.Term, separator string, form Form) term.Term {
-	items := m.Items(list)
-	texts, size := make([]string, len(items)), 0
-	for i, item := range items {
+	const usualItems = 8
+	texts, size := make([]string, 0, usualItems), 0
+	tail := m.EachItem(list, func(item term.Term) bool {
 		m.Spend(term.WorkPerGas / 2)
-		texts[i] = atomicText(m, item, "text")
-		size += len(texts[i]) + len(separator)
+		text, ok := FromAtomic(m, item)
+		texts = append(texts, text)
+		size += len(text) + len(separator)
 		m.Reserve(size)
+		return ok
+	})
+	if tail != term.Nil {
+		// Items throws for a bad list, which is blamed before a bad item.
+		items := m.Items(list)
+		panic(m.TypeError("text", items[len(texts)-1]))
 	}
 	return form.Join(m, texts, separator)
 }

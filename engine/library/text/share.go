@@ -62,9 +62,9 @@ type copiedPart struct {
 var copies = &machine.Local[*recentCopies]{New: func(*machine.Machine) *recentCopies { return &recentCopies{} }}
 
 func (r *recentCopies) Count(c *term.Census) {
-	c.AddText(r.whole)
-	for _, part := range r.parts {
-		c.AddText(part.text)
+	c.AddCachedText(r.whole, 0, func() { *r = recentCopies{} })
+	for at, part := range r.parts {
+		c.AddCachedText(part.text, 0, func() { r.parts[at] = copiedPart{} })
 	}
 }
 
@@ -109,9 +109,9 @@ type recentJoins struct{ texts [3]*growingText }
 var joins = &machine.Local[*recentJoins]{New: func(*machine.Machine) *recentJoins { return &recentJoins{} }}
 
 func (r *recentJoins) Count(c *term.Census) {
-	for _, known := range r.texts {
+	for at, known := range r.texts {
 		if known != nil {
-			c.AddText(known.String())
+			c.AddCachedText(known.String(), known.room-known.Len(), func() { r.texts[at] = nil })
 		}
 	}
 }
