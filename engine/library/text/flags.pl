@@ -18,8 +18,11 @@ set_prolog_flag(Flag, Value) :-
     ;   '$set_flag'(Flag, Value)
     ).
 
+% In SWI-Prolog a type only makes some later changes errors.
 create_prolog_flag(Flag, Value, Options) :-
-    (   memberchk(keep(true), Options), current_prolog_flag(Flag, _) -> true ; set_prolog_flag(Flag, Value) ).
+    checked_options_(create_prolog_flag, "keep(true|false) access(read_write) type(boolean|atom|integer|float|term)", Options, Checked),
+    ( '$has_change'(checked_options) -> Given = Checked ; Given = Options ),
+    (   memberchk(keep(true), Given), current_prolog_flag(Flag, _) -> true ; set_prolog_flag(Flag, Value) ).
 
 usual_flag_(bounded, fixed, false).
 usual_flag_(dialect, fixed, swi).

@@ -2,6 +2,8 @@ portray(money(Amount)) :- format("$~2f", [Amount]).
 
 message_hook(taken, Kind, Lines) :- throw(hooked(Kind, Lines)).
 
+prolog:message(greeting(Name)) --> ['Hi ~w'-[Name], nl, there].
+
 printed(Goal, Text) :- with_output_to(string(Text), Goal).
 
 case(X, printed(print([money(2), f('B')]), X), ["[$2.00,f('B')]"]).
@@ -29,6 +31,7 @@ case(X, swritef(X, "%z %w %w", [a]), ["%z a %w"]).
 case(X, printed(print_message_lines(current_output, kind(error), ['a~w'-[1], nl, ansi(bold, b, []), full_stop]), X), ["ERROR: a1\nERROR: b.\n"]).
 case(X, printed(print_message_lines(current_output, 'P ', [at_same_line, a, flush]), X), ["a"]).
 case(x, print_message(silent, taken), throws(hooked(silent, ['Unknown message: ~p'-[taken]]))).
+case(X, message_to_string(greeting(a), X), ["Hi a\nthere"]).
 case(x, print_message(loud, a), throws(domain_error(message_kind, loud))).
 case(On, ( debug(topic), ( true ; nodebug(topic) ), debugging(topic, On) ), [true, false]).
 
