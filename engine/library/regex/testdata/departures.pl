@@ -7,6 +7,8 @@ case(X, re_replace("a(x)?", "<$1>", "ba", X), ["b<>"]).
 % Of groups with one name, the one that is set counts.
 case(X, re_matchsub("(?<n>a)|(?<n>b)", "b", X, [dupnames(true)]), [re_match{0:"b", n:"b"}]).
 case(X, re_replace("(?J)(?<n>a)|(?<n>b)"/g, "<$n>", "ab", X), ["<a><b>"]).
+% A match may backtrack into a call of the whole pattern.
+case(X, re_matchsub("b(?R)c||a", "bac", X), [re_match{0:"bac"}]).
 % A compiled pattern serves everywhere, and takes more flags.
 case(X, (re_compile("a", R, []), re_replace(R/gi, "-", "bAa", X)), ["b--"]).
 % SWI-Prolog gives up on the first, and aborts on the second.
