@@ -28,7 +28,7 @@ func TestGeneratedPredicateIndex(t *testing.T) {
 	core, _ := library.Build(version.Current).Keys()
 	section := func(title string, keys []machine.Key, modules []string) {
 		arities := map[string][]int{}
-		for _, key := range slices.DeleteFunc(keys, library.IsPrivate) {
+		for _, key := range slices.DeleteFunc(keys, machine.Key.IsPrivate) {
 			arities[key.Name.String()] = append(arities[key.Name.String()], key.Arity)
 		}
 		fmt.Fprintf(&page, "\n## %s\n\n", title)

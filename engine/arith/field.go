@@ -107,7 +107,7 @@ func Divide(s *term.Store, x, y term.Term) term.Term {
 	default:
 		a, b := ToFloat(s, x), ToFloat(s, y)
 		if b == 0 && a != 0 && isFinite(a) {
-			panic(s.EvaluationError("zero_divisor"))
+			panic(s.ZeroDivisorError("/"))
 		}
 		return checkFloat(s, a/b, a, b)
 	}
@@ -115,7 +115,7 @@ func Divide(s *term.Store, x, y term.Term) term.Term {
 
 func divideExactly(s *term.Store, x, y term.Term) term.Term {
 	if rational(s, y).Sign() == 0 {
-		panic(s.EvaluationError("zero_divisor"))
+		panic(s.ZeroDivisorError("/"))
 	}
 	return onRationals(s, divideRationals, x, y)
 }

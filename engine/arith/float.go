@@ -77,7 +77,7 @@ func angleOf(s *term.Store, y, x term.Term) term.Term {
 func floatPower(s *term.Store, x, y term.Term) term.Term {
 	base, exponent := ToFloat(s, x), ToFloat(s, y)
 	if base == 0 && exponent < 0 {
-		panic(s.EvaluationError("zero_divisor"))
+		panic(s.ZeroDivisorError("**"))
 	}
 	result := math.Pow(base, exponent)
 	if isFinite(result) && result != 0 && isFinite(base) && isFinite(exponent) && base != 0 {

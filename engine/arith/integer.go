@@ -85,12 +85,12 @@ func bySize(small func(x, y term.Integer) term.Integer, large func(z, x, y *big.
 	}
 }
 
-func division(small func(x, y term.Integer) term.Integer, large func(z, x, y *big.Int) *big.Int) binary {
+func division(name string, small func(x, y term.Integer) term.Integer, large func(z, x, y *big.Int) *big.Int) binary {
 	divide := bySize(small, large)
 	return func(s *term.Store, x, y term.Term) term.Term {
 		integer(s, x)
 		if y == term.Integer(0) {
-			panic(s.EvaluationError("zero_divisor"))
+			panic(s.ZeroDivisorError(name))
 		}
 		return divide(s, x, y)
 	}

@@ -137,7 +137,7 @@ func (c *checker) knownPredicates() (keys []machine.Key) {
 	}
 	inLibrary, _ := c.unit.Library().Keys()
 	c.store.Spend(len(c.clauses) + len(inLibrary))
-	return append(keys, slices.DeleteFunc(inLibrary, library.IsPrivate)...)
+	return append(keys, slices.DeleteFunc(inLibrary, machine.Key.IsPrivate)...)
 }
 
 func (c *checker) checkScope(goal loader.Goal) {

@@ -12,7 +12,7 @@ import (
 
 // traceCall is the trace of a version without version.TracePorts.
 func (s *Session) traceCall(site *machine.Site, depth int, key machine.Key, args []term.Term) {
-	if library.IsPrivate(key) || s.traceEvents > maxTraceEvents {
+	if key.IsPrivate() || s.traceEvents > maxTraceEvents {
 		return
 	}
 	s.traceEvents++

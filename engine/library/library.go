@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/durableclause/durableclause/engine/iso"
 	"github.com/durableclause/durableclause/engine/machine"
@@ -49,12 +48,6 @@ func (p Part) IsIn(number version.Number) bool {
 type Library struct {
 	*machine.Library
 	operators map[string][]syntax.Op
-}
-
-// IsPrivate reports whether a predicate is the library's own business: its name starts with $ or ends with _.
-func IsPrivate(key machine.Key) bool {
-	name := key.Name.String()
-	return strings.HasPrefix(name, "$") || strings.HasSuffix(name, "_")
 }
 
 // Module returns the operators of library(name), and whether there is such a module.

@@ -9,15 +9,12 @@ import (
 // To leave one out costs only speed: see machine.Library.DeclareStateless.
 var stateless = [][]string{
 	0: {"repeat"},
-	1: {
-		"call", "var", "nonvar", "atom", "number", "integer", "float", "string", "atomic", "compound", "callable",
-		"is_list", "ground", "$new_bag",
-	},
+	1: {"call", "var", "nonvar", "is_list", "ground", "$new_bag", "assert", "asserta", "assertz", "retract", "retractall"},
 	2: {
 		"call", "$apply", "=", `\=`, "is", "==", `\==`, "@<", "@>", "@=<", "@>=", "<", ">", "=<", ">=", "=:=", `=\=`,
 		"=..", "copy_term", "length", "succ", "sort", "msort", "keysort", "memberchk",
 		"atom_codes", "atom_chars", "atom_length", "atom_number", "number_codes", "char_code", "char_type", "code_type",
-		"$bag_add", "$add_to",
+		"clause", "$bag_add", "$add_to",
 		"string_codes", "string_chars", "string_length", "number_string", "atom_string", "atomic_list_concat",
 	},
 	3: {

@@ -8,7 +8,6 @@ import (
 
 var (
 	singleSidedName = term.Intern("=>")
-	subsumesName    = term.Intern("subsumes_term")
 )
 
 // singleSidedRules translates Head => Body (single-sided unification), and remembers the predicates that need a
@@ -33,9 +32,7 @@ func (r *singleSidedRules) translate(s *term.Store, clause *Clause, head, body t
 		r.first[key] = clause
 		r.keys = append(r.keys, key)
 	}
-	call := MostGeneral(s, key)
-	match := s.New(term.Comma, s.New(subsumesName, head, call), s.New(term.Comma, s.New(term.Equals, head, call), body))
-	return s.New(term.Neck, s.New(term.Colon, sourceModule(key.Module), call), match)
+	return s.New(term.Neck, s.New(term.Colon, sourceModule(key.Module), head), s.New(term.Comma, machine.SingleSided, body))
 }
 
 var noMatchingRuleName = term.Intern("$no_matching_rule")

@@ -35,6 +35,16 @@ type bucket struct {
 	live, dead int
 }
 
+// newBucket returns one that shares an allocation with the place of its first clause, which is often its only one.
+func newBucket() *bucket {
+	block := &struct {
+		bucket
+		first [1]*Clause
+	}{}
+	block.back = block.first[:0]
+	return &block.bucket
+}
+
 func (b *bucket) add(clause *Clause, atFront bool) {
 	b.live++
 	if atFront {

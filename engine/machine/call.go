@@ -11,6 +11,9 @@ func (m *Machine) call(in *instruction, caller *frame) *instruction {
 			panic(m.unknownProcedure(in.owner))
 		}
 	}
+	if in.mayTestType && callee.typeTest != nil && m.TraceCalls == nil {
+		return in.nextIf(callee.typeTest(term.Deref(caller.vars[in.args[0].slot])))
+	}
 	if callee.builtin != nil || in.goals != nil || m.TraceCalls != nil {
 		return m.callThroughArgs(in, callee)
 	}
@@ -62,10 +65,15 @@ func (m *Machine) enter(p *Predicate, args []term.Term) *instruction {
 		if !p.stateless {
 			m.KeepCells()
 		}
+		m.running = p
+		var ok bool
 		if m.deadlineAt > 0 && p.interruptible {
-			return m.after(m.callBeforeDeadline(p, args))
+			ok = m.callBeforeDeadline(p, args)
+		} else {
+			ok = p.builtin(m, args)
 		}
-		return m.after(p.builtin(m, args))
+		m.running = nil
+		return m.after(ok)
 	}
 	return m.callClauses(p, args)
 }
@@ -117,31 +125,6 @@ func (m *Machine) enterClauses(p *Predicate, f *frame) *instruction {
 	return m.enterOneOf(code, others, first, f)
 }
 
-// enterOneOf leaves a choice only once it must, since most clauses fail or cut in their guard.
-func (m *Machine) enterOneOf(code *Code, others []*Clause, first indexKey, f *frame) *instruction {
-	mark := m.Mark()
-	for {
-		next := m.passGuard(m.enterClause(code, f), f)
-		if next.op == opCut && len(m.Woken) == 0 {
-			m.Release(m.top().mark)
-			m.tidyTrail()
-			return next.next
-		}
-		if next != failInstruction {
-			m.pushAt(mark, clauseChoice).clauses = cursor{clauseList: clauseList{back: others}, key: first, generation: m.generation}
-			return next
-		}
-		m.Undo(mark)
-		m.Spend(failInstruction.work)
-		code = others[0].code
-		others = skipNonMatching(others[1:], first)
-		if len(others) == 0 {
-			m.Release(m.top().mark)
-			return m.enterClause(code, f)
-		}
-	}
-}
-
 func skipNonMatching(clauses []*Clause, first indexKey) []*Clause {
 	for i, clause := range clauses {
 		if clause.mayMatch(first) && !clause.erased() {
@@ -175,7 +158,13 @@ func (m *Machine) enterClause(code *Code, f *frame) *instruction {
 		f.vars = append(make([]term.Term, 0, code.slots), f.vars[:len(code.head)]...)
 	}
 	vars := f.vars[:code.slots]
-	if !m.matchAll(code.head, vars, vars) {
+	var matches bool
+	if code.isSingleSided {
+		matches = m.matchWithoutBinding(code.head, vars)
+	} else {
+		matches = m.matchAll(code.head, vars, vars)
+	}
+	if !matches {
 		// Slots left by an earlier clause must not be counted as live.
 		f.vars = f.vars[:len(code.head)]
 		return failInstruction
@@ -187,15 +176,7 @@ func (m *Machine) enterClause(code *Code, f *frame) *instruction {
 	return code.body
 }
 
-// passGuard runs the tests that a body starts with, unless hooks must run first.
-func (m *Machine) passGuard(in *instruction, f *frame) *instruction {
-	for in.otherwise == failInstruction && len(m.Woken) == 0 {
-		m.begin(in)
-		holds := m.test(in, f.vars)
-		if m.tracing != nil {
-			m.traceGuard(in.site, holds)
-		}
-		in = in.nextIf(holds)
-	}
-	return in
+func (m *Machine) matchWithoutBinding(head []pattern, vars []term.Term) bool {
+	before := m.TrailLength()
+	return m.Tentatively(func() bool { return m.matchAll(head, vars, vars) && m.TrailLength() == before })
 }

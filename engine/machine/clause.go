@@ -10,11 +10,16 @@ const (
 
 // Code is a compiled clause. It never changes, so runs share it.
 type Code struct {
-	Key      Key
-	head     []pattern
-	body     *instruction
-	bodyTerm []pattern
-	first    indexKey
+	Key           Key
+	head          []pattern
+	body          *instruction
+	bodyTerm      []pattern
+	first         indexKey
+	isSingleSided bool
+	// commits says that the body cuts after nothing but tests.
+	commits bool
+	// guard is the comparison that the body starts with, if it needs only the arguments.
+	guard *instruction
 	// The head's variables take the first headSlots slots.
 	slots, headSlots int
 	headWork         int
@@ -72,18 +77,22 @@ func compileClause(s *term.Store, links linker, key Key, clause term.Term) *Code
 		before := c.size
 		code.bodyTerm = c.patterns([]term.Term{body})
 		code.bodyWork = c.size - before
+		code.isSingleSided = c.isSingleSided
+		code.findGuard()
 	}
 	code.slots = c.slots
 	return code
 }
 
-// MatchClause unifies a fresh copy of the clause with a head's arguments and a body.
+// MatchClause unifies a fresh copy of the clause with a head's arguments and a body. Copy what is to outlive backtracking.
 func (m *Machine) MatchClause(clause *Clause, args []term.Term, body term.Term) bool {
 	code := clause.code
 	m.Spend(term.WorkPerGas + code.headWork + code.bodyWork)
-	vars := make([]term.Term, code.slots)
+	if len(m.clauseVars) < code.slots {
+		m.clauseVars = make([]term.Term, code.slots)
+	}
+	vars := m.clauseVars
 	copy(vars, args[:len(code.head)])
-	defer m.KeepCells()
 	if !m.matchAll(code.head, args, vars) {
 		return false
 	}

@@ -6,6 +6,7 @@ import "github.com/durableclause/durableclause/engine/term"
 type linker interface {
 	link(in *instruction, key Key)
 	goalArguments(key Key) []MetaArg
+	isTypeTest(key Key) bool
 }
 
 // compiler turns a body into a graph of instructions.
@@ -13,7 +14,8 @@ type compiler struct {
 	variables
 	linker linker
 	// called is the goal that call/1 compiles. It is the culprit in the error for a part that is not callable.
-	called term.Term
+	called        term.Term
+	isSingleSided bool
 	// holes are the unfilled links, to be backpatched with the next instruction.
 	holes []**instruction
 }
@@ -75,6 +77,10 @@ func (c *compiler) goal(t term.Term, within scope) {
 		c.store.Follow(&spine, both)
 		c.goal(both.Args[0], within)
 		t = both.Args[1]
+		// $, Rest is a cut, after which the rest must succeed once.
+		if first, _ := WithoutSite(both.Args[0]); first == dollarName {
+			t = c.store.New(dollarName, t)
+		}
 	}
 	c.store.Charge(instructionBytes)
 	if _, isClosure := t.(*closure); isClosure || term.IsVar(t) {
@@ -118,6 +124,7 @@ func (c *compiler) call(goal term.Term, key Key, args []term.Term, within scope)
 	in.owner = key.In(within.module)
 	in.goals = goals
 	in.inPlace = canBuildInPlace(in.args)
+	in.mayTestType = len(args) == 1 && in.args[0].kind == boundSlot && c.linker.isTypeTest(key)
 	c.linker.link(in, in.owner)
 }
 

@@ -8,9 +8,15 @@ var (
 	ifThenName   = term.Intern("->")
 	softIfName   = term.Intern("*->")
 	negationName = term.Intern(`\+`)
+	notDetName   = term.Intern("$failed_though_det")
 	// passOnName fails without a site of its own, so that the goal that failed before it is the one reported.
 	passOnName = term.Intern("$pass_on_failure")
 )
+
+// SingleSided is a goal that marks its clause as a Head => Body rule, whose head may bind nothing in a call.
+var SingleSided = term.Intern("$single_sided")
+
+const dollarName term.Atom = '$'
 
 type construct int
 
@@ -23,6 +29,8 @@ const (
 	once
 	ignore
 	forall
+	deterministic
+	singleSided
 	cut
 	succeed
 	fail
@@ -41,6 +49,9 @@ var constructs = map[Key]construct{
 	{Name: term.Intern("ignore"), Arity: 1}: ignore,
 	{Name: term.Intern("forall"), Arity: 2}: forall,
 	{Name: '!', Arity: 0}:                   cut,
+	{Name: dollarName, Arity: 1}:            deterministic,
+	{Name: SingleSided, Arity: 0}:           singleSided,
+	{Name: dollarName, Arity: 0}:            cut,
 	{Name: term.True, Arity: 0}:             succeed,
 	{Name: failName, Arity: 0}:              fail,
 	{Name: term.False, Arity: 0}:            fail,
@@ -72,6 +83,8 @@ func (c *compiler) control(goal term.Term, key Key, args []term.Term, within sco
 	case forall:
 		check := c.store.New(term.Semicolon, c.store.New(ifThenName, c.wrapIfNotCallable(args[1]), passOnName), term.True)
 		c.conditional(opCommit, c.store.New(term.Comma, c.wrapIfNotCallable(args[0]), check), passOnName, term.True, within)
+	case deterministic:
+		c.conditional(opCommitOnce, c.wrapIfNotCallable(args[0]), term.True, notDetName, within)
 	case cut:
 		if within.cutSlot < 0 {
 			c.emit(&instruction{op: opCut, work: 1})
@@ -82,6 +95,8 @@ func (c *compiler) control(goal term.Term, key Key, args []term.Term, within sco
 		c.emit(&instruction{op: opFail, work: failInstruction.work, site: within.site, causesFailure: true})
 	case passOnFailure:
 		c.emit(&instruction{op: opFail, work: failInstruction.work})
+	case singleSided:
+		c.isSingleSided = true
 	case succeed:
 	default:
 		return false

@@ -126,7 +126,7 @@ func (m *Machine) Reinstate(k *Continuation) Delimiter {
 // moveConditions gives the conditions under way a height to commit to, since their own choices are gone.
 func (s savedFrame) moveConditions(height int) {
 	for in := s.resumeAt; in != nil; in = in.next {
-		if in.op == opCommit {
+		if in.op == opCommit || in.op == opCommitOnce {
 			s.vars[in.slot] = term.Integer(height)
 		}
 	}

@@ -25,16 +25,19 @@ func defineControl(l *Library) {
 	reserve(":", callInModule, Data, InspectedGoal)
 	l.DeclareQualified(Key{Name: term.Colon, Arity: 2})
 	reserve("$watch_cleanup", watchCleanup, Data, Data)
+	reserve(notDetName.String(), func(m *Machine, _ []term.Term) bool { panic(m.determinismError("fail")) })
 	reserve("$cleanup_if_done", cleanupIfDone, Data)
 
 	// Goals that are compiled in place are predicates too, for call/N.
 	l.Define("=", 2, func(m *Machine, args []term.Term) bool { return m.Unify(args[0], args[1]) })
 	l.Define("is", 2, func(m *Machine, args []term.Term) bool { return m.Unify(args[0], arith.Eval(m.Store, args[1])) })
+	l.is = l.predicate(isKey)
 	for _, key := range sortedKeys(tests) {
 		test := tests[key]
 		l.Define(key.Name.String(), key.Arity, func(m *Machine, args []term.Term) bool {
 			return m.holds(test, args[0], args[len(args)-1])
 		})
+		l.comparisons[test] = l.predicate(key)
 	}
 }
 
@@ -51,6 +54,10 @@ func callInModule(m *Machine, args []term.Term) bool {
 		panic(m.TypeError("module", args[0]))
 	}
 	return m.Call(m.New(term.Colon, args...))
+}
+
+func (m *Machine) determinismError(found string) *term.Thrown {
+	return m.Error("determinism_error", m.NewVar(), m.Atom("det"), m.Atom(found), m.Atom("guard_in_caller"))
 }
 
 // watchCleanup is '$watch_cleanup'(+Goal, -Choice): Goal runs when the choice made here goes away.

@@ -45,6 +45,8 @@ func (l *links) slot(key Key) int {
 
 func (l *links) link(in *instruction, key Key) { in.slot = l.slot(key) }
 
+func (l *links) isTypeTest(key Key) bool { return l.library.isTypeTest(key) }
+
 func (l *links) goalArguments(key Key) []MetaArg { return l.library.goalArguments(key) }
 
 // Program compiles clauses once for all the machines that run them.

@@ -38,7 +38,10 @@ func (m *Machine) evaluate(p *pattern, vars []term.Term) term.Term {
 	if n, ok := evalSmall(p, vars); ok {
 		return n
 	}
-	return arith.Eval(m.Store, m.build(p, vars))
+	m.running = m.library.is
+	value := arith.Eval(m.Store, m.build(p, vars))
+	m.running = nil
+	return value
 }
 
 // evalSmall evaluates the common operations on small integers without building a term. It gives up on anything else.

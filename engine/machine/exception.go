@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // Uncaught is an exception that no catch/3 took.
@@ -47,6 +48,8 @@ func catch(m *Machine, args []term.Term) bool {
 
 // unwind arranges for the machine to go on at the catch/3 that takes ball, or returns the error that ends the run.
 func (m *Machine) unwind(ball term.Term) error {
+	m.addContext(ball)
+	m.running = nil
 	m.callee = nil
 	m.callSite = nil
 	m.suspended = false
@@ -65,6 +68,27 @@ func (m *Machine) unwind(ball term.Term) error {
 			m.traceThrow()
 		}
 		return err
+	}
+}
+
+var (
+	contextName = term.Intern("context")
+	systemName  = term.Intern("system")
+)
+
+// addContext names the builtin that has made an error, as in error(_, context(system:atom_length/2, _)).
+func (m *Machine) addContext(ball term.Term) {
+	args, isError := term.Match(ball, term.ErrorName, 2)
+	if !isError || m.running == nil || m.running.Name == throwName || m.running.IsPrivate() || !m.running.library || !m.Version.Has(version.ErrorContexts) {
+		return
+	}
+	// The run may have no gas left, so these few cells are not charged for.
+	compound := func(name term.Atom, args ...term.Term) *term.Compound { return &term.Compound{Name: name, Args: args} }
+	culprit := compound(term.Colon, systemName, compound(term.Slash, m.running.Name, term.Integer(m.running.Arity)))
+	if context, isExplained := term.Match(args[1], contextName, 2); isExplained && term.IsVar(context[0]) {
+		context[0] = culprit
+	} else if term.IsVar(args[1]) {
+		args[1] = compound(contextName, culprit, args[1])
 	}
 }
 

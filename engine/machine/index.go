@@ -1,8 +1,6 @@
 package machine
 
 import (
-	"math"
-
 	"github.com/durableclause/durableclause/engine/term"
 )
 
@@ -13,34 +11,50 @@ const (
 	indexKeyBytes   = 96
 )
 
-// index finds a predicate's clauses by one part of their heads.
+// maxJoinedPaths is how many parts of a head one index can look at together.
+const maxJoinedPaths = 4
+
+// indexedParts are the paths that an index looks at. Those not in use are empty.
+type indexedParts [maxJoinedPaths]argumentPath
+
+// index finds a predicate's clauses by some parts of their heads.
 type index struct {
-	path  argumentPath
+	parts indexedParts
 	byKey map[indexKey]*bucket
-	// unbound holds the clauses in which that part is unbound, and which any key may match.
+	// unbound holds the clauses in which one of the parts is unbound, and which any key may match.
 	unbound bucket
 }
 
-var firstArgument = argumentPath{}.child(0)
+var firstArgument = indexedParts{argumentPath{}.child(0)}
 
-func newIndex(s *term.Store, path argumentPath, clauses *bucket) *index {
+func newIndex(s *term.Store, parts indexedParts, clauses *bucket) *index {
 	s.Spend(clauses.live * term.WorkPerGas)
-	x := &index{path: path, byKey: map[indexKey]*bucket{}}
+	x := &index{parts: parts, byKey: map[indexKey]*bucket{}}
 	for _, clause := range clauses.liveClauses() {
 		x.add(s, clause, false)
 	}
 	return x
 }
 
+func (x *index) keyOf(s *term.Store, code *Code) indexKey {
+	key := code.keyAt(s, x.parts[0])
+	for _, path := range x.parts[1:] {
+		if path.depth > 0 {
+			key = joinKeys(key, code.keyAt(s, path))
+		}
+	}
+	return key
+}
+
 func (x *index) add(s *term.Store, clause *Clause, atFront bool) {
 	s.Spend(term.WorkPerGas / 2)
 	s.Allocated(indexEntryBytes)
 	b := &x.unbound
-	if key := clause.code.keyAt(s, x.path); key != anyKey {
+	if key := x.keyOf(s, clause.code); key != anyKey {
 		b = x.byKey[key]
 		if b == nil {
 			s.Allocated(indexKeyBytes)
-			b = &bucket{}
+			b = newBucket()
 			x.byKey[key] = b
 		}
 	}
@@ -49,7 +63,7 @@ func (x *index) add(s *term.Store, clause *Clause, atFront bool) {
 
 func (x *index) noteErased(s *term.Store, clause *Clause) {
 	s.Spend(term.WorkPerGas / 2)
-	key := clause.code.keyAt(s, x.path)
+	key := x.keyOf(s, clause.code)
 	if key == anyKey {
 		x.unbound.noteErased()
 		return
@@ -76,47 +90,17 @@ func (x *index) find(key indexKey) candidates {
 }
 
 // indexOn makes an index when a call first needs it. It returns nil if there are too many.
-func (p *Predicate) indexOn(s *term.Store, path argumentPath) *index {
+func (p *Predicate) indexOn(s *term.Store, parts indexedParts) *index {
 	for _, x := range p.indexes {
-		if x.path == path {
+		if x.parts == parts {
 			return x
 		}
 	}
 	if len(p.indexes) == maxIndexes {
 		return nil
 	}
-	p.indexes = append(p.indexes, newIndex(s, path, &p.all))
+	p.indexes = append(p.indexes, newIndex(s, parts, &p.all))
 	return p.indexes[len(p.indexes)-1]
-}
-
-// narrow looks for fewer candidates than best by the parts of a call at one path, and then by what is inside them.
-func (p *Predicate) narrow(s *term.Store, best candidates, within argumentPath, parts []term.Term) candidates {
-	var room [4]int
-	crowded := room[:0]
-	for i := 0; i < len(parts) && i <= math.MaxUint8 && best.size() > fewClauses; i++ {
-		s.Spend(1)
-		key := keyOf(s, parts[i])
-		if key == anyKey {
-			continue
-		}
-		x := p.indexOn(s, within.child(i))
-		if x == nil {
-			continue
-		}
-		found := x.find(key)
-		if found.size() < best.size() {
-			best = found
-		}
-		if found.keyed.live > fewClauses && x.path.depth < maxPathDepth {
-			crowded = append(crowded, i)
-		}
-	}
-	for _, i := range crowded {
-		if best.size() > fewClauses {
-			best = p.narrow(s, best, within.child(i), partsOf(s, parts[i]))
-		}
-	}
-	return best
 }
 
 // indexBytes leaves out the index on the first argument, which each clause has paid for.
@@ -128,7 +112,7 @@ func (p *Predicate) indexBytes() (bytes int) {
 		}
 	}
 	for _, x := range p.indexes {
-		if x.path != firstArgument {
+		if x.parts != firstArgument {
 			bytes += p.all.live*indexEntryBytes + len(x.byKey)*indexKeyBytes
 		}
 	}

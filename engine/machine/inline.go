@@ -103,18 +103,30 @@ func (c *compiler) compileTest(goal term.Term, within scope) *instruction {
 }
 
 func (m *Machine) test(in *instruction, vars []term.Term) bool {
+	if in.test >= isVar {
+		return term.IsVar(m.argument(&in.args[0], vars)) == (in.test == isVar)
+	}
 	if in.test <= unequal {
-		if x, ok := evalSmall(&in.args[0], vars); ok {
-			if y, ok := evalSmall(&in.args[1], vars); ok {
-				return holdsBetween(in.test, x, y)
-			}
+		if holds, known := compareSmall(in, vars); known {
+			return holds
 		}
 	}
-	var args [2]term.Term
-	for i := range in.args {
-		args[i] = m.build(&in.args[i], vars)
+	x := m.argument(&in.args[0], vars)
+	y := m.argument(&in.args[1], vars)
+	m.running = m.library.comparisons[in.test]
+	holds := m.holds(in.test, x, y)
+	m.running = nil
+	return holds
+}
+
+// compareSmall runs an arithmetic comparison if both sides are small integers.
+func compareSmall(in *instruction, vars []term.Term) (holds, known bool) {
+	x, known := evalSmall(&in.args[0], vars)
+	if !known {
+		return false, false
 	}
-	return m.holds(in.test, args[0], args[1])
+	y, known := evalSmall(&in.args[1], vars)
+	return holdsBetween(in.test, x, y), known
 }
 
 func (m *Machine) holds(test testKind, x, y term.Term) bool {

@@ -18,6 +18,8 @@ const (
 	// opTryCondition is opTry that notes in a slot where its choice is.
 	opTryCondition
 	opCommit
+	// opCommitOnce is opCommit that throws if the condition has left a choice.
+	opCommitOnce
 	opSoftCommit
 	opCutInCondition
 	opCut
@@ -38,6 +40,8 @@ type instruction struct {
 	test testKind
 	// inPlace says that a call may write its arguments over the first slots of its own frame, one after the other.
 	inPlace bool
+	// mayTestType marks a call that gives a variable to one of the library's type tests.
+	mayTestType bool
 	// causesFailure marks an opFail or opTest whose failure may be why the run fails: not the test of an
 	// if-then-else, nor an opFail that passes another goal's failure on.
 	causesFailure bool

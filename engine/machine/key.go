@@ -27,6 +27,8 @@ func keyOf(s *term.Store, t term.Term) indexKey {
 	switch t := term.Deref(t).(type) {
 	case *term.Compound:
 		return functorKey(t.Name, len(t.Args))
+	case term.EmptyList:
+		return otherKey
 	case *term.Var:
 		return anyKey
 	case term.Atom:
@@ -52,6 +54,16 @@ func keyOf(s *term.Store, t term.Term) indexKey {
 
 func functorKey(name term.Atom, arity int) indexKey {
 	return compoundKey | indexKey(name)<<16 | indexKey(uint16(arity))
+}
+
+// joinKeys returns the key of two parts together.
+func joinKeys(a, b indexKey) indexKey {
+	if a == anyKey || b == anyKey {
+		return anyKey
+	}
+	// Small integers differ in their low bits alone, so those of one are spread first.
+	a *= 0x9e3779b97f4a7c15
+	return otherKey | (a^a>>32+b*0xbf58476d1ce4e5b9)&keyValueMask
 }
 
 // hashedEnd is how much of each end of a text is hashed, so that passing a long one costs no more than a short one.

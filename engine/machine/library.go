@@ -29,6 +29,11 @@ type Library struct {
 	store      *term.Store
 	predicates map[Key]*Predicate
 	order      []*Predicate
+	// is and comparisons are the predicates that the solver runs in place, for the context of their errors.
+	is          *Predicate
+	comparisons [isNonvar + 1]*Predicate
+	// looksAhead is version.FewerChoices, which every call needs.
+	looksAhead bool
 	reserved   map[Key]bool
 	modules    libraryModules
 
@@ -39,6 +44,7 @@ type Library struct {
 func NewLibrary(number version.Number) *Library {
 	l := &Library{store: term.NewStore(term.Unlimited), predicates: map[Key]*Predicate{}, reserved: map[Key]bool{}}
 	l.store.Version = number
+	l.looksAhead = number.Has(version.FewerChoices)
 	l.modules = newLibraryModules()
 	defineControl(l)
 	return l
@@ -69,6 +75,14 @@ func (l *Library) Define(name string, arity int, builtin Builtin) {
 // DeclareMeta says which arguments of a predicate are goals. Declare it before compiling its callers.
 func (l *Library) DeclareMeta(name term.Atom, args ...MetaArg) {
 	l.predicate(Key{Name: name, Arity: len(args)}).meta = args
+}
+
+// DefineTypeTest adds a predicate of one argument that only looks at it, dereferenced. The solver runs it without a call.
+func (l *Library) DefineTypeTest(name string, holds func(term.Term) bool) {
+	l.Define(name, 1, func(_ *Machine, args []term.Term) bool { return holds(args[0]) })
+	p := l.predicate(Key{Name: term.Intern(name), Arity: 1})
+	p.typeTest = holds
+	p.stateless = true
 }
 
 // DeclareStateless says that a builtin holds on to no term once it has returned for the last time,
@@ -131,6 +145,10 @@ func (l *Library) lookUp(key Key) *Predicate {
 }
 
 func (l *Library) link(in *instruction, key Key) { in.callee = l.predicate(key) }
+
+func (l *Library) isTypeTest(key Key) bool {
+	return l.predicates[key] != nil && l.predicates[key].typeTest != nil
+}
 
 func (l *Library) goalArguments(key Key) []MetaArg {
 	if p := l.predicates[key]; p != nil {

@@ -41,6 +41,11 @@ type Machine struct {
 	// protected is the highest level that a choice may come back to.
 	protected int32
 
+	// clauseVars are the slots of the clause that MatchClause works on.
+	clauseVars []term.Term
+	// running is the builtin being run, for the context of its errors.
+	running *Predicate
+
 	choices   []choice
 	savedArgs []term.Term
 	// chargedChoices is how many choices the meter has been charged for.
@@ -172,6 +177,7 @@ func (m *Machine) Count(census *term.Census) {
 	clear(m.choices[len(m.choices):cap(m.choices)])
 	clear(m.savedArgs[len(m.savedArgs):cap(m.savedArgs)])
 	clear(m.frames)
+	clear(m.clauseVars)
 	m.ForgetCells()
 	m.chargedChoices = len(m.choices)
 

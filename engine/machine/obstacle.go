@@ -110,7 +110,7 @@ func (r *restOfClause) note(in *instruction) {
 		r.conditions = append(r.conditions, in.slot)
 	case opCut:
 		r.noteCut(in)
-	case opCommit, opSoftCommit, opCutInCondition:
+	case opCommit, opCommitOnce, opSoftCommit, opCutInCondition:
 		r.length += len(r.conditions) / 8
 		if !slices.Contains(r.conditions, in.slot) {
 			r.noteCut(in)

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/durableclause/durableclause/engine/term"
 )
@@ -24,10 +25,17 @@ func (k Key) String() string {
 	return fmt.Sprintf("%s/%d", k.Name, k.Arity)
 }
 
+// IsPrivate reports whether a predicate of the library is its own business: its name starts with $ or ends with _.
+func (k Key) IsPrivate() bool {
+	name := k.Name.String()
+	return len(name) > 1 && strings.HasPrefix(name, "$") || strings.HasSuffix(name, "_")
+}
+
 // Predicate is a builtin or a list of clauses.
 type Predicate struct {
 	Key
-	builtin Builtin
+	builtin  Builtin
+	typeTest func(term.Term) bool
 	// interruptible says that a deadline may stop the builtin: see Library.DefineInterruptible.
 	interruptible bool
 	// stateless says that the builtin holds on to no term once it has returned for the last time.
@@ -71,7 +79,7 @@ func (p *Predicate) open(c *cursor, m *Machine, args []term.Term) {
 	switch {
 	case p.all.live <= fewClauses:
 	case !p.library:
-		found = p.narrow(m.Store, found, argumentPath{}, args)
+		found = p.search(m, args)
 	case c.key != anyKey:
 		// Runs share the library, so a call cannot add an index to it.
 		found = p.indexes[0].find(c.key)

@@ -52,6 +52,12 @@ func (m *Machine) solve() Status {
 			in = in.next
 		case opCommit:
 			in = m.cutAndGo(int(f.vars[in.slot].(term.Integer)), in.next)
+		case opCommitOnce:
+			height := int(f.vars[in.slot].(term.Integer))
+			if len(m.choices) > height+1 {
+				panic(m.determinismError("nondet"))
+			}
+			in = m.cutAndGo(height, in.next)
 		case opSoftCommit:
 			m.disableChoice(int(f.vars[in.slot].(term.Integer)))
 			in = in.next

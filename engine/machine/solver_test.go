@@ -9,9 +9,12 @@ import (
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/internal/script"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 func TestScripts(t *testing.T) { script.Run(t, "testdata/*.pl") }
+
+func TestTheFirstVersion(t *testing.T) { script.RunAs(t, version.First, "testdata/version1/*.pl") }
 
 // The property test below sets the solver against a reference that is too simple to be wrong:
 // it searches by Go recursion, over variables that hold 0 for unbound or a small number.

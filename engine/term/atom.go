@@ -137,6 +137,10 @@ func internedSoFar() int {
 // name has one form for a whole run, so == compares atoms.
 func (s *Store) Atom(name string) Term {
 	s.Charge(len(name))
+	return s.atomOf(name)
+}
+
+func (s *Store) atomOf(name string) Term {
 	if len(name) <= maxInternedAtom {
 		if entry, ok := lookUp(name); ok && entry.serial <= s.atomsAtStart {
 			return entry.atom
@@ -146,7 +150,14 @@ func (s *Store) Atom(name string) Term {
 }
 
 // NameOf returns the name of a compound or predicate as a term.
-func (s *Store) NameOf(name Atom) Term { return s.Atom(Spelling(name)) }
+func (s *Store) NameOf(name Atom) Term {
+	s.Spend(1)
+	recent := &s.recentNames[name%Atom(len(s.recentNames))]
+	if atom, ok := (*recent).(Atom); !ok || atom != name {
+		*recent = s.atomOf(Spelling(name))
+	}
+	return *recent
+}
 
 // Functor interns a name that a run wants to give to a compound or predicate.
 func (s *Store) Functor(name string) Atom {

@@ -1,5 +1,7 @@
 package term
 
+import "github.com/durableclause/durableclause/engine/version"
+
 // Thrown is a Prolog exception on its way to a catch/3.
 type Thrown struct{ Ball Term }
 
@@ -67,6 +69,15 @@ func (s *Store) PermissionError(action, kind string, culprit Term) *Thrown {
 
 // EvaluationError says why arithmetic has no result.
 func (s *Store) EvaluationError(why string) *Thrown { return s.Error("evaluation_error", s.Atom(why)) }
+
+// ZeroDivisorError says that a function of two arguments has divided by zero.
+func (s *Store) ZeroDivisorError(function string) *Thrown {
+	e := s.EvaluationError("zero_divisor")
+	if s.Version.Has(version.ErrorContexts) {
+		e.Ball.(*Compound).Args[1] = s.New(contextName, s.New(Slash, s.Atom(function), Integer(2)), s.NewVar())
+	}
+	return e
+}
 
 // RepresentationError says that a value is past what the engine can hold.
 func (s *Store) RepresentationError(limit string) *Thrown {

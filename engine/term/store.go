@@ -16,6 +16,9 @@ type Store struct {
 	functors     map[string]Atom
 	randomState  uint64
 
+	// recentNames spares NameOf a lock, a lookup and an allocation.
+	recentNames [64]Term
+
 	cells cells
 
 	trail []trailEntry

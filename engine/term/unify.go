@@ -12,43 +12,50 @@ func (s *Store) Unifiable(a, b Term) bool {
 }
 
 func (s *Store) unify(a, b Term, depth int) bool {
+	a = Deref(a)
+	b = Deref(b)
+	v, aIsVar := a.(*Var)
+	w, bIsVar := b.(*Var)
+	switch {
+	case aIsVar && bIsVar:
+		s.alias(w, v)
+	case aIsVar:
+		s.Bind(v, b)
+	case bIsVar:
+		s.Bind(w, a)
+	default:
+		if x, ok := a.(*Compound); ok {
+			y, ok := b.(*Compound)
+			return ok && s.unifyCompounds(x, y, depth)
+		}
+		return s.SameAtomic(a, b)
+	}
+	return true
+}
+
+func (s *Store) unifyCompounds(x, y *Compound, depth int) bool {
 	var spine Spine
-	for {
-		a = Deref(a)
-		b = Deref(b)
-		if v, ok := b.(*Var); ok {
-			if w, ok := a.(*Var); ok {
-				s.alias(v, w)
-			} else {
-				s.Bind(v, a)
-			}
+	for x.Name == y.Name && len(x.Args) == len(y.Args) {
+		last := len(x.Args) - 1
+		if x == y || last < 0 {
 			return true
 		}
-		switch x := a.(type) {
-		case *Var:
-			s.Bind(x, b)
-			return true
-		case *Compound:
-			y, ok := b.(*Compound)
-			if !ok || x.Name != y.Name || len(x.Args) != len(y.Args) {
+		s.Follow(&spine, x)
+		for i := range last {
+			if !s.unify(x.Args[i], y.Args[i], s.Descend(depth)) {
 				return false
 			}
-			last := len(x.Args) - 1
-			if x == y || last < 0 {
-				return true
-			}
-			s.Follow(&spine, x)
-			for i := range last {
-				if !s.unify(x.Args[i], y.Args[i], s.Descend(depth)) {
-					return false
-				}
-			}
-			a = x.Args[last]
-			b = y.Args[last]
-		default:
-			return s.SameAtomic(a, b)
+		}
+		a := Deref(x.Args[last])
+		b := Deref(y.Args[last])
+		var aIsCompound, bIsCompound bool
+		x, aIsCompound = a.(*Compound)
+		y, bIsCompound = b.(*Compound)
+		if !aIsCompound || !bIsCompound {
+			return s.unify(a, b, depth)
 		}
 	}
+	return false
 }
 
 // alias binds a plain variable to an attributed one, and otherwise the younger to the older.

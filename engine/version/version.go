@@ -58,6 +58,9 @@ const (
 	// PerlPatterns: regular expressions were those of RE2, and threw on look-around and back-references.
 	PerlPatterns Change = "perl_patterns"
 
+	// FewerChoices: a call looked less far ahead for clauses that cannot match, so it left more choices and a cleanup ran later.
+	FewerChoices Change = "fewer_choices"
+
 	// ErrorContexts: the context of a library predicate's error was unbound.
 	ErrorContexts Change = "error_contexts"
 
@@ -79,6 +82,7 @@ var since = map[Change]Number{
 	Tabling:            2,
 	TimeLimits:         2,
 	PerlPatterns:       2,
+	FewerChoices:       2,
 	ErrorContexts:      2,
 	TracePorts:         2,
 }

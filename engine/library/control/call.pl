@@ -1,7 +1,7 @@
 :- meta_predicate
     setup_call_cleanup(0, 0, ^), setup_call_catcher_cleanup(0, 0, ?, ^), call_cleanup(0, ^), call_cleanup(0, ?, ^),
     call_det(0, ?), catch_with_backtrace(0, ?, 0), call_with_inference_limit(0, ?, ?), call_with_time_limit(?, 0),
-    time(0), notrace(0), with_mutex(?, 0), $(0), assertion(^).
+    time(0), notrace(0), with_mutex(?, 0), assertion(^).
 
 apply(Goal, Arguments) :- must_be(list, Arguments), Call =.. [call, Goal|Arguments], call(Call).
 
@@ -41,12 +41,6 @@ call_det(Goal, Det) :-
     call(Goal),
     '$cleanup_if_done'(Place),
     ( Done == true -> Det = true ; Det = false ).
-
-$(Goal) :-
-    (   call_det(Goal, Det)
-    ->  ( Det == true -> true ; throw(error(determinism_error(_, det, nondet, guard_in_caller), _)) )
-    ;   throw(error(determinism_error(_, det, fail, guard_in_caller), _))
-    ).
 
 catch_with_backtrace(Goal, Ball, Recovery) :- catch(Goal, Ball, Recovery).
 

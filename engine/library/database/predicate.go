@@ -63,7 +63,7 @@ func currentPredicate(m *machine.Machine, args []term.Term) bool {
 }
 
 func isPublic(m *machine.Machine, key machine.Key) bool {
-	return m.Library().Has(key) && !library.IsPrivate(key)
+	return m.Library().Has(key) && !key.IsPrivate()
 }
 
 // keysNamed returns the program's own and imported predicates of a name, which may be unbound.

@@ -76,9 +76,9 @@ func skeleton(m *machine.Machine, name term.Atom, arity int) term.Term {
 	const argumentBytes, pastAnyMemory = 48, 1 << 48
 	m.Reserve(min(arity, pastAnyMemory) * argumentBytes)
 	m.Spend(arity * term.WorkPerGas / 2)
-	c := m.Alloc(name, arity)
+	c := m.ReusableCompound(name, arity)
 	for i := range c.Args {
-		c.Args[i] = m.NewVar()
+		c.Args[i] = m.ReusableVar()
 	}
 	return c
 }
@@ -95,7 +95,7 @@ func arg(m *machine.Machine, args []term.Term) bool {
 	c := compound(m, args[1])
 	switch n := args[0].(type) {
 	case term.Integer:
-		return natural(m, n) >= 1 && int(n) <= len(c.Args) && m.Unify(args[2], c.Args[n-1])
+		return natural(m, args[0]) >= 1 && int(n) <= len(c.Args) && m.Unify(args[2], c.Args[n-1])
 	case *term.BigInt:
 		return false
 	case *term.Var:

@@ -6,9 +6,7 @@ import (
 )
 
 func defineTypeTests(l *machine.Library) {
-	test := func(name string, holds func(term.Term) bool) {
-		l.Define(name, 1, func(_ *machine.Machine, args []term.Term) bool { return holds(args[0]) })
-	}
+	test := l.DefineTypeTest
 	test("atom", term.IsAtom)
 	test("number", term.IsNumber)
 	test("integer", term.IsInteger)
