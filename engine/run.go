@@ -35,7 +35,7 @@ type Inputs struct {
 	Memory int64 `json:"memory,omitempty"`
 	// MaxTurns is the most model turns of one task.
 	MaxTurns int `json:"maxTurns,omitempty"`
-	// Trace makes the run report each call of its own clauses.
+	// Trace makes the run report what happens to each goal of its own clauses.
 	Trace bool `json:"trace,omitempty"`
 	// Seed decides every random number of the run.
 	Seed       uint32      `json:"seed,omitempty"`

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/durableclause/durableclause/engine/dml"
@@ -311,18 +310,10 @@ func valueOfSearch(call toolCall, origin string) *value {
 
 func (w *clauseWalk) valueOfParam(name string) *value {
 	origin := "from the parameter " + name
-	if slices.Contains(dml.ImplicitParams, name) {
-		return nil
-	}
 	w.store.Spend(len(w.unit.Params))
-	var example term.Term
-	for _, param := range w.unit.Params {
-		if example == nil && strings.EqualFold(param.Name, name) {
-			example = param.Default
-		}
-	}
+	example := dml.ParamExample(w.unit, name)
 	switch {
-	case example == nil && w.hasDefault(name):
+	case example == nil && w.hasDefault(strings.ToLower(name)):
 		return nil
 	case example == nil:
 		return &value{kinds: stringKind, origin: origin, listAdvice: listDefaultAdvice, mayBeJSON: true, isParam: true}

@@ -57,7 +57,7 @@ func (f *Flags) AddForLogic(command *cobra.Command) {
 	set := command.Flags()
 	define(f, set.Int64Var, "gas", engine.DefaultGas, "the most work that the Prolog may do, about in calls",
 		func(o *options, gas int64) { o.Gas = gas })
-	define(f, set.BoolVar, "trace", false, "report each call that the skill's clauses make",
+	define(f, set.BoolVar, "trace", false, "report each goal as it starts, succeeds or fails",
 		func(o *options, trace bool) { o.Trace = trace })
 }
 
