@@ -125,10 +125,23 @@ func (c *checker) join(a, b *value) *value {
 	default:
 		joined.item = c.join(a.item, b.item)
 	}
-	if b.kinds&dictKind != 0 && a.owner != b.owner {
-		joined.fields = nil
+	if b.kinds&dictKind != 0 {
+		joined.fields = c.joinFields(a, b)
 	}
 	return &joined
+}
+
+// joinFields returns nil unless both dicts are known to have the same keys.
+func (c *checker) joinFields(a, b *value) map[string]*value {
+	if a.fields == nil || b.fields == nil || a.owner != b.owner {
+		return nil
+	}
+	fields := map[string]*value{}
+	for _, key := range a.fieldNames() {
+		c.store.Spend(term.WorkPerGas)
+		fields[key] = c.join(a.fields[key], b.fields[key])
+	}
+	return fields
 }
 
 // describe says what the value is, as in "a string".
