@@ -53,3 +53,6 @@ func (m *Machine) Qualified(p *Predicate, module term.Atom, args []term.Term) []
 	}
 	return passed
 }
+
+// IsFact reports whether the clause has no body.
+func (c *Clause) IsFact() bool { return c.code.body == factBody }

@@ -6,24 +6,39 @@ import (
 )
 
 const (
-	// maxShapeBytes bounds the compiled closures that a machine keeps.
-	maxShapeBytes = 2 << 20
-	preparedBytes = 208
+	// maxCompiledBytes bounds a compiledCache.
+	maxCompiledBytes = 4 << 20
+	preparedBytes    = 208
 	// fewItems is how many a list needs to repay preparing its closure.
 	fewItems = 3
 )
 
-// shapes has the predicates compiled for the shapes of closures.
+// compiledCache has the anonymous predicates that a machine has compiled lately.
+type compiledCache[K string | *machine.Clause] struct {
+	predicates map[K]*machine.Predicate
+	bytes      int
+}
+
+func (c *compiledCache[K]) Count(census *term.Census) { census.AddBytes(c.bytes) }
+
+func (c *compiledCache[K]) compile(m *machine.Machine, key K, module term.Atom, clause term.Term) *machine.Predicate {
+	p, bytes := m.Anonymous(module, clause)
+	if c.predicates == nil || c.bytes > maxCompiledBytes {
+		*c = compiledCache[K]{predicates: map[K]*machine.Predicate{}}
+	}
+	c.predicates[key] = p
+	c.bytes += bytes
+	return p
+}
+
+// shapes has the predicates compiled for the shapes of closures, by their tokens.
 type shapes struct {
-	byTokens map[string]*machine.Predicate
-	bytes    int
+	compiledCache[string]
 	// current is the shape being read.
 	current shape
 }
 
 var shapesOfMachine = &machine.Local[*shapes]{New: func(*machine.Machine) *shapes { return &shapes{} }}
-
-func (s *shapes) Count(census *term.Census) { census.AddBytes(s.bytes) }
 
 func startShape(m *machine.Machine) (*shapes, *shape) {
 	known := shapesOfMachine.Of(m)
@@ -33,17 +48,11 @@ func startShape(m *machine.Machine) (*shapes, *shape) {
 
 // compiled returns the predicate for the current shape.
 func (s *shapes) compiled(m *machine.Machine) *machine.Predicate {
-	if p := s.byTokens[string(s.current.tokens)]; p != nil {
+	if p := s.predicates[string(s.current.tokens)]; p != nil {
 		return p
 	}
-	if s.byTokens == nil || s.bytes > maxShapeBytes {
-		s.byTokens = map[string]*machine.Predicate{}
-		s.bytes = 0
-	}
-	p, bytes := m.Anonymous(s.current.toClause())
-	s.byTokens[string(s.current.tokens)] = p
-	s.bytes += bytes
-	return p
+	module, clause := s.current.toClause()
+	return s.compile(m, string(s.current.tokens), module, clause)
 }
 
 // compiledOr returns the builtin for a lambda of this name and arity. It leaves to interpret those that cannot be compiled.

@@ -32,8 +32,9 @@ var followed = func() map[machine.Key]bool {
 }()
 
 var (
-	lengthKey       = keyOf("length", 2)
-	depthLengthName = term.Intern("$depth_length")
+	depthGrammarName = term.Intern("$depth_grammar")
+	lengthKey        = keyOf("length", 2)
+	depthLengthName  = term.Intern("$depth_length")
 )
 
 // levelsToGoal is how far below a predicate SWI-Prolog calls its goal, where that is not one level.

@@ -73,4 +73,4 @@ case(x, maplist(_, [1, 2, 3]), throws(instantiation_error)).
 case(x, maplist(1, []), [x]).
 
 % More shapes than a machine keeps.
-case(x, forall(between(1, 3000, N), (atom_concat(f, N, Name), T =.. [Name, X], call([X, T]>>true, N, R), arg(1, R, N), functor(R, Name, 1))), [x]).
+case(x, forall(between(1, 9000, N), (atom_concat(f, N, Name), T =.. [Name, X], call([X, T]>>true, N, R), arg(1, R, N), functor(R, Name, 1))), [x]).

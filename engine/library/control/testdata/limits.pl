@@ -5,8 +5,8 @@ ends(Goal, How) :- catch((Goal -> How = true ; How = false), Ball, How = Ball).
 gas(Goal, Gas) :- statistics(inferences, Before), ends(Goal, time_limit_exceeded), statistics(inferences, After), Gas is After - Before.
 within(Goal, Most) :- gas(Goal, Gas), Gas < Most.
 
-% A thousandth of a second is 50,000 gas.
-case(x, (gas(call_with_time_limit(0.001, spin), Gas), Gas >= 50000, Gas < 50200), [x]).
+% A thousandth of a second is 80,000 gas.
+case(x, (gas(call_with_time_limit(0.001, spin), Gas), Gas >= 80000, Gas < 80200), [x]).
 case(X, call_with_time_limit(1r1000, member(X, [1, 2])), [1]).
 case(x, call_with_time_limit(1, fail), []).
 case(x, call_with_time_limit(1.0e300, true), [x]).
@@ -16,17 +16,17 @@ case(x, call_with_time_limit(_, true), throws(instantiation_error)).
 % No way out of the goal leaves the limit on.
 case(G, (member(G, [true, fail, throw(a), (true ; spin)]), ends(call_with_time_limit(0.001, G), _), count(100000)), [true, fail, throw(a), (true ; spin)]).
 case(R, (call_with_inference_limit(call_with_time_limit(0.001, spin), 100, R), count(100000)), [inference_limit_exceeded]).
-case(x, (ends(call_with_time_limit(0.001, call_with_inference_limit(spin, 30000, _)), time_limit_exceeded), count(100000)), [x]).
+case(x, (ends(call_with_time_limit(0.001, call_with_inference_limit(spin, 50000, _)), time_limit_exceeded), count(100000)), [x]).
 
 % Each limit throws once, and an outer one outlasts an inner one.
 case(H, call_with_time_limit(0.001, (ends(spin, H), count(100000))), [time_limit_exceeded]).
 case(H, call_with_time_limit(0.01, ends(call_with_time_limit(0.001, spin), H)), [time_limit_exceeded]).
-case(x, within(call_with_time_limit(0.001, call_with_time_limit(1, spin)), 51000), [x]).
-case(x, within(call_with_time_limit(0.002, call_with_time_limit(0.001, (ends(spin, _), spin))), 101000), [x]).
-case(x, within(call_with_time_limit(0.001, call_with_time_limit(0.002, (ends(spin, _), spin))), 101000), [x]).
+case(x, within(call_with_time_limit(0.001, call_with_time_limit(1, spin)), 81000), [x]).
+case(x, within(call_with_time_limit(0.002, call_with_time_limit(0.001, (ends(spin, _), spin))), 161000), [x]).
+case(x, within(call_with_time_limit(0.001, call_with_time_limit(0.002, (ends(spin, _), spin))), 161000), [x]).
 
 % Loops that only fail, and long builtins, end in good time.
-case(G, within(call_with_time_limit(0.001, G), 51000), [G]) :-
+case(G, within(call_with_time_limit(0.001, G), 81000), [G]) :-
     member(G, [
         (repeat, fail),
         (between(1, inf, X), X < 0),
@@ -47,10 +47,10 @@ slow(0).
 :- table broken/1.
 broken(_) :- throw(oops).
 case(V, (ends(call_with_time_limit(0.001, call_cleanup(spin, flag(cleaned, _, yes))), _), flag(cleaned, V, V)), [yes]).
-case(N, (forall(between(1, 300, I), (Limit is I / 5.0e7, ends(call_with_time_limit(Limit, slow(_)), time_limit_exceeded))),
+case(N, (forall(between(1, 300, I), (Limit is I / 8.0e7, ends(call_with_time_limit(Limit, slow(_)), time_limit_exceeded))),
          aggregate_all(count, slow(_), N)), [2001]).
-case(x, within(call_with_time_limit(0.001, pmap([_, _]>>spin, [a, b], _)), 52000), [x]).
-case(x, within(call_with_time_limit(0.001, swarm([_, _]>>spin, [a, b], _)), 104000), [x]).
+case(x, within(call_with_time_limit(0.001, pmap([_, _]>>spin, [a, b], _)), 82000), [x]).
+case(x, within(call_with_time_limit(0.001, swarm([_, _]>>spin, [a, b], _)), 164000), [x]).
 case(R, swarm([N, N]>>call_with_time_limit(0.001, count(N)), [10, 1000000], R), [[ok(10), failed(time_limit_exceeded)]]).
 
 % The depths are SWI-Prolog's.
@@ -99,3 +99,5 @@ case(D, call_with_depth_limit(call_with_depth_limit(c, 2, D), 100, _), [depth_li
 case(x, call_with_depth_limit(nowhere, 1, _), throws(existence_error(procedure, nowhere/0))).
 case(x, call_with_depth_limit(_, 1, _), throws(instantiation_error)).
 case(x, call_with_depth_limit(a, -1, _), throws(domain_error(not_less_than_zero, -1))).
+case(L, (findall(X, call_with_depth_limit((between(1, 3, I), assertz((made(I) :- a)), made(X)), 5, _), L)), [[1, 1, 2, 1, 2, 3]]).
+case(X, call_with_depth_limit(user:(digit(X), !), 5, _), [1]).
