@@ -28,7 +28,7 @@ func prologBlocks(t *testing.T, page string) (blocks []string) {
 }
 
 func TestTheLanguagePagesExamplesRunAsTheySay(t *testing.T) {
-	for _, source := range slices.Concat(prologBlocks(t, "../docs/language.md"), prologBlocks(t, "../docs/citations.md"), prologBlocks(t, "../docs/libraries.md"), prologBlocks(t, "../docs/regex.md")) {
+	for _, source := range slices.Concat(prologBlocks(t, "../docs/language.md"), prologBlocks(t, "../docs/citations.md"), prologBlocks(t, "../docs/libraries.md"), prologBlocks(t, "../docs/regex.md"), prologBlocks(t, "../docs/search.md")) {
 		var (
 			inputs  engine.Inputs
 			results []effect.Result

@@ -36,7 +36,7 @@ func (m *Machine) Obstacle(d Delimiter) Obstacle {
 		rest.follow(next)
 		m.Spend(rest.length)
 		found = max(found, rest.obstacle)
-		if !rest.returns && m.hasOtherBranch(f, d) {
+		if !rest.returns && found != Cut && m.hasOtherBranch(f, d) {
 			found = max(found, FailureLoop)
 		}
 		next = f.next

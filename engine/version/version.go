@@ -49,7 +49,7 @@ const (
 	// LibraryCorrections: some library predicates gave other results than SWI-Prolog's.
 	LibraryCorrections Change = "library_corrections"
 
-	// Tabling: a tabled predicate ran its clauses again until nothing changed, and most modes were ignored.
+	// Tabling: a tabled predicate ran its clauses again until nothing changed, and had no mode last or sum.
 	Tabling Change = "tabling"
 
 	// TimeLimits: call_with_time_limit/2 set no limit.

@@ -159,7 +159,7 @@ func TestRandomProgramsReachTheNaiveFixpointAndRunNoClauseTwice(t *testing.T) {
 			wants = append(wants, want)
 		}
 		source += `agent_main :- findall(Q, query(Q), Qs), format(string(S), "~w", [Qs]), answer(S).`
-		got := script.Drive(t, source, engine.Inputs{}, 1+int64(seed)*7, script.InTurn(t)).String()
+		got := script.Drive(t, source, engine.Inputs{Trace: seed%10 == 0}, 1+int64(seed)*7, script.InTurn(t)).String()
 		if want := "[" + strings.Join(wants, ",") + "]"; got != want {
 			t.Fatalf("seed %d:\n%s\n got %s\nwant %s", seed, source, got, want)
 		}

@@ -52,3 +52,39 @@ func TestTablesCountAsMemoryUntilTheyAreAbolished(t *testing.T) {
 		}
 	}
 }
+
+func TestTheErrorSaysWhatCannotWait(t *testing.T) {
+	for body, want := range map[string]string{
+		`\+ p(_)`:              "negation",
+		"findall(Y, p(Y), X)":  "findall",
+		"call_det(p(X), _)":    "cleanup",
+		"pmap([_]>>p, [a], X)": "pmap",
+	} {
+		got := script.Drive(t, ":- table p/1. p(X) :- "+body+". agent_main :- p(_).", engine.Inputs{}, 1000, script.InTurn(t)).String()
+		if !strings.Contains(got, "incomplete_table p(") || !strings.Contains(got, want) {
+			t.Errorf("%s gave %s", body, got)
+		}
+	}
+}
+
+func TestTablesLambdasAndLimitsKeepToTheirModule(t *testing.T) {
+	skill := script.Skill(version.Current, `
+		:- use_module('graph.pl').
+		edge(9, 9). add(_, _, wrong).
+		agent_main :- setof(Y, path(1, Y), Ys), total(Sum), inside(Next, Depth), tnot(path(3, _)), answer(Ys-Sum-Next-Depth).`)
+	skill.Files["graph.pl"] = `
+		:- module(graph, [path/2, total/1, inside/2]).
+		:- table path/2, total(lattice(add/3)).
+		path(X, Y) :- path(X, Z), edge(Z, Y).
+		path(X, Y) :- edge(X, Y).
+		edge(1, 2). edge(2, 3).
+		total(1). total(5).
+		add(A, B, C) :- C is A + B.
+		inside(Next, Depth) :-
+			maplist([X, Y]>>edge(X, Y), [1, 2, 1], Next), maplist(\X^Y^edge(X, Y), [1, 2, 1], Next), maplist(edge, [1, 2, 1], Next),
+			call_with_depth_limit(add(1, 2, 3), 5, Depth),
+			abolish_table_subgoals(path(_, _)), \+ current_table(path(1, _), _).`
+	if got := script.DriveSkill(t, skill, engine.Inputs{}, 1000, script.InTurn(t), script.OldestFirst).String(); got != "[2,3]-6-[2,3,2]-2" {
+		t.Error(got)
+	}
+}
