@@ -4,7 +4,8 @@ import "github.com/durableclause/durableclause/engine/term"
 
 const (
 	deadlineBytes = 64
-	// cleanupFrames is how deep a cleanup's calls may go before an alarm can interrupt it.
+	// A cleanup may run this far past a limit, in calls up to cleanupFrames deep.
+	cleanupGrace  = 10_000 * term.WorkPerGas
 	cleanupFrames = 8
 )
 
@@ -79,19 +80,23 @@ func (m *Machine) checkDeadlines(isFailing bool) {
 		}
 		m.frame = m.top().frame
 	}
-	if !m.isCleaningUp() {
+	if !m.sparesCleanup(m.deadlineAt) {
 		m.throwAtDeadline()
 	}
 }
 
-// isCleaningUp reports whether the machine is running a cleanup on the way out of a goal, which an exception would lose.
-func (m *Machine) isCleaningUp() bool {
-	f := m.frame
-	for n := 0; f != nil && n < cleanupFrames; n++ {
+// sparesCleanup reports whether a limit at this level of WorkLeft must wait for a cleanup that runs on the way out of a goal.
+// An exception would lose the cleanup. The goal that starts it is always spared.
+func (m *Machine) sparesCleanup(level int64) bool {
+	frames := 1
+	if m.WorkLeft() > level-cleanupGrace {
+		frames = cleanupFrames
+	}
+	for f := m.frame; f != nil && frames > 0; f = f.parent {
 		if f.next == failInstruction {
 			return true
 		}
-		f = f.parent
+		frames--
 	}
 	return false
 }
@@ -123,7 +128,7 @@ func (l *Library) DefineInterruptible(define func(*Library)) {
 // callBeforeDeadline calls an interruptible builtin while there is a deadline.
 func (m *Machine) callBeforeDeadline(p *Predicate, args []term.Term) (ok bool) {
 	m.DropEndedDeadlines()
-	if m.deadlineAt <= 0 || m.isCleaningUp() {
+	if m.deadlineAt <= 0 || m.sparesCleanup(m.deadlineAt) {
 		return p.builtin(m, args)
 	}
 	if !m.Interruptibly(m.deadlineAt, func() { ok = p.builtin(m, args) }) {

@@ -151,7 +151,7 @@ func (m *Machine) poll(next *instruction) (pause bool) {
 		m.checkDeadlines(next == failInstruction)
 	}
 	// While failing, the frame may belong to a catch/3 that is already gone.
-	if m.WorkLeft() < m.alarmAt && next != failInstruction && !m.isCleaningUp() {
+	if m.WorkLeft() < m.alarmAt && next != failInstruction && !m.sparesCleanup(m.alarmAt) {
 		m.SetAlarm(0)
 		panic(&term.Thrown{Ball: inferenceLimitExceeded})
 	}

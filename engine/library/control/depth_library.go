@@ -66,11 +66,11 @@ func (s *depthScope) limitGoalsIn(m *machine.Machine, key machine.Key, goal term
 	levels := term.Integer(max(levelsToGoal[key], 1))
 	limited := m.New(key.Name, args...)
 	for i, kind := range kinds {
-		switch {
-		case kind == machine.Data:
-		case kind == machine.GrammarBody:
+		switch kind {
+		case machine.Data:
+		case machine.GrammarBody:
 			limited.Args[i] = m.New(depthGrammarName, s, levels, args[i])
-		case kind == machine.InspectedGoal:
+		case machine.InspectedGoal:
 			limited.Args[i] = underHats(m, args[i], func(inner term.Term) term.Term { return m.New(depthGoalName, s, levels, inner) })
 		default:
 			limited.Args[i] = m.New(depthGoalName, s, levels, args[i])

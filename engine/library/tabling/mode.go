@@ -37,8 +37,8 @@ func readModes(m *machine.Machine, modes term.Term) (moded []modedArgument) {
 // join combines a row with the answer that has its key, whose variables ts.variants has.
 func (ts *tables) join(t *table, number int, row []term.Term) bool {
 	first := len(row) - len(t.declaration.moded)
-	joined := append(ts.key[:0], row...)
-	ts.key = joined
+	ts.key = append(ts.key[:0], row...)
+	joined := ts.key
 	var calls []term.Term
 	keepsOld := true
 	for i, moded := range t.declaration.moded {

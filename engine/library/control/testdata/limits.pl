@@ -47,6 +47,9 @@ slow(0).
 :- table broken/1.
 broken(_) :- throw(oops).
 case(V, (ends(call_with_time_limit(0.001, call_cleanup(spin, flag(cleaned, _, yes))), _), flag(cleaned, V, V)), [yes]).
+case(x, within(call_with_time_limit(0.001, call_cleanup(fail, spin)), 92000), [x]).
+case(R, call_with_inference_limit(call_cleanup(throw(a), spin), 100, R), throws(a)).
+case(V, (ends(call_with_time_limit(0.00001, call_cleanup(throw(a), (count(1000), flag(late, _, yes)))), _), flag(late, V, V)), [yes]).
 case(N, (forall(between(1, 300, I), (Limit is I / 8.0e7, ends(call_with_time_limit(Limit, slow(_)), time_limit_exceeded))),
          aggregate_all(count, slow(_), N)), [2001]).
 case(x, within(call_with_time_limit(0.001, pmap([_, _]>>spin, [a, b], _)), 82000), [x]).
