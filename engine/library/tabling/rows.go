@@ -7,7 +7,7 @@ const (
 	fewRows   = 8
 	cellBytes = 16
 	// rowBytes is for a row's hash and its share of the index.
-	rowBytes = 16
+	rowBytes = 32
 )
 
 // rows is a set of rows of stored terms, in the order added. No two are variants in the columns that they start with, their key.
@@ -15,9 +15,12 @@ type rows struct {
 	width  int
 	cells  []term.Term
 	hashes []uint32
-	// index is a hash table with linear probing. It holds the numbers of rows, plus one.
-	index []uint32
+	// index is a hash table with linear probing.
+	index []indexEntry
 }
+
+// indexEntry repeats a row's hash, which saves a look at the row. Its zero value is free.
+type indexEntry struct{ hash, numberPlusOne uint32 }
 
 func (r *rows) count() int { return len(r.hashes) }
 
@@ -34,8 +37,8 @@ func (r *rows) find(v *variants, hash uint32, key []term.Term) int {
 		return -1
 	}
 	mask := uint32(len(r.index) - 1)
-	for at := hash & mask; r.index[at] != 0; at = (at + 1) & mask {
-		if number := int(r.index[at] - 1); r.hashes[number] == hash && v.match(r.row(number), key) {
+	for at := hash & mask; r.index[at].numberPlusOne != 0; at = (at + 1) & mask {
+		if number := int(r.index[at].numberPlusOne - 1); r.index[at].hash == hash && v.match(r.row(number), key) {
 			return number
 		}
 	}
@@ -68,7 +71,7 @@ func (r *rows) addHash(hash uint32) int {
 	case 2*number < len(r.index):
 		r.enter(number)
 	default:
-		r.index = make([]uint32, max(2*len(r.index), 4*fewRows))
+		r.index = make([]indexEntry, max(2*len(r.index), 4*fewRows))
 		for known := range r.hashes {
 			r.enter(known)
 		}
@@ -79,10 +82,10 @@ func (r *rows) addHash(hash uint32) int {
 func (r *rows) enter(number int) {
 	mask := uint32(len(r.index) - 1)
 	at := r.hashes[number] & mask
-	for r.index[at] != 0 {
+	for r.index[at].numberPlusOne != 0 {
 		at = (at + 1) & mask
 	}
-	r.index[at] = uint32(number + 1)
+	r.index[at] = indexEntry{hash: r.hashes[number], numberPlusOne: uint32(number + 1)}
 }
 
 func (r *rows) addTo(census *term.Census) {
