@@ -58,6 +58,18 @@ func AsNumber(s *term.Store, t term.Term) term.Term {
 	return t
 }
 
+// IsShownBy reports whether the left side of is/2 is text that shows a number of this value. A string that shows none is an error.
+func IsShownBy(s *term.Store, value, left term.Term) bool {
+	left = term.Deref(left)
+	_, isString := left.(term.String)
+	isNumberInText := !term.IsNumber(left) && term.IsNumber(AsNumber(s, left))
+	if !isString && !isNumberInText || !s.Version.Has(version.NumbersInText) {
+		return false
+	}
+	order, ordered := Compare(s, value, evalText(s, left))
+	return ordered && order == 0
+}
+
 // AdviseOnText adds the remedy to an error about a culprit that is a number in text, where only a number will do.
 func AdviseOnText(s *term.Store, e *term.Thrown, culprit term.Term) *term.Thrown {
 	if _, isText := term.Text(culprit); isText && term.IsNumber(AsNumber(s, culprit)) {

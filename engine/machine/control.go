@@ -30,7 +30,10 @@ func defineControl(l *Library) {
 
 	// Goals that are compiled in place are predicates too, for call/N.
 	l.Define("=", 2, func(m *Machine, args []term.Term) bool { return m.Unify(args[0], args[1]) })
-	l.Define("is", 2, func(m *Machine, args []term.Term) bool { return m.Unify(args[0], arith.Eval(m.Store, args[1])) })
+	l.Define("is", 2, func(m *Machine, args []term.Term) bool {
+		value := arith.Eval(m.Store, args[1])
+		return m.Unify(args[0], value) || arith.IsShownBy(m.Store, value, args[0])
+	})
 	l.is = l.predicate(isKey)
 	for _, key := range sortedKeys(tests) {
 		test := tests[key]

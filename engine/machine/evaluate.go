@@ -44,6 +44,11 @@ func (m *Machine) evaluate(p *pattern, vars []term.Term) term.Term {
 	return value
 }
 
+// isShownBy is for a left side of is/2 that does not match the value, since it may be text.
+func (m *Machine) isShownBy(value term.Term, left *pattern, vars []term.Term) bool {
+	return (left.kind == boundSlot || left.kind <= atomConstant) && arith.IsShownBy(m.Store, value, m.build(left, vars))
+}
+
 // evalSmall evaluates the common operations on small integers without building a term. It gives up on anything else.
 func evalSmall(p *pattern, vars []term.Term) (n term.Integer, ok bool) {
 	switch {

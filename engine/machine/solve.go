@@ -30,7 +30,8 @@ func (m *Machine) solve() Status {
 		case opUnify:
 			in = m.noted(in.nextIf(m.match(in.args, m.argument(&in.args[1], f.vars), f.vars)))
 		case opIs:
-			in = m.noted(in.nextIf(m.match(in.args, m.evaluate(&in.args[1], f.vars), f.vars)))
+			value := m.evaluate(&in.args[1], f.vars)
+			in = m.noted(in.nextIf(m.match(in.args, value, f.vars) || m.isShownBy(value, &in.args[0], f.vars)))
 		case opTest:
 			if m.test(in, f.vars) {
 				in = in.next

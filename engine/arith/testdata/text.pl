@@ -14,6 +14,10 @@ case(X, value(x, X), [type_error(evaluable, x/0)]).
 case(X, (member(T, [["7"], ['7'], [a], [7]]), value(T, X)), [type_error([], ["7"]), type_error([], ['7']), type_error([], [a]), 7]).
 case(X, (A = "3", B = "5", X is A * B), [15]).
 case(x, (A = "9", B = "10", A < B, B =:= 10.0), [x]).
+case(T, (member(T, ["30", '30.0', "31", 30, none]), is_total(T)), ["30", '30.0']).
+case(T, (member(T, ["30", "31"]), call(is, T, 30)), ["30"]).
+case(x, is_total("n/a"), throws(type_error([], "n/a"))).
+is_total(Total) :- Total is 12 * 2.5.
 
 % A character that is written in the expression is its code, unless it is a string of a digit.
 case(X, character(X), [97, 2, 55, 7, 1]).

@@ -7,3 +7,4 @@ case(X, X is '3', throws(type_error(evaluable, '3'/0))).
 case(X, max_list(["7"], X), ["7"]).
 case(X, between(1, "2", X), throws(type_error(integer, "2"))).
 case(X, numlist(1, "2", X), throws(type_error(integer, "2"))).
+case(T, (member(T, ["3", "x"]), T is 3), []).
