@@ -27,7 +27,7 @@ func everyOption() RunOptions {
 		ProviderOptions: json.RawMessage(`{}`),
 		ContextWindow:   20_000,
 		Compaction:      dml.NoCompaction,
-		Compactors:      []Compactor{{Binding: binding, Skill: Source("agent_main.")}},
+		Compactors:      []Compactor{{Binding: binding, Skill: Source("agent_main.").WithoutVersion()}},
 		Profiles:        []Profile{{Name: "p", Models: []string{"*"}}},
 		Gas:             2,
 		MaxTurns:        3,

@@ -124,7 +124,7 @@ func TestAnEntryMayStartItsBranchBeforeThatHasASlot(t *testing.T) {
 	if err := m.ReplayAll(t.Context(), each(entries[2], entries[3], entries[0], entries[1], entries[4], entries[5])); err != nil {
 		t.Fatal(err)
 	}
-	wantAnswer(t, m, "[[ok(2),ok(4)],6]")
+	wantAnswer(t, m, `[["ok(2)","ok(4)"],6]`)
 }
 
 func TestOnlyStepsThatWereInFlightMayFollowTheEnd(t *testing.T) {

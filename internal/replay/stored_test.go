@@ -73,7 +73,7 @@ func TestAMachineIsRebuiltFromSegmentsWhicheverReadFails(t *testing.T) {
 		if err := m.Work(t.Context()); err != nil || failsAt == 0 && blobs.reads != reads {
 			t.Errorf("got %v, after %d reads", err, blobs.reads)
 		}
-		wantAnswer(t, m, "[[ok(2),ok(4)],6]")
+		wantAnswer(t, m, `[["ok(2)","ok(4)"],6]`)
 	}
 }
 

@@ -162,7 +162,7 @@ func TestARepeatedApprovalDoesNotCoverTheNextCall(t *testing.T) {
 	w.approveAt(time.Minute, "req-1")
 	w.approveAt(2*time.Minute, "req-1")
 	w.wantPendingAt(3*time.Minute, "req-2")
-	w.wantAnswer("[ran,refused]")
+	w.wantAnswer(`["ran","refused"]`)
 }
 
 func TestAnApprovalTimesOut(t *testing.T) {

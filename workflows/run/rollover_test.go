@@ -66,7 +66,7 @@ func runEverything(t *testing.T, stepsPerHistory int) (*world, api.State) {
 	})
 	w.approveAt(time.Minute, "req-1")
 	w.replyAt(time.Hour, "req-2", "Ann")
-	return w, w.wantAnswer("[12,[Ann,woke,5s],1893459600.0]")
+	return w, w.wantAnswer(`[12,["Ann","woke","5s"],1893459600.0]`)
 }
 
 func wantSame[T any](t *testing.T, what string, got, want []T) {

@@ -117,7 +117,7 @@ func TestFanOut(t *testing.T) {
 		})
 		w.Dcctl("submit", "--id", "revoked", w.Skill(study+`agent_main :- swarm(study, [a, b, c, d], Rs), answer(Rs). agent_main :- answer(fallback).`)).Exits(1, "revoked", "skill.dml:1")
 		w.Model.Use(echoSubject)
-		w.Dcctl("retry", "revoked").Prints("[ok(a),ok(b),ok(c),ok(d)]")
+		w.Dcctl("retry", "revoked").Prints(`["ok(a)","ok(b)","ok(c)","ok(d)"]`)
 		e2e.Equal(w, "calls", w.ModelCalls(), 1)
 	})
 
@@ -129,7 +129,7 @@ func TestFanOut(t *testing.T) {
 		w.Dcctl("approve", id, "req-1").Exits(0)
 		w.Dcctl("approve", id, "req-3").Exits(0)
 		w.Dcctl("result", id).Exits(1)
-		w.Dcctl("retry", id, "--allow=bash", "--id=touched").Prints("[a,b,c]")
+		w.Dcctl("retry", id, "--allow=bash", "--id=touched").Prints(`["a","b","c"]`)
 		e2e.Equal(w, "calls", w.ModelCalls(), 1)
 		e2e.Equal(w, "what was reused", e2e.Contents(w.Events("touched"), event.Log), "The first 3 steps are those of run "+id+".")
 		e2e.Equal(w, "steps names the branch", strings.Contains(w.Dcctl("steps", "touched").Stdout, " 1."), true)
@@ -178,7 +178,7 @@ func TestFanOut(t *testing.T) {
 		w.Dcctl("submit", "--allow", "bash", "--workspace", "folder", w.Skill(`
 			key(Name, Seen) :- format(string(Line), "mkdir -p out; echo $DCCTL_IDEMPOTENCY_KEY > out/~w; ls out", [Name]), exec(bash(Line), Out), Seen = Out.stdout.
 			agent_main :- pmap(pmap(key), [[a, b], [c]], Seen), maplist(read_file, ["out/a", "out/b", "out/c"], Keys), sort(Keys, [_, _, _]), answer(Seen).`)).
-			Prints("[[a\n,b\n],[c\n]]")
+			Prints(`[["a\n","b\n"],["c\n"]]`)
 		e2e.Equal(w, "the length of a key that came back", len(w.ReadFileOrNone("folder/out/c")), 33)
 		w.Dcctl("submit", w.Skill(`agent_main :- pmap([X, _]>>write_file("notes.txt", X), [same, same, other], _).`)).Exits(1, "notes.txt", "items 1 and 3")
 	})
@@ -277,7 +277,7 @@ func TestFanOut(t *testing.T) {
 		w.Dcctl("submit", w.Skill(study+`count(0) :- !. count(N) :- M is N - 1, count(M).
 			do(heavy, R) :- !, study(h, _), count(2000000), study(h, R).
 			do(X, R) :- study(X, _), study(X, R).
-			agent_main :- pmap(do, [heavy, a, b], Rs), answer(Rs).`)).Prints("[h,a,b]")
+			agent_main :- pmap(do, [heavy, a, b], Rs), answer(Rs).`)).Prints(`["h","a","b"]`)
 		e2e.Equal(w, "calls", w.ModelCalls(), 6)
 	})
 

@@ -3,6 +3,7 @@ package temporalui
 import (
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -125,7 +126,7 @@ func copyRun(p page) {
 	p.Start(asksTwice, "--id", "original", "--label", "copied")
 	p.Pending("original", "req-1")
 	p.Dcctl("reply", "original", "Ada").Exits(0)
-	p.Dcctl("result", "original").Prints("[" + reply + ",Ada]")
+	p.Dcctl("result", "original").Prints("[" + strconv.Quote(reply) + `,"Ada"]`)
 	p.untilListed("DmlLabels = 'copied' AND DmlStatus = 'completed'", "original")
 
 	p.openCopy("original")
@@ -135,7 +136,7 @@ func copyRun(p page) {
 	p.submitStart()
 	p.Shows("Workflow started successfully")
 	p.untilListed("DmlLabels = 'copied' AND DmlStatus = 'waiting'", "copy")
-	p.Dcctl("result", "original").Prints("[" + reply + ",Ada]")
+	p.Dcctl("result", "original").Prints("[" + strconv.Quote(reply) + `,"Ada"]`)
 }
 
 func startByHand(p page) {
