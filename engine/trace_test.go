@@ -20,7 +20,7 @@ func traceOf(t *testing.T, number version.Number, source string) (lines []string
 }
 
 func TestATraceShowsEachPort(t *testing.T) {
-	const source = `price("tea", 3). price("milk", 9).
+	const source = `:- dynamic(seen/1). price("tea", 3). price("milk", 9).
 size(N, small) :- N < 5, !.
 size(_, large).
 half(N, Y) :- Y is 1 / N.

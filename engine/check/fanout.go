@@ -213,8 +213,8 @@ func (a *storeAnalysis) checkRead(before storeUse, goal loader.Goal, reads store
 		name := a.names[bit]
 		a.reported = a.reported.with(a.sets[name])
 		fanOut := a.builtinName(before.fanOut)
-		a.warn(goal.Site, fmt.Sprintf("this reads %s, but what the workers of the %s at line %d change there is dropped when they end",
-			name, fanOut, before.fanOut.Site.Line),
+		a.warn(goal.Site, fmt.Sprintf("this reads %s, but what the workers of the %s at %s change there is dropped when they end",
+			name, fanOut, before.fanOut.Site.Place()),
 			"return the value in the worker's last argument, and use the list of results that "+fanOut+" gives")
 	}
 }

@@ -63,7 +63,7 @@ func (w *clauseWalk) checkHeads(goal loader.Goal, key machine.Key, index int, v 
 	heads := w.headsOf(key, index)
 	what := isWhat(subject(goal, goal.Args()[index]), v)
 	if head, option := w.misspeltHead(heads, v); option != nil {
-		w.warn(goal.Site, fmt.Sprintf("%s, and never matches the %s in %s at line %d", what, show.Term(head.term), key, head.site.Line),
+		w.warn(goal.Site, fmt.Sprintf("%s, and never matches the %s in %s at %s", what, show.Term(head.term), key, head.site.Place()),
 			fmt.Sprintf("write %s there", show.Term(option)))
 		return
 	}
@@ -109,8 +109,8 @@ func (c *checker) fixHeads(heads *headValues, v *value) string {
 	if v.kinds&stringKind == 0 {
 		written = c.store.Atom(bare(example.term))
 	}
-	return fmt.Sprintf("write %s for %s at line %d, and so in the other clauses; or convert the value first, with %s",
-		show.Term(written), show.Term(example.term), example.site.Line, convert)
+	return fmt.Sprintf("write %s for %s at %s, and so in the other clauses; or convert the value first, with %s",
+		show.Term(written), show.Term(example.term), example.site.Place(), convert)
 }
 
 // checkCatchAll reports the clauses for atoms or numbers in a predicate that gets only strings, and has a clause for anything.

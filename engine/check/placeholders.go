@@ -23,7 +23,7 @@ var (
 	makesPlaceholder = regexp.MustCompile(`^\{~[was]\}$`)
 
 	// searchesText are the library predicates with which a skill may replace a placeholder itself.
-	searchesText = []string{"atomic_list_concat", "sub_atom", "sub_string", "re_replace", "re_split", "re_match", "interpolate_string"}
+	searchesText = []string{"atomic_list_concat", "sub_atom", "sub_string", "re_replace", "re_split", "re_match"}
 	// documentation is only ever read by people.
 	documentation = []string{"doc", "module_doc", "param"}
 )
@@ -39,7 +39,7 @@ type literal struct {
 // placeholders is what the skill's clauses have of them.
 type placeholders struct {
 	literals map[*loader.Clause][]literal
-	// replaced has those that the skill looks for itself, and replacesAny says that it builds what it looks for.
+	// replaced has those that the skill looks for itself, and replacesAny says that it may look for any.
 	replaced    map[string]bool
 	replacesAny bool
 }
@@ -55,6 +55,9 @@ func (c *checker) findPlaceholders() {
 			isKnown := c.unit.Defined[key] || c.unit.Library().Has(key)
 			if !isKnown || slices.Contains(documentation, c.builtinName(goal)) {
 				continue
+			}
+			if c.builtinName(goal) == "interpolate_string" {
+				c.placeholders.replacesAny = true
 			}
 			inner := c.unit.Subgoals(goal)
 			for _, arg := range goal.Args() {

@@ -166,7 +166,7 @@ func (s *schemaChecker) checkSchema(reference written, depth int) {
 		fields, _ := s.itemsOf(head.arg(1), "a schema's fields", "[field(Name, Type), ...]")
 		s.checkFields(name, fields, depth)
 		for _, repeat := range s.repeats[name] {
-			s.report(repeat.Site, fmt.Sprintf("the schema %s is already defined at line %d, so this one is never used", name, fact.Site.Line),
+			s.report(repeat.Site, fmt.Sprintf("the schema %s is also defined at %s, and a run uses only one of them", name, fact.Site.Place()),
 				"put all its fields in one fact, or give this one another name")
 		}
 	case !s.mayHaveMore:

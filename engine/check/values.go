@@ -91,7 +91,7 @@ func (a *valueAnalysis) learn(key machine.Key) *predicateValues {
 
 // isFixed reports whether a predicate has only the clauses that the source shows.
 func (c *checker) isFixed(key machine.Key) bool {
-	return !c.summary.dynamic[key] && !c.summary.assertsAnything && len(c.unit.Unread) == 0
+	return !c.summary.dynamic[key.In(machine.User)] && !c.summary.assertsAnything && len(c.unit.Unread) == 0
 }
 
 // joinEach joins more into all, which is nil the first time.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/durableclause/durableclause/engine/loader"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/show"
 	"github.com/durableclause/durableclause/engine/version"
@@ -27,6 +28,10 @@ func (s *Session) startTrace() {
 func (s *Session) trace(port machine.Port, goal machine.Goal, depth int) bool {
 	if s.traceEvents > maxTraceEvents {
 		return false
+	}
+	// Most directives only declare or load something. The predicates that one calls are still shown.
+	if goal.Owner == loader.DirectiveOwner {
+		return true
 	}
 	s.traceEvents++
 	if s.traceEvents > maxTraceEvents {
