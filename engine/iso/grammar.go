@@ -28,7 +28,9 @@ func ExpandGrammar(s *term.Store, clause term.Term) term.Term {
 		return clause
 	}
 	head := rule[0]
-	if pushback, ok := term.Match(head, term.Comma, 2); ok {
+	if pushback, ok := term.Match(head, term.Comma, 2); ok && term.IsVar(pushback[1]) && s.Version.Has(version.LibraryCorrections) {
+		return withVariablePushback(s, pushback[0], pushback[1], rule[1])
+	} else if ok {
 		head = term.Comma.Apply(nonterminal(s, pushback[0]), exportBody(s, pushback[1], 0))
 	} else {
 		head = nonterminal(s, head)
@@ -43,6 +45,20 @@ func ExpandGrammar(s *term.Store, clause term.Term) term.Term {
 		restoreModules(s, parts)
 	}
 	return expanded
+}
+
+// withVariablePushback translates Head, List --> Body where only the body gives the list, which ichiban's translator refuses.
+func withVariablePushback(s *term.Store, head, list, body term.Term) term.Term {
+	clause := ExpandGrammar(s, s.New(GrammarArrow, head, body)).(*term.Compound)
+	translated := clause.Args[0].(*term.Compound)
+	if translated.Is(term.Colon, 2) {
+		translated = translated.Args[1].(*term.Compound)
+	}
+	last := len(translated.Args) - 1
+	afterBody, rest := translated.Args[last], s.NewVar()
+	translated.Args[last] = rest
+	clause.Args[1] = s.New(term.Comma, clause.Args[1], s.New(phraseName, list, rest, afterBody))
+	return clause
 }
 
 func nonterminal(s *term.Store, t term.Term) term.Term {

@@ -105,6 +105,8 @@ is_lambda(Term) :-
     is_list(Parameters),
     callable(Body).
 
+otherwise.
+
 halt :- halt(0).
 halt(Status) :-
     throw(error(permission_error(halt, run, Status), context(halt/1, "a skill ends by calling answer/1, or by failing"))).
