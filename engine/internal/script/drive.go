@@ -3,6 +3,7 @@ package script
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/durableclause/durableclause/engine"
@@ -51,9 +52,15 @@ func DriveInOrder(t testing.TB, source string, inputs engine.Inputs, slice int64
 	return DriveSkill(t, Skill(version.Current, source), inputs, slice, world, order)
 }
 
-// Skill returns the skill test.dml, for a version of the engine.
+// Skill returns the skill test.dml, for a version of the engine. A line "%--- name" starts another file.
 func Skill(number version.Number, source string) engine.Skill {
-	return engine.Skill{Name: "test.dml", Files: map[string]string{"test.dml": source}, Engine: number}
+	parts := strings.Split(source, "\n%--- ")
+	skill := engine.Skill{Name: "test.dml", Files: map[string]string{"test.dml": parts[0]}, Engine: number}
+	for _, part := range parts[1:] {
+		name, text, _ := strings.Cut(part, "\n")
+		skill.Files[name] = text
+	}
+	return skill
 }
 
 // DriveSkill is DriveInOrder for a skill of any version and files.

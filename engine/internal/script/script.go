@@ -3,7 +3,7 @@
 // A script is a skill whose case(Template, Goal, Expected) facts are its tests.
 // Expected is the list of Template's instances for all solutions of Goal, up to
 // the names of variables, or throws(Formal) for error(Formal, _), or
-// throws(Ball) for any other exception.
+// throws(Ball) for any other exception. A line "%--- name" starts another file of the skill.
 package script
 
 import (
@@ -50,7 +50,9 @@ func RunAs(t *testing.T, number version.Number, pattern string) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			outcome := DriveSkill(t, Skill(number, string(source)+driver), engine.Inputs{}, 1_000_000, InTurn(t), OldestFirst)
+			skill := Skill(number, string(source))
+			skill.Files[skill.Name] += driver
+			outcome := DriveSkill(t, skill, engine.Inputs{}, 1_000_000, InTurn(t), OldestFirst)
 			for _, event := range outcome.Events {
 				if event.Type == "log" {
 					t.Error(event.Content)
