@@ -23,7 +23,6 @@ var (
 
 // unsupported says what to do in place of a directive of SWI-Prolog.
 var unsupported = map[string]string{
-	"det/1":                   "remove it, or call the predicate as $(Goal)",
 	"module_transparent/1":    "declare the arguments that are goals with meta_predicate/1",
 	"module/3":                "use module/2",
 	"set_module/1":            "every module sees user, and no other",

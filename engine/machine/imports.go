@@ -15,6 +15,7 @@ type moduleTable struct {
 	libraries map[term.Atom][]*exportList
 	// meta holds the head that meta_predicate/1 gave for a predicate.
 	meta map[Key]MetaDeclaration
+	det  map[Key]bool
 	// dependents holds, for a key, the keys that may stand for its predicate.
 	dependents map[Key][]Key
 }
@@ -33,7 +34,7 @@ func (d MetaDeclaration) qualifiedArguments() (positions []int) {
 	return positions
 }
 
-func put[V Import | MetaDeclaration | []Key](table *map[Key]V, key Key, value V) {
+func put[V bool | Import | MetaDeclaration | []Key](table *map[Key]V, key Key, value V) {
 	if *table == nil {
 		*table = map[Key]V{}
 	}
@@ -42,7 +43,7 @@ func put[V Import | MetaDeclaration | []Key](table *map[Key]V, key Key, value V)
 
 func (l *links) usesModules() bool {
 	for ; l != nil; l = l.outer {
-		if l.modules.dependents != nil || l.modules.meta != nil {
+		if l.modules.dependents != nil || l.modules.meta != nil || l.modules.det != nil {
 			return true
 		}
 	}
@@ -117,6 +118,9 @@ func (l *links) entry(key Key) *Predicate {
 	case p == nil:
 	case !p.library:
 		positions = l.DeclaredMeta(p.Key).qualifiedArguments()
+		if l.isDet(p.Key) {
+			p = callingDet(p)
+		}
 	case key.Module != User:
 		positions = l.library.qualifiedArguments(p.Key)
 	}

@@ -132,7 +132,7 @@ func qualifying(target *Predicate, module term.Atom, positions []int) *Predicate
 		m.callee = target
 		return true
 	}
-	return &Predicate{Key: target.Key, builtin: qualify, library: target.library, defined: true, target: target}
+	return &Predicate{Key: target.Key, builtin: qualify, library: target.library, defined: true, target: target.unwrapped()}
 }
 
 // withInnermostModule turns a:b:Goal into b:Goal.

@@ -13,6 +13,16 @@ func defineDeclarations(l *machine.Library) {
 		m.DeclareMeta(ReadMeta(m.Store, machine.User, args[0]))
 		return true
 	})
+	l.Define("$declare_det", 1, func(m *machine.Machine, args []term.Term) bool {
+		m.DeclareDet(ReadIndicator(m.Store, machine.User, args[0]))
+		return true
+	})
+	// '$call_clauses'(+Module:Goal) goes past the predicate's declarations.
+	l.Define("$call_clauses", 1, func(m *machine.Machine, args []term.Term) bool {
+		key, goalArgs := machine.QualifiedHead(m.Store, machine.User, args[0])
+		p := m.Predicate(key)
+		return p != nil && m.Enter(p, goalArgs, nil)
+	})
 	l.Define("$is_hint", 1, func(m *machine.Machine, args []term.Term) bool {
 		key, _ := machine.Callable(m.Store, args[0])
 		return IsHint(key)

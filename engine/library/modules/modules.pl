@@ -1,5 +1,5 @@
 :- meta_predicate
-    export(:), import(:), context_module(:), meta_predicate(:), discontiguous(:), multifile(:).
+    export(:), import(:), context_module(:), meta_predicate(:), discontiguous(:), multifile(:), det(:).
 
 % The loader takes the one place where this is allowed.
 module(Name, _) :-
@@ -33,6 +33,16 @@ module_property_(exports(Indicators), Module) :- '$exports'(Module, All, _), lis
 module_property_(exported_operators([Op|Ops]), Module) :- '$exports'(Module, _, All), list_to_set(All, [Op|Ops]).
 
 meta_predicate(Heads) :- forall('$each_spec'(Heads, Head), '$declare_meta'(Head)).
+
+det(Specs) :- forall('$each_spec'(Specs, Spec), '$declare_det'(Spec)).
+
+% SWI-Prolog throws for a choice that is left. Here choices are left in other places, so it is cut.
+'$call_det'(Goal) :- '$call_clauses'(Goal), !.
+'$call_det'(Goal) :-
+    strip_module(Goal, Module, Head),
+    functor(Head, Name, Arity),
+    ( Module == user -> Indicator = Name/Arity ; Indicator = Module:Name/Arity ),
+    throw(error(determinism_error(Indicator, det, fail, property_declaration), _)).
 
 % Every predicate is dynamic and may have clauses anywhere. So these only make it known.
 discontiguous(Specs) :- dynamic(Specs).

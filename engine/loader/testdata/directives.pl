@@ -20,9 +20,19 @@ order(3).
 test(skipped) :- fail.
 :- end_tests(unit).
 
+:- det((sure/1, sure_of/1)).
+:- meta_predicate sure_of(0).
+sure(1).
+sure(2).
+sure_of(Goal) :- Goal = user:_, Goal.
+
 peek, Read --> [X], { Read = [X] }.
 
 case(X, step(X), [first, now, caught, last]).
+case(X, sure(X), [1]).
+case(X, sure_of(member(X, [a, b])), [a]).
+case(_, sure(3), throws(determinism_error(sure/1, det, fail, property_declaration))).
+case(L, pmap([N, V]>>(asserta(sure(N)), sure(V)), [5], L), [[5]]).
 case(X, order(X), [1, 2, 3]).
 case(X-Y, (one:order(X), two:order(Y)), [2-2]).
 case(X, ( scattered(X) ; other:hook(X) ; quiet ), []).
