@@ -108,8 +108,10 @@ func (u *Unit) Subgoals(g Goal) (inner []Goal) {
 	}
 	extras := u.argumentExtras(g.module, c, g.Extra)
 	// Without a declaration, a predicate calls what it is given in its own module.
-	if key, _ := g.Key(); u.usesModules && u.Defined[key] && !u.declaredMeta[key] {
-		g.module = key.Module
+	if u.usesModules {
+		if key, _ := g.Key(); u.Defined[key] && !u.declaredMeta[key] {
+			g.module = key.Module
+		}
 	}
 	for i, extra := range extras {
 		if extra >= 0 {

@@ -2,6 +2,8 @@ package loader_test
 
 import (
 	"fmt"
+	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -161,6 +163,21 @@ func TestAFileThatTheRunWrites(t *testing.T) {
 		did := script.Drive(t, source, engine.Inputs{}, engine.DefaultGas, oneFile("/tmp/late.pl"))
 		if got := did.String(); got != want && (did.Error == "" || !strings.HasPrefix(got, want)) {
 			t.Errorf("%s\n got %s\nwant %s", text, got, want)
+		}
+	}
+}
+
+func TestTheModulesPagesExamplesRunAsTheySay(t *testing.T) {
+	page, err := os.ReadFile("../../docs/modules.md")
+	blocks := regexp.MustCompile("(?s)```prolog\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	if len(blocks) < 2 {
+		t.Fatalf("the page has no examples (%v)", err)
+	}
+	for _, block := range blocks[1:] {
+		_, want, _ := strings.Cut(strings.TrimSpace(block[1]), "% answer: ")
+		did := script.Drive(t, block[1]+"\n%--- tally.pl\n"+blocks[0][1], engine.Inputs{}, engine.DefaultGas, script.InTurn(t))
+		if did.String() != want {
+			t.Errorf("%s\ngave %s", block[1], did)
 		}
 	}
 }

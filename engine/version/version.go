@@ -34,13 +34,13 @@ const (
 	// ListAnswers: a list as the answer was written as a Prolog term, and row/3 gave a JSON array as a string.
 	ListAnswers Change = "list_answers"
 
-	// Modules: there was one module, and Module:Goal called Goal.
+	// Modules: there was one module, Module:Goal called Goal, and include/1 was consult/1.
 	Modules Change = "modules"
 
 	// Expansion: both sides of :- if were loaded, and term_expansion/2 and goal_expansion/2 were plain predicates.
 	Expansion Change = "expansion"
 
-	// CheckedDirectives: a directive that the engine did not support did nothing.
+	// CheckedDirectives: a directive, library or flag that the engine did not support did nothing, and a directive that threw only warned.
 	CheckedDirectives Change = "checked_directives"
 
 	// CheckedOptions: an option that a predicate did not support was ignored.
