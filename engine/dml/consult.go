@@ -26,7 +26,7 @@ func defineConsulting(l *machine.Library) {
 	})
 	l.Define("$open_captured", 4, openCaptured)
 	l.Define("$has_source", 2, hasSource)
-	l.Define("$directive_context", 2, directiveContext)
+	l.Define("$directive_context", 3, directiveContext)
 }
 
 // newSession is called for a DML goal in a machine that has no session, which is the loader's.
@@ -84,14 +84,16 @@ func hasSource(m *machine.Machine, args []term.Term) bool {
 	return isPath && unit.HasSource(from, spec)
 }
 
-// directiveContext is '$directive_context'(-Module, -File). It fails unless a file that was there at submit is loading.
+// directiveContext is '$directive_context'(-Module, -File, -Line). It fails unless a file that was there at submit is loading.
 func directiveContext(m *machine.Machine, args []term.Term) bool {
-	unify := func(module term.Atom, file string) bool {
-		return m.Unify(args[0], machine.ModuleName(m.Store, module)) && m.Unify(args[1], m.Atom(file))
+	unify := func(module term.Atom, file string, line int) bool {
+		return m.Unify(args[0], machine.ModuleName(m.Store, module)) && m.Unify(args[1], m.Atom(file)) && m.Unify(args[2], term.Integer(line))
 	}
 	if evaluator := loader.Evaluating.Of(m); evaluator != nil {
-		return unify(evaluator.Clause.Module, evaluator.Clause.File.Source.Name)
+		clause := evaluator.Clause
+		at := clause.File.Source.Position(clause.Written.Span.Start)
+		return unify(clause.Module, at.File, at.Line)
 	}
 	site, ok := term.Deref(sessions.Of(m).directive).(*machine.Site)
-	return ok && unify(site.Module, site.File)
+	return ok && unify(site.Module, site.File, site.Line)
 }

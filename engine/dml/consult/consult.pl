@@ -47,15 +47,17 @@ exists_source(Spec) :-
     '$source_file'(From),
     (   Spec = library(Path) -> '$has_library'(Path)
     ;   '$has_source'(From, Spec) -> true
-    ;   \+ '$directive_context'(_, _), once(workspace_source_(Spec, _))
+    ;   \+ '$directive_context'(_, _, _), once(workspace_source_(Spec, _))
     ).
 
 % The loader takes those that are directives.
 initialization(Goal) :- call(Goal).
 initialization(Goal, When) :- must_be(oneof([now, after_load, program]), When), call(Goal).
 
+source_location(File, Line) :- '$directive_context'(_, File, Line).
+
 prolog_load_context(Key, Value) :-
-    (   '$directive_context'(Module, File) -> true
+    (   '$directive_context'(Module, File, _) -> true
     ;   nb_current('$late_file', Module:File)
     ),
     (   var(Key) -> load_context_(Key, Module, File, Value)

@@ -55,6 +55,10 @@ func setFlag(m *machine.Machine, args []term.Term) bool {
 
 func defineOperators(m *machine.Machine, args []term.Term) bool {
 	const operatorBytes = 128
+	// The loader takes those that are directives.
+	if module, _ := machine.StripModule(m.Store, machine.User, args[2]); module != machine.User && module != machine.System {
+		panic(m.Explain(m.PermissionError("create", "operator", args[2]), "only a directive can define an operator in a module"))
+	}
 	m.NoteChange()
 	for op := range library.Operators(m.Store, args) {
 		m.Charge(operatorBytes + len(op.Name))

@@ -44,6 +44,7 @@ case(_, dynamic(p/1 as sorted), throws(domain_error(predicate_option, sorted))).
 case(_, dynamic([p/1], [sorted(true)]), throws(domain_error(dynamic_option, sorted(true)))).
 case(_, meta_predicate(p(goal)), throws(domain_error(meta_argument_specifier, goal))).
 case(_, style_check(-spelling), throws(domain_error(style_name, spelling))).
+case(_, op(200, xfy, one:late), throws(permission_error(create, operator, one:late))).
 case(_, module(late, []), throws(permission_error(declare, module, late))).
 case(_, set_prolog_flag(level, high), throws(type_error(integer, high))).
 case(_, set_prolog_flag(fixed, b), throws(permission_error(modify, flag, fixed))).

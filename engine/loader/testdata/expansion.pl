@@ -52,6 +52,7 @@ case(X, with_layout(X), [1]).
 case(X, done(X), [1]).
 case(X, local(X), [user]).
 case(X, macros:own(X), [macros]).
+case(X-Y, (macros:at(X), macros:noted(Y)), [('macros.pl':5)-5]).
 case(L, inside(L), [[4]]).
 case(L, closure(L), [[2, 4]]).
 case(L, lambda(L), [[2, 4]]).
@@ -75,5 +76,7 @@ case(T, (member(T, [point(1, a), point(a, 1), _]), is_point(T)), [point(1, a)]).
 :- module(macros, []).
 term_expansion(local(_), own(Module)) :- prolog_load_context(module, Module).
 local(x).
+term_expansion(here, at(File:Line)) :- source_location(File, Line), assertz(noted(Line)).
+here.
 %--- plain.pl
 in_plain.
