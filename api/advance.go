@@ -76,13 +76,15 @@ func (p *Progress) Steps() []*StepSpec {
 
 // StepSpec is a request of the engine, as a workflow needs it and can record it.
 type StepSpec struct {
-	Kind        effect.Kind  `json:"kind"`
-	Place       string       `json:"place,omitempty"`
-	Summary     string       `json:"summary"`
-	Fingerprint string       `json:"fingerprint"`
-	Branch      string       `json:"branch,omitempty"`
-	Index       int          `json:"index,omitempty"`
-	Task        *effect.Task `json:"task,omitempty"`
+	Kind        effect.Kind `json:"kind"`
+	Place       string      `json:"place,omitempty"`
+	Summary     string      `json:"summary"`
+	Fingerprint string      `json:"fingerprint"`
+	// MayVary is that of the effect.Request.
+	MayVary bool         `json:"mayVary,omitempty"`
+	Branch  string       `json:"branch,omitempty"`
+	Index   int          `json:"index,omitempty"`
+	Task    *effect.Task `json:"task,omitempty"`
 
 	// Files are the branch's, or nil if they are the main line's. Merged has those that a merge brings into them.
 	Files  *journal.Files `json:"files,omitempty"`

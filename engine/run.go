@@ -16,7 +16,7 @@ import (
 
 // The limits of a run whose Inputs name none.
 const (
-	DefaultGas      = 100_000_000
+	DefaultGas      = 400_000_000
 	DefaultMemory   = 512 << 20
 	DefaultMaxTurns = 50
 )

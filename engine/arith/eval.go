@@ -67,6 +67,12 @@ func evalCompound(s *term.Store, c *term.Compound, depth int) term.Term {
 	panic(s.TypeError("evaluable", s.Indicator(c.Name, len(c.Args))))
 }
 
+// Unary returns the function of this name and one argument, or nil. It takes a number that Eval has returned.
+func Unary(name term.Atom) func(s *term.Store, x term.Term) term.Term { return unaries[name] }
+
+// Binary is Unary for two arguments.
+func Binary(name term.Atom) func(s *term.Store, x, y term.Term) term.Term { return binaries[name] }
+
 // Evaluable reports whether name/arity is a function.
 func Evaluable(name term.Atom, arity int) bool {
 	switch arity {

@@ -12,6 +12,7 @@ import (
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/syntax"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 // Settings are what a run starts from.
@@ -245,6 +246,7 @@ func (s *Session) await(request effect.Request, onResult func(effect.Result) boo
 	if site := s.Site(); site != nil {
 		request.Place = site.Place()
 	}
+	request.MayVary = s.HasWrittenVariable && !s.Version.Has(version.VariableNumbers)
 	request.Branch = s.branch
 	request.Index = s.requests
 	request.Task = s.innermostTask()

@@ -39,6 +39,9 @@ type Request struct {
 	Task *Task
 	// Merged names the branches whose files a MergeFiles brings together.
 	Merged []string
+	// MayVary says that the request may show the number of a variable, in a run of an earlier version. That
+	// version numbered them otherwise, so its fingerprint may differ.
+	MayVary bool
 
 	Model *ModelCall
 	Tool  *ToolCall

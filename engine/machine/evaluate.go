@@ -39,7 +39,7 @@ func (m *Machine) evaluate(p *pattern, vars []term.Term) term.Term {
 		return n
 	}
 	m.running = m.library.is
-	value := arith.Eval(m.Store, m.build(p, vars))
+	value := m.evalAny(p, vars, 0)
 	m.running = nil
 	return value
 }
@@ -47,6 +47,24 @@ func (m *Machine) evaluate(p *pattern, vars []term.Term) term.Term {
 // isShownBy is for a left side of is/2 that does not match the value, since it may be text.
 func (m *Machine) isShownBy(value term.Term, left *pattern, vars []term.Term) bool {
 	return (left.kind == boundSlot || left.kind <= atomConstant) && arith.IsShownBy(m.Store, value, m.build(left, vars))
+}
+
+// evalAny applies the functions of an expression where they stand, and builds only what is no function of one or two numbers.
+func (m *Machine) evalAny(p *pattern, vars []term.Term, depth int) term.Term {
+	switch len(p.args) {
+	case 1:
+		if f := arith.Unary(p.name); f != nil {
+			m.Spend(2)
+			return f(m.Store, m.evalAny(&p.args[0], vars, m.Descend(depth)))
+		}
+	case 2:
+		if f := arith.Binary(p.name); f != nil {
+			m.Spend(4)
+			x := m.evalAny(&p.args[0], vars, m.Descend(depth))
+			return f(m.Store, x, m.evalAny(&p.args[1], vars, m.Descend(depth)))
+		}
+	}
+	return arith.Eval(m.Store, m.argument(p, vars))
 }
 
 // evalSmall evaluates the common operations on small integers without building a term. It gives up on anything else.

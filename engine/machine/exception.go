@@ -32,7 +32,9 @@ func throw(m *Machine, args []term.Term) bool {
 	if term.IsVar(args[0]) {
 		panic(m.InstantiationError())
 	}
-	panic(&term.Thrown{Ball: args[0]})
+	// A panic would take several times as long.
+	m.ball = args[0]
+	return false
 }
 
 // catch runs its goal under a frame of its own. That frame is in the continuation
@@ -79,7 +81,7 @@ var (
 // addContext names the builtin that has made an error, as in error(_, context(system:atom_length/2, _)).
 func (m *Machine) addContext(ball term.Term) {
 	args, isError := term.Match(ball, term.ErrorName, 2)
-	if !isError || m.running == nil || m.running.Name == throwName || m.running.IsPrivate() || !m.running.library || !m.Version.Has(version.ErrorContexts) {
+	if !isError || m.running == nil || m.running.IsPrivate() || !m.running.library || !m.Version.Has(version.ErrorContexts) {
 		return
 	}
 	// The run may have no gas left, so these few cells are not charged for.
@@ -96,13 +98,32 @@ func (m *Machine) exception(ball term.Term) *pendingException {
 	if resumed, ok := ball.(*pendingException); ok {
 		return resumed
 	}
-	// Throwing is slow in Go, and the gas says so.
+	// Most exceptions are panics, which are slow in Go, and the gas says so.
 	m.Spend(16 * term.WorkPerGas)
+	ball = m.CopyWithAttributes(ball)
+	if m.isSureToBeCaught(ball) {
+		return newPendingException(ball, nil)
+	}
 	withValues := m.mayExamine()
 	if withValues {
 		m.countExamined()
 	}
-	return newPendingException(m.CopyWithAttributes(ball), m.stack(withValues))
+	return newPendingException(ball, m.stack(withValues))
+}
+
+// isSureToBeCaught reports whether the nearest catch/3 is near, and takes the ball even before its bindings are undone.
+func (m *Machine) isSureToBeCaught(ball term.Term) bool {
+	const nearFrames = 8
+	f := m.frame
+	for range nearFrames {
+		if f.catches {
+			return m.Unifiable(f.vars[0], ball)
+		}
+		if f.parent != nil {
+			f = f.parent
+		}
+	}
+	return false
 }
 
 func (m *Machine) findHandler(e *pendingException) *Uncaught {

@@ -31,6 +31,8 @@ func randomArgument(r *rand.Rand, depth int) string {
 	case kind == 4:
 		padding := strings.Repeat("a", 130)
 		return fmt.Sprintf(`"%s%d%s"`, padding, r.IntN(2), padding)
+	case kind == 6:
+		return fmt.Sprintf("_{a: %s}", randomArgument(r, depth-1))
 	case kind == 5:
 		return fmt.Sprintf("g(%s)", randomArgument(r, depth-1))
 	}

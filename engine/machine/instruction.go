@@ -29,9 +29,10 @@ const (
 	// The hooks of attributed variables do not run before the instructions from here on.
 	opFail
 	opFailed
-	// opEnter and opSuspend do what a builtin has asked for.
+	// opEnter, opSuspend and opThrow do what a builtin has asked for.
 	opEnter
 	opSuspend
+	opThrow
 )
 
 // instruction is one step of a compiled body. Instructions never change once compiled, so runs share them.
@@ -72,6 +73,7 @@ var (
 	leaveCatchInstruction = &instruction{op: opLeaveCatch}
 	enterInstruction      = &instruction{op: opEnter, work: term.WorkPerGas}
 	suspendInstruction    = &instruction{op: opSuspend}
+	throwInstruction      = &instruction{op: opThrow}
 	solvedInstruction     = &instruction{op: opSolved}
 	failedInstruction     = &instruction{op: opFailed}
 	// factBody is the body of every fact.

@@ -131,6 +131,9 @@ func (c *Code) keyAt(s *term.Store, path argumentPath) indexKey {
 	}
 	t := p.value
 	for _, step := range steps {
+		if term.IsVar(t) {
+			return anyKey
+		}
 		parts := partsOf(s, t)
 		if int(step) >= len(parts) {
 			return otherKey

@@ -22,6 +22,8 @@ const (
 	Failed
 	Suspended
 	Paused
+	// threw never leaves Run.
+	threw
 )
 
 // Machine is the state of one run, or of one of its branches.
@@ -56,6 +58,8 @@ type Machine struct {
 	// resume, if set, runs first and stands for the result of a builtin.
 	resume    func() bool
 	suspended bool
+	// ball is what throw/1 has just thrown.
+	ball term.Term
 
 	// pauseAt and alarmAt are levels of remaining work; pollAt is the higher.
 	pauseAt, alarmAt, pollAt int64
@@ -108,11 +112,14 @@ func (m *Machine) Run(gas int64) (Status, error) {
 	for {
 		var status Status
 		err := term.Try(func() { status = m.solve() })
-		thrown, ok := errors.AsType[*term.Thrown](err)
-		if !ok {
+		if thrown, ok := errors.AsType[*term.Thrown](err); ok {
+			m.ball = thrown.Ball
+		} else if status != threw {
 			return status, err
 		}
-		if err := m.unwind(thrown.Ball); err != nil {
+		ball := m.ball
+		m.ball = nil
+		if err := m.unwind(ball); err != nil {
 			return Failed, err
 		}
 	}

@@ -17,8 +17,8 @@ const (
 	freshSlot
 	boundSlot
 	unused
-	// largeGround is kept as a term, which is smaller, and copied for each use, since setarg/3 may change it.
-	largeGround
+	// template is kept as a term, which is smaller, and copied for each use, since setarg/3 may change it.
+	template
 
 	// structure is a compound. The kinds after it are the usual list cells, [New|New] and [Known|New].
 	structure
@@ -95,7 +95,7 @@ func (m *Machine) build(p *pattern, vars []term.Term) term.Term {
 		return v
 	case unused:
 		return m.ReusableVar()
-	case largeGround:
+	case template:
 		return m.ReusableCopy(p.value.(*term.Compound))
 	case freshPair, openPair:
 		pair, rest := m.ReusablePair(p.name, m.argument(&p.args[0], vars))
@@ -200,7 +200,7 @@ func (m *Machine) matchLeaf(p *pattern, t term.Term, vars []term.Term) bool {
 		return ok
 	case boundSlot:
 		return m.Unify(vars[p.slot], t)
-	case largeGround:
+	case template:
 		return m.Unify(m.build(p, vars), t)
 	}
 	return m.Unify(p.value, t)

@@ -16,7 +16,7 @@ func (m *Machine) solve() Status {
 			m.callSite = nil
 			in = m.after(m.Call(m.wakeUps()))
 		}
-		if m.needsPoll() && in.op != opSuspend && m.poll(in) {
+		if m.needsPoll() && in.op < opSuspend && m.poll(in) {
 			return Paused
 		}
 		m.begin(in)
@@ -84,6 +84,8 @@ func (m *Machine) solve() Status {
 			m.dropFreeFrames()
 			m.ForgetCells()
 			return Suspended
+		case opThrow:
+			return threw
 		case opSolved:
 			return Solved
 		case opFailed:
@@ -114,6 +116,8 @@ func (m *Machine) begin(in *instruction) {
 // after returns what to do once a builtin has returned ok.
 func (m *Machine) after(ok bool) *instruction {
 	switch {
+	case !ok && m.ball != nil:
+		return throwInstruction
 	case !ok:
 		m.callee = nil
 		return failInstruction

@@ -2,8 +2,8 @@ package machine
 
 import "github.com/durableclause/durableclause/engine/term"
 
-// largeGroundSize is the number of subterms from which a ground term is not turned into patterns.
-const largeGroundSize = 64
+// templateSize is the number of subterms from which a term is not turned into patterns.
+const templateSize = 64
 
 // variables gives the variables of one clause their slots, and turns its terms into patterns.
 type variables struct {
@@ -140,8 +140,8 @@ func (vs *variables) fill(p *pattern, t term.Term, mayBeLarge bool) {
 			return
 		}
 		// Only whole arguments are looked at, since looking again at each level would be quadratic.
-		if mayBeLarge && vs.isLargeGround(c) {
-			*p = pattern{kind: largeGround, value: vs.store.Copy(c)}
+		if mayBeLarge && vs.isTemplate(c) {
+			*p = pattern{kind: template, value: vs.store.Copy(c)}
 			return
 		}
 		mayBeLarge = false
@@ -176,12 +176,14 @@ func (vs *variables) fillVariable(p *pattern, v *variable) {
 	p.slot = int32(v.slot)
 }
 
-func (vs *variables) isLargeGround(c *term.Compound) bool {
+// isTemplate reports whether c is a dict or large, and shares no variable with anything.
+func (vs *variables) isTemplate(c *term.Compound) bool {
 	size := 0
 	plain := vs.store.Walk(c, func(sub term.Term) bool {
 		size++
 		_, isSite := sub.(*Site)
-		return !isSite && !term.IsVar(sub)
+		v, isVar := sub.(*term.Var)
+		return !isSite && (!isVar || vs.info[v].uses == 1)
 	})
-	return plain && size >= largeGroundSize
+	return plain && (size >= templateSize || c.Name == term.DictName)
 }

@@ -146,6 +146,7 @@ func (w *writer) atomic(s slot) {
 		name, ok := w.opts.VariableNames[t]
 		if !ok {
 			name = t.Name()
+			w.store.HasWrittenVariable = true
 		}
 		w.token(name)
 	case term.Atom, term.UninternedAtom:

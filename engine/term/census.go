@@ -72,19 +72,38 @@ func (c *Census) Total() int64 {
 	}
 }
 
+// visit follows last arguments itself, which spares a long list the queue.
 func (c *Census) visit(t Term) {
+	for {
+		if v, ok := t.(*Var); ok {
+			c.AddBytes(varBytes)
+			if v.attributes != nil {
+				c.AddHolder(v.attributes)
+			}
+			t = v.ref
+			continue
+		}
+		x, ok := t.(*Compound)
+		if !ok {
+			c.visitLeaf(t)
+			return
+		}
+		if !c.counted.add(uintptr(unsafe.Pointer(x))) {
+			return
+		}
+		c.AddBytes(compoundBytes + slotBytes*len(x.Args))
+		last := len(x.Args) - 1
+		if last < 0 {
+			return
+		}
+		c.Add(x.Args[:last]...)
+		t = x.Args[last]
+	}
+}
+
+func (c *Census) visitLeaf(t Term) {
 	switch t := t.(type) {
-	case *Var:
-		c.AddBytes(varBytes)
-		c.Add(t.ref)
-		if t.attributes != nil {
-			c.AddHolder(t.attributes)
-		}
-	case *Compound:
-		if c.counted.add(uintptr(unsafe.Pointer(t))) {
-			c.AddBytes(compoundBytes + slotBytes*len(t.Args))
-			c.Add(t.Args...)
-		}
+	case nil, Atom, EmptyList, Integer, Float:
 	case String:
 		c.AddBytes(slotBytes)
 		c.AddText(string(t))
@@ -102,9 +121,14 @@ func (c *Census) visit(t Term) {
 // addressSet has a bit for each word of the heap, where objects do not move.
 // A map of pointers would take ten times as long, and nearly as much memory as it counted.
 type addressSet struct {
-	pages    map[uintptr]*addressPage
-	last     *addressPage
-	lastBase uintptr
+	pages map[uintptr]*addressPage
+	// recent spares most calls the map.
+	recent [64]recentPage
+}
+
+type recentPage struct {
+	base uintptr
+	page *addressPage
 }
 
 const pageBytes, wordBytes = 1 << 15, 8
@@ -113,18 +137,19 @@ type addressPage [pageBytes / wordBytes / 64]uint64
 
 // add reports whether the address is new.
 func (s *addressSet) add(address uintptr) bool {
-	if base := address / pageBytes; s.last == nil || base != s.lastBase {
+	base := address / pageBytes
+	recent := &s.recent[base%uintptr(len(s.recent))]
+	if recent.base != base || recent.page == nil {
 		if s.pages == nil {
 			s.pages = map[uintptr]*addressPage{}
 		}
 		if s.pages[base] == nil {
 			s.pages[base] = &addressPage{}
 		}
-		s.last = s.pages[base]
-		s.lastBase = base
+		*recent = recentPage{base: base, page: s.pages[base]}
 	}
 	word := address % pageBytes / wordBytes
-	bits, bit := &s.last[word/64], uint64(1)<<(word%64)
+	bits, bit := &recent.page[word/64], uint64(1)<<(word%64)
 	isNew := *bits&bit == 0
 	*bits |= bit
 	return isNew

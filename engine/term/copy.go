@@ -16,7 +16,7 @@ func (s *Store) CopyWithAttributes(t Term) Term {
 func (s *Store) CopyToKeep(t Term) Term {
 	c := &copier{store: s}
 	kept := c.copy(t, 0)
-	if c.fresh != nil {
+	if c.fresh.Len() > 0 {
 		s.pinnedSerial = s.serial
 		s.choiceSerial = s.serial
 	}
@@ -26,52 +26,49 @@ func (s *Store) CopyToKeep(t Term) Term {
 type copier struct {
 	store      *Store
 	attributes bool
-	fresh      map[*Var]*Var
+	fresh      VarMap
 }
 
 func (c *copier) copy(t Term, depth int) Term {
-	var (
-		root  Term
-		spine Spine
-	)
-	hole := &root
-	for {
-		switch x := Deref(t).(type) {
-		case *Var:
-			*hole = c.variable(x, depth)
-		case *Compound:
-			last := len(x.Args) - 1
-			if last < 0 {
-				*hole = x
-				break
-			}
-			c.store.Follow(&spine, x)
-			c.store.Spend(WorkPerGas)
-			c.store.Reserve(0)
-			copied := c.store.Alloc(x.Name, len(x.Args))
-			for i := range last {
-				copied.Args[i] = c.copy(x.Args[i], c.store.Descend(depth))
-			}
-			*hole = copied
-			hole = &copied.Args[last]
-			t = x.Args[last]
-			continue
-		default:
-			*hole = x
+	t = Deref(t)
+	if v, ok := t.(*Var); ok {
+		return c.variable(v, depth)
+	}
+	if x, ok := t.(*Compound); ok && len(x.Args) > 0 {
+		return c.compound(x, depth)
+	}
+	return t
+}
+
+func (c *copier) compound(x *Compound, depth int) *Compound {
+	var spine Spine
+	root := c.store.Alloc(x.Name, len(x.Args))
+	for copied := root; ; {
+		c.store.Follow(&spine, x)
+		c.store.Spend(WorkPerGas)
+		c.store.Reserve(0)
+		last := len(x.Args) - 1
+		for i := range last {
+			copied.Args[i] = c.copy(x.Args[i], c.store.Descend(depth))
 		}
-		return root
+		next, ok := Deref(x.Args[last]).(*Compound)
+		if !ok || len(next.Args) == 0 {
+			copied.Args[last] = c.copy(x.Args[last], depth)
+			return root
+		}
+		tail := c.store.Alloc(next.Name, len(next.Args))
+		copied.Args[last] = tail
+		copied = tail
+		x = next
 	}
 }
 
 func (c *copier) variable(v *Var, depth int) Term {
-	if copied, ok := c.fresh[v]; ok {
+	if copied := c.fresh.Get(v); copied != nil {
 		return copied
 	}
-	if c.fresh == nil {
-		c.fresh = map[*Var]*Var{}
-	}
 	copied := c.store.NewVar()
-	c.fresh[v] = copied
+	c.fresh.Add(v, copied)
 	if c.attributes && v.Attributed() {
 		copied.attributes = &attributeSlot{chain: c.copy(v.Attributes(), c.store.Descend(depth))}
 	}
@@ -112,9 +109,10 @@ func (s *Store) Ground(t Term) bool {
 // Variables returns the unbound variables of t in order of first appearance.
 func (s *Store) Variables(t Term) []*Var {
 	var vars []*Var
-	seen := map[*Var]struct{}{}
+	var seen VarMap
 	s.Walk(t, func(sub Term) bool {
-		if v, ok := sub.(*Var); ok && firstVisit(seen, v) {
+		if v, ok := sub.(*Var); ok && seen.Get(v) == nil {
+			seen.Add(v, v)
 			vars = append(vars, v)
 		}
 		return true

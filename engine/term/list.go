@@ -58,9 +58,19 @@ func (s *Store) Items(list Term) []Term {
 }
 
 func (s *Store) splitList(t Term) (items []Term, tail Term) {
-	tail = s.EachItem(t, func(item Term) bool {
-		items = append(items, item)
+	length := 0
+	tail = s.EachItem(t, func(Term) bool {
+		length++
 		return true
 	})
+	if length == 0 {
+		return nil, tail
+	}
+	items = make([]Term, length)
+	for i := range items {
+		cell := Deref(t).(*Compound)
+		items[i] = Deref(cell.Args[0])
+		t = cell.Args[1]
+	}
 	return items, tail
 }

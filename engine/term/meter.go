@@ -52,6 +52,9 @@ type meter struct {
 	// ceiling is the last count of live memory, plus the headroom given then.
 	ceiling int64
 
+	// HasWrittenVariable says that the run has made text with the number of a variable in it, as in _G123.
+	HasWrittenVariable bool
+
 	// OnLarge, if set, is called once, just before the Footprint passes LargeFootprint. It may block or panic.
 	OnLarge func()
 }

@@ -132,22 +132,25 @@ func (s *Store) newPair() *openPair {
 	return pair
 }
 
-// ReusableCopy is Copy for the solver, of a ground term that Copy has made.
-func (s *Store) ReusableCopy(ground *Compound) *Compound {
+// ReusableCopy is Copy for the solver, of a term that Copy has made and in which no variable occurs twice.
+func (s *Store) ReusableCopy(original *Compound) *Compound {
 	s.Reserve(0)
-	root := s.ReusableCompound(ground.Name, len(ground.Args))
+	root := s.ReusableCompound(original.Name, len(original.Args))
 	for copied := root; ; {
-		s.Spend(len(ground.Args))
-		var tail, groundTail *Compound
-		for i, arg := range ground.Args {
+		s.Spend(len(original.Args))
+		var tail, originalTail *Compound
+		for i, arg := range original.Args {
 			inner, isCompound := arg.(*Compound)
+			_, isVar := arg.(*Var)
 			switch {
+			case isVar:
+				copied.Args[i] = s.ReusableVar()
 			case !isCompound || len(inner.Args) == 0:
 				copied.Args[i] = arg
-			case i < len(ground.Args)-1:
+			case i < len(original.Args)-1:
 				copied.Args[i] = s.ReusableCopy(inner)
 			default:
-				groundTail = inner
+				originalTail = inner
 				tail = s.ReusableCompound(inner.Name, len(inner.Args))
 				copied.Args[i] = tail
 			}
@@ -156,6 +159,6 @@ func (s *Store) ReusableCopy(ground *Compound) *Compound {
 			return root
 		}
 		copied = tail
-		ground = groundTail
+		original = originalTail
 	}
 }

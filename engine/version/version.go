@@ -61,6 +61,10 @@ const (
 	// FewerChoices: a call looked less far ahead for clauses that cannot match, so it left more choices and a cleanup ran later.
 	FewerChoices Change = "fewer_choices"
 
+	// VariableNumbers: the library made more or fewer variables, so they had other numbers. Those cannot be
+	// made again, so a replay does not compare the requests that may show one.
+	VariableNumbers Change = "variable_numbers"
+
 	// ErrorContexts: the context of a library predicate's error was unbound.
 	ErrorContexts Change = "error_contexts"
 
@@ -83,6 +87,7 @@ var since = map[Change]Number{
 	TimeLimits:         2,
 	PerlPatterns:       2,
 	FewerChoices:       2,
+	VariableNumbers:    2,
 	ErrorContexts:      2,
 	TracePorts:         2,
 }

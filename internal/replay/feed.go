@@ -38,11 +38,16 @@ func (m *Machine) Feed(ctx context.Context, entry journal.Entry) (*effect.Reques
 		return nil, &MismatchError{fmt.Errorf("%s: the skill asks for %q in %s, where step %d has %q in %s",
 			oldest.Place, oldest.Summary(), describeBranch(oldest.Branch), entry.Step, entry.Summary, describeBranch(entry.Branch))}
 	}
-	if err := entry.Answers(request); err != nil {
+	if err := entry.Answers(request); err != nil && !mayDifferByVersion(entry, request) {
 		return nil, &MismatchError{err}
 	}
 	m.Answer(entry)
 	return request, nil
+}
+
+// mayDifferByVersion reports whether an entry may be for this request, as an earlier version numbered its variables.
+func mayDifferByVersion(entry journal.Entry, request *effect.Request) bool {
+	return request != nil && request.MayVary && entry.Kind == request.Kind
 }
 
 func describeBranch(branch string) string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/effect"
+	"github.com/durableclause/durableclause/engine/version"
 	"github.com/durableclause/durableclause/journal"
 )
 
@@ -191,5 +192,28 @@ func TestPlayEndsWhenItGetsNoEntryThatFits(t *testing.T) {
 	err := load(t, twoCalls).Play(t.Context(), func() (journal.Entry, error) { return journal.Entry{Kind: effect.SleepKind}, nil })
 	if _, isMismatch := errors.AsType[*MismatchError](err); !isMismatch {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnEarlierVersionsJournalReplaysThoughItsVariablesHadOtherNumbers(t *testing.T) {
+	const source = `agent_main :- length(_, %d), exec(a(%d), _), format(string(S), "~w", [_{n: 1}]), exec(b(S), B), answer(B).`
+	entries := record(t, fmt.Sprintf(source, 0, 1))
+	stepsFed := func(number version.Number, variables, argument int) int {
+		skill := engine.SkillOf(fmt.Sprintf(source, variables, argument))
+		skill.Engine = number
+		m, err := Load(skill, engine.Inputs{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, entry := range entries {
+			if _, err := m.Feed(t.Context(), entry); err != nil {
+				break
+			}
+		}
+		return m.Steps
+	}
+	got := []int{stepsFed(version.First, 5, 1), stepsFed(version.First, 5, 2), stepsFed(version.Current, 5, 1)}
+	if want := []int{2, 0, 1}; !slices.Equal(got, want) {
+		t.Errorf("it took %v steps, not %v", got, want)
 	}
 }

@@ -38,6 +38,7 @@ func (m *Machine) SpecOf(request *effect.Request) *api.StepSpec {
 		Place:       request.Place,
 		Summary:     request.Summary(),
 		Fingerprint: request.Fingerprint(),
+		MayVary:     request.MayVary,
 		Branch:      request.Branch,
 		Index:       request.Index,
 		Task:        request.Task,

@@ -50,15 +50,16 @@ func TestProgressLeavesOutBusyBranchesAndGivesEachItsFiles(t *testing.T) {
 
 func TestTheArgumentsOfEveryKindReachTheWorkflow(t *testing.T) {
 	request := effect.Request{
-		Kind:   effect.ToolKind,
-		Place:  "s.dml:1",
-		Branch: "1.1",
-		Index:  1,
-		Task:   &effect.Task{},
-		Model:  &effect.ModelCall{},
-		Tool:   &effect.ToolCall{},
-		File:   &effect.FileCall{},
-		Sleep:  time.Second,
+		Kind:    effect.ToolKind,
+		Place:   "s.dml:1",
+		Branch:  "1.1",
+		Index:   1,
+		MayVary: true,
+		Task:    &effect.Task{},
+		Model:   &effect.ModelCall{},
+		Tool:    &effect.ToolCall{},
+		File:    &effect.FileCall{},
+		Sleep:   time.Second,
 	}
 	spec := reflect.ValueOf(*load(t, "agent_main.").SpecOf(&request))
 	for field, value := range reflect.ValueOf(request).Fields() {

@@ -82,7 +82,7 @@ func (s *step) activityInput(events api.PendingEvents) api.Step {
 
 // expect stops the task if the outcome in the history is that of another request than the skill makes now.
 func (s *step) expect(outcome api.StepOutcome) {
-	if outcome.Fingerprint != s.spec.Fingerprint {
+	if outcome.Fingerprint != s.spec.Fingerprint && !s.spec.MayVary {
 		stopTask(fmt.Sprintf("%s: at step %d the skill asks for %q, which is not what its history answers", s.spec.Place, s.Number, s.spec.Summary))
 	}
 }

@@ -231,10 +231,14 @@ predsort_(Length, Compare, List, Rest, Sorted) :-
 predsort_merge_([], Ys, _, Ys).
 predsort_merge_([X|Xs], Right, Compare, Merged) :-
     (   Right = [Y|Ys]
-    ->  once(( call(Compare, Order, X, Y), memberchk(Order, [<, =, >]) )),
+    ->  once(( call(Compare, Order, X, Y), order_(Order) )),
         predsort_step_(Order, X, Xs, Y, Ys, Compare, Merged)
     ;   Merged = [X|Xs]
     ).
+
+order_(<).
+order_(=).
+order_(>).
 
 predsort_step_(<, X, Xs, Y, Ys, Compare, [X|Merged]) :- predsort_merge_(Xs, [Y|Ys], Compare, Merged).
 predsort_step_(=, X, Xs, _, Ys, Compare, [X|Merged]) :- predsort_merge_(Xs, Ys, Compare, Merged).

@@ -7,47 +7,26 @@ import "github.com/durableclause/durableclause/engine/term"
 func Rename(s *term.Store, t term.Term, keep []*term.Var) term.Term {
 	r := renamer{store: s}
 	for _, v := range keep {
-		r.note(v, v)
+		if r.twins.Get(v) == nil {
+			r.twins.Add(v, v)
+		}
 	}
 	return r.rename(t, 0)
 }
 
-type renaming struct{ from, to *term.Var }
-
 type renamer struct {
 	store      *term.Store
 	attributes bool
-	// Most terms have few variables, and a map would cost more than the copy.
-	few   [8]renaming
-	count int
-	more  map[*term.Var]*term.Var
-}
-
-func (r *renamer) note(from, to *term.Var) {
-	if r.count < len(r.few) {
-		r.few[r.count] = renaming{from: from, to: to}
-		r.count++
-		return
-	}
-	if r.more == nil {
-		r.more = map[*term.Var]*term.Var{}
-	}
-	r.store.Spend(6 * term.WorkPerGas)
-	r.more[from] = to
+	twins      term.VarMap
 }
 
 func (r *renamer) variable(v *term.Var, depth int) term.Term {
-	for _, known := range r.few[:r.count] {
-		if known.from == v {
-			return known.to
-		}
-	}
-	if twin := r.more[v]; twin != nil {
+	if twin := r.twins.Get(v); twin != nil {
 		return twin
 	}
 	r.store.Spend(term.WorkPerGas)
 	twin := r.store.NewVar()
-	r.note(v, twin)
+	r.twins.Add(v, twin)
 	if r.attributes && v.Attributed() {
 		r.store.SetAttributes(twin, r.rename(v.Attributes(), r.store.Descend(depth)))
 	}

@@ -1,6 +1,8 @@
 package terms
 
 import (
+	"slices"
+
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
 )
@@ -39,8 +41,33 @@ func blob(m *machine.Machine, args []term.Term) bool {
 	return false
 }
 
+// isSmallTree reports whether a plain walk of t soon comes to an end, which shows more cheaply that it has no cycle.
+func isSmallTree(m *machine.Machine, t term.Term) bool {
+	const maxArguments = 1 << 14
+	pending := []term.Term{t}
+	for seen := 0; len(pending) > 0; {
+		c, ok := term.Deref(pending[len(pending)-1]).(*term.Compound)
+		pending = pending[:len(pending)-1]
+		if !ok {
+			continue
+		}
+		seen += len(c.Args)
+		if seen > maxArguments {
+			return false
+		}
+		m.Spend(len(c.Args))
+		for _, arg := range slices.Backward(c.Args) {
+			pending = append(pending, arg)
+		}
+	}
+	return true
+}
+
 // isCyclic searches depth first on a stack of its own, so no term is too deep for it.
 func isCyclic(m *machine.Machine, t term.Term) bool {
+	if isSmallTree(m, t) {
+		return false
+	}
 	type visit struct {
 		compound *term.Compound
 		next     int

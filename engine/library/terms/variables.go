@@ -27,7 +27,7 @@ func defineVariables(l *machine.Library) {
 }
 
 func variableList(m *machine.Machine, vars []*term.Var, tail term.Term) term.Term {
-	m.Spend(5 * len(vars) * term.WorkPerGas)
+	m.Spend(len(vars) * term.WorkPerGas)
 	for i := len(vars) - 1; i >= 0; i-- {
 		tail = m.Cons(vars[i], tail)
 	}
