@@ -110,6 +110,11 @@ func identityOf(input Input) Input {
 	input.Caller = ""
 	input.ChecksAddresses = false
 	input = input.WithoutTable().WithoutEngine()
+	// The default counts as what it was in the first release, whose runs and batches can be submitted again.
+	const firstDefaultGas = 100_000_000
+	if input.Gas == engine.DefaultGas {
+		input.Gas = firstDefaultGas
+	}
 	// The ticket stands for the folder, whose files may have changed since, not least by this very run.
 	if input.Workspace.Ticket != "" {
 		input.Workspace.Root = ""

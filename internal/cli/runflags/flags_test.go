@@ -108,13 +108,14 @@ func TestEveryOptionHasAFlag(t *testing.T) {
 }
 
 // A run that is submitted again under its id is joined only if these bytes are the same, also across releases.
+// The client sees to the gas, whose default has changed.
 func TestThePlainestInputStaysAsItIs(t *testing.T) {
 	s := inFolder(t)
 	s.Prices = nil
 	input := mustInput(t, s, durableclause.Input{}, "")
 	input.Skill = engine.Skill{}
 	encoded, _ := json.Marshal(input.WithoutTable())
-	if want := `"gas":100000000,"model":{"name":"usual"},"budget":{}}`; !strings.HasSuffix(string(encoded), "},"+want) {
+	if want := `"gas":400000000,"model":{"name":"usual"},"budget":{}}`; !strings.HasSuffix(string(encoded), "},"+want) {
 		t.Errorf("got %s", encoded)
 	}
 }
