@@ -28,9 +28,11 @@ func ExpandGrammar(s *term.Store, clause term.Term) term.Term {
 		return clause
 	}
 	head := rule[0]
-	if pushback, ok := term.Match(head, term.Comma, 2); ok && term.IsVar(pushback[1]) && s.Version.Has(version.LibraryCorrections) {
+	pushback, hasPushback := term.Match(head, term.Comma, 2)
+	if hasPushback && term.IsVar(pushback[1]) && s.Version.Has(version.LibraryCorrections) {
 		return withVariablePushback(s, pushback[0], pushback[1], rule[1])
-	} else if ok {
+	}
+	if hasPushback {
 		head = term.Comma.Apply(nonterminal(s, pushback[0]), exportBody(s, pushback[1], 0))
 	} else {
 		head = nonterminal(s, head)

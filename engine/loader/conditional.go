@@ -20,8 +20,8 @@ func (r *reading) isSkipping() bool {
 	return r.tests != nil || len(r.conditions) > 0 && !r.conditions[len(r.conditions)-1].isTaken
 }
 
-// steer handles the directives that decide which parts of a file are loaded, and reports whether the clause is one.
-func (l *loader) steer(clause *Clause) bool {
+// applyConditional handles the directives that decide which parts of a file are loaded, and reports whether the clause is one.
+func (l *loader) applyConditional(clause *Clause) bool {
 	written, isDirective := directiveGoal(clause.Written.Term)
 	if !isDirective || !l.has(version.Expansion) {
 		return false

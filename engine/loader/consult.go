@@ -98,7 +98,8 @@ func (l *loader) probe(from, spec string) {
 		if l.probed[name] || l.File(name) != nil {
 			return
 		}
-		if _, err := l.readText(name); err == nil {
+		_, err := l.readText(name)
+		if err == nil {
 			l.probed[name] = true
 			return
 		}
@@ -169,7 +170,8 @@ func (l *loader) mayConsult(clause *Clause, goal Goal) {
 		return
 	}
 	// A run throws the same error if it comes here.
-	if limit, ok := errors.AsType[*term.LimitError](term.Try(func() { l.loadAll(clause, how) })); ok {
+	err := term.Try(func() { l.loadAll(clause, how) })
+	if limit, ok := errors.AsType[*term.LimitError](err); ok {
 		panic(limit)
 	}
 }

@@ -88,7 +88,8 @@ func (l *loader) declareOne(clause *Clause, goal Goal) term.Term {
 		from, spec := machine.StripModule(l.store, goal.module, args[0])
 		l.importModule(clause, from, request{into: goal.module, imports: l.store.List(spec)})
 	case "op/3":
-		if !l.declareOperators(goal.module, args) {
+		areUsers := l.declareOperators(goal.module, args)
+		if !areUsers {
 			return term.True
 		}
 	case "set_prolog_flag/2":

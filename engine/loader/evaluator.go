@@ -81,7 +81,8 @@ func (l *loader) catchUp(to *Clause) *Evaluator {
 			continue
 		}
 		// The compiler reports a malformed clause, and the run a directive that fails or throws.
-		if limit := e.try(clause, func() { e.replay(clause) }); e.isBroken {
+		limit := e.try(clause, func() { e.replay(clause) })
+		if e.isBroken {
 			const message = "%v; the loader has to run this, since a condition or an expansion follows at %s"
 			l.reject(clause, fmt.Sprintf(message, limit, to.File.Source.Position(to.Written.Span.Start)))
 		}

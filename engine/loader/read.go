@@ -130,7 +130,8 @@ func (l *loader) readClauses(file *File) {
 
 // takeTerm handles a term as read.
 func (l *loader) takeTerm(clause *Clause) {
-	if l.steer(clause) || l.in.isSkipping() {
+	isConditional := l.applyConditional(clause)
+	if isConditional || l.in.isSkipping() {
 		return
 	}
 	expanded, isExpanded := l.expandTerm(clause)

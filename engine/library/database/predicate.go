@@ -54,13 +54,15 @@ func currentPredicate(m *machine.Machine, args []term.Term) bool {
 		module = m.NewVar()
 	}
 	found = slices.DeleteFunc(found, func(key machine.Key) bool {
-		return !term.IsVar(module) && module != machine.ModuleName(m.Store, key.Module) || !term.IsVar(arity) && arity != term.Integer(key.Arity)
+		return differs(module, machine.ModuleName(m.Store, key.Module)) || differs(arity, term.Integer(key.Arity))
 	})
 	return library.Each(m, args, len(found), func(i int) bool {
 		key := found[i]
 		return m.Unify(module, machine.ModuleName(m.Store, key.Module)) && m.Unify(name, m.NameOf(key.Name)) && m.Unify(arity, term.Integer(key.Arity))
 	})
 }
+
+func differs(wanted, found term.Term) bool { return !term.IsVar(wanted) && wanted != found }
 
 func isPublic(m *machine.Machine, key machine.Key) bool {
 	return m.Library().Has(key) && !key.IsPrivate()
