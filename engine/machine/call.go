@@ -11,24 +11,25 @@ func (m *Machine) call(in *instruction, caller *frame) *instruction {
 			panic(m.unknownProcedure(in.owner))
 		}
 	}
-	if in.mayTestType && callee.typeTest != nil && m.TraceCalls == nil {
-		return in.nextIf(callee.typeTest(term.Deref(caller.vars[in.args[0].slot])))
-	}
 	if callee.builtin != nil || in.goals != nil || m.TraceCalls != nil {
 		return m.callThroughArgs(in, callee)
 	}
-	slots := max(callee.slots, len(in.args))
-	isLast := m.isLastCall(in.owner, in.next, in.site)
+	vars := caller.vars
+	steps := in.plan.steps
+	slots := max(callee.slots, len(steps))
+	isLast := caller.depth >= in.lastFrom
 	f := caller
-	if !isLast || !in.inPlace || f.level <= m.protected || cap(f.vars) < slots || !m.isOnStack(f) {
+	if isLast && in.plan.inPlace && f.level > m.protected && cap(vars) >= slots && m.isOnStack(f) {
+		steps = steps[:in.plan.changed]
+	} else {
 		f = m.freeFrame(slots)
 	}
-	vars, patterns := caller.vars, in.args
-	args := f.vars[:len(patterns)]
-	for i := range patterns {
-		args[i] = m.argument(&patterns[i], vars)
+	f.vars = f.vars[:len(in.args)]
+	copied := steps[in.plan.built:]
+	if in.plan.built > 0 {
+		m.buildArguments(in, f.vars, vars)
 	}
-	f.vars = args
+	copyArguments(copied, f.vars, vars)
 	switch {
 	case !isLast:
 		m.pushFrame(f, in.next, in.site)
@@ -40,15 +41,17 @@ func (m *Machine) call(in *instruction, caller *frame) *instruction {
 
 // callThroughArgs is call by way of m.args, as a builtin needs.
 func (m *Machine) callThroughArgs(in *instruction, callee *Predicate) *instruction {
+	vars := m.frame.vars
+	if in.mayTestType && callee.typeTest != nil && m.TraceCalls == nil {
+		return in.nextIf(callee.typeTest(term.Deref(vars[in.args[0].slot])))
+	}
 	m.callSite = in.site
-	vars, patterns := m.frame.vars, in.args
-	args := m.args[:len(patterns)]
+	args := m.args[:len(in.args)]
 	if in.goals != nil && callee.library {
 		m.buildWithClosures(in)
 	} else {
-		for i := range patterns {
-			args[i] = m.argument(&patterns[i], vars)
-		}
+		m.buildArguments(in, args, vars)
+		copyArguments(in.plan.steps[in.plan.built:], args, vars)
 	}
 	if m.TraceCalls != nil && in.site != nil {
 		m.TraceCalls(in.site, int(m.frame.depth), in.owner, args)
@@ -86,7 +89,7 @@ func (m *Machine) callClauses(p *Predicate, args []term.Term) *instruction {
 
 // enterInFrame calls a predicate that is to return to m.next, with the arguments in a free frame.
 func (m *Machine) enterInFrame(p *Predicate, f *frame) *instruction {
-	if m.isLastCall(p.Key, m.next, m.callSite) {
+	if m.isLastCall(p.Key) {
 		m.replaceFrame(f)
 	} else {
 		m.pushFrame(f, m.next, m.callSite)
@@ -118,11 +121,10 @@ func (m *Machine) enterClauses(p *Predicate, f *frame) *instruction {
 		return failInstruction
 	}
 	code := clauses[0].code
-	others := skipNonMatching(clauses[1:], first)
-	if len(others) == 0 {
+	if first != anyKey && !p.sharesKeys {
 		return m.enterClause(code, f)
 	}
-	return m.enterOneOf(code, others, first, f)
+	return m.enterOneOf(code, skipNonMatching(clauses[1:], first), first, f)
 }
 
 func skipNonMatching(clauses []*Clause, first indexKey) []*Clause {
@@ -158,10 +160,11 @@ func (m *Machine) enterClause(code *Code, f *frame) *instruction {
 		f.vars = append(make([]term.Term, 0, code.slots), f.vars[:len(code.head)]...)
 	}
 	vars := f.vars[:code.slots]
-	var matches bool
-	if code.isSingleSided {
+	matches := true
+	switch {
+	case code.isSingleSided:
 		matches = m.matchWithoutBinding(code.head, vars)
-	} else {
+	case !code.matchesAnything:
 		matches = m.matchAll(code.head, vars, vars)
 	}
 	if !matches {

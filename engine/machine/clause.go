@@ -1,6 +1,10 @@
 package machine
 
-import "github.com/durableclause/durableclause/engine/term"
+import (
+	"slices"
+
+	"github.com/durableclause/durableclause/engine/term"
+)
 
 const (
 	patternBytes     = 56
@@ -10,12 +14,14 @@ const (
 
 // Code is a compiled clause. It never changes, so runs share it.
 type Code struct {
-	Key           Key
-	head          []pattern
-	body          *instruction
-	bodyTerm      []pattern
-	first         indexKey
-	isSingleSided bool
+	Key      Key
+	head     []pattern
+	body     *instruction
+	bodyTerm []pattern
+	first    indexKey
+	// matchesAnything says that the head has only variables, all different.
+	matchesAnything bool
+	isSingleSided   bool
 	// commits says that the body cuts after nothing but tests.
 	commits bool
 	// guard is the comparison that the body starts with, if it needs only the arguments.
@@ -65,6 +71,7 @@ func compileClause(s *term.Store, links linker, key Key, clause term.Term) *Code
 	s.Charge(code.bytes)
 
 	code.head = c.headPatterns(args)
+	code.matchesAnything = !slices.ContainsFunc(code.head, func(p pattern) bool { return p.kind != unused })
 	code.headSlots = c.slots
 	code.headWork = c.size / 2
 	if len(args) > 0 {

@@ -16,6 +16,8 @@ type compiler struct {
 	// called is the goal that call/1 compiles. It is the culprit in the error for a part that is not callable.
 	called        term.Term
 	isSingleSided bool
+	// calls are those of the procedures being compiled, which do not know yet what follows them.
+	calls []*instruction
 	// holes are the unfilled links, to be backpatched with the next instruction.
 	holes []**instruction
 }
@@ -44,10 +46,15 @@ func (c *compiler) emit(in *instruction) *instruction {
 func (c *compiler) procedure(body term.Term, owner Key, within scope) *instruction {
 	var first *instruction
 	outer := c.holes
+	outerCalls := len(c.calls)
 	c.holes = []**instruction{&first}
 	within.cutSlot = -1
 	c.goal(body, within)
 	c.emit(&instruction{op: opProceed, owner: owner})
+	for _, in := range c.calls[outerCalls:] {
+		in.lastFrom = lastCallDepth(in.owner, in.next, in.site)
+	}
+	c.calls = c.calls[:outerCalls]
 	c.holes = outer
 	return first
 }
@@ -123,7 +130,8 @@ func (c *compiler) call(goal term.Term, key Key, args []term.Term, within scope)
 	in := c.emitWithArgs(opCall, args, term.WorkPerGas, within)
 	in.owner = key.In(within.module)
 	in.goals = goals
-	in.inPlace = canBuildInPlace(in.args)
+	in.plan = planArguments(in.args)
+	c.calls = append(c.calls, in)
 	in.mayTestType = len(args) == 1 && in.args[0].kind == boundSlot && c.linker.isTypeTest(key)
 	c.linker.link(in, in.owner)
 }

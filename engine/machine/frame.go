@@ -1,6 +1,10 @@
 package machine
 
-import "github.com/durableclause/durableclause/engine/term"
+import (
+	"math"
+
+	"github.com/durableclause/durableclause/engine/term"
+)
 
 const (
 	frameBytes = 80
@@ -106,9 +110,20 @@ func (m *Machine) dropFreeFrames() {
 	m.frames = m.frames[:inUse]
 }
 
-// isLastCall reports whether a call takes over the current frame's own caller, so that tail recursion needs no memory.
-func (m *Machine) isLastCall(callee Key, next *instruction, site *Site) bool {
-	return next.op == opProceed && (m.frame.depth >= keptDepth || site == nil || next.owner == callee)
+// lastCallDepth returns the depth from which a call takes over its frame's own caller, so that tail recursion needs no memory.
+func lastCallDepth(callee Key, next *instruction, site *Site) int32 {
+	switch {
+	case next.op != opProceed:
+		return math.MaxInt32
+	case site == nil || next.owner == callee:
+		return 0
+	}
+	return keptDepth
+}
+
+// isLastCall is for a call that a builtin makes.
+func (m *Machine) isLastCall(callee Key) bool {
+	return m.frame.depth >= lastCallDepth(callee, m.next, m.callSite)
 }
 
 // pushFrame makes f the current frame, that of a call which returns to next.
@@ -139,7 +154,7 @@ func (m *Machine) replaceFrame(f *frame) {
 
 // enterFrame makes f, which is not on the stack, run code as if a builtin had called it.
 func (m *Machine) enterFrame(f *frame, code *instruction) {
-	if m.isLastCall(Key{}, m.next, m.callSite) {
+	if m.isLastCall(Key{}) {
 		f.caller = m.frame.caller
 		m.frame = f
 	} else {

@@ -46,9 +46,11 @@ func (m *Machine) passGuard(in *instruction, f *frame) *instruction {
 		var holds bool
 		if in.otherwise == failInstruction {
 			m.begin(in)
+			m.Spend(in.work)
 			holds = m.test(in, f.vars)
 		} else if test := m.typeTestOf(in); test != nil {
 			m.begin(in)
+			m.Spend(in.work)
 			holds = test(term.Deref(f.vars[in.args[0].slot]))
 		} else {
 			break

@@ -39,8 +39,8 @@ const (
 type instruction struct {
 	op   opcode
 	test testKind
-	// inPlace says that a call may write its arguments over the first slots of its own frame, one after the other.
-	inPlace bool
+	// lastFrom is the depth from which an opCall is a last call, and takes over the caller of its own frame.
+	lastFrom int32
 	// mayTestType marks a call that gives a variable to one of the library's type tests.
 	mayTestType bool
 	// causesFailure marks an opFail or opTest whose failure may be why the run fails: not the test of an
@@ -51,6 +51,7 @@ type instruction struct {
 	slot            int
 	next, otherwise *instruction
 	args            []pattern
+	plan            argumentPlan
 	site            *Site
 	// callee is set where the library calls itself, which no program can change.
 	callee *Predicate

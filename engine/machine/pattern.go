@@ -20,9 +20,11 @@ const (
 	// template is kept as a term, which is smaller, and copied for each use, since setarg/3 may change it.
 	template
 
-	// structure is a compound. The kinds after it are the usual list cells, [New|New] and [Known|New].
+	// structure is a compound. So are the kinds after it.
 	structure
-	freshPair
+	// freshArguments has only new variables, in a row of slots.
+	freshArguments
+	// openPair is like [Known|New].
 	openPair
 )
 
@@ -31,10 +33,12 @@ type pattern struct {
 	kind patternKind
 	// operation is what a structure does to small integers.
 	operation operation
-	slot      int32
-	name      term.Atom
-	value     term.Term
-	args      []pattern
+	// skip is how many of the patterns after this one need no matching.
+	skip  uint8
+	slot  int32
+	name  term.Atom
+	value term.Term
+	args  []pattern
 }
 
 func constantPattern(t term.Term) pattern {
@@ -47,39 +51,29 @@ func constantPattern(t term.Term) pattern {
 	return pattern{value: t}
 }
 
-// pairKind returns the kind of a structure of two arguments.
-func pairKind(p *pattern) patternKind {
+// specialise gives a structure whose last argument is a variable the quickest kind that fits it.
+func (p *pattern) specialise() {
+	first := p.args[0].slot
+	isRow := true
+	for i := range p.args {
+		isRow = isRow && p.args[i].kind == freshSlot && p.args[i].slot == first+int32(i)
+	}
 	switch {
-	case p.args[1].kind != freshSlot:
-		return structure
-	case p.args[0].kind == freshSlot:
-		return freshPair
+	case isRow:
+		p.kind = freshArguments
+		p.slot = first
+	case len(p.args) == 2 && p.args[1].kind == freshSlot:
+		p.kind = openPair
 	}
-	return openPair
+	markSkips(p.args)
 }
 
-// lowestSlot returns the lowest slot that p reads or writes, or math.MaxInt32.
-func (p *pattern) lowestSlot() int {
-	lowest := math.MaxInt32
-	for ; p.kind >= structure; p = &p.args[len(p.args)-1] {
-		for i := range len(p.args) - 1 {
-			lowest = min(lowest, p.args[i].lowestSlot())
+func markSkips(patterns []pattern) {
+	for i := len(patterns) - 2; i >= 0; i-- {
+		if next := &patterns[i+1]; next.kind == unused && next.skip < math.MaxUint8 {
+			patterns[i].skip = next.skip + 1
 		}
 	}
-	if p.kind == freshSlot || p.kind == boundSlot {
-		return min(lowest, int(p.slot))
-	}
-	return lowest
-}
-
-// canBuildInPlace reports whether no argument uses a slot that an earlier one has been written to.
-func canBuildInPlace(args []pattern) bool {
-	for i := range args {
-		if args[i].lowestSlot() < i {
-			return false
-		}
-	}
-	return true
 }
 
 // build returns the term that p stands for.
@@ -97,7 +91,8 @@ func (m *Machine) build(p *pattern, vars []term.Term) term.Term {
 		return m.ReusableVar()
 	case template:
 		return m.ReusableCopy(p.value.(*term.Compound))
-	case freshPair, openPair:
+	}
+	if len(p.args) == 2 && p.args[1].kind == freshSlot {
 		pair, rest := m.ReusablePair(p.name, m.argument(&p.args[0], vars))
 		vars[p.args[1].slot] = rest
 		return pair
@@ -139,14 +134,15 @@ func (m *Machine) match(p []pattern, t term.Term, vars []term.Term) bool {
 
 // matchAll matches each pattern with the term at its place.
 func (m *Machine) matchAll(patterns []pattern, terms, vars []term.Term) bool {
-	for i := 0; i < len(patterns); i++ {
-		p := &patterns[i]
-		if p.kind == unused {
-			continue
-		}
-		t := terms[i]
+	for next := 0; next < len(patterns); {
+		p := &patterns[next]
+		t := terms[next]
+		next += 1 + int(p.skip)
 		if p.kind == freshSlot {
 			vars[p.slot] = t
+			continue
+		}
+		if p.kind == unused {
 			continue
 		}
 		t = term.Deref(t)
@@ -174,14 +170,16 @@ func (m *Machine) matchAll(patterns []pattern, terms, vars []term.Term) bool {
 		switch {
 		case !isCompound || c.Name != p.name || len(c.Args) != len(p.args):
 			return false
-		case p.kind == freshPair:
-			vars[p.args[0].slot] = c.Args[0]
-			vars[p.args[1].slot] = c.Args[1]
-		case i == len(patterns)-1:
+		case p.kind == freshArguments:
+			slots := vars[p.slot:][:len(c.Args)]
+			for i, arg := range c.Args {
+				slots[i] = arg
+			}
+		case next >= len(patterns):
 			// A long list must not take Go's stack.
 			patterns = p.args
 			terms = c.Args
-			i = -1
+			next = 0
 		case !m.matchAll(p.args, c.Args, vars):
 			return false
 		}

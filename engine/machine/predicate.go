@@ -46,6 +46,8 @@ type Predicate struct {
 	// target is set in a predicate that only passes a call on: see qualifying.
 	target *Predicate
 
+	// sharesKeys is false only if no first argument can match two of the clauses.
+	sharesKeys bool
 	// slots is about what a frame needs for any of its clauses.
 	slots   int
 	all     bucket
@@ -95,6 +97,7 @@ func (p *Predicate) open(c *cursor, m *Machine, args []term.Term) {
 func (p *Predicate) add(s *term.Store, clause *Clause, atFront bool) {
 	p.defined = true
 	p.slots = max(p.slots, min(clause.code.slots, usualSlots))
+	p.sharesKeys = p.sharesKeys || p.all.front != nil || len(p.all.back) > fewClauses || len(skipNonMatching(p.all.back, clause.first)) > 0
 	p.all.add(clause, atFront)
 	for _, x := range p.indexes {
 		x.add(s, clause, atFront)

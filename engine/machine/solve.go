@@ -20,6 +20,7 @@ func (m *Machine) solve() Status {
 			return Paused
 		}
 		m.begin(in)
+		m.Spend(in.work)
 		f := m.frame
 		switch in.op {
 		case opCall:
@@ -102,7 +103,7 @@ func (m *Machine) noted(next *instruction) *instruction {
 	return next
 }
 
-// begin moves past an instruction, and pays for it.
+// begin moves past an instruction.
 func (m *Machine) begin(in *instruction) {
 	if in.op < opEnter {
 		m.next = in.next
@@ -110,7 +111,6 @@ func (m *Machine) begin(in *instruction) {
 	if in.site != nil {
 		m.site = in.site
 	}
-	m.Spend(in.work)
 }
 
 // after returns what to do once a builtin has returned ok.

@@ -118,6 +118,7 @@ func (vs *variables) headPatterns(args []term.Term) []pattern {
 		vs.markSet(v)
 		patterns[i].kind = unused
 	}
+	markSkips(patterns)
 	return patterns
 }
 
@@ -153,9 +154,9 @@ func (vs *variables) fill(p *pattern, t term.Term, mayBeLarge bool) {
 		for i := range last {
 			vs.fill(&p.args[i], c.Args[i], false)
 		}
-		if last == 1 && term.IsVar(c.Args[1]) {
-			vs.fill(&p.args[1], c.Args[1], false)
-			p.kind = pairKind(p)
+		if term.IsVar(c.Args[last]) {
+			vs.fill(&p.args[last], c.Args[last], false)
+			p.specialise()
 			return
 		}
 		p = &p.args[last]
