@@ -13,7 +13,7 @@ const (
 	// alarmGrace pays for the goals that call_with_inference_limit/3 runs around the caller's.
 	alarmGrace = 16 * term.WorkPerGas
 	// gasPerSecond is the rate at which call_with_time_limit/2 counts time. What SWI-Prolog does in a second fits.
-	gasPerSecond = 80_000_000
+	gasPerSecond = 100_000_000
 )
 
 func defineAlarms(l *machine.Library) {

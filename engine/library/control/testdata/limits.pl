@@ -6,7 +6,7 @@ gas(Goal, Gas) :- statistics(inferences, Before), ends(Goal, time_limit_exceeded
 within(Goal, Most) :- gas(Goal, Gas), Gas < Most.
 
 % A thousandth of a second is 80,000 gas.
-case(x, (gas(call_with_time_limit(0.001, spin), Gas), Gas >= 80000, Gas < 80200), [x]).
+case(x, (gas(call_with_time_limit(0.001, spin), Gas), Gas >= 100000, Gas < 100200), [x]).
 case(X, call_with_time_limit(1r1000, member(X, [1, 2])), [1]).
 case(x, call_with_time_limit(1, fail), []).
 case(x, call_with_time_limit(1.0e300, true), [x]).
@@ -21,12 +21,12 @@ case(x, (ends(call_with_time_limit(0.001, call_with_inference_limit(spin, 50000,
 % Each limit throws once, and an outer one outlasts an inner one.
 case(H, call_with_time_limit(0.001, (ends(spin, H), count(100000))), [time_limit_exceeded]).
 case(H, call_with_time_limit(0.01, ends(call_with_time_limit(0.001, spin), H)), [time_limit_exceeded]).
-case(x, within(call_with_time_limit(0.001, call_with_time_limit(1, spin)), 81000), [x]).
-case(x, within(call_with_time_limit(0.002, call_with_time_limit(0.001, (ends(spin, _), spin))), 161000), [x]).
-case(x, within(call_with_time_limit(0.001, call_with_time_limit(0.002, (ends(spin, _), spin))), 161000), [x]).
+case(x, within(call_with_time_limit(0.001, call_with_time_limit(1, spin)), 101000), [x]).
+case(x, within(call_with_time_limit(0.002, call_with_time_limit(0.001, (ends(spin, _), spin))), 201000), [x]).
+case(x, within(call_with_time_limit(0.001, call_with_time_limit(0.002, (ends(spin, _), spin))), 201000), [x]).
 
 % Loops that only fail, and long builtins, end in good time.
-case(G, within(call_with_time_limit(0.001, G), 81000), [G]) :-
+case(G, within(call_with_time_limit(0.001, G), 101000), [G]) :-
     member(G, [
         (repeat, fail),
         (between(1, inf, X), X < 0),
@@ -47,13 +47,13 @@ slow(0).
 :- table broken/1.
 broken(_) :- throw(oops).
 case(V, (ends(call_with_time_limit(0.001, call_cleanup(spin, flag(cleaned, _, yes))), _), flag(cleaned, V, V)), [yes]).
-case(x, within(call_with_time_limit(0.001, call_cleanup(fail, spin)), 92000), [x]).
+case(x, within(call_with_time_limit(0.001, call_cleanup(fail, spin)), 112000), [x]).
 case(R, call_with_inference_limit(call_cleanup(throw(a), spin), 100, R), throws(a)).
 case(V, (ends(call_with_time_limit(0.00001, call_cleanup(throw(a), (count(1000), flag(late, _, yes)))), _), flag(late, V, V)), [yes]).
 case(N, (forall(between(1, 300, I), (Limit is I / 8.0e7, ends(call_with_time_limit(Limit, slow(_)), time_limit_exceeded))),
          aggregate_all(count, slow(_), N)), [2001]).
-case(x, within(call_with_time_limit(0.001, pmap([_, _]>>spin, [a, b], _)), 82000), [x]).
-case(x, within(call_with_time_limit(0.001, swarm([_, _]>>spin, [a, b], _)), 164000), [x]).
+case(x, within(call_with_time_limit(0.001, pmap([_, _]>>spin, [a, b], _)), 102000), [x]).
+case(x, within(call_with_time_limit(0.001, swarm([_, _]>>spin, [a, b], _)), 204000), [x]).
 case(R, swarm([N, N]>>call_with_time_limit(0.001, count(N)), [10, 1000000], R), [[ok(10), failed(time_limit_exceeded)]]).
 
 % The depths are SWI-Prolog's.
