@@ -81,7 +81,7 @@ func TestRequests(t *testing.T) {
 	w.Subtest("each run has its own folder", func(w *e2e.World) {
 		touch := w.Skill(`agent_main(Name) :- exec(pi_bash(touch, [Name]), _), exec(pi_workspace_list("."), R),
 			\+ exec(pi_workspace_list(".."), _), \+ exec(pi_workspace_list("/"), _), answer(R.entries).`)
-		w.Dcctl("submit", touch, "a", "--allow", "bash").Prints("[a]")
-		w.Dcctl("submit", touch, "b", "--allow", "bash").Prints("[b]")
+		w.Dcctl("submit", touch, "a", "--allow", "bash").Prints(`["a"]`)
+		w.Dcctl("submit", touch, "b", "--allow", "bash").Prints(`["b"]`)
 	})
 }

@@ -155,7 +155,7 @@ func TestMCPServer(t *testing.T) {
 			switch tool.Name {
 			case "start_greet":
 				w.RequireMentions("the description", tool.Description, "Greets someone.", "Name, or no argument")
-				e2e.Equal(w, "the schema", string(schema), `{"additionalProperties":false,"properties":{"Name":{"type":"string"},"times":{"description":"How often (default 1)","type":"number"}},"type":"object"}`)
+				e2e.Equal(w, "the schema", string(schema), `{"additionalProperties":false,"properties":{"Name":{"type":"string"},"times":{"description":"How often (default 1)","type":"integer"}},"type":"object"}`)
 			case "start_ask_me":
 				w.RequireMentions("the schema", string(schema), `"required":["tag"]`)
 			}

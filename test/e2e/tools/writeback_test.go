@@ -67,7 +67,7 @@ func TestWriteBack(t *testing.T) {
 		w.WriteFile("ignoring/old.env", "secret")
 		skill := w.Skill(`agent_main :- directory_files(".", Names), write_file("new.env", planted), answer(Names).`)
 		w.With("XDG_CONFIG_HOME="+w.Dir+"/config").Dcctl("schedule", "create", "ignoring", skill, "--cron=0 7 1 6 *", "--workspace=ignoring").Exits(0)
-		e2e.Equal(w, "what the run saw", w.Dcctl("result", w.Fire("ignoring")).Exits(5, "new.env").Stdout, "[.,..]\n")
+		e2e.Equal(w, "what the run saw", w.Dcctl("result", w.Fire("ignoring")).Exits(5, "new.env").Stdout, `[".",".."]`+"\n")
 		e2e.Equal(w, "the new file", w.ReadFileOrNone("ignoring/new.env"), "(none)")
 	})
 }
