@@ -45,6 +45,9 @@ func (m *Machine) callThroughArgs(in *instruction, callee *Predicate) *instructi
 	if in.mayTestType && callee.typeTest != nil && m.TraceCalls == nil {
 		return in.nextIf(callee.typeTest(term.Deref(vars[in.args[0].slot])))
 	}
+	if in.mayTakeShortcut && callee.shortcut != nil && m.TraceCalls == nil && m.takeShortcut(in, callee.shortcut, vars) {
+		return in.next
+	}
 	m.callSite = in.site
 	args := m.args[:len(in.args)]
 	if in.goals != nil && callee.library {

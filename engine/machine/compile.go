@@ -6,7 +6,7 @@ import "github.com/durableclause/durableclause/engine/term"
 type linker interface {
 	link(in *instruction, key Key)
 	goalArguments(key Key) []MetaArg
-	isTypeTest(key Key) bool
+	inLibrary(key Key) *Predicate
 }
 
 // compiler turns a body into a graph of instructions.
@@ -132,7 +132,10 @@ func (c *compiler) call(goal term.Term, key Key, args []term.Term, within scope)
 	in.goals = goals
 	in.plan = planArguments(in.args)
 	c.calls = append(c.calls, in)
-	in.mayTestType = len(args) == 1 && in.args[0].kind == boundSlot && c.linker.isTypeTest(key)
+	if builtin := c.linker.inLibrary(key); builtin != nil {
+		in.mayTestType = builtin.typeTest != nil && in.args[0].kind == boundSlot
+		in.mayTakeShortcut = builtin.shortcut != nil && mayTakeShortcut(in.args)
+	}
 	c.linker.link(in, in.owner)
 }
 

@@ -45,7 +45,7 @@ func (l *links) slot(key Key) int {
 
 func (l *links) link(in *instruction, key Key) { in.slot = l.slot(key) }
 
-func (l *links) isTypeTest(key Key) bool { return l.library.isTypeTest(key) }
+func (l *links) inLibrary(key Key) *Predicate { return l.library.inLibrary(key) }
 
 func (l *links) goalArguments(key Key) []MetaArg { return l.library.goalArguments(key) }
 

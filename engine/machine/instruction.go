@@ -43,6 +43,8 @@ type instruction struct {
 	lastFrom int32
 	// mayTestType marks a call that gives a variable to one of the library's type tests.
 	mayTestType bool
+	// mayTakeShortcut marks a call that suits the Shortcut of a builtin.
+	mayTakeShortcut bool
 	// causesFailure marks an opFail or opTest whose failure may be why the run fails: not the test of an
 	// if-then-else, nor an opFail that passes another goal's failure on.
 	causesFailure bool

@@ -146,9 +146,7 @@ func (l *Library) lookUp(key Key) *Predicate {
 
 func (l *Library) link(in *instruction, key Key) { in.callee = l.predicate(key) }
 
-func (l *Library) isTypeTest(key Key) bool {
-	return l.predicates[key] != nil && l.predicates[key].typeTest != nil
-}
+func (l *Library) inLibrary(key Key) *Predicate { return l.predicates[key] }
 
 func (l *Library) goalArguments(key Key) []MetaArg {
 	if p := l.predicates[key]; p != nil {

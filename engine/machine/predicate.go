@@ -35,6 +35,7 @@ func (k Key) IsPrivate() bool {
 type Predicate struct {
 	Key
 	builtin  Builtin
+	shortcut Shortcut
 	typeTest func(term.Term) bool
 	// interruptible says that a deadline may stop the builtin: see Library.DefineInterruptible.
 	interruptible bool

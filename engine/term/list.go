@@ -74,3 +74,27 @@ func (s *Store) splitList(t Term) (items []Term, tail Term) {
 	}
 	return items, tail
 }
+
+// ListCells returns a source of this many list cells, whose arguments the caller must fill in.
+// A cell keeps its neighbours alive, uncounted, so use it only for small items such as characters.
+func (s *Store) ListCells(count int) func() *Compound {
+	// Go allocates and marks a block much sooner than as many cells.
+	const cellsPerBlock = 16
+	type cell struct {
+		Compound
+		args [2]Term
+	}
+	var block []cell
+	return func() *Compound {
+		if len(block) == 0 {
+			block = make([]cell, min(count, cellsPerBlock))
+			count -= len(block)
+			s.headroom -= int64(len(block)) * (compoundBytes + 2*slotBytes)
+		}
+		next := &block[0]
+		block = block[1:]
+		next.Name = ConsName
+		next.Args = next.args[:]
+		return &next.Compound
+	}
+}

@@ -25,9 +25,11 @@ func (r *renamer) variable(v *term.Var, depth int) term.Term {
 		return twin
 	}
 	r.store.Spend(term.WorkPerGas)
-	twin := r.store.NewVar()
+	twin := r.store.ReusableVar()
 	r.twins.Add(v, twin)
 	if r.attributes && v.Attributed() {
+		// A cell with attributes must not be used again.
+		r.store.KeepCells()
 		r.store.SetAttributes(twin, r.rename(v.Attributes(), r.store.Descend(depth)))
 	}
 	return twin
@@ -54,7 +56,9 @@ func (l *lazyCopy) catchUp(s *term.Store) {
 		slot := l.sharedPart()
 		c := term.Deref(*slot).(*term.Compound)
 		s.Spend(2 * term.WorkPerGas)
-		l.newest = s.New(c.Name, c.Args...)
+		l.newest = s.ReusableCompound(c.Name, len(c.Args))
+		copy(l.newest.Args, c.Args)
+		s.Charge(0)
 		*slot = l.newest
 	}
 }

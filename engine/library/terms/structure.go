@@ -9,6 +9,8 @@ import (
 func defineStructure(l *machine.Library) {
 	l.Define("functor", 3, functor)
 	l.Define("arg", 3, arg)
+	l.DeclareShortcut("functor", 3, nameAndArity)
+	l.DeclareShortcut("arg", 3, nthArgument)
 	l.Define("=..", 2, univ)
 	l.Define("compound_name_arity", 3, compoundNameArity)
 	l.Define("compound_name_arguments", 3, compoundNameArguments)
@@ -44,6 +46,28 @@ func functor(m *machine.Machine, args []term.Term) bool {
 		return m.Unify(t, skeleton(m, compoundName(m, args[1]), arity))
 	}
 	return m.Unify(args[1], args[0]) && m.Unify(args[2], term.Integer(0))
+}
+
+// nameAndArity is functor(+Compound, -Name, -Arity).
+func nameAndArity(m *machine.Machine, args []term.Term) bool {
+	c, ok := args[0].(*term.Compound)
+	if !ok || len(c.Args) == 0 || args[1] != nil || args[2] != nil {
+		return false
+	}
+	args[1] = m.NameOf(c.Name)
+	args[2] = term.Integer(len(c.Args))
+	return true
+}
+
+// nthArgument is arg(+N, +Compound, -Argument).
+func nthArgument(_ *machine.Machine, args []term.Term) bool {
+	n, _ := args[0].(term.Integer)
+	c, ok := args[1].(*term.Compound)
+	if !ok || n < 1 || int(n) > len(c.Args) {
+		return false
+	}
+	args[2] = term.Deref(c.Args[n-1])
+	return true
 }
 
 func requireArguments(m *machine.Machine, c *term.Compound) {

@@ -29,7 +29,10 @@ func defineVariables(l *machine.Library) {
 func variableList(m *machine.Machine, vars []*term.Var, tail term.Term) term.Term {
 	m.Spend(len(vars) * term.WorkPerGas)
 	for i := len(vars) - 1; i >= 0; i-- {
-		tail = m.Cons(vars[i], tail)
+		cell := m.ReusableCompound(term.ConsName, 2)
+		cell.Args[0] = vars[i]
+		cell.Args[1] = tail
+		tail = cell
 	}
 	return tail
 }

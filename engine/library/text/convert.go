@@ -51,7 +51,7 @@ func (f Form) Excerpt(m *machine.Machine, part string) term.Term {
 
 // List returns text as a list of Codes or Chars that ends in tail.
 func (f Form) List(m *machine.Machine, text string, tail term.Term) term.Term {
-	return f.list(m, text, tail, m.Alloc)
+	return f.list(m, text, tail, m.ListCells(countStarts(text)))
 }
 
 // result is Make for a term that only a binding will hold, so that backtracking may reuse its cells.
@@ -60,10 +60,10 @@ func (f Form) result(m *machine.Machine, text string) term.Term {
 	if f == Atom || f == String || len(text) > maxReusedCells {
 		return f.Make(m, text)
 	}
-	return f.list(m, text, term.Nil, m.ReusableCompound)
+	return f.list(m, text, term.Nil, func() *term.Compound { return m.ReusableCompound(term.ConsName, 2) })
 }
 
-func (f Form) list(m *machine.Machine, text string, tail term.Term, alloc func(term.Atom, int) *term.Compound) term.Term {
+func (f Form) list(m *machine.Machine, text string, tail term.Term, newCell func() *term.Compound) term.Term {
 	const cellBytes = 64
 	count := countStarts(text)
 	m.Reserve(count * cellBytes)
@@ -71,7 +71,7 @@ func (f Form) list(m *machine.Machine, text string, tail term.Term, alloc func(t
 	var list term.Term
 	hole := &list
 	for _, r := range text {
-		cell := alloc(term.ConsName, 2)
+		cell := newCell()
 		cell.Args[0] = f.Character(m, r)
 		*hole = cell
 		hole = &cell.Args[1]

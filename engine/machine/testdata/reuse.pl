@@ -32,3 +32,16 @@ case(R, rotate(4, a, b, c, R), [[b, c, a]]).
 case(R, nest(2, a, b, R), [f(g(a), f(b, a))-g(f(b, a))]).
 
 case(yes, (G = (X = X, true), call(G), var(X)), [yes]).
+
+% A copy's variable keeps its attributes, and a later one does not get them.
+case(yes, (freeze(V, fail), \+ \+ (copy_term(V, W), \+ W = 1), forall(between(1, 9, _), (copy_term(_, X), X = 1))), [yes]).
+
+% arg/3 and functor/3 give their results without variables where they can.
+parts(T, Name, Arity, Last) :- functor(T, F, N), arg(N, T, A), Name = F, Arity = N, Last = A.
+named_by_arity(T) :- functor(T, X, X).
+second(T, B) :- arg(2, T, A), B = A.
+case(F-N-A, parts(f(a, g(b)), F, N, A), [f-2-g(b)]).
+case(T, parts(f(_, T), _, _, bound), [bound]).
+case(x, parts(atom, _, _, _), throws(type_error(compound, atom))).
+case(x, named_by_arity(f(a)), []).
+case(B, second(f(a), B), []).
