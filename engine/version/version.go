@@ -43,7 +43,7 @@ const (
 	// CheckedDirectives: a directive, library or flag that the engine did not support did nothing, and a directive that threw only warned.
 	CheckedDirectives Change = "checked_directives"
 
-	// CheckedOptions: an option that a predicate did not support was ignored.
+	// CheckedOptions: an option that a predicate did not support was ignored, and predicate_property/2 failed on such a property.
 	CheckedOptions Change = "checked_options"
 
 	// LibraryCorrections: some library predicates gave other results than SWI-Prolog's.

@@ -80,11 +80,16 @@ current_predicate(Name, Qualified) :-
     ).
 
 predicate_property(Qualified, Property) :-
+    ( nonvar(Property), '$has_change'(checked_options) -> known_property_(Property) ; true ),
     module_of_pattern_(Qualified, user, Module, Head),
     current_predicate(_, Module:Head),
     (   '$own_predicate'(Module:Head, Home, Count, Specifiers)
     ->  findall(More, module_property_of_(More, Module:Head, Home, Specifiers), Others),
         Properties = [dynamic, interpreted, number_of_clauses(Count)|Others]
+    ;   '$has_change'(checked_options)
+    ->  refuse_library_property_(Property, Head),
+        Home = system,
+        Properties = [built_in, system, static, imported_from(system)]
     ;   Properties = [built_in, system, static]
     ),
     (   var(Property)
@@ -94,6 +99,26 @@ predicate_property(Qualified, Property) :-
     ;   memberchk(Property, [defined, visible|Properties])
     ).
 
+known_property_(Property) :-
+    Known = [ built_in, defined, dynamic, exported, implementation_module(_), imported_from(_), interpreted,
+              meta_predicate(_), number_of_clauses(_), static, system, tabled, visible ],
+    (   \+ memberchk(Property, Known)
+    ->  findall(Name, ( member(One, Known), functor(One, Name, _) ), Names),
+        atomic_list_concat(Names, ', ', Listed),
+        string_concat("the properties are ", Listed, Message),
+        throw(error(domain_error(predicate_property, Property), context(predicate_property/2, Message)))
+    ;   true
+    ).
+
+% The library does not keep its declarations as they were written.
+refuse_library_property_(Property, Head) :-
+    (   subsumes_term(meta_predicate(_), Property)
+    ->  functor(Head, Name, Arity, _),
+        permission_error(access, private_procedure, Name/Arity)
+    ;   true
+    ).
+
+module_property_of_(tabled, Goal, _, _) :- '$has_change'(tabling), call('$is_tabled', Goal).
 module_property_of_(imported_from(Home), Module:_, Home, _) :- Home \== Module, '$has_change'(modules).
 module_property_of_(exported, Module:Head, _, _) :-
     Module \== user,

@@ -37,6 +37,12 @@ case(H, current_predicate(rule, H), [rule(_)]).
 case(N, predicate_property(q(_), number_of_clauses(N)), [4]).
 case(x, (predicate_property(empty(_), dynamic), predicate_property(atom(_), built_in)), [x]).
 case(x, predicate_property(nothing(_), defined), []).
+case(x, predicate_property(q(_), number_of_clause(_)), throws(domain_error(predicate_property, number_of_clause(_)))).
+case(x, predicate_property(nothing(_), undefined), throws(domain_error(predicate_property, undefined))).
+case(x, predicate_property(maplist(_, _), meta_predicate(_)), throws(permission_error(access, private_procedure, maplist/2))).
+case(M-N, (predicate_property(atom(_), imported_from(M)), predicate_property(atom(_), implementation_module(N))), [system-system]).
+case(x, predicate_property(q(_), tabled), []).
+case(x, (table(kept/1), assertz(kept(1)), predicate_property(kept(_), tabled)), [x]).
 case(X, (assertz(gone(1)), abolish(gone/1), gone(X)), []).
 
 % A call finds its clauses by any of the first four arguments, in order and as they were when it began.
