@@ -74,6 +74,24 @@ func TestAnalysis(t *testing.T) {
 	}
 }
 
+func TestFilesAreACapability(t *testing.T) {
+	for goal, want := range map[string]string{
+		`csv_read_file("a.csv", _)`:           "file_io",
+		`csv_write_file("a.csv", [])`:         "file_io",
+		`read_file_to_terms("a.pl", _, [])`:   "file_io",
+		`phrase_from_file(remainder(_), "a")`: "file_io",
+		`delete_directory_and_contents("a")`:  "file_io",
+		`exists_file("a")`:                    "file_io",
+		`load_xml("a.xml", _, [])`:            "file_io",
+		`maplist(yaml_read, ["a.yaml"], _)`:   "file_io",
+		`load_xml(string("<a/>"), _, [])`:     "",
+	} {
+		if got := strings.Join(checkSource("agent_main :- "+goal+".").Capabilities, " "); got != want {
+			t.Errorf("%s: got %q, want %q", goal, got, want)
+		}
+	}
+}
+
 // The checker runs on whatever a person or model writes, so it must take any text.
 func FuzzCheck(f *testing.F) {
 	scripts, _ := filepath.Glob("testdata/*.dml")

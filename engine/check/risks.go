@@ -36,15 +36,11 @@ const untrusted = "text from a person, a model or a tool"
 
 var (
 	// These bind their last argument to text from outside.
-	sources = []string{"param", "input", "llm", "sample_token", "get_memory", "read_file", "directory_files", "run_script", "remembered"}
+	sources = []string{"param", "input", "llm", "sample_token", "get_memory", "run_script", "remembered"}
 	// These bind only numbers, or one of the answers that the skill offered.
 	cleanGoals = []string{
 		"is", "length", "string_length", "atom_length", "between", "succ", "plus", "sum_list", "max_list", "min_list", "get_time",
 		"choose", "rate", "verify", "probability", "judge",
-	}
-	fileGoals = []string{
-		"read_file", "write_file", "append_file", "open", "read_file_to_string", "directory_files", "delete_file", "delete_directory",
-		"make_directory", "make_directory_path", "copy_file", "rename_file", "read_media", "save_image",
 	}
 	// interpreters run the argument after one of codeFlags as a program.
 	interpreters = []string{"sh", "bash", "dash", "zsh", "ksh", "python", "python3", "node", "perl", "ruby"}
@@ -67,10 +63,10 @@ func (t *tracer) traceBuiltin(vars taints, goal loader.Goal) {
 		t.bind(vars, args[0], clean)
 		t.bind(vars, args[1], tainted)
 		t.bind(vars, args[2], tainted)
-	case strings.HasPrefix(name, "read_file_to_"):
+	case readsFile(name, args):
 		t.bind(vars, args[1], tainted)
-	case slices.Contains(documentReaders, name) && !isGivenText(args[0]):
-		t.bind(vars, args[1], tainted)
+	case name == "phrase_from_file":
+		t.bind(vars, args[0], tainted)
 	case name == "open":
 		t.bind(vars, args[2], tainted)
 	case slices.Contains(cleanGoals, name):

@@ -50,7 +50,7 @@ func (c *checker) summarise() {
 				if param, ok := term.Text(goal.Args()[0]); ok {
 					s.params = append(s.params, strings.ToLower(param))
 				}
-			case slices.Contains(fileGoals, name):
+			case c.usesFiles(goal):
 				c.Capabilities = append(c.Capabilities, "file_io")
 			case c.isFetch(goal):
 				s.fetches = true
