@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/durableclause/durableclause/engine/library/modules"
 	"github.com/durableclause/durableclause/engine/loader"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/show"
@@ -26,6 +27,8 @@ var (
 	searchesText = []string{"atomic_list_concat", "sub_atom", "sub_string", "re_replace", "re_split", "re_match"}
 	// documentation is only ever read by people.
 	documentation = []string{"doc", "module_doc", "param"}
+	// expansionHooks hold source code, which is checked where they put it.
+	expansionHooks = []term.Atom{modules.TermExpansion, modules.GoalExpansion}
 )
 
 // literal is a text of a clause that has placeholders, and is no template.
@@ -47,6 +50,9 @@ type placeholders struct {
 func (c *checker) findPlaceholders() {
 	c.placeholders = placeholders{literals: map[*loader.Clause][]literal{}, replaced: map[string]bool{}}
 	for _, clause := range c.clauses {
+		if clause.Head != nil && slices.Contains(expansionHooks, clause.Code.Key.Name) {
+			continue
+		}
 		if clause.Head != nil && clause.Tool == nil && !slices.Contains(documentation, clause.Code.Key.Name.String()) {
 			c.findLiterals(clause, loader.Goal{Site: clause.Site}, clause.Head)
 		}
@@ -127,13 +133,17 @@ func (c *checker) checkPlaceholders(clause *loader.Clause) (reported map[string]
 			}
 			reported[hole.Name] = true
 			site := l.goal.Site
-			c.store.Scan(len(site.Goal))
-			offset := site.Offset + max(strings.Index(site.Goal, hole.String()), 0)
-			c.reportAt(site.File, offset, loader.Warning, fmt.Sprintf("%s is not replaced in %s", hole, c.placeOf(l)),
+			c.reportAt(site.File, c.offsetOf(site, hole), loader.Warning, fmt.Sprintf("%s is not replaced in %s", hole, c.placeOf(l)),
 				c.fixPlaceholder(l, hole, isVariable[hole.Name]))
 		}
 	}
 	return reported
+}
+
+// offsetOf returns where a site's goal first spells a hole, or else where the goal starts.
+func (c *checker) offsetOf(site *machine.Site, hole loader.Hole) int {
+	c.store.Scan(len(site.Goal))
+	return site.Offset + max(strings.Index(site.Goal, hole.String()), 0)
 }
 
 // textBefore returns the end of the text before a hole.

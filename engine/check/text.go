@@ -68,8 +68,10 @@ func (c *checker) checkHoles(clause *loader.Clause, goal loader.Goal, template *
 			c.checkSecrets(goal.Site, "${"+hole.Name+"}")
 			continue
 		}
+		// A goal in a lambda has the site of the goal around it, which also holds the lambda's parameters.
+		offset := c.offsetOf(goal.Site, hole)
 		for _, v := range clause.Written.Vars {
-			if v.Name == hole.Name && v.First.Start >= goal.Site.Offset {
+			if v.Name == hole.Name && v.First.Start >= offset {
 				c.warn(goal.Site, fmt.Sprintf("{%s} has no value yet when this goal runs", hole.Name),
 					fmt.Sprintf("bind %s in an earlier goal; to name an output, write %[1]s without braces", hole.Name))
 			}
