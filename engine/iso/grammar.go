@@ -146,6 +146,8 @@ func restoreModules(s *term.Store, goals []term.Term) {
 // withLists returns the goal for a grammar body.
 func withLists(s *term.Store, body, input, rest term.Term) term.Term {
 	switch t := term.Deref(body).(type) {
+	case term.UninternedAtom:
+		return s.New(s.Functor(string(t)), input, rest)
 	case term.Atom:
 		if t != '!' && t != term.Curly {
 			return s.New(t, input, rest)

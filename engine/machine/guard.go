@@ -113,6 +113,7 @@ func (c *Code) rejects(args []term.Term, earlier *Code) bool {
 }
 
 // clashesWith reports whether the outermost parts of a pattern and a term differ.
+// It must say the same of an atom whether or not that is interned, which depends on the process.
 func (p *pattern) clashesWith(t term.Term) bool {
 	if p.kind >= freshSlot && p.kind < structure {
 		return false
@@ -121,9 +122,13 @@ func (p *pattern) clashesWith(t term.Term) bool {
 	case *term.Var:
 		return false
 	case *term.Compound:
-		return p.kind >= structure && !t.Is(p.name, len(p.args)) || p.kind == atomConstant || p.kind == emptyList
+		return p.kind != constant && (p.kind < structure || !t.Is(p.name, len(p.args)))
 	case term.Atom:
 		return p.kind != atomConstant || t != p.name
+	case term.UninternedAtom:
+		// Comparing long ones would cost gas.
+		other, isAtom := p.value.(term.UninternedAtom)
+		return !isAtom || term.LongAtomBytes(t) == 0 && other != t
 	case term.EmptyList:
 		return p.kind != emptyList
 	case term.Integer:

@@ -61,9 +61,10 @@ func joinKeys(a, b indexKey) indexKey {
 	if a == anyKey || b == anyKey {
 		return anyKey
 	}
-	// Small integers differ in their low bits alone, so those of one are spread first.
+	// Small integers differ in their low bits alone, and an atom and its number in their top bits, so both are spread.
 	a *= 0x9e3779b97f4a7c15
-	return otherKey | (a^a>>32+b*0xbf58476d1ce4e5b9)&keyValueMask
+	b *= 0xbf58476d1ce4e5b9
+	return otherKey | ((a^a>>32)+(b^b>>32))&keyValueMask
 }
 
 // hashedEnd is how much of each end of a text is hashed, so that passing a long one costs no more than a short one.

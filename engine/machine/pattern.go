@@ -9,8 +9,9 @@ import (
 type patternKind uint8
 
 const (
-	// constant is used as it is. So are the two kinds after it, which are quicker to match.
+	// constant is used as it is. So are the three kinds after it, which are quicker to match or to rule out.
 	constant patternKind = iota
+	uninternedAtom
 	atomConstant
 	emptyList
 	// freshSlot is a variable's first use, boundSlot a later one, and unused its only one.
@@ -45,6 +46,8 @@ func constantPattern(t term.Term) pattern {
 	switch value := t.(type) {
 	case term.Atom:
 		return pattern{kind: atomConstant, name: value, value: t}
+	case term.UninternedAtom:
+		return pattern{kind: uninternedAtom, value: t}
 	case term.EmptyList:
 		return pattern{kind: emptyList, value: t}
 	}
@@ -79,7 +82,7 @@ func markSkips(patterns []pattern) {
 // build returns the term that p stands for.
 func (m *Machine) build(p *pattern, vars []term.Term) term.Term {
 	switch p.kind {
-	case constant, atomConstant, emptyList:
+	case constant, uninternedAtom, atomConstant, emptyList:
 		return p.value
 	case boundSlot:
 		return vars[p.slot]

@@ -173,21 +173,17 @@ func (s *shape) clause(module term.Atom, parameters []term.Term, body term.Term,
 
 // goal reads a goal that gets passed more arguments. A variable will not do, since it may become a cut or a condition.
 func (s *shape) goal(t term.Term, passed int) bool {
-	var (
-		name term.Atom
-		args []term.Term
-	)
-	switch t := term.Deref(t).(type) {
-	case term.Atom:
-		if passed == 0 {
-			return s.add(atomToken | token(t))
-		}
-		name = t
-	case *term.Compound:
-		name = t.Name
-		args = t.Args
-	default:
+	var args []term.Term
+	name, isAtom := s.nameOf(t)
+	c, isCompound := term.Deref(t).(*term.Compound)
+	switch {
+	case isCompound:
+		name = c.Name
+		args = c.Args
+	case !isAtom:
 		return false
+	case passed == 0:
+		return s.add(atomToken | token(name))
 	}
 	key := machine.Key{Name: name, Arity: len(args) + passed}
 	isControl := machine.IsControl(key)
@@ -214,8 +210,18 @@ func (s *shape) qualified(args []term.Term, passed int) bool {
 	if len(args) != 2 || passed > 0 {
 		return false
 	}
-	module, isAtom := term.Deref(args[0]).(term.Atom)
+	module, isAtom := s.nameOf(args[0])
 	return isAtom && s.add(atomToken|token(module)) && s.goal(args[1], 0)
+}
+
+// nameOf reads the name of a goal or module. Whether the process has interned it must not decide how a closure is run.
+func (s *shape) nameOf(t term.Term) (name term.Atom, ok bool) {
+	t = term.Deref(t)
+	if text, isUninterned := t.(term.UninternedAtom); isUninterned && term.LongAtomBytes(text) == 0 {
+		return s.m.Functor(string(text)), true
+	}
+	name, ok = t.(term.Atom)
+	return name, ok
 }
 
 func (s *shape) data(t term.Term) bool {
@@ -300,7 +306,7 @@ func (b *clauseBuilder) term() term.Term {
 	t := b.next()
 	switch value := t &^ kindMask; t & kindMask {
 	case atomToken:
-		return term.Atom(value)
+		return b.store.NameOf(term.Atom(value))
 	case compoundToken:
 		return b.store.New(term.Atom(value>>arityBits), b.terms(int(value&(1<<arityBits-1)))...)
 	case localToken:
