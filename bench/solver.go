@@ -20,15 +20,21 @@ func source(name string) string {
 type benchmark struct {
 	name string
 	size int
+	// runsOnStock says that stock ichiban/prolog has all that the program needs.
+	runsOnStock bool
 }
 
 var (
 	plainBenchmarks = []benchmark{
-		{name: "nrev", size: 20000},
-		{name: "queens", size: 400},
-		{name: "count", size: 4000000},
-		{name: "facts", size: 200000},
+		{name: "nrev", size: 20000, runsOnStock: true},
+		{name: "queens", size: 400, runsOnStock: true},
+		{name: "count", size: 4000000, runsOnStock: true},
+		{name: "facts", size: 200000, runsOnStock: true},
 		{name: "strings", size: 100000},
+		{name: "two_keys", size: 100000},
+		{name: "tabling", size: 400},
+		{name: "lambdas", size: 2000},
+		{name: "patterns", size: 40},
 	}
 	clpBenchmarks = []benchmark{
 		{name: "clp_queens", size: 80},
@@ -50,14 +56,14 @@ func measureSolver(r *testbed) (rows []row) {
 	for _, b := range plainBenchmarks {
 		times := r.besideSWI(b)
 		product *= times.ratio()
-		rows = append(rows, atMost(b.title(), times.ratio(), 8))
-		if b.name != "strings" {
+		rows = append(rows, atMost(b.title(), times.ratio(), 3))
+		if b.runsOnStock {
 			scaled := stockSeconds(b.name, b.size/stockShare) * stockShare
 			stock = append(stock, fmt.Sprintf("`%s` %s", b.name, amount(scaled/times.swi, "×")))
 		}
 	}
 	rows = append(rows,
-		atMost("The geometric mean of those", math.Pow(product, 1/float64(len(plainBenchmarks))), 3),
+		atMost("The geometric mean of those", math.Pow(product, 1/float64(len(plainBenchmarks))), 1.3),
 		row{what: fmt.Sprintf("Stock ichiban/prolog on those it can run, scaled up from 1/%d of the size", stockShare), result: strings.Join(stock, ", "), met: true})
 	for _, b := range clpBenchmarks {
 		rows = append(rows, atMost(b.title(), r.besideSWI(b).ratio(), 0.33))

@@ -30,19 +30,19 @@ func mayTakeShortcut(args []pattern) bool {
 
 func (m *Machine) takeShortcut(in *instruction, shortcut Shortcut, vars []term.Term) bool {
 	args := m.args[:len(in.args)]
-	for i := range args {
-		if p := &in.args[i]; p.kind == boundSlot {
-			args[i] = term.Deref(vars[p.slot])
-		} else {
-			args[i] = term.Deref(p.value)
-		}
+	others := in.plan.steps[:in.plan.built]
+	for _, step := range others {
+		args[step.to] = term.Deref(in.args[step.to].value)
+	}
+	for _, step := range in.plan.steps[len(others):] {
+		args[step.to] = term.Deref(vars[step.from])
 	}
 	if !shortcut(m, args) {
 		return false
 	}
-	for i, result := range args {
-		if p := &in.args[i]; p.kind == freshSlot {
-			vars[p.slot] = result
+	for _, step := range others {
+		if in.args[step.to].kind == freshSlot {
+			vars[step.from] = args[step.to]
 		}
 	}
 	return true
