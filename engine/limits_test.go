@@ -2,12 +2,14 @@ package engine_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/internal/script"
 	"github.com/durableclause/durableclause/engine/loader"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 const builders = `
@@ -87,6 +89,31 @@ func TestLoopsRunInConstantMemory(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestALoopThroughARecoveryKeepsNothingUncounted(t *testing.T) {
+	program, err := engine.Load(script.Skill(version.Current, `retry(N) :- M is N + 1, catch(throw(M), K, retry(K)).
+		agent_main :- retry(0).`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	loop, err := program.Start(engine.Inputs{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	before := liveHeap()
+	step := loop.Advance(3_000_000)
+	if grown := liveHeap() - before; step.Outcome != nil || grown > 16<<20 {
+		t.Errorf("the heap grew by %d MiB, and the outcome is %v", grown>>20, step.Outcome)
+	}
+	runtime.KeepAlive(loop)
+}
+
+func liveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
 }
 
 func TestOversizedSourceIsRefused(t *testing.T) {

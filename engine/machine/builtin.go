@@ -42,8 +42,7 @@ func (m *Machine) Call(goal term.Term, extra ...term.Term) bool {
 		extra = nil
 	}
 	if compiled, ok := goal.(*closure); ok && len(extra) == 0 {
-		m.Allocated(frameBytes)
-		m.enterFrame(&frame{vars: compiled.frame.vars}, compiled.code)
+		m.enterClosure(compiled)
 		return true
 	}
 	module, goal := StripModule(m.Store, User, goal)
@@ -98,6 +97,14 @@ type closure struct {
 }
 
 func (c *closure) Count(census *term.Census) { census.AddHolder(c.frame) }
+
+// enterClosure runs a closure on a copy of its frame's slots. Sharing them would keep that frame and its callers alive, uncounted.
+func (m *Machine) enterClosure(c *closure) {
+	f := m.freeFrame(len(c.frame.vars))
+	f.vars = append(f.vars[:0], c.frame.vars...)
+	m.switchFrame(f, Key{})
+	m.startCode(c.code)
+}
 
 func (m *Machine) buildWithClosures(in *instruction) {
 	f := m.keepFrame()

@@ -92,11 +92,7 @@ func (m *Machine) callClauses(p *Predicate, args []term.Term) *instruction {
 
 // enterInFrame calls a predicate that is to return to m.next, with the arguments in a free frame.
 func (m *Machine) enterInFrame(p *Predicate, f *frame) *instruction {
-	if m.isLastCall(p.Key) {
-		m.replaceFrame(f)
-	} else {
-		m.pushFrame(f, m.next, m.callSite)
-	}
+	m.switchFrame(f, p.Key)
 	return m.enterClauses(p, f)
 }
 

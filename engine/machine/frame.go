@@ -152,6 +152,15 @@ func (m *Machine) replaceFrame(f *frame) {
 	f.level = lowest
 }
 
+// switchFrame makes f, which freeFrame gave, the frame of a call that a builtin makes.
+func (m *Machine) switchFrame(f *frame, callee Key) {
+	if m.isLastCall(callee) {
+		m.replaceFrame(f)
+	} else {
+		m.pushFrame(f, m.next, m.callSite)
+	}
+}
+
 // enterFrame makes f, which is not on the stack, run code as if a builtin had called it.
 func (m *Machine) enterFrame(f *frame, code *instruction) {
 	if m.isLastCall(Key{}) {
@@ -161,8 +170,13 @@ func (m *Machine) enterFrame(f *frame, code *instruction) {
 		m.pushFrame(f, m.next, m.callSite)
 	}
 	f.level = f.parent.level
-	f.cut = int32(len(m.choices))
-	f.calledAt = m.startCall()
+	m.startCode(code)
+}
+
+// startCode runs code next, in the frame that has just become the current one.
+func (m *Machine) startCode(code *instruction) {
+	m.frame.cut = int32(len(m.choices))
+	m.frame.calledAt = m.startCall()
 	m.next = code
 	m.callSite = nil
 }
