@@ -2,6 +2,7 @@ package loader
 
 import (
 	"fmt"
+	"path"
 
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
@@ -83,6 +84,10 @@ func (l *loader) librariesVersion1(clause *Clause, specs term.Term) {
 			l.warn(clause, fmt.Sprintf("DML has no library(%s), so this loads nothing", name))
 		}
 		l.Modules = append(l.Modules, name)
+		// The other libraries with operators were unknown, and loaded nothing.
+		if path.Base(name) != "clpfd" {
+			continue
+		}
 		for _, op := range ops {
 			l.defineOperator(machine.User, op)
 		}
