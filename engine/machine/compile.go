@@ -1,6 +1,9 @@
 package machine
 
-import "github.com/durableclause/durableclause/engine/term"
+import (
+	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
+)
 
 // linker resolves the predicates that compiled code calls.
 type linker interface {
@@ -85,7 +88,7 @@ func (c *compiler) goal(t term.Term, within scope) {
 		c.goal(both.Args[0], within)
 		t = both.Args[1]
 		// $, Rest is a cut, after which the rest must succeed once.
-		if first, _ := WithoutSite(both.Args[0]); first == dollarName {
+		if first, _ := WithoutSite(both.Args[0]); first == dollarName && c.store.Version.Has(version.DeterminismMarks) {
 			t = c.store.New(dollarName, t)
 		}
 	}

@@ -1,6 +1,9 @@
 package machine
 
-import "github.com/durableclause/durableclause/engine/term"
+import (
+	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
+)
 
 var (
 	callName     = term.Intern("call")
@@ -61,9 +64,17 @@ var constructs = map[Key]construct{
 // IsControl reports whether key is a control construct. All its arguments are goals.
 func IsControl(key Key) bool { return constructs[key] != 0 }
 
+// constructIn returns the control construct that key is in a version of the engine, or zero.
+func constructIn(number version.Number, key Key) construct {
+	if key.Name == dollarName && !number.Has(version.DeterminismMarks) {
+		return 0
+	}
+	return constructs[key]
+}
+
 // control compiles goal if it is a control construct.
 func (c *compiler) control(goal term.Term, key Key, args []term.Term, within scope) bool {
-	kind := constructs[key]
+	kind := constructIn(c.store.Version, key)
 	if kind != 0 && len(args) > 0 {
 		c.initSharedVariables(goal)
 	}

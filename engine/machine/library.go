@@ -97,7 +97,9 @@ func (l *Library) DeclareStateless(key Key) {
 func (l *Library) Reserve(key Key) { l.reserved[key] = true }
 
 // Reserved reports whether programs are forbidden to define a predicate.
-func (l *Library) Reserved(key Key) bool { return l.reserved[key] || IsControl(key) || isInline(key) }
+func (l *Library) Reserved(key Key) bool { return l.reserved[key] || l.isControl(key) || isInline(key) }
+
+func (l *Library) isControl(key Key) bool { return constructIn(l.Version(), key) != 0 }
 
 // AddClause adds a clause written in Prolog.
 func (l *Library) AddClause(clause term.Term) {
@@ -115,11 +117,11 @@ func (l *Library) AddClause(clause term.Term) {
 }
 
 // Has reports whether the library defines a predicate.
-func (l *Library) Has(key Key) bool { return l.lookUp(key) != nil || IsControl(key) || isInline(key) }
+func (l *Library) Has(key Key) bool { return l.lookUp(key) != nil || l.isControl(key) || isInline(key) }
 
 // Meta returns how a library predicate uses its arguments, or nil if none is a goal.
 func (l *Library) Meta(key Key) []MetaArg {
-	if IsControl(key) {
+	if l.isControl(key) {
 		return slices.Repeat([]MetaArg{CalledGoal}, key.Arity)
 	}
 	return l.goalArguments(key)

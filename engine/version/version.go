@@ -61,6 +61,9 @@ const (
 	// FewerChoices: a call looked less far ahead for clauses that cannot match, so it left more choices and a cleanup ran later.
 	FewerChoices Change = "fewer_choices"
 
+	// DeterminismMarks: $/0 and $/1 were not built in, so a skill could define them.
+	DeterminismMarks Change = "determinism_marks"
+
 	// VariableNumbers: the library made more or fewer variables, so they had other numbers. Those cannot be
 	// made again, so a replay does not compare the requests that may show one.
 	VariableNumbers Change = "variable_numbers"
@@ -87,6 +90,7 @@ var since = map[Change]Number{
 	TimeLimits:         2,
 	PerlPatterns:       2,
 	FewerChoices:       2,
+	DeterminismMarks:   2,
 	VariableNumbers:    2,
 	ErrorContexts:      2,
 	TracePorts:         2,
