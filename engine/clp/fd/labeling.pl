@@ -35,8 +35,11 @@ fd_options_([Option|Options], All, Search, Objectives) :-
     fd_options_(Options, All, Search, More).
 
 fd_unknown_option_(Predicate, Option, Supported, Formal) :-
-    format(string(Message), "~w does not support ~q; its options are ~w", [Predicate, Option, Supported]),
-    throw(error(Formal, context(_, Message))).
+    (   '$has_change'(error_contexts)
+    ->  format(string(Message), "~w does not support ~q; its options are ~w", [Predicate, Option, Supported]),
+        throw(error(Formal, context(_, Message)))
+    ;   throw(error(Formal, _))
+    ).
 
 fd_choose_(Choice, Option, All) :-
     (   var(Choice)

@@ -9,6 +9,7 @@ import (
 	"github.com/durableclause/durableclause/engine/library"
 	"github.com/durableclause/durableclause/engine/machine"
 	"github.com/durableclause/durableclause/engine/term"
+	"github.com/durableclause/durableclause/engine/version"
 )
 
 func defineEncodings(l *machine.Library) {
@@ -44,7 +45,11 @@ func stringBytes(m *machine.Machine, args []term.Term) bool {
 	name := library.AtomName(m, args[2])
 	asUTF8 := name == "utf8" || name == "text"
 	if !asUTF8 && name != "iso_latin_1" && name != "octet" {
-		panic(m.Explain(m.DomainError("encoding", args[2]), "the encodings are utf8, text, iso_latin_1 and octet"))
+		unknown := m.DomainError("encoding", args[2])
+		if m.Version.Has(version.ErrorContexts) {
+			unknown = m.Explain(unknown, "the encodings are utf8, text, iso_latin_1 and octet")
+		}
+		panic(unknown)
 	}
 	if term.IsVar(args[0]) {
 		return m.Unify(args[0], m.String(DecodeBytes(m, latin1Bytes(m, Of(m, args[1])), asUTF8)))
