@@ -100,6 +100,7 @@ func (c *closure) Count(census *term.Census) { census.AddHolder(c.frame) }
 
 // enterClosure runs a closure on a copy of its frame's slots. Sharing them would keep that frame and its callers alive, uncounted.
 func (m *Machine) enterClosure(c *closure) {
+	m.Spend(len(c.frame.vars) / 16)
 	f := m.freeFrame(len(c.frame.vars))
 	f.vars = append(f.vars[:0], c.frame.vars...)
 	m.switchFrame(f, Key{})

@@ -174,9 +174,8 @@ func (m *Machine) matchAll(patterns []pattern, terms, vars []term.Term) bool {
 		case !isCompound || c.Name != p.name || len(c.Args) != len(p.args):
 			return false
 		case p.kind == freshArguments:
-			slots := vars[p.slot:][:len(c.Args)]
 			for i, arg := range c.Args {
-				slots[i] = arg
+				vars[int(p.slot)+i] = arg
 			}
 		case next >= len(patterns):
 			// A long list must not take Go's stack.
