@@ -155,12 +155,6 @@ func (s *addressSet) add(address uintptr) bool {
 	return isNew
 }
 
-func firstVisit[K comparable](seen map[K]struct{}, key K) bool {
-	before := len(seen)
-	seen[key] = struct{}{}
-	return len(seen) > before
-}
-
 // LongAtomBytes returns the memory that an atom's text counts for. A short one
 // counts for none, because on another worker it may be interned.
 func LongAtomBytes(a UninternedAtom) int {
