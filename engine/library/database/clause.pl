@@ -80,11 +80,13 @@ current_predicate(Name, Qualified) :-
     ).
 
 predicate_property(Qualified, Property) :-
-    ( nonvar(Property), '$has_change'(checked_options) -> known_property_(Property) ; true ),
+    ( \+ property_(Property), '$has_change'(checked_options) -> refuse_property_(Property) ; true ),
     module_of_pattern_(Qualified, user, Module, Head),
     current_predicate(_, Module:Head),
     (   '$own_predicate'(Module:Head, Home, Count, Specifiers)
-    ->  findall(More, module_property_of_(More, Module:Head, Home, Specifiers), Others),
+    ->  % An interpreter asks this of every goal, so it is answered before the rest is gathered.
+        Property \== built_in,
+        findall(More, module_property_of_(More, Module:Head, Home, Specifiers), Others),
         Properties = [dynamic, interpreted, number_of_clauses(Count)|Others]
     ;   '$has_change'(checked_options)
     ->  refuse_library_property_(Property, Head),
@@ -99,16 +101,25 @@ predicate_property(Qualified, Property) :-
     ;   memberchk(Property, [defined, visible|Properties])
     ).
 
-known_property_(Property) :-
-    Known = [ built_in, defined, dynamic, exported, implementation_module(_), imported_from(_), interpreted,
-              meta_predicate(_), number_of_clauses(_), static, system, tabled, visible ],
-    (   \+ memberchk(Property, Known)
-    ->  findall(Name, ( member(One, Known), functor(One, Name, _) ), Names),
-        atomic_list_concat(Names, ', ', Listed),
-        string_concat("the properties are ", Listed, Message),
-        throw(error(domain_error(predicate_property, Property), context(predicate_property/2, Message)))
-    ;   true
-    ).
+refuse_property_(Property) :-
+    findall(Name, ( property_(One), functor(One, Name, _) ), Names),
+    atomic_list_concat(Names, ', ', Listed),
+    string_concat("the properties are ", Listed, Message),
+    throw(error(domain_error(predicate_property, Property), context(predicate_property/2, Message))).
+
+property_(built_in).
+property_(defined).
+property_((dynamic)).
+property_(exported).
+property_(implementation_module(_)).
+property_(imported_from(_)).
+property_(interpreted).
+property_(meta_predicate(_)).
+property_(number_of_clauses(_)).
+property_(static).
+property_(system).
+property_(tabled).
+property_(visible).
 
 % The library does not keep its declarations as they were written.
 refuse_library_property_(Property, Head) :-
