@@ -4,12 +4,9 @@ import "github.com/durableclause/durableclause/engine/term"
 
 // call runs an opCall in the current frame.
 func (m *Machine) call(in *instruction, caller *frame) *instruction {
-	callee := in.callee
+	callee := m.calledBy(in)
 	if callee == nil {
-		callee = m.predicates[in.slot]
-		if callee == nil {
-			panic(m.unknownProcedure(in.owner))
-		}
+		panic(m.unknownProcedure(in.owner))
 	}
 	if callee.builtin != nil || in.goals != nil || m.TraceCalls != nil {
 		return m.callThroughArgs(in, callee)
@@ -37,6 +34,14 @@ func (m *Machine) call(in *instruction, caller *frame) *instruction {
 		m.replaceFrame(f)
 	}
 	return m.enterClauses(callee, f)
+}
+
+// calledBy returns the predicate that an opCall enters, or nil if there is none.
+func (m *Machine) calledBy(in *instruction) *Predicate {
+	if in.callee != nil {
+		return in.callee
+	}
+	return m.predicates[in.slot]
 }
 
 // callThroughArgs is call by way of m.args, as a builtin needs.

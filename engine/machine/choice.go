@@ -107,17 +107,9 @@ func (m *Machine) drop(height int) {
 func (m *Machine) pop() { m.drop(len(m.choices) - 1) }
 
 // cutAndGo cuts, and returns what to do next.
-func (m *Machine) cutAndGo(height int, next *instruction) *instruction {
-	if m.cleanups > 0 {
-		m.next = next
-		m.cut(height)
-		return m.after(true)
-	}
-	if len(m.choices) > height {
-		m.drop(height)
-		m.tidyTrail()
-	}
-	return next
+func (m *Machine) cutAndGo(height int) *instruction {
+	m.cut(height)
+	return m.after(true)
 }
 
 // cut drops the choices above height, and arranges to run the cleanups among them next.

@@ -43,17 +43,17 @@ func (m *Machine) enterOneOf(code *Code, others []*Clause, first indexKey, f *fr
 // passGuard runs the tests that a body starts with, unless hooks must run first.
 func (m *Machine) passGuard(in *instruction, f *frame) *instruction {
 	for len(m.Woken) == 0 {
-		var holds bool
-		if in.otherwise == failInstruction {
-			m.begin(in)
-			m.Spend(in.work)
-			holds = m.test(in, f.vars)
-		} else if test := m.typeTestOf(in); test != nil {
-			m.begin(in)
-			m.Spend(in.work)
-			holds = test(term.Deref(f.vars[in.args[0].slot]))
-		} else {
+		typeTest := m.typeTestOf(in)
+		if typeTest == nil && in.otherwise != failInstruction {
 			break
+		}
+		m.begin(in)
+		m.Spend(in.work)
+		var holds bool
+		if typeTest != nil {
+			holds = typeTest(term.Deref(f.vars[in.args[0].slot]))
+		} else {
+			holds = m.test(in, f.vars)
 		}
 		if m.tracing != nil {
 			m.traceGuard(in.site, holds)
@@ -68,11 +68,8 @@ func (m *Machine) typeTestOf(in *instruction) func(term.Term) bool {
 	if !in.mayTestType || !m.library.looksAhead {
 		return nil
 	}
-	if in.callee != nil {
-		return in.callee.typeTest
-	}
 	// The program may have hidden it with a predicate of its own.
-	if callee := m.predicates[in.slot]; callee != nil {
+	if callee := m.calledBy(in); callee != nil {
 		return callee.typeTest
 	}
 	return nil

@@ -27,8 +27,6 @@ func keyOf(s *term.Store, t term.Term) indexKey {
 	switch t := term.Deref(t).(type) {
 	case *term.Compound:
 		return functorKey(t.Name, len(t.Args))
-	case term.EmptyList:
-		return otherKey
 	case *term.Var:
 		return anyKey
 	case term.Atom:

@@ -53,20 +53,20 @@ func (m *Machine) solve() Status {
 			m.pushHere(disjunctionChoice, in.otherwise)
 			in = in.next
 		case opCommit:
-			in = m.cutAndGo(int(f.vars[in.slot].(term.Integer)), in.next)
+			in = m.cutAndGo(int(f.vars[in.slot].(term.Integer)))
 		case opCommitOnce:
 			height := int(f.vars[in.slot].(term.Integer))
 			if len(m.choices) > height+1 {
 				panic(m.determinismError("nondet"))
 			}
-			in = m.cutAndGo(height, in.next)
+			in = m.cutAndGo(height)
 		case opSoftCommit:
 			m.disableChoice(int(f.vars[in.slot].(term.Integer)))
 			in = in.next
 		case opCutInCondition:
-			in = m.cutAndGo(int(f.vars[in.slot].(term.Integer))+1, in.next)
+			in = m.cutAndGo(int(f.vars[in.slot].(term.Integer)) + 1)
 		case opCut:
-			in = m.cutAndGo(int(f.cut), in.next)
+			in = m.cutAndGo(int(f.cut))
 		case opLeaveCatch:
 			m.disableChoice(int(f.cut))
 			m.frame = f.parent
