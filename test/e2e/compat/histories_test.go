@@ -25,7 +25,7 @@ import (
 	"github.com/durableclause/durableclause/internal/testkit/e2e"
 )
 
-// TestStoreHistories makes an archive for the replay tests of package worker. docs/durability.md says when to add one.
+// TestStoreHistories makes an archive for the replay tests of package worker. docs/compatibility.md says when to add one.
 // STORE_HISTORIES_OF may name a release's dcctl, to record in place of this build.
 //
 // The archive has the blob store, and a folder for each history with history.json and the answer to each of its queries.

@@ -34,7 +34,7 @@ const (
 )
 
 // TestStoredDataOpens goes on with the runs of each data folder in testdata. A folder is never made again:
-// docs/durability.md says when to add one.
+// docs/compatibility.md says when to add one.
 func TestStoredDataOpens(t *testing.T) {
 	archives, err := filepath.Glob(filepath.Join("testdata", "data-*.tar.gz"))
 	if err != nil || len(archives) == 0 {
