@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/durableclause/durableclause"
@@ -14,7 +12,6 @@ import (
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/cli/factory"
 	"github.com/durableclause/durableclause/internal/cli/format"
-	"github.com/durableclause/durableclause/internal/live"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/settings"
 	"github.com/durableclause/durableclause/internal/storage/blob"
@@ -79,7 +76,7 @@ func checkServers(ctx context.Context, f *factory.Factory, r *report, s settings
 		r.add(warn("nats", "there is none, so events come late and text is not streamed", "set NATS_URL for dcctl and the workers"))
 	} else {
 		try("nats", advice("start NATS with JetStream (nats-server -js), or correct NATS_URL and the NATS_* variables for credentials and TLS"),
-			func(ctx context.Context) (string, error) { return tryNATS(ctx, options) })
+			func(ctx context.Context) (string, error) { return checkNATS(ctx, s, options) })
 	}
 	if !hasBlobs {
 		r.add(finding{Check: "temporal", Verdict: skipped, Detail: "its client needs the blob store"})
@@ -144,40 +141,6 @@ func tryBlobs(ctx context.Context, options durableclause.Options) error {
 	}
 	_, err = vault.For(trial).Get(ctx, hash)
 	return cmp.Or(err, vault.Delete(ctx, trial))
-}
-
-// tryNATS never repeats the whole address, which may hold a token.
-func tryNATS(ctx context.Context, options durableclause.Options) (where string, err error) {
-	where = "NATS_URL"
-	first, _, _ := strings.Cut(options.NATSURL, ",")
-	if parsed, err := url.Parse(first); err == nil && parsed.Host != "" {
-		where = parsed.Host
-	}
-	failures := make(chan error, 1)
-	bus, err := live.Dial(live.Options{URL: options.NATSURL, Access: options.NATS, OnError: func(err error) {
-		select {
-		case failures <- err:
-		default:
-		}
-	}})
-	if err != nil {
-		return where, err
-	}
-	defer bus.Close()
-	if !bus.Connected() {
-		select {
-		case err = <-failures:
-		case <-ctx.Done():
-			err = ctx.Err()
-		}
-		return where, fmt.Errorf("nothing at %s lets dcctl in: %w", where, err)
-	}
-	_, err = bus.EnsureStream(ctx)
-	if err != nil {
-		// A lack of permission shows only as a request that is never answered.
-		err = cmp.Or(bus.LastError(), err)
-	}
-	return where + ", with the stream " + live.StreamName, err
 }
 
 // awaitWorkers requires a listener for each role. That proves little, since Temporal goes on listing a worker that has died.
