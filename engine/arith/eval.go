@@ -36,6 +36,7 @@ func eval(s *term.Store, expr term.Term, depth int) term.Term {
 		return evalCompound(s, t, s.Descend(depth))
 	case term.Atom:
 		if value, ok := constants[t]; ok {
+			refuseIfMadeFromText(s, t)
 			return value(s)
 		}
 	}
@@ -46,6 +47,9 @@ func evalCompound(s *term.Store, c *term.Compound, depth int) term.Term {
 	s.Spend(2 * len(c.Args))
 	switch len(c.Args) {
 	case 0:
+		if value, ok := constants[c.Name]; ok {
+			return value(s)
+		}
 		return eval(s, s.NameOf(c.Name), depth)
 	case 1:
 		if f, ok := unaries[c.Name]; ok {
@@ -66,6 +70,9 @@ func evalCompound(s *term.Store, c *term.Compound, depth int) term.Term {
 	}
 	panic(s.TypeError("evaluable", s.Indicator(c.Name, len(c.Args))))
 }
+
+// Constant returns the function of this name and no argument, or nil.
+func Constant(name term.Atom) func(s *term.Store) term.Term { return constants[name] }
 
 // Unary returns the function of this name and one argument, or nil. It takes a number that Eval has returned.
 func Unary(name term.Atom) func(s *term.Store, x term.Term) term.Term { return unaries[name] }

@@ -1,6 +1,7 @@
 package arith
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -91,6 +92,16 @@ func evalText(s *term.Store, t term.Term) term.Term {
 		return evalStringAsCode(s, text)
 	}
 	panic(s.Explain(s.Error("type_error", term.Nil, t), "text counts as a number only if it is a plain one, such as 12 or -2.5"))
+}
+
+// refuseIfMadeFromText keeps a cell that reads "e" or "nan" from counting as that constant.
+// An atom does not say where it came from, so the name is refused once any text of the run has become it.
+// A constant that is written in a clause's expression never comes here.
+func refuseIfMadeFromText(s *term.Store, name term.Atom) {
+	if s.IsMadeFromText(name) && s.Version.Has(version.NumbersInText) {
+		message := fmt.Sprintf("this run has read the text %s, which is not a number; for the constant, write %[1]s()", term.Spelling(name))
+		panic(s.Explain(s.TypeError("evaluable", s.Indicator(name, 0)), message))
+	}
 }
 
 // evalSingleton evaluates [X]. Text in it is an error, since SWI-Prolog would take that for a character.

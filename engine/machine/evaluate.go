@@ -49,9 +49,13 @@ func (m *Machine) isShownBy(value term.Term, left *pattern, vars []term.Term) bo
 	return (left.kind == boundSlot || left.kind <= atomConstant) && arith.IsShownBy(m.Store, value, m.build(left, vars))
 }
 
-// evalAny applies the functions of an expression where they stand, and builds only what is no function of one or two numbers.
+// evalAny applies the functions of an expression where they stand, and builds only what is no function of up to two numbers.
 func (m *Machine) evalAny(p *pattern, vars []term.Term, depth int) term.Term {
 	switch len(p.args) {
+	case 0:
+		if p.kind == atomConstant && arith.Constant(p.name) != nil {
+			return arith.Constant(p.name)(m.Store)
+		}
 	case 1:
 		if f := arith.Unary(p.name); f != nil {
 			m.Spend(2)

@@ -106,17 +106,22 @@ func (m *Machine) test(in *instruction, vars []term.Term) bool {
 	if in.test >= isVar {
 		return term.IsVar(m.argument(&in.args[0], vars)) == (in.test == isVar)
 	}
-	if in.test <= unequal {
-		if holds, known := compareSmall(in, vars); known {
-			return holds
-		}
+	if in.test > unequal {
+		x := m.argument(&in.args[0], vars)
+		y := m.argument(&in.args[1], vars)
+		m.running = m.library.comparisons[in.test]
+		holds := m.holds(in.test, x, y)
+		m.running = nil
+		return holds
 	}
-	x := m.argument(&in.args[0], vars)
-	y := m.argument(&in.args[1], vars)
+	if holds, known := compareSmall(in, vars); known {
+		return holds
+	}
 	m.running = m.library.comparisons[in.test]
-	holds := m.holds(in.test, x, y)
+	x := m.evalAny(&in.args[0], vars, 0)
+	y := m.evalAny(&in.args[1], vars, 0)
 	m.running = nil
-	return holds
+	return m.compareNumbers(in.test, x, y)
 }
 
 // compareSmall runs an arithmetic comparison if both sides are small integers.
@@ -136,7 +141,11 @@ func (m *Machine) holds(test testKind, x, y term.Term) bool {
 	case identical, notIdentical:
 		return m.Identical(x, y) == (test == identical)
 	}
-	order, ordered := arith.Compare(m.Store, arith.Eval(m.Store, x), arith.Eval(m.Store, y))
+	return m.compareNumbers(test, arith.Eval(m.Store, x), arith.Eval(m.Store, y))
+}
+
+func (m *Machine) compareNumbers(test testKind, x, y term.Term) bool {
+	order, ordered := arith.Compare(m.Store, x, y)
 	if !ordered {
 		return test == unequal
 	}

@@ -280,7 +280,7 @@ func (p *parser) atom(name string) term.Term {
 	if p.opts.ProgramText {
 		return term.SourceAtom(strings.Clone(name))
 	}
-	return p.store.Atom(strings.Clone(name))
+	return p.store.ParsedAtom(strings.Clone(name))
 }
 
 func (p *parser) functor(name string) term.Atom {

@@ -136,9 +136,22 @@ func internedSoFar() int {
 // name was interned before the store was made, and an UninternedAtom otherwise: each
 // name has one form for a whole run, so == compares atoms.
 func (s *Store) Atom(name string) Term {
+	t := s.ParsedAtom(name)
+	if atom, isInterned := t.(Atom); isInterned {
+		s.madeFromText.add(atom)
+	}
+	return t
+}
+
+// ParsedAtom is Atom for a name in the text of a Prolog term, which IsMadeFromText does not count.
+func (s *Store) ParsedAtom(name string) Term {
 	s.Charge(len(name))
 	return s.atomOf(name)
 }
+
+// IsMadeFromText reports whether the run has made this atom from text, as it does of a CSV cell.
+// The atom must have been interned before any run started.
+func (s *Store) IsMadeFromText(atom Atom) bool { return s.madeFromText.has(atom) }
 
 func (s *Store) atomOf(name string) Term {
 	if len(name) <= maxInternedAtom {

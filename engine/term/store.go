@@ -14,6 +14,8 @@ type Store struct {
 	// atomsAtStart is how many atoms were interned when the store was made: see Atom.
 	atomsAtStart int
 	functors     map[string]Atom
+	// madeFromText is shared with the run's branches, since atoms pass between them.
+	madeFromText *atomSet
 	randomState  uint64
 
 	// recentNames spares NameOf a lock, a lookup and an allocation.
@@ -36,7 +38,7 @@ type Store struct {
 
 // NewStore returns an empty store. Program text must have been read by now: see Store.Atom.
 func NewStore(limits Limits) *Store {
-	return &Store{meter: newMeter(limits), Version: version.Current, serial: 1, atomsAtStart: internedSoFar()}
+	return &Store{meter: newMeter(limits), Version: version.Current, serial: 1, atomsAtStart: internedSoFar(), madeFromText: &atomSet{}}
 }
 
 // Branch returns a store for terms that are copied from s's. The two may not be used at once: see TakeMeter.
@@ -51,6 +53,7 @@ func (s *Store) Branch(seed uint64, number int) *Store {
 		serial:       s.serial,
 		atomsAtStart: s.atomsAtStart,
 		functors:     s.functors,
+		madeFromText: s.madeFromText,
 		randomState:  seed + uint64(number),
 	}
 	b.randomState = b.nextRandom()

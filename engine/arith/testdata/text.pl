@@ -56,3 +56,16 @@ case(M, (T = "3", catch(_ #= T * 5, error(domain_error(clpfd_expression, T), con
 case(X, X in 1.."2", throws(domain_error(clpfd_domain, 1.."2"))).
 case(X, sum(["1", X], #=, 3), throws(type_error(integer, "1"))).
 case(X, {X = "2.5"}, throws(type_error(clpq_expression, "2.5"))).
+
+% Text that spells a constant is no number either, though a reader has made it an atom.
+doubled(Cell, X) :- X is 2 * Cell.
+read_constants :- atomic_list_concat(_, ',', 'e,pi,inf,nan,epsilon').
+written(X, Y) :- X is floor(2 * pi + e), pi < inf, forall(member(N, [1]), N < e), G = [1], maplist([A, B]>>(B is floor(A * pi())), G, [Y]).
+case(X, ( phrase(csv([row(A, B)]), `e,3\n`), X is A * B ), throws(type_error(evaluable, e/0))).
+case(X, ( phrase(csv([row(A)]), `nan\n`), sum_list([1, A], X) ), throws(type_error(evaluable, nan/0))).
+case(X, ( atom_string(A, "inf"), A > 0, X = A ), throws(type_error(evaluable, inf/0))).
+case(X, ( atom_json_term('["pi"]', [A], []), doubled(A, X) ), throws(type_error(evaluable, pi/0))).
+case(X, ( load_xml(string("<a>epsilon</a>"), [element(_, _, [A])], []), doubled(A, X) ), throws(type_error(evaluable, epsilon/0))).
+case(X, ( concurrent_maplist([S, A]>>atom_string(A, S), ["pi"], [B]), doubled(B, X) ), throws(type_error(evaluable, pi/0))).
+case(X-Y, ( read_constants, written(X, Y) ), [9-3]).
+case(X, ( read_constants, Best = inf(), 1 < Best, float_class(1.0, X) ), [normal]).
