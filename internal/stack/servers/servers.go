@@ -83,6 +83,7 @@ type Running struct {
 
 // Start returns once runs can be submitted. Its client has these defaults.
 func Start(ctx context.Context, s settings.Settings, options worker.Options, defaults durableclause.RunOptions, host stack.Host) (*Running, error) {
+	limitCachedRuns(&options)
 	r := &Running{folder: stack.FolderIn(s.Home)}
 	ownership, err := r.startServers(ctx, s)
 	if err == nil {

@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
+
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/jsonterm"
@@ -85,6 +87,20 @@ func TestEvictionAndRolloverChangeNothing(t *testing.T) {
 		e2e.Equal(w, name+" when evicted after every task", evicted, plain[name])
 		e2e.Equal(w, name+" when rolled over after every step", rolled[name], plain[name])
 	}
+	e2e.Equal(w, "whether a run was cached by default", wasCached(w, "plain-chance.dml"), true)
+	e2e.Equal(w, "whether it was with cached_runs: 0", wasCached(w, "evicted-chance.dml"), false)
+}
+
+// wasCached reports whether Temporal has sent one of a run's tasks to the worker that had the run in memory.
+func wasCached(w *e2e.World, id string) bool {
+	for history := w.Client().Temporal().GetWorkflowHistory(w.Context(), id, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); history.HasNext(); {
+		next, err := history.Next()
+		w.Must(err)
+		if next.GetWorkflowTaskScheduledEventAttributes().GetTaskQueue().GetKind() == enums.TASK_QUEUE_KIND_STICKY {
+			return true
+		}
+	}
+	return false
 }
 
 func TestLongAndLargeRuns(t *testing.T) {
