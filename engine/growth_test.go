@@ -50,6 +50,12 @@ func TestFactsGrowWithTheirNumber(t *testing.T) {
 	}
 }
 
+func TestAChainOfBranchesCompilesInLinearTime(t *testing.T) {
+	checkGrowth(t, `numlist(1, N, L),
+		foldl({X, Y}/[I, Else, (X = I -> succ(I, Z), Y = Z ; Else)]>>true, L, fail, Body),
+		assertz((f(X, Y) :- Body)), f(7, 8)`)
+}
+
 func TestTheLibraryGrowsWithItsInput(t *testing.T) {
 	const (
 		list = "numlist(1, N, L), "

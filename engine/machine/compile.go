@@ -32,6 +32,8 @@ type scope struct {
 	site    *Site
 	depth   int
 	module  term.Atom
+	// lastBranch is the goal that is all of the nearest construct's last branch.
+	lastBranch term.Term
 }
 
 func (c *compiler) emit(in *instruction) *instruction {

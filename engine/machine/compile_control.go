@@ -75,7 +75,8 @@ func constructIn(number version.Number, key Key) construct {
 // control compiles goal if it is a control construct.
 func (c *compiler) control(goal term.Term, key Key, args []term.Term, within scope) bool {
 	kind := constructIn(c.store.Version, key)
-	if kind != 0 && len(args) > 0 {
+	// Nothing in its construct follows a last branch, so it shares no unset variable. Looking would make a long chain quadratic.
+	if kind != 0 && len(args) > 0 && goal != within.lastBranch {
 		c.initSharedVariables(goal)
 	}
 	switch kind {
@@ -175,6 +176,7 @@ func (c *compiler) otherBranch(goal term.Term, entries []**instruction, set int,
 	ends := c.holes
 	c.holes = entries
 	c.forget(set)
+	within.lastBranch, _ = WithoutSite(goal)
 	c.goal(goal, within)
 	c.forget(set)
 	c.holes = append(c.holes, ends...)
