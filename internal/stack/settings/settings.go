@@ -141,7 +141,7 @@ func LoadFrom(home string) (_ Settings, err error) {
 	if err := s.Tools.Check(); err != nil {
 		return Settings{}, fmt.Errorf("in the settings for tools: %w", err)
 	}
-	if err := cmp.Or(s.Limits.Check(), s.Secrets.Check(), s.Budget().CheckPrices()); err != nil {
+	if err := cmp.Or(s.Limits.Check(), s.Secrets.Check(), s.checkPrices()); err != nil {
 		return Settings{}, fmt.Errorf("%s: %w", filepath.Join(home, FileName), err)
 	}
 	s.Tools.Secrets = s.Secrets.WithValues()

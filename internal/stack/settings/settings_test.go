@@ -84,6 +84,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		"encryption_keys_file: ''":                  "line 1: encryption_keys_file is empty",
 		"model:small":                               "line 1: expected 'name: value'",
 		"prices: {m: 3}":                            "line 1: expected 'name: value'",
+		"prices: {m: {input: 2}}":                   "m has no built-in price, so its price needs both input and output",
+		"prices: {m: {output: 0}}":                  "needs both input and output",
 		"tools: 3":                                  "line 1: expected 'name: value'",
 		"model: [a, b]":                             "line 1: expected text",
 		"tools:\n  deny: bash:sudo":                 "line 2: expected a list",

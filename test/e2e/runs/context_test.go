@@ -212,7 +212,7 @@ func TestWhatTheModelSees(t *testing.T) {
 
 	w.Subtest("a skill chooses its models, and each is paid at its own price", func(w *e2e.World) {
 		const skill = `agent_main(Other) :- prompt("a"), with_model(Other, prompt("b")), answer(ok).`
-		w.Configure("prices: {scripted: {input: 1000000}, dear: {output: 1000000}}")
+		w.Configure("prices: {scripted: {input: 1000000, output: 0}, dear: {input: 0, output: 1000000}}")
 		w.Model.Use(modeltest.Always(modeltest.Finish(`"Summary":"s"`)))
 		w.Dcctl("submit", w.Skill(skill), "dear#high", "--id=chosen", "--reasoning=low", "--budget-cost=100").Prints("ok")
 		e2e.Equal(w, "requests", sent(w), "scripted low finish|dear high finish")
