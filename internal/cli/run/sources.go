@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -63,9 +64,28 @@ func describeSource(source durableclause.ReadSource) string {
 	for _, quote := range source.Quotes {
 		lines = append(lines,
 			terminal.OneLine(fmt.Sprintf("%s = %s, at %s", quote.Field, quote.Value, quote.Place)),
-			"  "+terminal.OneLine(ownMarks.Replace(quote.Before)+"»"+ownMarks.Replace(quote.Text)+"«"+ownMarks.Replace(quote.After)))
+			"  "+inContext(quote))
 	}
 	return strings.Join(lines, "\n  ")
+}
+
+// contextBytes is less than a quote comes with, so that a longer context always means that the source goes on.
+const contextBytes = 80
+
+// inContext returns a quote between its marks, with whole words around it, and an ellipsis where the source goes on.
+func inContext(quote durableclause.Quote) string {
+	shown := quote.Within(contextBytes)
+	if len(shown.Before) < len(quote.Before) {
+		wordEnd := max(strings.IndexFunc(shown.Before, unicode.IsSpace), 0)
+		shown.Before = "…" + shown.Before[wordEnd:]
+	}
+	if len(shown.After) < len(quote.After) {
+		if space := strings.LastIndexFunc(shown.After, unicode.IsSpace); space >= 0 {
+			shown.After = shown.After[:space] + " "
+		}
+		shown.After += "…"
+	}
+	return terminal.OneLine(ownMarks.Replace(shown.Before) + "»" + ownMarks.Replace(shown.Text) + "«" + ownMarks.Replace(shown.After))
 }
 
 // ownMarks keeps a source's quotation marks apart from those around the quote.
