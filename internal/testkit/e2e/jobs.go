@@ -107,12 +107,21 @@ func (w *World) Words(notice api.Notice) string {
 // Fire triggers a schedule, in a second of its own, and returns the id of what it starts once the firing has ended.
 func (w *World) Fire(name string) string {
 	w.Helper()
-	time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	UntilNextSecond()
 	id := strings.TrimSpace(w.Dcctl("schedule", "trigger", name).Exits(0).Stdout)
+	w.UntilFiringEnds(id)
+	return id
+}
+
+// UntilNextSecond keeps two triggers apart, since a firing is named after its second.
+func UntilNextSecond() { time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second))) }
+
+// UntilFiringEnds waits for the firing that started a run or batch, which ends a moment after that does.
+func (w *World) UntilFiringEnds(id string) {
+	w.Helper()
 	firing, ok := api.FiringOf(id)
 	if !ok {
 		w.Fatalf("the trigger printed %q", id)
 	}
 	_ = w.Client().Temporal().GetWorkflow(w.Context(), firing, "").Get(w.Context(), nil) // Its run says how it went.
-	return id
 }
