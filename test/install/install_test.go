@@ -89,7 +89,7 @@ func newUser(t *testing.T, dcctl string) (shell, *modeltest.Server) {
 	return user, model
 }
 
-// research runs the README's skills.
+// research runs two of the examples.
 func research(t *testing.T, dcctl, examples string) {
 	user, _ := newUser(t, dcctl)
 	if user.run(dcctl, "submit", filepath.Join(examples, "river_crossing.dml")) == "" {
