@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
+	"github.com/durableclause/durableclause/bench/sample"
 	"github.com/durableclause/durableclause/internal/testkit/billing"
 )
 
@@ -103,37 +103,17 @@ func pageTool(name string, lines int) string {
 	`, name, lines)
 }
 
-var vocabulary = strings.Fields(`annual board buyer capital claim contract customer demand evidence export figure filing growth
-	income ledger margin market notice order owner patent plant policy price quarter record region report review risk sales
-	source staff supply survey tender trade value volume year`)
-
-// prose returns sentences that no other seed gives, of about this many bytes in all.
-func prose(seed string, size int) string {
-	var key [32]byte
-	copy(key[:], seed)
-	random := rand.New(rand.NewChaCha8(key))
-	var text strings.Builder
-	for text.Len() < size {
-		text.WriteString("The")
-		for range 10 {
-			text.WriteString(" " + vocabulary[random.IntN(len(vocabulary))])
-		}
-		text.WriteString(". ")
-	}
-	return strings.TrimSpace(text.String())
-}
-
 // lookUp is a turn that thinks for 150 tokens, says 40, and calls a tool.
 func lookUp(tool, topic string) billing.Reply {
 	reply := billing.CallTool(tool, fmt.Sprintf(`{"Topic":%q}`, topic))
-	reply.Thinking = prose("think "+topic, 600)
-	reply.Text = prose("say "+topic, 160)
+	reply.Thinking = sample.Prose("think "+topic, 600)
+	reply.Text = sample.Prose("say "+topic, 160)
 	return reply
 }
 
 // conclude is a turn that thinks for 150 tokens, and gives a task's outputs.
 func conclude(topic, outputs string) billing.Reply {
 	reply := billing.CallTool("finish", `{"success":true,`+outputs+"}")
-	reply.Thinking = prose("conclude "+topic, 600)
+	reply.Thinking = sample.Prose("conclude "+topic, 600)
 	return reply
 }

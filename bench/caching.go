@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/durableclause/durableclause/bench/sample"
 	"github.com/durableclause/durableclause/internal/testkit/billing"
 )
 
@@ -14,17 +15,17 @@ const longTaskTurns = 30
 
 // tenTasks each have their own outputs. The script knows a task by its question.
 var tenTasks = []struct{ question, outputs, values string }{
-	{"Summarise the file in Summary.", "string(Summary)", fmt.Sprintf(`"Summary":%q`, prose("summary", 1200))},
+	{"Summarise the file in Summary.", "string(Summary)", fmt.Sprintf(`"Summary":%q`, sample.Prose("summary", 1200))},
 	{"Count its contracts in Contracts.", "integer(Contracts)", `"Contracts":14`},
-	{"List its risks in Risks.", "list(string(Risks))", fmt.Sprintf(`"Risks":[%q,%q,%q]`, prose("risk 1", 160), prose("risk 2", 160), prose("risk 3", 160))},
-	{"Say in Solvent whether the firm is solvent, and in Why why.", "boolean(Solvent), string(Why)", fmt.Sprintf(`"Solvent":true,"Why":%q`, prose("why", 400))},
+	{"List its risks in Risks.", "list(string(Risks))", fmt.Sprintf(`"Risks":[%q,%q,%q]`, sample.Prose("risk 1", 160), sample.Prose("risk 2", 160), sample.Prose("risk 3", 160))},
+	{"Say in Solvent whether the firm is solvent, and in Why why.", "boolean(Solvent), string(Why)", fmt.Sprintf(`"Solvent":true,"Why":%q`, sample.Prose("why", 400))},
 	{"Give the margin in Margin.", "number(Margin)", `"Margin":0.125`},
 	{"Give the day of the last filing in Filed.", "date(Filed)", `"Filed":"2026-06-30"`},
 	{"Give the stage of the firm in Stage.", "enum([seed, growth, mature], Stage)", `"Stage":"growth"`},
 	{"Describe the owner in Owner.", "schema(person, Owner)", `"Owner":{"name":"Ada Berg","share":60}`},
 	{"Give the sales of each region in Sales.", "object(Sales)", `"Sales":{"north":120,"south":80}`},
 	{"Write a title in Title and a verdict in Verdict, and rate the firm in Score.", "string(Title), string(Verdict), integer(Score)",
-		fmt.Sprintf(`"Title":"A sound firm","Verdict":%q,"Score":8`, prose("verdict", 800))},
+		fmt.Sprintf(`"Title":"A sound firm","Verdict":%q,"Score":8`, sample.Prose("verdict", 800))},
 }
 
 // runSkill panics unless the skill answers "done" after so many calls, since any other run is not the one to be measured.
@@ -41,12 +42,12 @@ func (b *billBed) runSkill(model, skill string, calls int, script billing.Script
 
 func (b *billBed) runLongTask(model string) billing.Ledger {
 	skill := pageTool("search", 40) + fmt.Sprintf(`agent_main :- system(%q),
-		task("Study the market, and report in Report.", string(Report)), answer(done).`, prose("rules", 4000))
+		task("Study the market, and report in Report.", string(Report)), answer(done).`, sample.Prose("rules", 4000))
 	return b.runSkill(model, skill, longTaskTurns, func(c billing.Conversation) billing.Reply {
 		if turn := len(c.Texts(billing.Result)) + 1; turn < longTaskTurns {
 			return lookUp("search", fmt.Sprint("topic", turn))
 		}
-		return conclude("market", fmt.Sprintf(`"Report":%q`, prose("report", 2000)))
+		return conclude("market", fmt.Sprintf(`"Report":%q`, sample.Prose("report", 2000)))
 	})
 }
 
@@ -58,7 +59,7 @@ func (b *billBed) runTenTasks(model string, hasTools bool) billing.Ledger {
 		skill += pageTool("search", 20) + pageTool("registry", 20)
 		calls += len(tenTasks) / 2
 	}
-	skill += fmt.Sprintf("agent_main :- system(%q), user(%q),\n", prose("rules", 4000), prose("file", 46_000))
+	skill += fmt.Sprintf("agent_main :- system(%q), user(%q),\n", sample.Prose("rules", 4000), sample.Prose("file", 46_000))
 	for _, task := range tenTasks {
 		skill += fmt.Sprintf("task(%q, %s),\n", task.question, task.outputs)
 	}
@@ -79,7 +80,7 @@ func (b *billBed) runTenTasks(model string, hasTools bool) billing.Ledger {
 }
 
 func (b *billBed) runPrompt(model string) billing.Ledger {
-	skill := fmt.Sprintf(`agent_main :- prompt("Summarise this in Summary. %s", string(Summary)), answer(done).`, prose("file", 20_000))
+	skill := fmt.Sprintf(`agent_main :- prompt("Summarise this in Summary. %s", string(Summary)), answer(done).`, sample.Prose("file", 20_000))
 	return b.runSkill(model, skill, 1, billing.Always(conclude("file", tenTasks[0].values)))
 }
 
@@ -93,9 +94,9 @@ func firmOf(c billing.Conversation) string {
 func (b *billBed) runSharedSystem(model string, count int) billing.Ledger {
 	b.server.Use(func(c billing.Conversation) billing.Reply {
 		time.Sleep(500 * time.Millisecond)
-		return conclude(firmOf(c), fmt.Sprintf(`"Verdict":%q`, prose(firmOf(c), 400)))
+		return conclude(firmOf(c), fmt.Sprintf(`"Verdict":%q`, sample.Prose(firmOf(c), 400)))
 	})
-	skill := fmt.Sprintf(`agent_main(Name) :- system(%q), task("Judge {Name} by the rules, in Verdict.", string(Verdict)), answer(Verdict).`, prose("rules", 20_000))
+	skill := fmt.Sprintf(`agent_main(Name) :- system(%q), task("Judge {Name} by the rules, in Verdict.", string(Verdict)), answer(Verdict).`, sample.Prose("rules", 20_000))
 	id := b.submitBatch(model, skill, count)
 	b.dcctl("batch", "watch", id)
 	return b.settle("batch", "show", id)

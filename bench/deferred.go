@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/durableclause/durableclause/bench/sample"
 	"github.com/durableclause/durableclause/internal/testkit/billing"
 )
 
@@ -19,7 +20,7 @@ var (
 	researchRow = pageTool("search", 30) + fmt.Sprintf(`agent_main(Name) :- system(%q),
 		task("Look up the owners, accounts and news of {Name}. Write its profile in Profile, and name the pages that you read in Pages.",
 			string(Profile), string(Pages)),
-		answer(Pages).`, prose("rules", 6000))
+		answer(Pages).`, sample.Prose("rules", 6000))
 	pagePattern = regexp.MustCompile(firmPattern.String() + `-\d`)
 )
 
@@ -30,7 +31,7 @@ func researchFirm(c billing.Conversation) billing.Reply {
 		return lookUp("search", fmt.Sprint(firm, "-", len(results)+1))
 	}
 	pages := strings.Join(each(results, pagePattern.FindString), " ")
-	return conclude(firm, fmt.Sprintf(`"Profile":%q,"Pages":%q`, prose(firm, 1200), pages))
+	return conclude(firm, fmt.Sprintf(`"Profile":%q,"Pages":%q`, sample.Prose(firm, 1200), pages))
 }
 
 // researchCost is what a batch of researchRow came to.

@@ -3,6 +3,8 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"github.com/durableclause/durableclause/bench/sample"
 )
 
 const lastSentence = "Here the report ends."
@@ -23,41 +25,13 @@ func samplePage(size int) string {
 	return page.String() + "<p>" + lastSentence + "</p></main></html>"
 }
 
-// samplePDF returns one with so many pages of 45 lines.
-func samplePDF(pages int) string {
-	const lines, firstPage = 45, 4
-	var (
-		kids    strings.Builder
-		objects []string
-	)
-	for page := range pages {
-		number := firstPage + 2*page
-		fmt.Fprintf(&kids, "%d 0 R ", number)
-		text := "BT /F1 11 Tf 15 TL 50 780 Td"
-		for line := range lines {
-			text += " (" + sampleSentence(page*lines+line) + ") '"
-		}
-		if page == pages-1 {
-			text += " (" + lastSentence + ") '"
-		}
-		text += " ET"
-		objects = append(objects,
-			fmt.Sprintf("<</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Resources<</Font<</F1 3 0 R>>>>/Contents %d 0 R>>", number+1),
-			fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(text), text))
+// samplePDF returns one with so many full pages.
+func samplePDF(count int) string {
+	pages := make([][]string, count)
+	for number := range count * sample.PDFLines {
+		page := number / sample.PDFLines
+		pages[page] = append(pages[page], sampleSentence(number))
 	}
-	objects = append([]string{
-		"<</Type/Catalog/Pages 2 0 R>>",
-		fmt.Sprintf("<</Type/Pages/Count %d/Kids[%s]>>", pages, kids.String()),
-		"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
-	}, objects...)
-
-	var file, places strings.Builder
-	file.WriteString("%PDF-1.4\n")
-	for i, object := range objects {
-		fmt.Fprintf(&places, "%010d 00000 n \n", file.Len())
-		fmt.Fprintf(&file, "%d 0 obj\n%s\nendobj\n", i+1, object)
-	}
-	fmt.Fprintf(&file, "xref\n0 %[1]d\n0000000000 65535 f \n%[2]strailer\n<</Size %[1]d/Root 1 0 R>>\nstartxref\n%[3]d\n%%%%EOF\n",
-		len(objects)+1, places.String(), file.Len())
-	return file.String()
+	pages[count-1] = append(pages[count-1], lastSentence)
+	return sample.PDF(pages)
 }
