@@ -75,6 +75,8 @@ type ScheduleSettings struct {
 	// Reuse makes each firing a fork of the last, which calls every tool again, and the model only where its request has changed.
 	// The notice of its end then says what has changed.
 	Reuse bool
+	// From is the id of a batch, or of a run if there are no Rows. With Reuse, it counts as the firing before the first.
+	From string
 
 	// notes are those on the rows, as Check has found them.
 	notes []string
@@ -121,7 +123,7 @@ func (s *ScheduleSettings) Check(name string) (notes []string, err error) {
 }
 
 func (s *ScheduleSettings) jobContent() (hash string, err error) {
-	data, err := json.Marshal(ScheduleSettings{Job: s.Job.WithoutEngine(), Rows: s.Rows, RowsFile: s.RowsFile, Reuse: s.Reuse})
+	data, err := json.Marshal(ScheduleSettings{Job: s.Job.WithoutEngine(), Rows: s.Rows, RowsFile: s.RowsFile, Reuse: s.Reuse, From: s.From})
 	return blob.Hash(data), err
 }
 
@@ -139,7 +141,7 @@ func (s *Schedule) storeJob(ctx context.Context, settings ScheduleSettings) (has
 		return "", err
 	}
 	blobs := s.client.service.Vault.For(s.owner())
-	job := jobs.Scheduled{BatchInput: api.BatchInput{BatchSettings: settings.Job}, Reuse: settings.Reuse}
+	job := jobs.Scheduled{BatchInput: api.BatchInput{BatchSettings: settings.Job}, Reuse: settings.Reuse, From: settings.From}
 	job.Sheet, err = s.recordRowsFile(settings)
 	if err != nil {
 		return "", err
@@ -161,11 +163,36 @@ func (s *Schedule) Create(ctx context.Context, settings ScheduleSettings, paused
 	if _, err := settings.Check(s.Name); err != nil {
 		return err
 	}
+	if err := s.checkFrom(ctx, settings); err != nil {
+		return err
+	}
 	if err := s.expectOutput(&settings); err != nil {
 		return err
 	}
 	storeJob := func() (string, error) { return s.storeJob(ctx, settings) }
 	return s.remote().Create(ctx, schedules.Timing(settings.Timing), settings.Job.Run.Summary(), paused, storeJob)
+}
+
+// checkFrom refuses what a firing would pass over in silence, and then pay for in full.
+func (s *Schedule) checkFrom(ctx context.Context, settings ScheduleSettings) error {
+	if settings.From == "" {
+		return nil
+	}
+	if !settings.Reuse {
+		return refuse.Errorf("a schedule that reuses nothing cannot start from %s", settings.From)
+	}
+	origin, err := s.client.Run(settings.From).Summary(ctx)
+	if err != nil {
+		return err
+	}
+	wanted := RunKind
+	if settings.Rows != nil {
+		wanted = BatchKind
+	}
+	if origin.Kind != wanted {
+		return refuse.Errorf("%s is a %s, and each firing of this schedule is a %s", settings.From, origin.Kind, wanted)
+	}
+	return nil
 }
 
 func (s *Schedule) read(ctx context.Context) (stored *schedules.Stored, job jobs.Scheduled, err error) {
@@ -184,7 +211,7 @@ func (s *Schedule) Settings(ctx context.Context) (ScheduleSettings, error) {
 		return ScheduleSettings{}, err
 	}
 	base := scheduleVersion{Version: stored.Version(), schedule: s.Name}
-	settings := ScheduleSettings{Timing: Timing(base.Timing), Job: job.BatchSettings, Reuse: job.Reuse, base: base}
+	settings := ScheduleSettings{Timing: Timing(base.Timing), Job: job.BatchSettings, Reuse: job.Reuse, From: job.From, base: base}
 	if job.Table != "" {
 		rows, err := jobs.GetTable(ctx, s.client.service.Vault.For(s.owner()), job.Table)
 		if err != nil {

@@ -40,9 +40,15 @@ func forkOfBest[Input api.Input | api.BatchInput](ctx context.Context, f *firing
 
 // origins returns the good ones from the latest back, and then the others.
 func (f *firing) origins(ctx context.Context) ([]string, error) {
-	var good, failed []string
+	var earlier, good, failed []string
 	for _, fired := range slices.Backward(f.earlier) {
-		found, err := f.findOrigin(ctx, fired.ID)
+		earlier = append(earlier, fired.ID)
+	}
+	if f.job.From != "" {
+		earlier = append(earlier, f.job.From)
+	}
+	for _, id := range earlier {
+		found, err := f.findOrigin(ctx, id)
 		switch {
 		case err != nil && mayPass(ctx, err):
 			return nil, err

@@ -13,6 +13,8 @@ type Scheduled struct {
 	Sheet *SheetTicket `json:"sheet,omitempty"`
 	// Reuse makes each firing a fork of the last.
 	Reuse bool `json:"reuse,omitempty"`
+	// From is a run or batch that is reused as if it were the oldest firing.
+	From string `json:"from,omitempty"`
 }
 
 // SideOf returns rows with the columns that a batch's skill reads. Of a skill that this build cannot load, that is all.

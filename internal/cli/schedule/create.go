@@ -47,6 +47,7 @@ func (o *settingsFlags) add(command *cobra.Command) {
 type createOptions struct {
 	settingsFlags
 	paused bool
+	from   string
 }
 
 func newCreateCommand(f *factory.Factory) *cobra.Command {
@@ -58,17 +59,19 @@ func newCreateCommand(f *factory.Factory) *cobra.Command {
 and a worker on this machine reads the file of rows anew each time. Each run also gets the parameters scheduled_time and
 previous_answer, which is empty the first time, and through remembered/1 the facts that earlier runs gave to remember/1.`,
 		Example: `  dcctl schedule create briefing examples/briefing.dml "tidal power" --cron '0 7 * * MON-FRI'
-  dcctl schedule create weekly study.dml --input companies.csv --every 7d --reuse --notify https://example.com/hook`,
+  dcctl schedule create weekly study.dml --input companies.csv --every 7d --reuse --notify https://example.com/hook
+  dcctl schedule create weekly study.dml --input companies.csv --every 7d --from q1`,
 		Args: cmdline.Takes(2, -1),
 		RunE: cmdline.WithSettings(f, options.execute),
 	}
 	options.add(command)
 	command.Flags().BoolVar(&options.paused, "paused", false, "do not fire until resumed")
+	command.Flags().StringVar(&options.from, "from", "", "let the first firing reuse what the batch or run `ID` has paid for; implies --reuse")
 	return command
 }
 
 func (o *createOptions) execute(ctx context.Context, f *factory.Factory, s settings.Settings, args []string) error {
-	empty := durableclause.ScheduleSettings{}
+	empty := durableclause.ScheduleSettings{From: o.from, Reuse: o.from != ""}
 	empty.Job.Run.Params = durableclause.ScheduleParams()
 	return setSchedule(ctx, f, s, &o.settingsFlags, args, empty, func(schedule *durableclause.Schedule, wanted durableclause.ScheduleSettings) error {
 		return schedule.Create(ctx, wanted, o.paused)

@@ -118,6 +118,29 @@ func TestMonitors(t *testing.T) {
 		w.RequireMentions("the text", notice.Text, "1 field changed", "state: old → new")
 	})
 
+	w.Subtest("the first firing reuses the batch or run that the schedule starts from", func(w *e2e.World) {
+		w.Model.Use(echo)
+		hook := w.StartWebhook()
+		w.Dcctl("batch", "submit", w.Skill(watch), "--input", saveSheet(w, "name\nx\ny\n"), "--id", "study").Exits(0)
+		w.Dcctl("submit", w.Skill(watch), "x", "--id", "single").Exits(0)
+		refused := []string{"schedule", "create", "refused", w.Skill(watch), "x", "--every=7d"}
+		w.Dcctl(append(refused, "--from=study")...).Exits(2, "study is a batch, and each firing of this schedule is a run")
+		w.Dcctl(append(refused, "--from=single", "--reuse=false")...).Exits(2, "reuses nothing")
+		w.Dcctl(append(refused, "--from=mistyped")...).Exits(2, "mistyped")
+
+		create(w, "single", watch, "x", "--from=single", "--notify", hook.URL)
+		fire(w, "single", hook, 0)
+
+		create(w, "study", watch, "--input", saveSheet(w, "name\nx\ny\nz\n"), "--from=study")
+		w.Dcctl("schedule", "update", "study", "--notify", hook.URL).Exits(0)
+		pages.Store("/y", "new")
+		id, _ := fire(w, "study", hook, 2)
+		w.RequireMentions("the answers", w.BatchColumn(id, "answer"), `"x","state":"old"`, `"y","state":"new"`, `"z","state":"old"`)
+		fire(w, "study", hook, 0)
+		w.Dcctl("batch", "delete", "study").Exits(0)
+		fire(w, "study", hook, 0)
+	})
+
 	w.Subtest("with reuse, so does a batch, and its last step remembers", func(w *e2e.World) {
 		w.Model.Use(echo)
 		hook := w.StartWebhook()
