@@ -176,6 +176,7 @@ func (k *collector) settle(ctx context.Context, r result) (api.CallEnd, error) {
 		answer.Reply, err = partial.reply(call.to, call.request)
 	}
 	if err == nil {
+		k.client.lastTurns.note(call.request, answer.Reply)
 		answer.Usage = answer.Reply.Usage
 		return api.CallAnswered, k.Keep(ctx, r.id.position, answer)
 	}

@@ -36,7 +36,7 @@ func (c *Client) loadDeferred(ctx context.Context, load Loader, position int) (*
 		return nil, nil
 	}
 	style, _ := c.styleFor(to, *request)
-	return &deferredCall{request: *request, to: to, batches: batches, style: style}, nil
+	return &deferredCall{request: c.lastTurns.forecast(*request), to: to, batches: batches, style: style}, nil
 }
 
 // jobKind is what the calls of one job have in common.

@@ -45,6 +45,7 @@ type Client struct {
 	stylesOnce sync.Once
 	styles     *lru.Cache[styleKey, requestStyle]
 	thinkers   thinkers
+	lastTurns  lastTurns
 }
 
 // longestSilence is how long a provider may send nothing before the connection counts as dropped.
@@ -60,6 +61,7 @@ func (c *Client) Complete(ctx context.Context, request Request, onText func(stri
 	if err := request.Settings.Check(); err != nil {
 		return nil, &Failure{Kind: BadRequest, Message: err.Error()}
 	}
+	request = c.lastTurns.forecast(request)
 	style, key := c.styleFor(to, request)
 	worthKeeping := true
 	for {
@@ -68,6 +70,7 @@ func (c *Client) Complete(ctx context.Context, request Request, onText func(stri
 			if worthKeeping && style != key.initial {
 				c.learnedStyles().Add(key, style)
 			}
+			c.lastTurns.note(request, reply)
 			return reply, nil
 		}
 		if ctx.Err() != nil {

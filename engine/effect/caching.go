@@ -11,7 +11,7 @@ type Caching struct {
 	Shared int `json:"shared,omitempty"`
 	// Memory has the numbers of messages that earlier or later tasks begin with, the most useful first.
 	Memory []int `json:"memory,omitempty"`
-	// IsLastTurn says that the task is allowed no turn after this one.
+	// IsLastTurn says that the task is allowed no turn after this one, or that a worker expects none.
 	IsLastTurn bool `json:"lastTurn,omitempty"`
 }
 
