@@ -42,9 +42,9 @@ func randomOf(parts ...any) *rand.Rand {
 	return rand.New(rand.NewPCG(hash.Sum64(), 1))
 }
 
-// research is a model for which some firms are harder than others, and each wording of a task takes its own way.
+// unevenModel is a model for which some firms are harder than others, and each wording of a task takes its own way.
 // Turns, pages and replies are lognormal in size, and each turn sends all the pages before it.
-func research(request modeltest.Request) http.HandlerFunc {
+func unevenModel(request modeltest.Request) http.HandlerFunc {
 	lognormal := func(random *rand.Rand, median, sigma float64) float64 {
 		return median * math.Exp(sigma*random.NormFloat64())
 	}
@@ -100,7 +100,7 @@ func (r *testbed) runTrial(seed int) trial {
 	}
 	sheet := r.file("firms.csv", strings.Join(table, "\n"))
 	pilot := fmt.Sprint("pilot", seed)
-	r.model.Use(research)
+	r.model.Use(unevenModel)
 	r.dcctl("batch", "submit", r.file("study.dml", studySkill), "--input", sheet, "--limit", fmt.Sprint(pilotRows), "--id", pilot, "--concurrency", fmt.Sprint(batchConcurrency))
 	fork := []string{"batch", "fork", pilot, "--input", sheet, "--skill", r.file("study.dml", skill), "--json"}
 	var t trial

@@ -31,6 +31,7 @@ var groups = []struct {
 	{"caching", measureCaching},
 	{"deferred", measureDeferred},
 	{"waves", measureWaves},
+	{"research", measureResearch},
 	{"crash", measureCrash},
 	{"solver", measureSolver},
 	{"load", measureLoad},

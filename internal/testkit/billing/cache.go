@@ -13,6 +13,16 @@ type Usage struct {
 // AllInput returns the size of the prompt.
 func (u Usage) AllInput() int { return u.Input + u.Read + u.Written + u.WrittenForHour }
 
+// Add counts another's tokens in.
+func (u *Usage) Add(other Usage) {
+	u.Input += other.Input
+	u.Read += other.Read
+	u.Written += other.Written
+	u.WrittenForHour += other.WrittenForHour
+	u.Output += other.Output
+	u.Thinking += other.Thinking
+}
+
 type cacheEntry struct {
 	used     time.Time
 	lifetime time.Duration

@@ -74,3 +74,6 @@ func (l Ledger) Uncached() (dollars float64) {
 	}
 	return dollars
 }
+
+// AtBatchPrice returns what a bill for live calls would be, if jobs billed the same tokens.
+func AtBatchPrice(liveDollars float64) float64 { return liveDollars * batchFactor }

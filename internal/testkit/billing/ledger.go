@@ -109,12 +109,7 @@ func (l Ledger) Cost() (dollars float64) {
 // Usage returns the sum of the entries' tokens.
 func (l Ledger) Usage() (sum Usage) {
 	for _, entry := range l {
-		sum.Input += entry.Usage.Input
-		sum.Read += entry.Usage.Read
-		sum.Written += entry.Usage.Written
-		sum.WrittenForHour += entry.Usage.WrittenForHour
-		sum.Output += entry.Usage.Output
-		sum.Thinking += entry.Usage.Thinking
+		sum.Add(entry.Usage)
 	}
 	return sum
 }
