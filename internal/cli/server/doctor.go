@@ -214,5 +214,5 @@ func checkDump(folder string) finding {
 	if err != nil {
 		return fail("dump", err.Error(), "set DCCTL_DUMP_DIR to a folder that can be written, or unset it")
 	}
-	return warn("dump", "every prompt and reply is copied to "+folder+", and never deleted", "unset DCCTL_DUMP_DIR (or dump_dir) when you are done")
+	return warn("dump", "every prompt and reply is copied to "+folder, "unset DCCTL_DUMP_DIR (or dump_dir) when you are done")
 }
