@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
@@ -29,7 +30,7 @@ const (
 var fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 
 // TestTheTutorial does what docs/tutorial.md says, in its order. It runs the commands of each console block,
-// makes the edit of each diff block, and requires the files to hold what the other blocks show.
+// makes the edit of each diff block, and requires the skill to be what a prolog block shows.
 func TestTheTutorial(t *testing.T) {
 	page, err := os.ReadFile(checkout.Path(t, "docs", "tutorial.md"))
 	reader := newTutorialReader(t)
@@ -72,7 +73,7 @@ func newTutorialReader(t *testing.T) *tutorialReader {
 	w.Must(os.CopyFS(filepath.Join(clone, "examples", "tutorial"), os.DirFS(w.Example("tutorial"))))
 	bin := t.TempDir()
 	w.Must(os.Symlink(w.Program, filepath.Join(bin, "dcctl")))
-	w = w.With("PATH="+bin+":"+os.Getenv("PATH"), "TZ=UTC", e2e.AdmitSites)
+	w = w.With("PATH="+bin+":"+os.Getenv("PATH"), "TZ="+zoneFarFromSeven(), e2e.AdmitSites)
 
 	screen, err := os.OpenFile(filepath.Join(t.TempDir(), "screen"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	w.Must(err)
@@ -87,6 +88,14 @@ func newTutorialReader(t *testing.T) *tutorialReader {
 		http.ServeFile(out, in, filepath.Join(clone, "examples", "tutorial", "reports", "alder.md"))
 	})
 	return &tutorialReader{World: w, shell: shell, screen: screen, site: site}
+}
+
+// zoneFarFromSeven keeps the page's schedule, which is for 7:00, from firing by itself during the test.
+func zoneFarFromSeven() string {
+	if time.Now().UTC().Hour() < 12 {
+		return "Asia/Tokyo"
+	}
+	return "UTC"
 }
 
 // runCommands runs each line that starts with "$ ", and requires it to succeed and print the lines below it.
