@@ -20,6 +20,7 @@ import (
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/stack"
 	"github.com/durableclause/durableclause/internal/stack/dispatch"
+	"github.com/durableclause/durableclause/internal/stack/headroom"
 	"github.com/durableclause/durableclause/internal/stack/operator"
 	"github.com/durableclause/durableclause/internal/stack/service"
 	"github.com/durableclause/durableclause/internal/stack/settings"
@@ -28,6 +29,7 @@ import (
 
 // Serve runs the stack in dcctl's own process until ctx ends. It calls ready once runs can be submitted.
 func Serve(ctx context.Context, s settings.Settings, ready func(stack.Addresses)) error {
+	headroom.Keep(garbageHeadroom)
 	own, err := service.StackSettings()
 	if err != nil {
 		return err

@@ -51,6 +51,13 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.VisibilityProcessorUpdateAckInterval.Key(): time.Second,
 	// This cache serves replication to other clusters, and there are none.
 	dynamicconfig.XDCCacheMaxSizeBytes.Key(): 64 << 10,
+	// These workers serve replication too, and by default are 640 goroutines.
+	dynamicconfig.ReplicationProcessorSchedulerWorkerCount.Key():            1,
+	dynamicconfig.ReplicationLowPriorityProcessorSchedulerWorkerCount.Key(): 1,
+	// All share one connection to SQLite. The default of 512 each only adds stacks, which every collection shrinks and the next task grows again.
+	dynamicconfig.TransferProcessorSchedulerWorkerCount.Key():   64,
+	dynamicconfig.TimerProcessorSchedulerWorkerCount.Key():      64,
+	dynamicconfig.VisibilityProcessorSchedulerWorkerCount.Key(): 64,
 	// The default keeps 128,000 workflows, ended ones too, at about 60 KB each.
 	dynamicconfig.HistoryCacheHostLevelMaxSize.Key(): 1200,
 	// By default only one query may wait for a busy run, and the others starve.
