@@ -47,6 +47,8 @@ func (b *monthBed) runMonth(side string, run func(research.Phase) []research.Ans
 
 // runOurs gives the commands that a user would.
 func (b *monthBed) runOurs(name string, flags ...string) month {
+	// A worker learns where tasks end, and must not know that from another month.
+	b.dcctl("up", "--restart")
 	var last string
 	return b.runMonth(name, func(phase research.Phase) []research.Answer {
 		skill := b.file("company.dml", phase.Skill())
@@ -64,7 +66,7 @@ func (b *monthBed) runOurs(name string, flags ...string) month {
 		case phase.Week == 0:
 			b.dcctl(append([]string{"batch", "fork", last, "--skill", skill, "--id", id}, job...)...)
 		default:
-			id = b.fire(name)
+			id = b.fire(name, last)
 		}
 		last = id
 		b.settle("batch", "show", id)
@@ -72,12 +74,27 @@ func (b *monthBed) runOurs(name string, flags ...string) month {
 	})
 }
 
-// fire returns the id of a firing's batch, once that has ended.
-func (b *monthBed) fire(schedule string) string {
-	// The firing before outlasts its batch by a moment, and would have this one skipped.
-	id := b.dcctl("schedule", "trigger", schedule, "--overlap-policy", "AllowAll").output
+// fire returns the id of a firing's batch, once that has ended. It is told the batch before.
+func (b *monthBed) fire(schedule, last string) string {
+	id := b.dcctl("schedule", "trigger", schedule).output
+	// The command names no batch that is slow to start.
+	if id == "" {
+		waitFor(func() bool {
+			id = b.latestFired(schedule)
+			return id != last && strings.HasPrefix(id, schedule+"@")
+		})
+	}
 	b.dcctl("batch", "watch", id)
 	return id
+}
+
+func (b *monthBed) latestFired(schedule string) string {
+	var shown struct{ Recent []struct{ ID string } }
+	must(json.Unmarshal([]byte(b.dcctl("schedule", "show", schedule, "--json").output), &shown))
+	if len(shown.Recent) == 0 {
+		return ""
+	}
+	return shown.Recent[0].ID
 }
 
 func (b *monthBed) sheetOf(batch string) (sheet []research.Answer) {

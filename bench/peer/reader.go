@@ -6,16 +6,13 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
-	"strings"
 	"sync"
 
 	"github.com/durableclause/durableclause/activities/tools/document"
+	"github.com/durableclause/durableclause/internal/storage/parts"
 )
 
-// partBytes is the most text that one call gives.
-const partBytes = 20_000
-
-// Reader fetches pages. It turns them into text with our reader, so that both sides' models read the same.
+// Reader fetches pages. It turns them into text and cuts that into parts with our code, so that both sides' models read the same.
 type Reader struct {
 	// texts has the text of each document by its hash, since parsing is slow and no part of the bill.
 	texts sync.Map
@@ -28,7 +25,7 @@ type page struct {
 	URL        string `json:"url"`
 }
 
-// readPage is the model's tool. A part ends at the end of a line.
+// readPage is the model's tool.
 func (r *Reader) readPage(ctx context.Context, arguments json.RawMessage) (string, error) {
 	var asked struct {
 		URL    string
@@ -37,16 +34,19 @@ func (r *Reader) readPage(ctx context.Context, arguments json.RawMessage) (strin
 	if err := json.Unmarshal(arguments, &asked); err != nil {
 		return "", err
 	}
-	part, err := r.fetch(ctx, asked.URL)
+	read, err := r.fetch(ctx, asked.URL)
 	if err != nil {
 		return "", err
 	}
-	part.Text = part.Text[min(asked.Offset, len(part.Text)):]
-	if len(part.Text) > partBytes {
-		part.Text = part.Text[:strings.LastIndexByte(part.Text[:partBytes], '\n')+1]
-		part.NextOffset = new(asked.Offset + len(part.Text))
+	part, err := parts.Of(read.Text, asked.Offset)
+	if err != nil {
+		return "", err
 	}
-	result, err := json.Marshal(part)
+	read.Text = part.Body
+	if !part.IsLast() {
+		read.NextOffset = &part.End
+	}
+	result, err := json.Marshal(read)
 	return string(result), err
 }
 

@@ -31,7 +31,8 @@ type Answer struct {
 }
 
 const (
-	quoteFields = `"quote":{"type":"string"},"source":{"type":"string"}},"required":["value","quote","source"]}`
+	quoteFields = `"quote":{"type":"string","description":"The source's own words."},` +
+		`"source":{"type":"string","description":"The page's address."}},"required":["value","quote","source"]}`
 	citedNumber = `{"type":"object","properties":{"value":{"type":"integer"},` + quoteFields
 	citedText   = `{"type":"object","properties":{"value":{"type":"string"},` + quoteFields
 
@@ -91,7 +92,11 @@ func (r researcher) research(ctx workflow.Context, row Row) (answer Answer, err 
 }
 
 func finishWith(outputs string) tool {
-	return tool{Name: "finish", Description: "Give the output that the user has named, and no other, once you have all that it needs.", Schema: json.RawMessage(`{"type":"object","properties":{` + outputs + `}}`)}
+	return tool{
+		Name:        "finish",
+		Description: "Give the output that the user has named, and no other.",
+		Schema:      json.RawMessage(`{"type":"object","properties":{` + outputs + `}}`),
+	}
 }
 
 // ask lets the model read pages until it calls finish, and returns the output that it gives there.
