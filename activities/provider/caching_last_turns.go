@@ -70,7 +70,10 @@ func (t *lastTurns) forecast(request Request) Request {
 	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if t.known(kind).chance < leastChance {
+	known := t.known(kind)
+	// Live rows soon correct a wrong guess. A wave would pay for it in every row.
+	isSure := !request.IsDeferred || known.weight == recentReplies
+	if isSure && known.chance < leastChance {
 		request.Caching.IsLastTurn = true
 	}
 	return request
