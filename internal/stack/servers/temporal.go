@@ -41,6 +41,8 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.TransferProcessorMaxPollRPS.Key(): 1000,
 	// At the default of 20, due timers can pile up in a long batch, and each makes the next poll slower.
 	dynamicconfig.TimerProcessorMaxPollRPS.Key(): 1000,
+	// No timer fires sooner than this after another has. The default of a second allows for the clocks of several hosts.
+	dynamicconfig.TimerProcessorMaxTimeShift.Key(): 50 * time.Millisecond,
 	// A run that has just ended cannot be deleted before this has passed.
 	dynamicconfig.TransferProcessorUpdateAckInterval.Key():           time.Second,
 	dynamicconfig.MatchingNumTaskqueueReadPartitions.Key():           1,
