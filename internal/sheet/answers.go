@@ -96,6 +96,12 @@ func (l AnswerLayout) Values(given *string) []Value {
 	return values
 }
 
+// Value is one of Values, and quicker.
+func (l AnswerLayout) Value(given *string, column int) Value {
+	s := spreader{only: column}
+	return s.spread(l.root, Result{Answer: given})[column].value()
+}
+
 // FieldChange is a field that differs between two answers, with its values as the results show them.
 type FieldChange struct{ Name, Earlier, Later string }
 

@@ -50,3 +50,20 @@ func TestAFieldKeepsItsOwnNameWhereTheResultsRenameIt(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestOneValueOfAnAnswerIsAsAmongAll(t *testing.T) {
+	answers := []*string{
+		nil,
+		new("text"),
+		new(`{"one":{"value":1,"source":"s","quote":"q"},"in":{"a":2,"b":[3,4]},"many":[{"value":{"x":3},"source":"t","quote":"r"},{"value":{"x":4},"source":"u","quote":"p"}]}`),
+		new(`[{"one":5},{"in":7}]`),
+	}
+	layout := NewAnswerLayout(nil, answer.Shape{}, answers)
+	for _, given := range append(answers, new(`{"unseen":1,"one":2}`)) {
+		for column, want := range layout.Values(given) {
+			if got := layout.Value(given, column); got != want {
+				t.Errorf("%s is %+v, want %+v", layout.Columns[column].Name, got, want)
+			}
+		}
+	}
+}

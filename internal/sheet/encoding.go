@@ -63,7 +63,15 @@ func decode(data []byte, name string, remarks *notes) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := lineEnds.Replace(string(decoded))
+	text := string(decoded)
+	if strings.Contains(text, "\r") {
+		text = lineEnds.Replace(text)
+	}
+	hasLostLetter := isConverted && strings.Contains(text, string(utf8.RuneError))
+	if utf8.ValidString(text) && !hasLostLetter && !strings.Contains(text, "\x00") {
+		return text, nil
+	}
+	// Only the message needs the line.
 	number := 0
 	for line := range strings.Lines(text) {
 		number++

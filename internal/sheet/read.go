@@ -34,8 +34,8 @@ var (
 
 	zipStart      = []byte("PK\x03\x04")
 	compoundStart = []byte("\xd0\xcf\x11\xe0") // .xls, and .xlsx with a password
-	jsonStart     = regexp.MustCompile(`^\s*(\[\s*[\[\]{"]|\{\s*["}'])`)
-	markupStart   = regexp.MustCompile(`(?i)^\s*<(!doctype|html|\?xml|table)\b`)
+	jsonStart     = regexp.MustCompile(`^(\[\s*[\[\]{"]|\{\s*["}'])`)
+	markupStart   = regexp.MustCompile(`(?i)^<(!doctype|html|\?xml|table)\b`)
 	// Python's csv module ends lines with \r\r\n on Windows, unless told not to.
 	lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 )
@@ -107,11 +107,13 @@ func read(name string, in io.Reader, options ReadOptions) (Table, error) {
 }
 
 func readText(text string, options ReadOptions) (Table, error) {
-	likeJSON := jsonStart.MatchString(text)
+	// The patterns would take seconds to pass over many blank lines.
+	start := strings.TrimLeft(text, " \t\n\f")
+	likeJSON := jsonStart.MatchString(start)
 	switch {
-	case markupStart.MatchString(text):
+	case markupStart.MatchString(start):
 		return Table{}, errors.New("this is HTML or XML, perhaps from a download that failed; export the rows as CSV UTF-8")
-	case strings.HasPrefix(trim(text), "```"):
+	case strings.HasPrefix(trim(start), "```"):
 		return Table{}, errors.New("the rows are inside a Markdown code fence; remove the lines with ```")
 	case options.Format == JSON, options.Format == JSONL, likeJSON && options.Format == "":
 		return readObjects(text, options)

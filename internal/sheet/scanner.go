@@ -19,6 +19,10 @@ func (s scanner) records() iter.Seq2[record, error] {
 	return func(yield func(record, error) bool) {
 		gap := false
 		for s.rest != "" {
+			if s.skipBlankLines() {
+				gap = true
+				continue
+			}
 			r, err := s.record()
 			r.afterGap = gap
 			gap = err == nil && len(r.cells) == 0
@@ -27,6 +31,22 @@ func (s scanner) records() iter.Seq2[record, error] {
 			}
 		}
 	}
+}
+
+// skipBlankLines passes over whole lines of spaces and separators, of which a file may have millions. It reports whether there were any.
+func (s *scanner) skipBlankLines() bool {
+	end := 0
+	for i := 0; i < len(s.rest) && i-end < sheetColumns; i++ {
+		c := s.rest[i]
+		if c == '\n' {
+			end = i + 1
+			s.line++
+		} else if c != ' ' && (len(s.separator) > 1 || c != s.separator[0]) {
+			break
+		}
+	}
+	s.rest = s.rest[end:]
+	return end > 0
 }
 
 func (s *scanner) record() (record, error) {
@@ -78,13 +98,18 @@ func (s *scanner) field() (string, error) {
 }
 
 func (s *scanner) plainField() (field string) {
-	end := strings.IndexAny(s.rest, s.separator+"\n")
-	if end < 0 {
-		end = len(s.rest)
+	end := 0
+	for end < len(s.rest) && !s.endsField(end) {
+		end++
 	}
 	field = s.rest[:end]
 	s.rest = s.rest[end:]
 	return field
+}
+
+func (s *scanner) endsField(at int) bool {
+	c := s.rest[at]
+	return c == '\n' || c == s.separator[0] && strings.HasPrefix(s.rest[at:], s.separator)
 }
 
 // closingQuote returns where the first quote is that is not doubled, or -1.

@@ -16,7 +16,12 @@ type spreader struct {
 	listed []citation
 	// byColumn gathers each column's citations, unless it is nil.
 	byColumn [][]Citation
+	// only is the one column that is needed, or 0 for all. Column 0 takes the rest, so it needs all.
+	only int
 }
+
+// needs reports whether the columns from first to before end have to be filled.
+func (s *spreader) needs(first, end int) bool { return s.only == 0 || first <= s.only && s.only < end }
 
 type citation struct {
 	field                string
@@ -43,6 +48,7 @@ func (s *spreader) spread(root *field, r Result) []outputCell {
 // fill sets the cells of a field to a value that lies in so many lists.
 func (s *spreader) fill(f *field, value gjson.Result, cells []outputCell, lists int) {
 	switch {
+	case !s.needs(f.first, f.end):
 	case f.source == nil:
 		s.fillUncited(f, value, cells, lists)
 	case value.IsArray():
@@ -51,6 +57,9 @@ func (s *spreader) fill(f *field, value gjson.Result, cells []outputCell, lists 
 		s.noteCitation(f, value)
 		cited := value.Get(answer.ValueField)
 		s.fillUncited(f, cited, cells, lists)
+		if !s.needs(f.source.first, f.end) {
+			return
+		}
 		cells[f.source.first] = valueCell(value.Get(answer.SourceField))
 		cells[f.quote.first] = valueCell(value.Get(answer.QuoteField))
 		if lists > 0 {

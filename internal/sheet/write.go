@@ -78,11 +78,19 @@ func (r Result) structure() gjson.Result {
 	if r.Answer == nil || strings.IndexAny(strings.TrimSpace(*r.Answer), "{[") != 0 {
 		return gjson.Result{}
 	}
-	// Unlike gjson's check, this one bounds the depth.
-	if text := strings.ToValidUTF8(*r.Answer, "\ufffd"); json.Valid([]byte(text)) {
+	if text := strings.ToValidUTF8(*r.Answer, "\ufffd"); isJSON(text) {
 		return gjson.Parse(text)
 	}
 	return gjson.Result{}
+}
+
+// isJSON uses the quicker check of gjson, which does not bound the depth, only for a text that is too short to be deep.
+func isJSON(text string) bool {
+	const deepest = 10_000
+	if len(text) <= deepest {
+		return gjson.Valid(text)
+	}
+	return json.Valid([]byte(text))
 }
 
 // object returns the answer if it is a JSON object, and otherwise nil.
