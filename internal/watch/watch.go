@@ -16,6 +16,9 @@ const (
 	quietWithoutNATS = 250 * time.Millisecond
 	// quietAfterEnd lets the stream deliver what only it has, such as retries, of a run that has ended.
 	quietAfterEnd = 200 * time.Millisecond
+	// longestBurst is how many events in a row, with no call among them, are taken from NATS before the journal is read ahead.
+	// The journal gives them many times as quickly, and only a call has events that it lacks.
+	longestBurst = 500
 )
 
 // Source is where a run's events come from.
@@ -48,6 +51,9 @@ type watcher struct {
 	step     int
 	inFlight map[int]bool
 	done     bool
+	// burst counts the events since a call was last in flight, and ahead has those of the journal that are yet to be emitted.
+	burst int
+	ahead []event.Event
 	// endedAt is when it learned of the run's end.
 	endedAt time.Time
 }
@@ -103,7 +109,23 @@ func (w *watcher) receive(ctx context.Context, e event.Event) error {
 	case e.Seq > w.seq:
 		return w.catchUp(ctx, false)
 	}
+	w.skipAhead(ctx)
 	return nil
+}
+
+// skipAhead emits the journal's events up to the next call, once the stream has brought a long burst.
+func (w *watcher) skipAhead(ctx context.Context) {
+	if w.burst >= longestBurst && len(w.ahead) == 0 && !w.done {
+		w.ahead, _ = w.source.Recorded(ctx, w.seq) // Without them, the stream goes on.
+		w.burst = 0
+	}
+	for len(w.ahead) > 0 && len(w.inFlight) == 0 {
+		if next := w.ahead[0]; next.Seq > w.seq {
+			w.emit(next)
+			w.burst = 0
+		}
+		w.ahead = w.ahead[1:]
+	}
 }
 
 // catchUp emits what the journal has. While the run is open, AwaitEnd decides how long an outage may last.
@@ -127,6 +149,10 @@ func (w *watcher) emit(e event.Event) {
 		w.inFlight[e.Step] = true
 	case e.Type == event.Usage, e.ToolState == event.ToolCompleted, e.ToolState == event.ToolFailed:
 		delete(w.inFlight, e.Step)
+	}
+	w.burst++
+	if len(w.inFlight) > 0 {
+		w.burst = 0
 	}
 	if !w.done {
 		w.seq = max(w.seq, e.Seq)

@@ -3,6 +3,8 @@ package watch
 import (
 	"context"
 	"errors"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -74,4 +76,54 @@ func TestEveryNumberedEventComesOnceAndInOrder(t *testing.T) {
 			}
 		})
 	}
+}
+
+// slowStream is a run whose stream stops after the events that it is given.
+type slowStream struct {
+	endedRun
+	journal []event.Event
+}
+
+func (slowStream) AwaitEnd(ctx context.Context) error {
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+func (s slowStream) Recorded(_ context.Context, after int64) ([]event.Event, error) {
+	return s.journal[after:], nil
+}
+
+func TestALongBurstComesFromTheJournalAndACallKeepsItsText(t *testing.T) {
+	var run slowStream
+	record := func(count int, e event.Event) {
+		for range count {
+			e.Seq = int64(len(run.journal) + 1)
+			run.journal = append(run.journal, e)
+		}
+	}
+	record(2*longestBurst, event.Event{Type: event.Output})
+	record(1, event.Event{Type: event.ModelCall, Step: 1})
+	text := event.Event{Type: event.Stream, Step: 1}
+	withText := append(slices.Clone(run.journal), text)
+	record(1, event.Event{Type: event.Usage, Step: 1})
+	run.live = append(withText, run.journal[len(run.journal)-1])
+	record(longestBurst, event.Event{Type: event.Output, Step: 1})
+	record(1, event.Event{Type: event.Finished, Step: 1})
+	want := slices.Insert(slices.Clone(run.journal), 2*longestBurst+1, text)
+
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		var seen []event.Event
+		err := Events(t.Context(), run, func(e event.Event) bool {
+			seen = append(seen, e)
+			return true
+		})
+		if err != nil || !reflect.DeepEqual(seen, want) {
+			t.Errorf("got %d events and %v; want the %d in order", len(seen), err, len(want))
+		}
+		// The clock of synctest moves only while the watcher waits.
+		if waited := time.Since(began); waited > 0 {
+			t.Errorf("it waited %s for the stream", waited)
+		}
+	})
 }

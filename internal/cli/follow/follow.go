@@ -77,13 +77,14 @@ func Run(ctx context.Context, f *factory.Factory, run *durableclause.Run, option
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	events := make(chan event.Event)
-	failure := make(chan error, 1)
+	// The buffer spares a burst of events a switch of goroutines for each.
+	events := make(chan event.Event, 256)
+	var failure error
 	go func() {
-		defer close(failure)
+		defer close(events)
 		for e, err := range run.Events(ctx) {
 			if err != nil {
-				failure <- err
+				failure = err
 				return
 			}
 			select {
@@ -106,9 +107,13 @@ func Run(ctx context.Context, f *factory.Factory, run *durableclause.Run, option
 	monitor := NewMonitor(f, "watch", run.ID)
 	redraw := time.Tick(redrawInterval)
 	poll := time.Tick(pollInterval)
-	for {
+	for isOpen := true; isOpen; {
+		var e event.Event
 		select {
-		case e := <-events:
+		case e, isOpen = <-events:
+			if !isOpen {
+				break
+			}
 			if options.JSON {
 				if err := f.PrintJSON(e, ""); err != nil {
 					return err
@@ -126,19 +131,19 @@ func Run(ctx context.Context, f *factory.Factory, run *durableclause.Run, option
 			if !options.JSON {
 				f.Screen.SetStatus(view.status(time.Now()))
 			}
-		case err := <-failure:
-			prompts.stopAsking()
-			prompts.showHeld()
-			f.Screen.SetStatus("")
-			f.Screen.EndLine()
-			if err != nil {
-				return Stopped(ctx, run, err)
-			} else if options.SkipOutcome {
-				return nil
-			}
-			return Finish(ctx, f, run, !options.JSON)
 		}
 	}
+	prompts.stopAsking()
+	prompts.showHeld()
+	f.Screen.SetStatus("")
+	f.Screen.EndLine()
+	if failure != nil {
+		return Stopped(ctx, run, failure)
+	}
+	if options.SkipOutcome {
+		return nil
+	}
+	return Finish(ctx, f, run, !options.JSON)
 }
 
 // Finish waits for the run's end, and turns it into output and an exit code.
