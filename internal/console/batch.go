@@ -72,14 +72,14 @@ func serveBatch(v *visit) error {
 	if !state.Status.Final() {
 		p.Live = "live?batch=" + url.QueryEscape(batch.ID)
 	}
-	// A page that is sorted or filtered has read them all.
-	if query == (durableclause.GridQuery{Offset: query.Offset, Count: query.Count}) {
+	// A search has read all that there is.
+	if query.Search == "" {
 		v.prepareSorting(batch, state.Rows.Total)
 	}
 	return v.render(p, view)
 }
 
-// prepareSorting has the client read all rows of a large batch while a person looks at the first, so that a sort need not wait for that.
+// prepareSorting has the client read all rows of a large batch while a person looks at the first, so that a sort or search need not wait for that.
 func (v *visit) prepareSorting(batch *durableclause.Batch, rows int) {
 	const (
 		leastRows = 10_000
@@ -94,7 +94,7 @@ func (v *visit) prepareSorting(batch *durableclause.Batch, rows int) {
 		ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 		defer cancel()
 		// A sort meets any error again, and shows it.
-		_, _ = batch.Page(ctx, durableclause.GridQuery{Descending: true})
+		_, _ = batch.Page(ctx, durableclause.GridQuery{ReadAll: true})
 	})
 }
 

@@ -3,6 +3,9 @@ package grid
 import (
 	"context"
 	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/internal/jobs"
@@ -74,12 +77,23 @@ func (b Batch) firstAnswers(ctx context.Context) (answers []*string, err error) 
 	return answers, nil
 }
 
-func (c columns) inputValues(row jobs.Row) []sheet.Value {
+// indexOf returns the place of the column with a key, or -1.
+func (c columns) indexOf(key string) int {
+	return slices.IndexFunc(c.shown, func(column Column) bool { return column.Key == key })
+}
+
+// inputValues takes a row's cells as a JSON array.
+func (c columns) inputValues(cells gjson.Result) []sheet.Value {
 	values := make([]sheet.Value, c.inputs)
-	for i, cell := range row.Cells {
-		values[i] = sheet.ValueOf(cell)
+	for column, cell := range cells.ForEach {
+		values[column.Int()] = sheet.ValueOf([]byte(cell.Raw))
 	}
 	return values
+}
+
+// inputValue is one of inputValues.
+func inputValue(cells gjson.Result, column int) sheet.Value {
+	return sheet.ValueOf([]byte(cells.Get(strconv.Itoa(column)).Raw))
 }
 
 func (c columns) answerValues(given *string) []sheet.Value {
@@ -91,8 +105,8 @@ func (c columns) answerValues(given *string) []sheet.Value {
 	return values
 }
 
-func (c columns) cells(row jobs.Row, given *string) (cells []Cell) {
-	for _, value := range c.inputValues(row) {
+func (c columns) cells(inputs gjson.Result, given *string) (cells []Cell) {
+	for _, value := range c.inputValues(inputs) {
 		cells = append(cells, Cell{Value: value})
 	}
 	citations := c.layout.Citations(given)

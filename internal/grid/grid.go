@@ -26,10 +26,12 @@ type Query struct {
 	Descending bool
 	// Offset counts the matching rows that are left out, before the Count that are returned.
 	Offset, Count int
+	// ReadAll also reads what only other queries need, so that those are quick when they come.
+	ReadAll bool
 }
 
 func (q Query) isPlain() bool {
-	return q.Search == "" && q.Status == "" && !q.HasProblems && q.Sort == "" && !q.Descending
+	return q.Search == "" && q.Status == "" && !q.HasProblems && q.Sort == "" && !q.Descending && !q.ReadAll
 }
 
 // Page is some rows of a batch.
@@ -89,7 +91,7 @@ func Read(ctx context.Context, cache *Cache, batch Batch, query Query) (Page, er
 	if query.isPlain() {
 		results, err = batch.resultsIn(ctx, query.Offset, query.Count)
 	} else {
-		results, page.Matching, err = cache.find(ctx, batch, table, columns, query)
+		results, page.Matching, err = cache.of(batch).find(ctx, batch, table, columns, query)
 	}
 	if err != nil {
 		return Page{}, err
@@ -119,5 +121,5 @@ func (b Batch) resultsIn(ctx context.Context, offset, count int) ([]api.RowResul
 	if err != nil {
 		return nil, err
 	}
-	return jobs.ResultsOfRows(b.ID, b.Snapshot, b.newestFirst(stored), first, last), nil
+	return jobs.ResultsOfRows(b.ID, b.Snapshot, b.afterUnstored(slices.Values(stored)), first, last), nil
 }

@@ -2,6 +2,7 @@ package grid
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,10 +12,10 @@ import (
 )
 
 // filter returns the places of the rows that match.
-func (q Query) filter(results []api.RowResult, rows []spreadRow) (found []int) {
+func (q Query) filter(results []api.RowResult, rows []searchedRow) (found []int) {
 	words := strings.Fields(strings.ToLower(q.Search))
 	for i := range results {
-		if q.takes(&results[i]) && hasAll(words, &results[i], rows[i].words) {
+		if q.takes(&results[i]) && (len(words) == 0 || hasAll(words, &results[i], rows[i].words)) {
 			found = append(found, i)
 		}
 	}
@@ -27,9 +28,6 @@ func (q Query) takes(result *api.RowResult) bool {
 }
 
 func hasAll(words []string, result *api.RowResult, cells string) bool {
-	if len(words) == 0 {
-		return true
-	}
 	trouble := result.Error
 	for _, problem := range result.Problems {
 		trouble += "\n" + problem.String()
@@ -70,43 +68,36 @@ func (k sortKey) compare(other sortKey) int {
 	return strings.Compare(k.text, other.text)
 }
 
-// sort orders places of rows. Rows with equal cells keep their order.
-func (q Query) sort(found []int, results []api.RowResult, rows []spreadRow, columns columns) {
-	column := slices.IndexFunc(columns.shown, func(column Column) bool { return column.Key == q.Sort })
-	if column < 0 && q.Sort != StatusKey && q.Sort != CostKey {
+// sort orders places of rows by their keys, or with a nil keyAt by their numbers. Rows with equal keys keep their order.
+func (q Query) sort(ctx context.Context, found []int, keyAt func(at int) sortKey) error {
+	if keyAt == nil {
 		if q.Descending {
 			slices.Reverse(found)
 		}
-		return
+		return nil
 	}
-	keys := make([]sortKey, 0, len(found))
-	var empty []sortKey
-	for _, at := range found {
-		var key sortKey
-		switch {
-		case q.Sort == StatusKey:
-			key = sortKey{text: string(results[at].Status)}
-		case q.Sort == CostKey:
-			// Without prices, tokens give the order.
-			key = sortKey{isNumber: true, number: results[at].Usage.Cost + float64(results[at].Usage.TotalTokens)*1e-15}
-		case column < columns.inputs:
-			key = keyOf(rows[at].inputs[column])
-		default:
-			key = keyOf(rows[at].answers[column-columns.inputs])
-		}
-		key.at = at
-		if key.isEmpty() {
-			empty = append(empty, key)
-		} else {
-			keys = append(keys, key)
-		}
+	keys := make([]sortKey, len(found))
+	err := forEachInParallel(ctx, len(found), func(i int) {
+		keys[i] = keyAt(found[i])
+		keys[i].at = found[i]
+	})
+	if err != nil {
+		return err
 	}
 	direction := 1
 	if q.Descending {
 		direction = -1
 	}
+	var empty []sortKey
+	for _, key := range keys {
+		if key.isEmpty() {
+			empty = append(empty, key)
+		}
+	}
+	keys = slices.DeleteFunc(keys, sortKey.isEmpty)
 	slices.SortFunc(keys, func(a, b sortKey) int { return cmp.Or(direction*a.compare(b), a.at-b.at) })
 	for i, key := range append(keys, empty...) {
 		found[i] = key.at
 	}
+	return nil
 }

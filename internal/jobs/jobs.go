@@ -39,9 +39,13 @@ func Get[T storable](ctx context.Context, blobs blob.Store, hash string) (T, err
 		err = json.Unmarshal(data, &stored)
 	}
 	if stored.Format > Format {
-		err = fmt.Errorf("a batch or schedule was stored in format %d, and this build reads format %d", stored.Format, Format)
+		err = newerFormat(stored.Format)
 	}
 	return stored.Value, err
+}
+
+func newerFormat(format int) error {
+	return fmt.Errorf("a batch or schedule was stored in format %d, and this build reads format %d", format, Format)
 }
 
 // FilesOf names the blobs of the workspace of a batch or a schedule's owner. They stand apart, since each run is given all of them.
