@@ -6,12 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/internal/refuse"
 	"github.com/durableclause/durableclause/internal/remote"
 	"github.com/durableclause/durableclause/internal/remote/visibility"
 )
@@ -81,11 +83,7 @@ func (c *Client) Inbox(ctx context.Context, query InboxQuery) (Inbox, error) {
 // requestsOf asks a waiting run only if its memo does not list its requests.
 func (c *Client) requestsOf(ctx context.Context, info *workflowpb.WorkflowExecutionInfo) ([]OpenRequest, error) {
 	id := info.GetExecution().GetWorkflowId()
-	var pending []Request
-	var err error
-	if memo := info.GetMemo().GetFields()[api.RequestsMemo]; memo != nil {
-		err = remote.Decode(ctx, c.service, memo, &pending)
-	}
+	pending, err := c.service.ListedRequests(ctx, info)
 	if err == nil && len(pending) == 0 {
 		asking, cancel := context.WithTimeout(ctx, askTimeout)
 		defer cancel()
@@ -128,6 +126,7 @@ func (c *Client) SettleAll(ctx context.Context, requests []ShownRequest, respons
 		err     error
 	}
 	outcomes := make(chan outcome)
+	keys := &keyChecks{service: c.service, passed: map[string]bool{}}
 	var failure error
 	go func() {
 		defer close(outcomes)
@@ -139,7 +138,7 @@ func (c *Client) SettleAll(ctx context.Context, requests []ShownRequest, respons
 				if untilFailure.Err() != nil {
 					return untilFailure.Err()
 				}
-				_, err := c.Run(request.Run).respond(ctx, request.ID, request.Digest, response)
+				err := c.Run(request.Run).settleShown(ctx, request, response, keys)
 				if err != nil && !errors.Is(err, ErrRefused) && !errors.Is(err, ErrNotFound) {
 					return fmt.Errorf("%s: %w", request.Run, err)
 				}
@@ -153,4 +152,42 @@ func (c *Client) SettleAll(ctx context.Context, requests []ShownRequest, respons
 		report(settled.request, settled.err)
 	}
 	return failure
+}
+
+// settleShown asks the run for its request only if Temporal does not list it.
+func (r *Run) settleShown(ctx context.Context, shown ShownRequest, response Response, keys *keyChecks) error {
+	listed, taskQueue, _ := r.workflow().RestingRequests(ctx) // An error comes up again when the run is asked.
+	var request Request
+	var err error
+	if at := slices.IndexFunc(listed, func(open Request) bool { return open.ID == shown.ID }); at >= 0 {
+		request = listed[at]
+		err = keys.check(ctx, taskQueue)
+	} else {
+		request, err = r.openRequest(ctx, shown.ID)
+	}
+	if err != nil {
+		return err
+	}
+	if shown.Digest != "" && shown.Digest != request.Digest() {
+		return refuse.Errorf("%s of run %s is not the request that was shown", request.ID, r.ID)
+	}
+	return r.sendResponse(ctx, request, response)
+}
+
+// keyChecks asks once for each task queue whether the client may send to it.
+type keyChecks struct {
+	service *remote.Service
+	mutex   sync.Mutex
+	passed  map[string]bool
+}
+
+func (k *keyChecks) check(ctx context.Context, taskQueue string) error {
+	k.mutex.Lock()
+	defer k.mutex.Unlock()
+	if k.passed[taskQueue] {
+		return nil
+	}
+	err := k.service.CheckKeyFor(ctx, taskQueue)
+	k.passed[taskQueue] = err == nil
+	return err
 }

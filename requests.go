@@ -51,30 +51,29 @@ func (r *Run) Reply(ctx context.Context, id, text string) (Request, error) {
 
 // Respond is Approve, Deny or Reply, as the response says.
 func (r *Run) Respond(ctx context.Context, id string, response Response) (Request, error) {
-	return r.respond(ctx, id, "", response)
+	request, err := r.openRequest(ctx, id)
+	if err != nil {
+		return request, err
+	}
+	return request, r.sendResponse(ctx, request, response)
 }
 
-// respond takes any request of the id if digest is empty.
-func (r *Run) respond(ctx context.Context, id, digest string, response Response) (Request, error) {
-	request, err := r.openRequest(ctx, id)
+// sendResponse is for a client whose key has been checked.
+func (r *Run) sendResponse(ctx context.Context, request Request, response Response) (err error) {
 	nonce := rand.Text()
 	switch {
-	case err != nil:
-		return request, err
-	case digest != "" && digest != request.Digest():
-		return request, refuse.Errorf("%s of run %s is not the request that was shown", request.ID, r.ID)
 	case response.Approves && request.Kind != api.ApprovalRequest:
-		return request, refuse.Errorf("%s is a question, and needs a reply", request.ID)
+		return refuse.Errorf("%s is a question, and needs a reply", request.ID)
 	case response.Reply != nil && request.Kind != api.InputRequest:
-		return request, refuse.Errorf("%s is a command, and needs to be approved or denied", request.ID)
+		return refuse.Errorf("%s is a command, and needs to be approved or denied", request.ID)
 	case response.Reply != nil:
 		reply := api.Reply{ID: request.ID, Text: response.Reply, By: response.By, Nonce: nonce}
-		err = remote.Signal(ctx, r.workflow(), api.InputSignal, reply)
+		err = remote.SignalChecked(ctx, r.workflow(), api.InputSignal, reply)
 	default:
 		approval := api.Approval{ID: request.ID, Approved: &response.Approves, By: response.By, Reason: response.Reason, Nonce: nonce}
-		err = remote.Signal(ctx, r.workflow(), api.ApprovalSignal, approval)
+		err = remote.SignalChecked(ctx, r.workflow(), api.ApprovalSignal, approval)
 	}
-	return request, r.confirm(ctx, request.ID, nonce, err)
+	return r.confirm(ctx, request.ID, nonce, err)
 }
 
 // confirmWait bounds the look at whether an answer won, since the run may have gone straight on to compute.
@@ -110,9 +109,10 @@ func tooLate(settled Settlement) error {
 }
 
 func (r *Run) openRequest(ctx context.Context, id string) (Request, error) {
-	// The state needs a worker, for which a client that will be refused should not wait. Other errors come up again.
-	if err := r.workflow().CheckKey(ctx); errors.Is(err, ErrMissingKey) {
-		return Request{}, err
+	// The state needs a worker, for which a client that will be refused should not wait.
+	keyErr := r.workflow().CheckKey(ctx)
+	if errors.Is(keyErr, ErrMissingKey) {
+		return Request{}, keyErr
 	}
 	state, err := r.State(ctx)
 	if err != nil {
@@ -122,7 +122,7 @@ func (r *Run) openRequest(ctx context.Context, id string) (Request, error) {
 	settled, wasOpen := settlementOf(state, id)
 	switch {
 	case len(open) == 1:
-		return open[0], nil
+		return open[0], keyErr
 	case len(open) > 1:
 		err = errors.New("several requests are open; name one")
 	case wasOpen && (id != "" || settled.TimedOut):

@@ -126,6 +126,11 @@ func Signal[T api.Approval | api.Reply | api.Control](ctx context.Context, w Wor
 	if err := w.CheckKey(ctx); err != nil {
 		return err
 	}
+	return SignalChecked(ctx, w, name, value)
+}
+
+// SignalChecked is Signal for a caller that has passed CheckKey.
+func SignalChecked[T api.Approval | api.Reply | api.Control](ctx context.Context, w Workflow, name string, value T) error {
 	return Explain(w.ID, w.service.Temporal.SignalWorkflow(ctx, w.ID, "", name, value))
 }
 
