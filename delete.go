@@ -3,7 +3,6 @@ package durableclause
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"time"
 
@@ -49,7 +48,7 @@ func (r *Run) Delete(ctx context.Context) error {
 }
 
 func (r *Run) remove(ctx context.Context, moreHistories []string) error {
-	if err := r.client.shares().Revoke(ctx, r.ID); err != nil {
+	if err := r.forgetLinksAndEvents(ctx); err != nil {
 		return err
 	}
 	// A run whose blobs or key are lost can still be deleted.
@@ -60,13 +59,31 @@ func (r *Run) remove(ctx context.Context, moreHistories []string) error {
 	if err := r.client.forgetFolder(input.Workspace); err != nil {
 		return err
 	}
-	if bus := r.client.liveBus(); bus != nil {
-		_ = bus.Forget(ctx, r.ID) // The stream drops old events by itself.
-	}
 	if err := r.workflow().RemoveRetryLink(ctx); err != nil {
 		return err
 	}
 	return r.workflow().RemoveWithHelpers(ctx, moreHistories)
+}
+
+// removeOnlyHistory is remove for a row that has nothing else in Temporal, and no folder.
+func (r *Run) removeOnlyHistory(ctx context.Context, history string) error {
+	if err := r.forgetLinksAndEvents(ctx); err != nil {
+		return err
+	}
+	if err := r.client.service.DeleteBlobs(ctx, r.ID); err != nil {
+		return err
+	}
+	return r.client.service.DeleteHistory(ctx, r.ID, history)
+}
+
+func (r *Run) forgetLinksAndEvents(ctx context.Context) error {
+	if err := r.client.shares().Revoke(ctx, r.ID); err != nil {
+		return err
+	}
+	if bus := r.client.liveBus(); bus != nil {
+		_ = bus.Forget(ctx, r.ID) // The stream drops old events by itself.
+	}
+	return nil
 }
 
 // removeCopies deletes the working copies in the client's home. Other workers delete theirs by themselves.
@@ -99,27 +116,28 @@ func (b *Batch) remove(ctx context.Context) error {
 		return err
 	}
 	// The list of rows lags, and the snapshot may have gone with an earlier try, so both are used.
-	rows := map[string]bool{}
-	for row, err := range b.client.List(ctx, Filter{Batch: b.ID}) {
-		if err != nil {
-			return err
-		}
-		rows[row.ID] = true
+	listed, err := b.client.service.ListRows(ctx, b.ID)
+	if err != nil {
+		return err
 	}
+	rows := listed.IDs
 	input, _, err := b.snapshot(ctx)
 	if err := forks.RemoveCopies(ctx, b.client.service.Vault, b.ID, input.Progress.Fork != nil); err != nil {
 		return err
 	}
 	if err == nil {
-		for _, id := range slices.Concat(b.runsOf(ctx, input.Progress), b.lastStepRuns(input)) {
-			rows[id] = true
-		}
+		rows = slices.Concat(rows, b.runsOf(ctx, input.Progress), b.lastStepRuns(input))
 		if err := b.client.forgetFolder(input.Run.Workspace); err != nil {
 			return err
 		}
 	}
+	// Only a row's own input names its record of the folder.
+	if err != nil || input.Run.Workspace.Ticket != "" {
+		clear(listed.OnlyHistory)
+	}
+	slices.Sort(rows)
 	// The id stays taken until they are gone, since a later batch of that id would take them for its own.
-	if err := b.client.removeRows(ctx, slices.Collect(maps.Keys(rows))); err != nil {
+	if err := b.client.removeRows(ctx, slices.Compact(rows), listed.OnlyHistory); err != nil {
 		return err
 	}
 	retried, err := b.client.service.ListedHistories(ctx, b.ID)
@@ -162,13 +180,26 @@ func (b *Batch) lastStepRuns(input api.BatchInput) (ids []string) {
 	return ids
 }
 
-// removeRows returns once they are gone.
-func (c *Client) removeRows(ctx context.Context, ids []string) error {
-	err := forEachRow(ctx, ids, func(ctx context.Context, id string) error { return c.Run(id).remove(ctx, nil) })
+// removeRows returns once they are gone. OnlyHistory is as in remote.ListedRows.
+func (c *Client) removeRows(ctx context.Context, ids []string, onlyHistory map[string]string) error {
+	err := forEachRow(ctx, ids, func(ctx context.Context, id string) error {
+		if history := onlyHistory[id]; history != "" {
+			return c.Run(id).removeOnlyHistory(ctx, history)
+		}
+		return c.Run(id).remove(ctx, nil)
+	})
 	if err != nil {
 		return err
 	}
 	err = forEachRow(ctx, ids, func(ctx context.Context, id string) error {
+		if history := onlyHistory[id]; history != "" {
+			if isGone, err := c.service.AwaitRowDeletion(ctx, id, history); isGone || err != nil {
+				return err
+			}
+			if err := c.Run(id).remove(ctx, nil); err != nil {
+				return err
+			}
+		}
 		if err := c.service.AwaitDeletion(ctx, id, ""); err != nil {
 			return err
 		}
@@ -182,7 +213,7 @@ func (c *Client) removeRows(ctx context.Context, ids []string) error {
 }
 
 func forEachRow(ctx context.Context, ids []string, do func(ctx context.Context, id string) error) error {
-	const rowsAtOnce = 8
+	const rowsAtOnce = 16
 	group, running := errgroup.WithContext(ctx)
 	group.SetLimit(rowsAtOnce)
 	for _, id := range ids {
@@ -215,7 +246,7 @@ func (b *Batch) removeStrayRows(ctx context.Context) error {
 	if _, err := b.workflow().NewestHistory(ctx); !errors.Is(err, ErrNotFound) {
 		return err
 	}
-	return errors.Join(forks.RemoveCopies(ctx, b.client.service.Vault, b.ID, false), b.client.removeRows(ctx, strays))
+	return errors.Join(forks.RemoveCopies(ctx, b.client.service.Vault, b.ID, false), b.client.removeRows(ctx, strays, nil))
 }
 
 // DeleteEndedBefore deletes the runs and batches of the client's task queue that ended before a time. A row goes with its batch,

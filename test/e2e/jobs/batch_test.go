@@ -96,6 +96,22 @@ func TestBatches(t *testing.T) {
 		w.Until("the rows to go", func() bool { return w.Dcctl("show", "again@2").Code == 2 })
 	})
 
+	w.Subtest("the rows of a terminated batch leave the inbox, and are deleted with it", func(w *e2e.World) {
+		w.Batch("cut", `agent_main(City) :- (City == "1" -> true ; input("Go on?", _)), answer(City).`, e2e.Cities(3), "--detach").Exits(0)
+		w.UntilBatch("cut", func(s durableclause.BatchState) bool { return s.Rows.Waiting == 2 && s.Rows.Completed == 1 })
+		listed := func(flags ...string) int {
+			return strings.Count(w.Dcctl(append([]string{"inbox", "--json"}, flags...)...).Exits(0).Stdout, `"run":"cut@`)
+		}
+		w.Until("the inbox", func() bool { return listed() == 2 })
+		w.Must(w.Client().Temporal().TerminateWorkflow(w.Context(), "cut", "", ""))
+		e2e.Equal(w, "rows in the inbox", listed(), 0)
+		e2e.Equal(w, "rows in the batch's own", listed("--batch=cut"), 2)
+		w.Dcctl("batch", "delete", "cut").Exits(0)
+		for _, row := range []string{"cut@1", "cut@2", "cut@3"} {
+			w.Dcctl("show", row).Exits(2)
+		}
+	})
+
 	w.Subtest("a revoked key pauses the batch, and resuming loses no row", func(w *e2e.World) {
 		hook := w.StartWebhook()
 		w.Model.Use(modeltest.Always(modeltest.Fail(401, "invalid_api_key", "Incorrect API key")))
