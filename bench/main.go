@@ -48,6 +48,7 @@ var groups = []struct {
 	{"grid", measureGrid},
 	{"inbox", measureInbox},
 	{"timeline", measureTimeline},
+	{"commands", measureCommands},
 	{"limits", measureLimits},
 	{"overload", measureOverload},
 	{"heartbeats", measureHeartbeats},
