@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/internal/grid"
 	"github.com/durableclause/durableclause/internal/jobs"
 	"github.com/durableclause/durableclause/internal/sheet"
 )
@@ -27,14 +28,14 @@ func (b *Batch) Results(ctx context.Context) (Rows, []RowResult, error) {
 }
 
 func (b *Batch) resultsOf(ctx context.Context, input api.BatchInput) (Rows, []RowResult, error) {
-	ended, err := jobs.AllResults(ctx, b.blobs(), input.Progress.Results)
+	results, err := grid.Batch{ID: b.ID, Snapshot: input, Blobs: b.blobs()}.Results(ctx)
 	if err != nil {
 		return Rows{}, nil, err
 	}
 	rows, err := jobs.GetTable(ctx, b.blobs(), input.Table)
 	rows.Answer = jobs.AnswerShape(input.Run.Skill)
 	rows.HasOrigin = input.Progress.Fork != nil
-	return rows, jobs.ResultsByRow(b.ID, input, ended), err
+	return rows, results, err
 }
 
 // WriteResults writes what Batch.Results returned as jsonl, csv or xlsx. The last two spread the answers' fields over columns.

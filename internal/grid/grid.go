@@ -106,6 +106,11 @@ func Read(ctx context.Context, cache *Cache, batch Batch, query Query) (Page, er
 	return page, nil
 }
 
+// Results returns how each row stands.
+func (b Batch) Results(ctx context.Context) ([]api.RowResult, error) {
+	return b.resultsIn(ctx, 0, b.Snapshot.Rows)
+}
+
 // resultsIn returns those of the rows after the first so many.
 func (b Batch) resultsIn(ctx context.Context, offset, count int) ([]api.RowResult, error) {
 	count = min(count, b.Snapshot.Rows-offset)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -123,7 +124,7 @@ func TestEveryPageHasTheResultsThatTheWholeBatchHas(t *testing.T) {
 		f.Snapshot.Progress.Running = []api.RowAttempt{{Row: row, Try: 2}}
 		all, err := jobs.AllResults(t.Context(), f.store, f.Snapshot.Progress.Results)
 		f.must(err)
-		want := jobs.ResultsByRow(f.ID, f.Snapshot, all)
+		want := jobs.ResultsOfRows(f.ID, f.Snapshot, slices.Values(all), 1, f.Snapshot.Rows)
 		for _, query := range []Query{{}, {Sort: "input:number"}} {
 			query.Offset = max(row-random.IntN(200), 0)
 			query.Count = 120

@@ -2,7 +2,6 @@ package jobs
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/durableclause/durableclause/api"
 	"github.com/durableclause/durableclause/event"
@@ -11,12 +10,8 @@ import (
 // Pending is the status of a row that has no run yet, is about to be retried, or has had its answer and waits for a free slot.
 const Pending event.Status = "pending"
 
-// ResultsByRow returns how each row of a batch stands, given its snapshot and its AllResults.
-func ResultsByRow(batch string, snapshot api.BatchInput, ended []api.RowResult) []api.RowResult {
-	return ResultsOfRows(batch, snapshot, slices.Values(ended), 1, snapshot.Rows)
-}
-
-// ResultsOfRows is ResultsByRow for the rows from first to last. Ended need not have those of other rows.
+// ResultsOfRows returns how the rows from first to last stand, given a batch's snapshot and its results, newest first.
+// Ended need not have those of other rows.
 func ResultsOfRows(batch string, snapshot api.BatchInput, ended iter.Seq[api.RowResult], first, last int) []api.RowResult {
 	results := make([]api.RowResult, last-first+1)
 	for i := range results {

@@ -29,12 +29,40 @@ func (w Workflow) SegmentsSoFar(ctx context.Context) (iter.Seq2[[]journal.Entry,
 func (w Workflow) segmentsUpTo(ctx context.Context, newest journal.Segment) iter.Seq2[[]journal.Entry, error] {
 	sealed := segments.Entries(ctx, w.Blobs(), newest.Previous)
 	return func(yield func([]journal.Entry, error) bool) {
-		for entries, err := range sealed {
+		for entries, err := range readAhead(sealed) {
 			if !yield(entries, err) || err != nil {
 				return
 			}
 		}
 		yield(newest.Entries, nil)
+	}
+}
+
+// readAhead reads the next segment while its caller works on one, as a replay does for about as long.
+func readAhead(segments iter.Seq2[[]journal.Entry, error]) iter.Seq2[[]journal.Entry, error] {
+	type segment struct {
+		entries []journal.Entry
+		err     error
+	}
+	return func(yield func([]journal.Entry, error) bool) {
+		read := make(chan segment)
+		stopped := make(chan struct{})
+		defer close(stopped)
+		go func() {
+			defer close(read)
+			for entries, err := range segments {
+				select {
+				case read <- segment{entries: entries, err: err}:
+				case <-stopped:
+					return
+				}
+			}
+		}()
+		for next := range read {
+			if !yield(next.entries, next.err) {
+				return
+			}
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"cmp"
+	"slices"
 	"testing"
 	"time"
 
@@ -96,7 +97,7 @@ func (w *world) wantEqualSums(snapshot api.BatchInput) {
 	w.T.Helper()
 	ended, _ := jobs.AllResults(w.T.Context(), nil, snapshot.Progress.Results) // No page has been stored.
 	spent := snapshot.Progress.Spent
-	if got := jobs.ResultsByRow("b", snapshot, ended)[0].Usage; got != spendingOf(spent.Calls) || got.Tally() != spent {
+	if got := jobs.ResultsOfRows("b", snapshot, slices.Values(ended), 1, 1)[0].Usage; got != spendingOf(spent.Calls) || got.Tally() != spent {
 		w.T.Errorf("the row has used %+v, and the batch %+v", got, spent)
 	}
 }
