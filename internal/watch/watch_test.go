@@ -104,9 +104,9 @@ func TestALongBurstComesFromTheJournalAndACallKeepsItsText(t *testing.T) {
 	record(2*longestBurst, event.Event{Type: event.Output})
 	record(1, event.Event{Type: event.ModelCall, Step: 1})
 	text := event.Event{Type: event.Stream, Step: 1}
-	withText := append(slices.Clone(run.journal), text)
+	run.live = append(slices.Clone(run.journal), text)
 	record(1, event.Event{Type: event.Usage, Step: 1})
-	run.live = append(withText, run.journal[len(run.journal)-1])
+	run.live = append(run.live, run.journal[len(run.journal)-1])
 	record(longestBurst, event.Event{Type: event.Output, Step: 1})
 	record(1, event.Event{Type: event.Finished, Step: 1})
 	want := slices.Insert(slices.Clone(run.journal), 2*longestBurst+1, text)
