@@ -27,26 +27,24 @@ func (t Tally) Pricing() Pricing {
 	return cmp.Or(t.CostIs, Priced)
 }
 
-// CostText returns the cost as far as that is known. It has so many decimals, or more where it would otherwise look like zero.
-func (t Tally) CostText(decimals int) string {
+// CostText returns the cost as far as that is known.
+func (t Tally) CostText() string {
 	switch pricing := t.Pricing(); {
 	case pricing == Priced:
-		return amount(t.Cost, decimals)
+		return FormatCost(t.Cost)
 	case pricing == PartlyPriced && t.Cost > 0:
-		return "unknown, at least " + amount(t.Cost, decimals)
+		return "unknown, at least " + FormatCost(t.Cost)
 	}
 	return "unknown"
 }
 
-func amount(cost float64, decimals int) string {
+// FormatCost writes an amount with two decimals, or with more if it needs them to show two digits.
+func FormatCost(cost float64) string {
 	if cost <= 0 {
 		return "0"
 	}
 	firstDigit := -int(math.Floor(math.Log10(cost)))
-	if firstDigit > decimals {
-		decimals = firstDigit + 1
-	}
-	return strconv.FormatFloat(cost, 'f', decimals, 64)
+	return strconv.FormatFloat(cost, 'f', max(2, firstDigit+1), 64)
 }
 
 func (t Tally) isNothing() bool { return t.Cost == 0 && t.Tokens == 0 }

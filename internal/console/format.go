@@ -29,15 +29,12 @@ func plural(number int, noun string) string {
 	return count(number) + " " + noun
 }
 
-// cost is empty if no model was called. Small amounts have more decimals.
+// cost is empty if no model was called.
 func cost(used api.Tally) string {
-	switch {
-	case used.Tokens == 0 && used.Cost == 0:
+	if used.Tokens == 0 && used.Cost == 0 {
 		return ""
-	case used.Cost >= 1:
-		return used.CostText(2)
 	}
-	return used.CostText(4)
+	return used.CostText()
 }
 
 func duration(d time.Duration) string {

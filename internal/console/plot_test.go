@@ -16,7 +16,7 @@ func TestThePlotShowsTheLimitThatIsNearest(t *testing.T) {
 		"2.00 of 8.00 cost, 25%":      {spent: priced, budget: api.Tally{Calls: 100, Cost: 8}},
 		"10 of 20 model calls, 50%":   {spent: priced, budget: api.Tally{Calls: 20, Cost: 8}},
 		"5,000 of 4,000 tokens, 125%": {spent: priced, budget: api.Tally{Tokens: 4000}},
-		"0 of 0.5000 cost, 0%":        {budget: api.Tally{Cost: 0.5}},
+		"0 of 0.50 cost, 0%":          {budget: api.Tally{Cost: 0.5}},
 	} {
 		p := plotOf(nil, test.spent, test.budget)
 		if got := fmt.Sprintf("%s of %s %s, %d%%", p.Spent, p.Budget, p.Unit, p.Percent); got != want {

@@ -3,7 +3,6 @@ package batch
 import (
 	"context"
 	"fmt"
-	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -83,7 +82,7 @@ func describeEstimate(e durableclause.ForkEstimate, origin string) string {
 	}{
 		{name: "Model calls", of: e.Calls, write: func(count float64) string { return strconv.FormatFloat(count, 'f', 0, 64) }},
 		{name: "Tokens", of: e.Tokens, write: func(count float64) string { return roughly(int64(count)) }},
-		{name: "Cost", of: e.Cost, write: roughCost},
+		{name: "Cost", of: e.Cost, write: api.FormatCost},
 		{name: "Time", of: e.Time, write: roughTime},
 	} {
 		if amount.of.IsKnown {
@@ -177,16 +176,7 @@ func describeLastCost(usage api.Tally) string {
 	if usage.Pricing() != api.Priced {
 		return ", at an unknown cost,"
 	}
-	return " and cost " + roughCost(usage.Cost)
-}
-
-// roughCost has two decimals, or more where it would otherwise show nothing.
-func roughCost(cost float64) string {
-	decimals := 2
-	if cost > 0 {
-		decimals = max(2, 1-int(math.Floor(math.Log10(cost))))
-	}
-	return strconv.FormatFloat(cost, 'f', decimals, 64)
+	return " and cost " + api.FormatCost(usage.Cost)
 }
 
 func roughTime(seconds float64) string {

@@ -336,7 +336,7 @@ func describeWaves(waves []api.OpenWave) (text string) {
 	return text
 }
 
-func describeCost(usage api.Tally) string { return format.Cost(" · ", usage, 2) }
+func describeCost(usage api.Tally) string { return format.Cost(" · ", usage) }
 
 func roughly(count int64) string {
 	switch {

@@ -100,7 +100,7 @@ func describeTokens(used effect.Usage) string {
 
 func describeSpending(spent api.Spending) string {
 	text := fmt.Sprintf("%s, %d tokens (%s)", format.Plural(spent.Calls, "call"), spent.TotalTokens, describeTokens(spent.Usage))
-	text += format.Cost(", ", spent.Tally(), 4)
+	text += format.Cost(", ", spent.Tally())
 	if spent.Unanswered > 0 {
 		text += fmt.Sprintf("; %s gave no reply", format.Plural(spent.Unanswered, "call"))
 	}

@@ -56,7 +56,7 @@ func TestABatchsPage(t *testing.T) {
 	close(release)
 	p.reads(statuses, "completed|completed|failed|completed|pending")
 	p.press("Resume")
-	p.Shows("4 of 5 completed", "0.1500 of a budget of 3.00 (5%)", "the census is closed")
+	p.Shows("4 of 5 completed", "0.15 of a budget of 3.00 (5%)", "the census is closed")
 	p.holds(`document.querySelector(".plot polyline").points.length > 2 && document.querySelector(".plot line")`)
 
 	// Numbers are sorted as numbers, and a row without one comes last.

@@ -37,7 +37,7 @@ agent_main(Site, Background) :-
 	close(release)
 	p.reads("h1 .status, .markdown h2, .markdown strong", "completed|Tides|high")
 	p.reads(".timeline details .kind", "model|model|tool|model|file|file")
-	p.reads(".timeline details .cost", "0.0300|0.0300||0.0300||")
+	p.reads(".timeline details .cost", "0.030|0.030||0.030||")
 	w.RequireMentions("the branches", p.texts(".branch"), "branch 1.1", "branch 1.2")
 
 	p.click("summary .number", "3")
