@@ -134,6 +134,23 @@ type RowCounts struct {
 // Ended counts the rows that have ended in any way.
 func (c RowCounts) Ended() int { return c.Completed + c.Failed + c.Cancelled }
 
+// Describe says how many rows have completed, and where the others stand.
+func (c RowCounts) Describe() string {
+	text := fmt.Sprintf("%d of %d completed", c.Completed, c.Total)
+	add := func(count int, status string) {
+		if count > 0 {
+			text += fmt.Sprintf(", %d %s", count, status)
+		}
+	}
+	add(c.Failed, "failed")
+	add(c.Cancelled, "cancelled")
+	add(c.Running, "running")
+	add(c.Waiting, "waiting")
+	add(c.Deferred, "deferred")
+	add(c.Pending, "pending")
+	return text
+}
+
 // BatchState is where a batch stands. Its final state is the workflow's result, or the details of its failure or cancellation.
 type BatchState struct {
 	// Status is Waiting while the batch is paused or a row waits for a person.

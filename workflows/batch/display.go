@@ -93,7 +93,7 @@ func (b *batch) updateDetails(ctx workflow.Context) {
 	parts := []string{
 		api.MarkdownLink("Open this batch in the console", b.console.Batch(b.id)),
 		execute.DescribeIgnored(b.Ignored, b.unknownSignals, api.ControlSignal),
-		describeRows(state),
+		fmt.Sprintf("**Rows:** %s. %d tokens used.", state.Rows.Describe(), state.TotalUsage().Tokens),
 	}
 	if awaited := state.Deferred.Describe(); awaited != "" {
 		parts = append(parts, "**Deferred:** "+api.MarkdownText(awaited))
@@ -110,23 +110,6 @@ func (b *batch) updateDetails(ctx workflow.Context) {
 }
 
 const resumeDetails = "To go on, run %s. Or choose *More Actions*, *Send a Signal*, the name `%s` and the data `{\"action\": %q}`."
-
-func describeRows(state api.BatchState) string {
-	rows := state.Rows
-	text := fmt.Sprintf("**%d of %d rows** completed", rows.Completed, rows.Total)
-	add := func(count int, status string) {
-		if count > 0 {
-			text += fmt.Sprintf(", %d %s", count, status)
-		}
-	}
-	add(rows.Failed, "failed")
-	add(rows.Cancelled, "cancelled")
-	add(rows.Running, "running")
-	add(rows.Waiting, "waiting for a person")
-	add(rows.Deferred, "deferred")
-	add(rows.Pending, "not started")
-	return fmt.Sprintf("%s. %d tokens used.", text, state.TotalUsage().Tokens)
-}
 
 // describeFailures lists the first of so many failed rows.
 func (b *batch) describeFailures(failed int) (parts []string) {

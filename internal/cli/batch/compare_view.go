@@ -188,7 +188,7 @@ func (v *comparisonView) writeBatches() {
 		rows[0] = append(rows[0], "REUSED")
 	}
 	for _, batch := range v.Batches {
-		cells := []string{batch.ID, describeEachStatus(batch.Rows), format.Tally(batch.TotalUsage()), format.Tally(batch.TotalReused())}
+		cells := []string{batch.ID, batch.Rows.Describe(), format.Tally(batch.TotalUsage()), format.Tally(batch.TotalReused())}
 		rows = append(rows, cells[:len(rows[0])])
 	}
 	v.text.WriteString("\n")

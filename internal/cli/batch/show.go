@@ -76,7 +76,7 @@ func (o *showOptions) describe(report durableclause.BatchReport) string {
 	if report.Origin != "" {
 		lines = append(lines, "From:    "+report.Origin)
 	}
-	rows := describeEachStatus(report.Rows)
+	rows := report.Rows.Describe()
 	if report.Unchanged > 0 {
 		rows += fmt.Sprintf("; %d needed no new step", report.Unchanged)
 	}
@@ -130,22 +130,6 @@ func describeStatus(state durableclause.BatchState) string {
 		return fmt.Sprintf("%s: %s", state.Status, terminal.OneLine(state.Error))
 	}
 	return string(state.Status)
-}
-
-func describeEachStatus(rows api.RowCounts) string {
-	text := fmt.Sprintf("%d of %d completed", rows.Completed, rows.Total)
-	add := func(count int, status string) {
-		if count > 0 {
-			text += fmt.Sprintf(", %d %s", count, status)
-		}
-	}
-	add(rows.Failed, "failed")
-	add(rows.Cancelled, "cancelled")
-	add(rows.Running, "running")
-	add(rows.Waiting, "waiting")
-	add(rows.Deferred, "deferred")
-	add(rows.Pending, "pending")
-	return text
 }
 
 func (o *showOptions) describeCauses(title string, causes []durableclause.Cause) []string {

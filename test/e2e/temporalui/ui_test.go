@@ -163,7 +163,7 @@ func readBatch(p page) {
 	p.Dcctl("batch", "cancel", "cities").Exits(0)
 	p.UntilBatch("cities", func(state durableclause.BatchState) bool { return state.Status.Final() })
 
-	p.showsDetails("cities", "1 of 4 rows completed, 1 failed, 2 cancelled.", "Row 2 failed:", `no_map_of("Atlantis")`)
+	p.showsDetails("cities", "1 of 4 completed, 1 failed, 2 cancelled.", "Row 2 failed:", `no_map_of("Atlantis")`)
 	p.linksTo(p.console().Batch("cities"))
 	p.linksTo(p.console().Run("cities@2"))
 	p.RequireMentions("batch show", p.Dcctl("batch", "show", "cities").Exits(0).Stdout, "1 failed, 2 cancelled", "Failures\n  1 row:", "Cancelled\n  2 rows:")
