@@ -48,6 +48,9 @@ func (v *comparisonView) writeFields() {
 	rows := [][]string{header}
 	for _, name := range v.FieldOrder {
 		field := v.Fields[name]
+		if field.Changed == 0 && field.Scored == 0 && v.isSourceOrQuote(name) {
+			continue
+		}
 		cells := []string{terminal.OneLine(name)}
 		if v.isPair() {
 			cells = append(cells, fmt.Sprint(field.Changed))
@@ -61,6 +64,16 @@ func (v *comparisonView) writeFields() {
 		rows = append(rows, append(cells, "-", "-", "-", "-")[:len(header)])
 	}
 	v.writeTable(rows)
+}
+
+// isSourceOrQuote reports whether a column only backs a cited field.
+func (v *comparisonView) isSourceOrQuote(name string) bool {
+	for _, suffix := range []string{"_source", "_quote"} {
+		if cited, ok := strings.CutSuffix(name, suffix); ok && v.Fields[cited] != nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (v *comparisonView) writeRows(title string, verdict durableclause.Verdict) {
