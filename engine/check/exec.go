@@ -104,6 +104,21 @@ func (c *checker) checkExec(goal loader.Goal) {
 	if call.name == urlFetch {
 		c.checkFetch(goal, call)
 	}
+	if call.tool.Capability == "shell" {
+		c.checkIgnoredCommand(goal, call)
+	}
+}
+
+// checkIgnoredCommand warns of a command beside an argv. A variable in place of the argv may be empty, and the command then runs.
+func (c *checker) checkIgnoredCommand(goal loader.Goal, call toolCall) {
+	command, argv := call.arguments["command"], call.arguments["argv"]
+	if command == nil || command == term.String("") || argv == nil || !slices.Contains(call.tool.Parameters, "argv") {
+		return
+	}
+	if _, hasWords := term.Match(argv, term.ConsName, 2); hasWords {
+		c.warn(goal.Site, call.name+" ignores command when it has argv, and runs the first word of argv as the program",
+			`give only argv, with the program first, as in argv: ["wc", "-w", File]`)
+	}
 }
 
 func (c *checker) reportUnknownTool(goal loader.Goal, name string) {
