@@ -88,6 +88,9 @@ func (p *Program) CallsTools() bool {
 	return p.calls(func(name term.Atom) bool { return name.String() == "exec" || name.String() == "run_script" })
 }
 
+// ChangesFiles reports whether any clause of the skill has a goal that may change the workspace.
+func (p *Program) ChangesFiles(tools []check.HostTool) bool { return check.ChangesFiles(p.unit, tools) }
+
 // HostTools returns the names of the host tools that the skill's clauses call, sorted. input/2 counts as ask_user.
 func (p *Program) HostTools() []string {
 	names := check.CalledTools(p.unit)

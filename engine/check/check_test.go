@@ -92,6 +92,28 @@ func TestFilesAreACapability(t *testing.T) {
 	}
 }
 
+func TestWhichSkillsChangeFiles(t *testing.T) {
+	for goal, want := range map[string]bool{
+		`read_file("a", _)`:                           false,
+		`exec(read_document("a.pdf"), _)`:             false,
+		`exec(url_fetch(url: "u", offset: 0), _)`:     false,
+		`exec(url_fetch(url: "u", save_to: "a"), _)`:  true,
+		`exec(url_fetch("u", _{}, "a"), _)`:           true,
+		`exec(bash("ls"), _)`:                         true,
+		`exec(crm_export("a"), _)`:                    true,
+		`Call = bash("ls"), exec(Call, _)`:            true,
+		`maplist(exec, [bash("ls")], _)`:              true,
+		`maplist(delete_file, ["a"])`:                 true,
+		`forall(member(F, ["a"]), write_file(F, ""))`: true,
+	} {
+		read := func(string) (string, error) { return "agent_main :- " + goal + ".", nil }
+		program, _ := engine.Check("test.dml", read, engine.Inputs{}, check.Options{Tools: hosttool.ForChecker(), MayHaveMoreTools: true})
+		if got := program.ChangesFiles(hosttool.ForChecker()); got != want {
+			t.Errorf("%s: got %v, want %v", goal, got, want)
+		}
+	}
+}
+
 // The checker runs on whatever a person or model writes, so it must take any text.
 func FuzzCheck(f *testing.F) {
 	scripts, _ := filepath.Glob("testdata/*.dml")

@@ -19,11 +19,14 @@ var (
 	documentReaders = []string{
 		"load_structure", "load_xml", "load_html", "load_sgml", "load_xml_file", "load_html_file", "load_sgml_file", "yaml_read",
 	}
-	otherFileGoals = []string{
-		"open", "phrase_from_file", "read_media", "write_file", "append_file", "csv_write_file", "save_image", "copy_file", "rename_file",
+	// fileWriters has open, whatever its mode.
+	fileWriters = []string{
+		"open", "write_file", "append_file", "csv_write_file", "save_image", "copy_file", "rename_file",
 		"make_directory", "make_directory_path", "delete_file", "delete_directory", "delete_directory_contents", "delete_directory_and_contents",
-		"exists_file", "exists_directory", "access_file", "size_file", "time_file",
 	}
+	otherFileGoals = []string{"phrase_from_file", "read_media", "exists_file", "exists_directory", "access_file", "size_file", "time_file"}
+	// readingTools are the host tools that never change a file.
+	readingTools = []string{"read_document", "pi_workspace_list", "validate_dml", "web_search", "news_search", "ask_user"}
 
 	stringSourceName = term.Intern("string")
 )
@@ -35,7 +38,38 @@ func (c *checker) usesFiles(goal loader.Goal) bool {
 		return false
 	}
 	name := key.Name.String()
-	return readsFile(name, goal.Args()) || slices.Contains(otherFileGoals, name)
+	return readsFile(name, goal.Args()) || slices.Contains(fileWriters, name) || slices.Contains(otherFileGoals, name)
+}
+
+// ChangesFiles reports whether a skill has a goal that may change its workspace. It does not see goals that are built while the skill runs.
+func ChangesFiles(unit *loader.Unit, tools []HostTool) bool {
+	c := newChecker(unit, Options{Tools: tools})
+	for _, clause := range c.clauses {
+		for goal := range unit.Goals(clause) {
+			if c.changesFiles(goal) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (c *checker) changesFiles(goal loader.Goal) bool {
+	key, isKnown := goal.Key()
+	if !isKnown || c.unit.Defined[key] || !c.unit.Library().Has(key) {
+		return false
+	}
+	if name := key.Name.String(); name != "exec" {
+		return name == "run_script" || slices.Contains(fileWriters, name)
+	}
+	if goal.Extra > 0 {
+		return true
+	}
+	call, _ := c.readToolCall(goal.Args()[0])
+	if call.name == urlFetch {
+		return call.arguments["save_to"] != nil
+	}
+	return !slices.Contains(readingTools, call.name)
 }
 
 func readsFile(name string, args []term.Term) bool {

@@ -90,8 +90,8 @@ func (o *forkOptions) execute(ctx context.Context, f *factory.Factory, s setting
 		return o.printEstimate(ctx, f, origin, j, options)
 	}
 	id := cmp.Or(o.id, durableclause.NewID(j.Run.Skill.Name))
-	if j.Run.Workspace.Ticket != "" && o.workspace == "" {
-		f.Note("The rows start with the files that those of " + origin + " did, and their changes go back to no folder unless you give --workspace. To fetch a row's: " +
+	if j.Run.Workspace.Ticket != "" && o.workspace == "" && j.ChangesFiles {
+		f.Note("Without --workspace, the files that the rows change are not written to your folder. To fetch those of row 1: " +
 			format.Command("files", id+"@1", "--to", "DIR"))
 	}
 	return startBatch(ctx, f, s, j.Required, &o.startFlags, id, func(client *durableclause.Client) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/durableclause/durableclause"
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/engine/jsonterm"
 	"github.com/durableclause/durableclause/internal/cli/exit"
@@ -54,6 +55,8 @@ type Job struct {
 	durableclause.BatchSettings
 	Rows     *durableclause.Rows
 	Required factory.Requirements
+	// ChangesFiles says that the skill or the last step may change the workspace.
+	ChangesFiles bool
 
 	lastStepCallsModel, onlyLastStepCallsModel bool
 }
@@ -120,6 +123,7 @@ func LoadJob(f *factory.Factory, s settings.Settings, flags *JobFlags, source Jo
 	}
 	f.Note(notes...)
 	j.Required = factory.RequirementsOf(program, input)
+	j.ChangesFiles = program.ChangesFiles(hosttool.ForChecker())
 	if hasRows {
 		flags.applyToBatch(&j.BatchSettings, input)
 	} else {

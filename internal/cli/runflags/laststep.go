@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/durableclause/durableclause"
+	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/engine"
 	"github.com/durableclause/durableclause/internal/cli/exit"
 	"github.com/durableclause/durableclause/internal/cli/factory"
@@ -40,6 +41,7 @@ func (j *Job) setLastStep(program *engine.Program) {
 		return
 	}
 	j.Then.Skill = program.Skill()
+	j.ChangesFiles = j.ChangesFiles || program.ChangesFiles(hosttool.ForChecker())
 	required := factory.RequirementsOf(program, j.Run)
 	j.Required.Tools = j.Required.Tools || required.Tools
 	if required.Model != "" {
