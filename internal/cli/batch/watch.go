@@ -21,6 +21,7 @@ import (
 	"github.com/durableclause/durableclause/internal/cli/follow"
 	"github.com/durableclause/durableclause/internal/cli/format"
 	"github.com/durableclause/durableclause/internal/cli/terminal"
+	"github.com/durableclause/durableclause/internal/clip"
 )
 
 const (
@@ -157,8 +158,11 @@ func batchFailure(ctx context.Context, batch *durableclause.Batch, final durable
 	_, results, _ := batch.Results(ctx) // They only add examples.
 	for _, result := range results {
 		if result.Status == event.Failed && len(lines) <= mostShown {
-			lines = append(lines, fmt.Sprintf("  row %d (run %s): %s", result.Row, result.Run, effect.Headline(terminal.OneLine(result.Error))))
+			lines = append(lines, fmt.Sprintf("  row %d (run %s): %s", result.Row, result.Run, describeRowError(result.Error)))
 		}
+	}
+	if final.Rows.Failed > 0 {
+		lines = append(lines, "  for all causes, and any tool calls that failed: "+format.Command("batch", "show", batch.ID))
 	}
 	if last := final.LastStep; last.Status == event.Failed {
 		lines = append(lines, "  for the last step: "+format.Command("show", last.Run))
@@ -166,6 +170,17 @@ func batchFailure(ctx context.Context, batch *durableclause.Batch, final durable
 	settings, _, _ := batch.Settings(ctx) // They only add the flag of a spent budget.
 	advice := "To go on: " + retryLine(batch.ID, settings, final)
 	return exit.With(code, errors.Join(errors.New(strings.Join(append(lines, advice), "\n")), filesErr))
+}
+
+// describeRowError fits a row's error on a line. Where a call failed, its reason says more than the goal does.
+func describeRowError(failure string) string {
+	const longestReason = 200
+	place, _, _ := strings.Cut(failure, "\n")
+	_, reason, hasReason := strings.Cut(failure, "\nbecause ")
+	if !hasReason {
+		return effect.Headline(terminal.OneLine(failure))
+	}
+	return terminal.OneLine(effect.Headline(strings.TrimSuffix(place, ":")) + ", because " + clip.Text(reason, longestReason))
 }
 
 func retryLine(id string, settings durableclause.BatchSettings, final durableclause.BatchState) string {

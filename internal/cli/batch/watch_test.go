@@ -52,3 +52,15 @@ func TestTheAdviceNamesTheBudgetThatIsSpent(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedRowsLineKeepsTheReason(t *testing.T) {
+	const place = "the skill failed at s.dml:4, in agent_main/2"
+	for failure, want := range map[string]string{
+		place + ":\n  task(\"Find the latest annual revenue, in millions of euros.\")\nbecause the model gave up": place + ", because the model gave up",
+		"unhandled exception: closed": "unhandled exception: closed",
+	} {
+		if got := describeRowError(failure); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
