@@ -44,6 +44,8 @@ func (e Entry) ClientOptions(s settings.Settings) durableclause.Options {
 	options.Temporal.Credentials = client.NewAPIKeyStaticCredentials(string(e.Secret))
 	// A key alone would turn TLS on.
 	options.Temporal.ConnectionOptions.TLSDisabled = true
+	// On loopback, compression only costs time.
+	options.Temporal.ConnectionOptions.GrpcCompression = &client.GrpcCompressionNone{}
 	return options
 }
 

@@ -68,6 +68,9 @@ var tuning = dynamicconfig.StaticClient{
 	dynamicconfig.MatchingEnableFairness.Key(): true,
 	// By default a task that has failed for an hour, as on a full disk, is put aside, and its run never goes on.
 	dynamicconfig.HistoryTaskDLQEnabled.Key(): false,
+	// By default each of the services that a history passes through decodes it and encodes it again.
+	dynamicconfig.SendRawHistoryBetweenInternalServices.Key(): true,
+	dynamicconfig.SendRawHistoryBytesToMatchingService.Key():  true,
 }
 
 func startTemporal(folder stack.Folder, p ports, secret stack.Secret, interceptors ...grpc.UnaryServerInterceptor) (stop func(), err error) {
@@ -89,6 +92,10 @@ func startTemporal(folder stack.Folder, p ports, secret stack.Secret, intercepto
 		hosts[name] = static.SingleLocalHost(address(port))
 	}
 	database := serverDatabase(folder.Database())
+	// A program that builds with a later Temporal is only slower.
+	if err := keepStatementsCompiled(database); err != nil && !errors.Is(err, errUnknownPlugin) {
+		return nil, err
+	}
 	commits := commitLogOf(folder.Database())
 
 	server, err := temporal.NewServer(
@@ -131,7 +138,7 @@ func startTemporal(folder stack.Folder, p ports, secret stack.Secret, intercepto
 	}, nil
 }
 
-// serverDatabase returns the settings of the running server. Temporal has one connection for all who give the same.
+// serverDatabase returns the settings of the running server.
 func serverDatabase(path string) *config.SQL {
 	database := sqliteConfig(path)
 	database.ConnectAttributes["journal_mode"] = "wal"

@@ -10,12 +10,8 @@ import (
 	"os"
 
 	persistencespb "go.temporal.io/server/api/persistence/v1"
-	"go.temporal.io/server/common/log"
-	"go.temporal.io/server/common/metrics"
-	temporalsql "go.temporal.io/server/common/persistence/sql"
 	"go.temporal.io/server/common/persistence/sql/sqlplugin"
 	"go.temporal.io/server/common/primitives"
-	"go.temporal.io/server/common/resolver"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/durableclause/durableclause/internal/stack"
@@ -31,7 +27,7 @@ type database struct {
 
 func openDatabase(path string) (*database, error) {
 	settings := serverDatabase(path)
-	writer, err := temporalsql.NewSQLAdminDB(sqlplugin.DbKindUnknown, settings, resolver.NewNoopResolver(), log.NewNoopLogger(), metrics.NoopMetricsHandler)
+	writer, err := sharedConnection(settings)
 	if err != nil {
 		return nil, err
 	}
