@@ -25,6 +25,8 @@ type Job struct {
 	// Batch is the one that the run reports to, as its Row, counted from 1.
 	Batch string `json:"batch,omitempty"`
 	Row   int    `json:"row,omitempty"`
+	// IsWatched says that the batch hears from Temporal when the run completes, until it sends ReportEndSignal or the run reports.
+	IsWatched bool `json:"watched,omitempty"`
 	// Metered says that the batch has a budget. Without a Grant of it, the run asks the batch before each model call.
 	Metered bool   `json:"metered,omitempty"`
 	Grant   *Grant `json:"grant,omitempty"`

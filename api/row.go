@@ -69,6 +69,9 @@ type RowStart struct {
 // ReportSignal takes a RowReport, from a row to its batch.
 const ReportSignal = "report"
 
+// ReportEndSignal tells a row that its batch no longer hears from Temporal when it completes.
+const ReportEndSignal = "report-end"
+
 // ReportKind says why a row reports.
 type ReportKind string
 
@@ -94,6 +97,31 @@ type RowReport struct {
 	Sizes   CallSizes     `json:"sizes,omitempty"`
 	// Deferral may come with RowWaits. A Request then says what the row keeps of its grant for those calls.
 	Deferral *RowDeferral `json:"deferral,omitempty"`
+}
+
+// RunResult is what a run that has completed returns. A reader that wants only the State can decode it as that.
+type RunResult struct {
+	State
+	// ForBatch is set for a row that has not reported its end.
+	ForBatch *RowDetails `json:"forBatch,omitempty"`
+}
+
+// RowDetails is what a row's report has beyond its state.
+type RowDetails struct {
+	Journal *RowJournal `json:"journal,omitempty"`
+	Sizes   CallSizes   `json:"sizes,omitempty"`
+}
+
+// Report returns the one that a result with ForBatch stands for.
+func (r RunResult) Report(row int, run string) RowReport {
+	return r.ForBatch.AddTo(RowReport{Kind: RowEnded, RowResult: ResultOf(row, run, r.State)})
+}
+
+// AddTo returns the report with these details.
+func (d RowDetails) AddTo(report RowReport) RowReport {
+	report.Journal = d.Journal
+	report.Sizes = d.Sizes
+	return report
 }
 
 // RowResult is where the run of one row stands, or how it ended.

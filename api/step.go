@@ -14,6 +14,7 @@ const (
 	StoreMessagesName   = "StoreMessages"
 	BilledUsageName     = "BilledUsage"
 	RunToolName         = "RunTool"
+	TryToolLocallyName  = "TryToolLocally"
 	CollectCallName     = "CollectCall"
 	DescribeSandboxName = "DescribeSandbox"
 	UseFileName         = "UseFile"

@@ -109,7 +109,12 @@ func (w *Worker) commonActivities() map[string]any {
 	if w.options.NotifyAnywhere {
 		webhooks.Guard.AllowPrivate = []string{"*"}
 	}
+	tryTool := w.tools.DeclineTool
+	if w.has(api.ToolsRole) {
+		tryTool = w.tools.TryToolLocally
+	}
 	return map[string]any{
+		api.TryToolLocallyName:  tryTool,
 		api.AdvanceName:         w.journal.Advance,
 		api.SealJournalName:     w.journal.SealJournal,
 		api.PublishName:         w.events.Publish,

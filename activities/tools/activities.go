@@ -16,7 +16,7 @@ import (
 	"github.com/durableclause/durableclause/internal/storage/blob"
 )
 
-// Activities are RunTool, CollectCall, ListTools and DescribeSandbox.
+// Activities are RunTool, TryToolLocally, CollectCall, ListTools and DescribeSandbox.
 type Activities struct {
 	Toolbox *Toolbox
 	Vault   blob.Vault

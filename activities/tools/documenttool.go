@@ -10,6 +10,7 @@ import (
 	"github.com/durableclause/durableclause/activities/tools/document"
 	"github.com/durableclause/durableclause/api/hosttool"
 	"github.com/durableclause/durableclause/internal/storage/parts"
+	"github.com/durableclause/durableclause/internal/storage/workspace"
 	"github.com/durableclause/durableclause/tool"
 )
 
@@ -35,6 +36,11 @@ type aboutFile struct {
 	Hash string `json:"hash"`
 }
 
+// serves reports whether the stored text has the part at an offset of the file with this hash. JSON may have to come whole.
+func (a aboutFile) serves(hash string, offset int) bool {
+	return a.Hash == hash && (offset > 0 || !a.IsJSON)
+}
+
 func acceptReadDocument(encoded json.RawMessage) error {
 	var args readDocumentArgs
 	if err := json.Unmarshal(encoded, &args); err != nil {
@@ -52,6 +58,24 @@ func readDocument(ctx context.Context, call *Call, args readDocumentArgs) (fileT
 	return fileText{Path: name, partResult: result}, readingError(err)
 }
 
+// hasStoredFileText reports whether an admitted call of read_document will find its part stored.
+func (c *Call) hasStoredFileText(ctx context.Context) bool {
+	var args readDocumentArgs
+	if json.Unmarshal(c.invocation.ArgsJSON(), &args) != nil {
+		return false
+	}
+	name, err := files.InWorkspace(args.Path)
+	if err != nil {
+		return false
+	}
+	hash, _, err := workspace.Tree{Blobs: c.Blobs, Root: c.Input.Workspace}.Identify(ctx, name)
+	if err != nil {
+		return false
+	}
+	stored, err := parts.Open[aboutFile](ctx, c.Blobs, c.Input.Document)
+	return err == nil && stored.About.serves(hash, args.Offset)
+}
+
 // readFilePart parses the file, unless the run has stored its text and it has not changed since.
 func (c *Call) readFilePart(ctx context.Context, name string, offset int) (partResult, error) {
 	hash, size, err := c.files.Identify(ctx, name)
@@ -63,8 +87,7 @@ func (c *Call) readFilePart(ctx context.Context, name string, offset int) (partR
 		if err != nil {
 			return partResult{}, err
 		}
-		// JSON may have to come whole.
-		if stored.About.Hash == hash && (offset > 0 || !stored.About.IsJSON) {
+		if stored.About.serves(hash, offset) {
 			c.document = c.Input.Document
 			part, err := stored.Part(ctx, c.Blobs, offset)
 			return stored.About.with(part), err

@@ -160,3 +160,15 @@ func ForChecker() (tools []check.HostTool) {
 	}
 	return tools
 }
+
+// NeedsOnlyBlobs reports whether a call of a tool is likely to be brief, and to touch nothing but the blob store.
+// HasStoredText says that it goes on with a document which the run has stored.
+func NeedsOnlyBlobs(tool string, hasStoredText bool) bool {
+	switch tool {
+	case URLFetch, ReadDocument:
+		return hasStoredText
+	case WorkspaceList, WriteFile:
+		return true
+	}
+	return false
+}

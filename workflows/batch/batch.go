@@ -42,6 +42,7 @@ func (w Workflow) Batch(cancellable workflow.Context, input api.BatchInput) (api
 		table:           input.Table,
 		rows:            input.Rows,
 		countsCancelled: execute.HasChange(ctx, "count-cancelled-rows"),
+		watchesRows:     execute.HasChange(ctx, "watch-rows"),
 		details:         details{console: w.Console},
 	}
 	if err := errors.Join(b.Check(), b.answerQueries(ctx)); err != nil {
@@ -57,12 +58,15 @@ func (w Workflow) Batch(cancellable workflow.Context, input api.BatchInput) (api
 	for {
 		b.Cancelling = b.Cancelling || cancellable.Err() != nil
 		execute.Drain(reports, b.takeReport)
+		b.takeWatchedEnds(ctx)
 		b.takeControls(ctx, controls)
 		b.stopIfEngineIsUnknown()
 		b.collector().Start(ctx)
 		b.collector().TakeReports(ctx)
 		var err error
 		switch {
+		case workflow.GetInfo(ctx).GetContinueAsNewSuggested() && len(b.watched) > 0:
+			b.askForReports(ctx)
 		case workflow.GetInfo(ctx).GetContinueAsNewSuggested():
 			return api.BatchState{}, workflow.NewContinueAsNewError(ctx, api.BatchName, b.snapshot())
 		case b.isDone():
@@ -78,7 +82,9 @@ func (w Workflow) Batch(cancellable workflow.Context, input api.BatchInput) (api
 		default:
 			err = b.work(ctx)
 			if err == nil {
-				err = workflow.Await(ctx, func() bool { return hasSignal() || b.hasWork() || b.hasWaveWork(ctx) || search.IsReady() })
+				err = workflow.Await(ctx, func() bool {
+					return hasSignal() || b.hasWatchedEnd() || b.hasWork() || b.hasWaveWork(ctx) || search.IsReady()
+				})
 			}
 		}
 		if err != nil {

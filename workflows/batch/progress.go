@@ -28,6 +28,9 @@ type batch struct {
 	waves wave.Collector
 	// countsCancelled is false in the histories of earlier builds, which count cancelled rows as failed.
 	countsCancelled bool
+	// watchesRows is false in those too, where every row reports its end.
+	watchesRows bool
+	watched     []watchedRow
 	details
 }
 
@@ -66,6 +69,7 @@ func (b *batch) openAttempt(row int) *api.RowAttempt {
 
 // takeReport ignores one from a run that is not open here, which is a repeat.
 func (b *batch) takeReport(report api.RowReport) {
+	b.stopWatching(report.Run)
 	attempt := b.openAttempt(report.Row)
 	if attempt == nil || b.runID(*attempt) != report.Run {
 		return

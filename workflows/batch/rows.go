@@ -66,6 +66,7 @@ func (b *batch) startRow(ctx workflow.Context, attempt api.RowAttempt, start api
 		Schedule:    input.Job.Schedule,
 		Batch:       b.id,
 		Row:         attempt.Row,
+		IsWatched:   b.mayWatch(attempt),
 		Metered:     b.Budget != api.Tally{},
 		NeedsPrices: b.Budget.Cost > 0,
 	}
@@ -84,7 +85,11 @@ func (b *batch) startRow(ctx workflow.Context, attempt api.RowAttempt, start api
 		StaticSummary:         titleOf(attempt) + ": " + input.Summary(),
 		Priority:              temporal.Priority{PriorityKey: rowPriority, FairnessKey: b.id[:min(len(b.id), longestFairnessKey)]},
 	})
-	return workflow.ExecuteChildWorkflow(ctx, api.RunName, input).GetChildWorkflowExecution()
+	child := workflow.ExecuteChildWorkflow(ctx, api.RunName, input)
+	if input.Job.IsWatched {
+		b.watched = append(b.watched, watchedRow{row: attempt.Row, run: b.runID(attempt), ended: child})
+	}
+	return child.GetChildWorkflowExecution()
 }
 
 // awaitAll ignores errors, which say that a row's run is not open.

@@ -7,6 +7,7 @@ import (
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/durableclause/durableclause/api"
+	"github.com/durableclause/durableclause/event"
 	"github.com/durableclause/durableclause/workflows/budget"
 	"github.com/durableclause/durableclause/workflows/internal/execute"
 )
@@ -29,7 +30,8 @@ type batchLink struct {
 	// waiting are the model calls that the grant does not cover.
 	waiting []*api.CallPlan
 
-	lacksSlot bool
+	hasReported bool
+	lacksSlot   bool
 	// slotLock keeps the signals of leaveSlot and regainSlot in turn, since both block.
 	slotLock workflow.Mutex
 }
@@ -58,19 +60,37 @@ func (b *batchLink) send(ctx workflow.Context, report api.RowReport) error {
 	}
 	state := b.state()
 	report.RowResult = api.ResultOf(b.job.Row, workflow.GetInfo(ctx).WorkflowExecution.ID, state)
-	report.Journal = api.JournalOf(*b.input, state)
-	if b.job.Grant != nil {
-		report.Sizes = b.meter.Sizes
-	}
-	err := execute.Signal(ctx, b.job.Batch, api.ReportSignal, report)
+	b.hasReported = true
+	err := execute.Signal(ctx, b.job.Batch, api.ReportSignal, b.details(state).AddTo(report))
 	if errors.Is(err, execute.ErrGone) {
 		return errBatchGone
 	}
 	return err
 }
 
-func (b *batchLink) reportEnd(ctx workflow.Context) {
+func (b *batchLink) details(state api.State) api.RowDetails {
+	details := api.RowDetails{Journal: api.JournalOf(*b.input, state)}
+	if b.job.Grant != nil {
+		details.Sizes = b.meter.Sizes
+	}
+	return details
+}
+
+// reportEnd signals the batch, or else returns what the run's result must carry. After that nothing may block, or the batch could stop watching.
+func (b *batchLink) reportEnd(ctx workflow.Context, final api.State) *api.RowDetails {
+	// The SDK would warn of a signal that nothing has taken.
+	defer execute.Drain(workflow.GetSignalChannel(ctx, api.ReportEndSignal), func(struct{}) {})
+	if final.Status == event.Completed && b.isWatched(ctx) && execute.HasChange(ctx, "complete-without-report") {
+		return new(b.details(final))
+	}
 	_ = b.report(ctx, api.RowEnded, nil) // A batch that was terminated needs no report.
+	return nil
+}
+
+// isWatched is false after a rollover, which leaves the batch's signal behind.
+func (b *batchLink) isWatched(ctx workflow.Context) bool {
+	return b.job.IsWatched && !b.hasReported && workflow.GetInfo(ctx).ContinuedExecutionRunID == "" &&
+		workflow.GetSignalChannel(ctx, api.ReportEndSignal).Len() == 0
 }
 
 // ask waits for a slot, or for permission to call a model. One answer is as good as another, so branches may ask at once.

@@ -160,3 +160,42 @@ func TestARowWhoseBatchIsGoneDoesNotWaitForIt(t *testing.T) {
 		t.Errorf("the error is %q", state.Error)
 	}
 }
+
+func TestAWatchedRowCompletesWithoutAReport(t *testing.T) {
+	w := newRow(t, tenAtOnce)
+	w.input.Job.IsWatched = true
+	w.input.Job.Grant = grantOf(10)
+	state := w.wantAnswer("done")
+	w.wantReports()
+	if got := w.forBatch; got == nil || got.Journal.Hash != state.Journal || got.Sizes["s.dml:2"].Output != callTokens/2 {
+		t.Errorf("its result has %+v", got)
+	}
+}
+
+func TestAWatchedRowReportsAnEndThatItsBatchMayNotHearOf(t *testing.T) {
+	const twoCalls = `agent_main :- say(a, _), say(b, _), answer(done).`
+	for name, c := range map[string]struct {
+		source  string
+		prepare func(w *world)
+	}{
+		"it has failed":        {source: `agent_main :- fail.`, prepare: func(*world) {}},
+		"it was asked to":      {source: twoCalls, prepare: func(w *world) { w.SignalAt(time.Second/2, api.ReportEndSignal, "{}") }},
+		"it has rolled over":   {source: twoCalls, prepare: func(w *world) { w.input.StepsPerHistory = 1 }},
+		"its history is older": {source: twoCalls, prepare: func(w *world) { w.Predates = []string{"complete-without-report"} }},
+		"it has reported before": {source: twoCalls, prepare: func(w *world) {
+			w.input.Job.Grant = grantOf(0)
+			w.grantAt(time.Second, api.GrantAnswer{Grant: grantOf(2)})
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newRow(t, c.source)
+			w.input.Job.IsWatched = true
+			c.prepare(w)
+			w.run()
+			reports := workflowtest.Inputs[api.RowReport](w.Env, api.ReportSignal)
+			if len(reports) == 0 || reports[len(reports)-1].Kind != api.RowEnded || w.forBatch != nil {
+				t.Errorf("it reported %+v, and its result has %+v", reports, w.forBatch)
+			}
+		})
+	}
+}

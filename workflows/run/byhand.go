@@ -14,16 +14,16 @@ import (
 // This file does for a run that was started by hand what our client does for any other.
 
 // Start is the workflow as Temporal starts it.
-func (w *Workflow) Start(ctx workflow.Context, sent api.SentInput) (api.State, error) {
+func (w *Workflow) Start(ctx workflow.Context, sent api.SentInput) (api.RunResult, error) {
 	if !execute.NeedsStartCheck(ctx) {
 		if sent.IsMalformed {
-			return api.State{}, fmt.Errorf("%s. %s", sent.Mistake, api.InputExample)
+			return api.RunResult{}, fmt.Errorf("%s. %s", sent.Mistake, api.InputExample)
 		}
 		return w.run(ctx, sent.Input, nil)
 	}
 	verdict, err := execute.CheckStart(ctx, api.StartCheck{Run: &sent.Input, Mistake: sent.Mistake})
 	if err != nil {
-		return api.State{}, err
+		return api.RunResult{}, err
 	}
 	input := verdict.Defaults.Complete(sent.Input)
 	var refusal error
@@ -34,10 +34,10 @@ func (w *Workflow) Start(ctx workflow.Context, sent api.SentInput) (api.State, e
 	}
 	// A client needs the defaults to replay the run.
 	if err := workflow.UpsertMemo(ctx, map[string]any{api.DefaultsMemo: verdict.Defaults}); err != nil {
-		return api.State{}, err
+		return api.RunResult{}, err
 	}
 	if err := replaceSearchAttributes(ctx, input); err != nil {
-		return api.State{}, err
+		return api.RunResult{}, err
 	}
 	return w.run(ctx, input, refusal)
 }

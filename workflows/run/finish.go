@@ -15,7 +15,7 @@ import (
 const longestFailure = 2000
 
 // finish seals the journal, also of a cancelled run, and turns the final state into what Temporal shows.
-func (r *run) finish(ctx workflow.Context, answer *string, cause error) (api.State, error) {
+func (r *run) finish(ctx workflow.Context, answer *string, cause error) (api.RunResult, error) {
 	ctx, _ = workflow.NewDisconnectedContext(ctx)
 	r.files.keepUnmerged(ctx)
 	r.end.SetLeftOut(r.files.returnToFolder(ctx, cause == nil), cause == nil)
@@ -30,21 +30,21 @@ func (r *run) finish(ctx workflow.Context, answer *string, cause error) (api.Sta
 	r.events.emit(ctx, event.Event{Type: event.Finished, Status: status, Usage: &r.meter.Usage.Usage})
 	unsealed := r.journal.seal(ctx, r.steps.hasNoCalls())
 	if err := errors.Join(unsealed, r.display.showEnd(ctx, status, r.journal.steps)); err != nil {
-		return api.State{}, err
+		return api.RunResult{}, err
 	}
 
 	final := r.state()
-	r.batch.reportEnd(ctx)
+	forBatch := r.batch.reportEnd(ctx, final)
 	r.notices.sendEnd(ctx, final)
 	r.spans.endRun(ctx, final)
 	r.log(ctx, "run "+string(status))
 	switch status {
 	case event.Cancelled:
-		return api.State{}, temporal.NewCanceledError(final)
+		return api.RunResult{}, temporal.NewCanceledError(final)
 	case event.Failed:
-		return api.State{}, temporal.NewNonRetryableApplicationError(clip.Text(final.Error, longestFailure), api.FailureType, nil, final)
+		return api.RunResult{}, temporal.NewNonRetryableApplicationError(clip.Text(final.Error, longestFailure), api.FailureType, nil, final)
 	default:
-		return final, nil
+		return api.RunResult{State: final, ForBatch: forBatch}, nil
 	}
 }
 

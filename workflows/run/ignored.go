@@ -17,7 +17,7 @@ import (
 // knownSignals are all that people, batches and waves send to a run.
 var knownSignals = []string{
 	api.ApprovalSignal, api.InputSignal, api.GrantSignal, api.OutcomesSignal, api.HurrySignal, api.WaveReportSignal,
-	string(api.RowWantsSlot), string(api.RowWantsCall),
+	api.ReportEndSignal, string(api.RowWantsSlot), string(api.RowWantsCall),
 }
 
 // watchUnknownSignals shows the signals that nothing takes, as they come.

@@ -53,7 +53,8 @@ func (r *run) takeSteps(ctx workflow.Context, progress api.Progress) error {
 		return err
 	}
 	isLocal := next.Kind == effect.FileKind || next.Kind == effect.ClockKind || next.Reused > 0
-	if isLocal && r.journal.steps%localStepsInARow == 0 {
+	if isLocal && r.journal.steps%localStepsInARow == 0 || r.steps.localCalls >= localStepsInARow {
+		r.steps.localCalls = 0
 		return r.events.yieldWorkflowTask(ctx)
 	}
 	return nil

@@ -26,6 +26,8 @@ type steps struct {
 	isFreezing bool
 	// hasCallWaited says that a call has waited for a server or a wave in this history.
 	hasCallWaited bool
+	// localCalls counts the tool calls that local activities have made since the run last ended a workflow task for that.
+	localCalls int
 	// isAwaited says that the machine has started all the steps that it can, and waits for one to finish.
 	isAwaited bool
 }

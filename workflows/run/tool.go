@@ -126,6 +126,10 @@ func (c *toolCaller) awaitDecision(ctx workflow.Context, s *step) (settled api.S
 
 // runWithApproval gives the call to a worker until it has a result. Its error ends the run.
 func (c *toolCaller) runWithApproval(ctx workflow.Context, s *step, isLikelyToAsk bool) (api.ToolOutcome, error) {
+	if outcome := c.tryLocally(ctx, s); outcome != nil {
+		s.files.Workspace = outcome.Workspace
+		return *outcome, nil
+	}
 	if s.waitsForServer() {
 		if err := c.awaitServer(ctx, s, 0, "wait to go on with: "+s.label); err != nil {
 			return api.ToolOutcome{}, err

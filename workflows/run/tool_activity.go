@@ -56,24 +56,46 @@ func checkingLabel(tool, label string) string {
 	return "unless it needs approval: " + label
 }
 
-func (c *toolCaller) runActivity(ctx workflow.Context, s *step, summary string, referral *api.Referral) (outcome api.ToolOutcome, err error) {
+// tryLocally makes a new call that needs only the blob store in a local activity. It returns nil if the call needs an ordinary one.
+func (c *toolCaller) tryLocally(ctx workflow.Context, s *step) *api.ToolOutcome {
+	isNew := s.Request == nil && !s.waitsForServer() && s.Proposal == nil
+	if !isNew || !hosttool.NeedsOnlyBlobs(s.spec.Tool.Name, s.spec.Document != "") || !execute.HasChange(ctx, "local-tools") {
+		return nil
+	}
+	in := c.inputOf(ctx, s, c.events.takeForLocal(ctx))
+	var outcome *api.ToolOutcome
+	err := workflow.ExecuteLocalActivity(execute.LocalOnce(ctx, api.MarkdownText(s.label)), api.TryToolLocallyName, in).Get(ctx, &outcome)
+	if err != nil || outcome == nil {
+		return nil
+	}
+	s.expect(outcome.StepOutcome)
+	c.steps.localCalls++
+	return outcome
+}
+
+func (c *toolCaller) inputOf(ctx workflow.Context, s *step, events api.PendingEvents) api.RunToolInput {
 	in := api.RunToolInput{
-		Step:            s.activityInput(c.events.takePending()),
+		Step:            s.activityInput(events),
 		Call:            *s.spec.Tool,
 		Document:        s.spec.Document,
 		Earlier:         s.spec.Earlier,
 		Policy:          c.policy,
 		RequiresSandbox: c.requiresSandbox,
 		Workspace:       s.files.Workspace,
-		Copy:            c.takeCopy(),
-		Referral:        referral,
 		IdempotencyKey:  api.IdempotencyKey(c.lineage, s.Branch, s.spec.Index, s.spec.Fingerprint),
 	}
 	if c.checksAddresses {
 		in.Address = s.spec.Address
 	}
-	defer func() { c.copiesInUse[in.Copy] = false }()
 	in.Traceparent = c.spans.traceparent(ctx, s.spanKey())
+	return in
+}
+
+func (c *toolCaller) runActivity(ctx workflow.Context, s *step, summary string, referral *api.Referral) (outcome api.ToolOutcome, err error) {
+	in := c.inputOf(ctx, s, c.events.takePending())
+	in.Referral = referral
+	in.Copy = c.takeCopy()
+	defer func() { c.copiesInUse[in.Copy] = false }()
 	attempts := toolcall.Prepare(&in, s.ToolCallState)
 
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{

@@ -36,10 +36,10 @@ type Workflow struct {
 }
 
 // run runs a skill to its end. With a refusal it fails before its first step, and ends as any run does.
-func (w *Workflow) run(ctx workflow.Context, input api.Input, refusal error) (api.State, error) {
+func (w *Workflow) run(ctx workflow.Context, input api.Input, refusal error) (api.RunResult, error) {
 	input, err := withEngine(ctx, input)
 	if err != nil {
-		return api.State{}, err
+		return api.RunResult{}, err
 	}
 	r := newRun(ctx, w, input)
 	defer r.solver.lease.Release()
@@ -48,7 +48,7 @@ func (w *Workflow) run(ctx workflow.Context, input api.Input, refusal error) (ap
 	}
 	r.display.update(ctx)
 	if err := r.answerQueries(ctx); err != nil {
-		return api.State{}, err
+		return api.RunResult{}, err
 	}
 	r.spans.beginRun(ctx)
 	if workflow.GetInfo(ctx).ContinuedExecutionRunID == "" {
@@ -66,7 +66,7 @@ func (w *Workflow) run(ctx workflow.Context, input api.Input, refusal error) (ap
 	r.solver.lease.Release()
 	if workflow.IsContinueAsNewError(err) {
 		// Its waiting steps are not stopped, since a query that this history still answers must show them.
-		return api.State{}, err
+		return api.RunResult{}, err
 	}
 	if temporal.IsCanceledError(err) && ctx.Err() == nil {
 		err = &api.BudgetError{Kind: api.TimeBudget, Limit: r.input.Budget.TimeoutSeconds}

@@ -43,6 +43,8 @@ type world struct {
 	entries []journal.Entry
 	events  []event.Event
 	spans   []api.Span
+	// forBatch is that of the run's result.
+	forBatch *api.RowDetails
 }
 
 func newWorld(t *testing.T, source string) *world {
@@ -56,7 +58,7 @@ func newWorld(t *testing.T, source string) *world {
 	workflowtest.On(w.Env, api.MergeFilesName, mergeRoots)
 	w.onModel(repeatMessage)
 	w.onTool(runIfApproved)
-	w.Accept(api.NotifyName, api.ReportSignal, api.BilledUsageName)
+	w.Accept(api.NotifyName, api.ReportSignal, api.BilledUsageName, api.TryToolLocallyName)
 	return w
 }
 
@@ -79,7 +81,9 @@ func (w *world) execute() (api.State, error) {
 	w.T.Helper()
 	machines := replay.NewPool(1<<30, 1)
 	worker := &Workflow{NewLease: func() Lease { return machines.Lease("") }, Roles: api.Roles, Observer: w, Console: console}
-	return workflowtest.Execute(w.Env, worker.Start, api.SentInput{Input: w.input})
+	result, err := workflowtest.Execute(w.Env, worker.Start, api.SentInput{Input: w.input})
+	w.forBatch = result.ForBatch
+	return result.State, err
 }
 
 func (w *world) wantAnswer(want string) api.State {

@@ -33,6 +33,15 @@ func Local(ctx workflow.Context, summary string) workflow.Context {
 	})
 }
 
+// LocalOnce is Local for one whose caller has another way to go if it fails or takes long.
+func LocalOnce(ctx workflow.Context, summary string) workflow.Context {
+	return workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
+		StartToCloseTimeout: time.Minute,
+		RetryPolicy:         &temporal.RetryPolicy{MaximumAttempts: 1},
+		Summary:             summary,
+	})
+}
+
 // HasChange reports whether the history goes by a change to the workflow's code. One that began before the change does not.
 func HasChange(ctx workflow.Context, change string) bool {
 	return workflow.GetVersion(ctx, change, workflow.DefaultVersion, 1) == 1
