@@ -13,9 +13,9 @@ import (
 
 const batchConcurrency = 16
 
-// batchCost is what one batch took. Its peak is that of the stack's last process.
+// batchCost is what one batch took. Its CPU time and peak are those of the stack's last process.
 type batchCost struct {
-	seconds, peakMB float64
+	seconds, cpu, peakMB float64
 	// wrong counts rows without their own answer from their first run, and repeated the calls beyond one a row.
 	wrong, repeated int
 }
@@ -51,6 +51,7 @@ func (r *testbed) runBatch(count int, callTakes time.Duration, killsAt ...int) (
 	}
 	r.dcctl("batch", "watch", id)
 	c.seconds = time.Since(started).Seconds()
+	c.cpu = processCPU(r.stackPID())
 	c.peakMB = r.stackPeakMB()
 	c.wrong = count
 	for i, line := range strings.Split(r.dcctl("batch", "results", id).output, "\n") {

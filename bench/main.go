@@ -20,6 +20,8 @@ var groups = []struct {
 }{
 	{"throughput", measureThroughput},
 	{"latency", measureLatency},
+	{"rows", measureRows},
+	{"parts", measureParts},
 	{"storage", measureStorage},
 	{"replay", measureReplay},
 	{"watcher", measureWatcher},
@@ -59,7 +61,7 @@ func main() {
 	dcctl := flag.String("dcctl", "bin/dcctl", "the program to measure")
 	profile := flag.String("cpuprofile", "", "write a profile of this process, which has the workers of the groups with a peer")
 	var width batchWidth
-	flag.IntVar(&width.rows, "rows", 1000, "how many rows the groups overload, heartbeats and deferred have; caching has a fifth of them, and waves a tenth")
+	flag.IntVar(&width.rows, "rows", 1000, "how many rows the groups overload, heartbeats, deferred and rows have; the batches beside the peer have half of them, caching a fifth, and waves a tenth")
 	flag.DurationVar(&width.callTakes, "call", 30*time.Second, "how long a model call takes in the group overload; heartbeats are counted for twice as long")
 	flag.Parse()
 	program, err := filepath.Abs(*dcctl)

@@ -19,51 +19,47 @@ import (
 
 var twentyTasks = peer.Job{Tasks: 20, Remembers: true}
 
-// timePairs times runs at once of ours and of the peer's, in pairs that take turns at going first, and returns the median pair.
-func (d *comparison) timePairs(pairs, atOnce int) (ours, theirs float64) {
-	timeOf := func(run func()) float64 {
-		d.model.Use(modeltest.Always(modeltest.Finish(`"R":"r"`)))
-		took := seconds(func() {
-			var runs sync.WaitGroup
-			for range atOnce {
-				runs.Go(run)
+// timePairs measures runs at once of ours and of the peer's.
+func (d *comparison) timePairs(pairs, atOnce int) [][2]spent {
+	side := func(run func()) func() spent {
+		return func() spent {
+			d.model.Use(modeltest.Always(modeltest.Finish(`"R":"r"`)))
+			took := d.spend(func() {
+				var runs sync.WaitGroup
+				for range atOnce {
+					runs.Go(run)
+				}
+				runs.Wait()
+			})
+			if calls := len(d.model.Requests("")); calls != atOnce*twentyTasks.Tasks {
+				panic(fmt.Sprint("the model was called ", calls, " times"))
 			}
-			runs.Wait()
-		})
-		if calls := len(d.model.Requests("")); calls != atOnce*twentyTasks.Tasks {
-			panic(fmt.Sprint("the model was called ", calls, " times"))
+			return took
 		}
-		return took
 	}
-	sides := [2]func(){
-		func() { mustComplete(d.startOurs(twentyTasks)) },
-		func() { must(d.startTheirs(twentyTasks).Get(context.Background(), nil)) },
-	}
-	// The first pair only warms up.
-	times := make([][2]float64, 1+pairs)
-	for i := range times {
-		times[i][i%2] = timeOf(sides[i%2])
-		times[i][1-i%2] = timeOf(sides[1-i%2])
-	}
-	middle := medianOf(times[1:], func(pair [2]float64) float64 { return pair[0] / pair[1] })
-	return middle[0], middle[1]
+	return inTurns(pairs,
+		side(func() { mustComplete(d.startOurs(twentyTasks)) }),
+		side(func() { must(d.startTheirs(twentyTasks).Get(context.Background(), nil)) }))
 }
 
 func measureThroughput(r *testbed) []row {
 	const atOnce = 50
 	d := r.startComparison()
 	defer d.close()
-	ours, theirs := d.timePairs(7, atOnce)
+	pairs := d.timePairs(7, atOnce)
+	ours, theirs := medianByTime(pairs)
 	steps := float64(atOnce * twentyTasks.Tasks)
-	return []row{atLeast(fmt.Sprintf("50 runs at once of 20 typed tasks: steps a second, over the peer's (%.0f and %.0f)", steps/ours, steps/theirs), theirs/ours, 0.85)}
+	what := fmt.Sprintf("50 runs at once of 20 typed tasks: steps a second, over the peer's (%.0f and %.0f)", steps/ours.seconds, steps/theirs.seconds)
+	return []row{atLeast(what, theirs.seconds/ours.seconds, 1), cpuForEach("step", steps, pairs)}
 }
 
 func measureLatency(r *testbed) []row {
 	d := r.startComparison()
 	defer d.close()
-	ours, theirs := d.timePairs(41, 1)
+	ours, theirs := medianByTime(d.timePairs(41, 1))
 	perStep := 1000 / float64(twentyTasks.Tasks)
-	return []row{atMost(fmt.Sprintf("One such run: time a step, over the peer's (%.1f and %.1f ms)", ours*perStep, theirs*perStep), ours/theirs, 1.2)}
+	what := fmt.Sprintf("One such run: time a step, over the peer's (%.1f and %.1f ms)", ours.seconds*perStep, theirs.seconds*perStep)
+	return []row{atMost(what, ours.seconds/theirs.seconds, 1.1)}
 }
 
 // historyBytes adds up all of a workflow's histories.

@@ -39,6 +39,8 @@ func Start(temporal client.Client, modelURL string) (worker.Worker, error) {
 	config.BaseURL = modelURL
 	w := worker.New(temporal, TaskQueue, worker.Options{MaxConcurrentWorkflowTaskPollers: 8, MaxConcurrentActivityTaskPollers: 4})
 	w.RegisterWorkflow(Agent)
+	w.RegisterWorkflow(Parent)
+	w.RegisterWorkflow(ReadParts)
 	w.RegisterActivity(&model{client: openai.NewClientWithConfig(config)})
 	return w, w.Start()
 }
