@@ -151,7 +151,7 @@ func (b *batch) findLostRows(ctx workflow.Context) error {
 	var ended []api.RowResult
 	err := workflow.ExecuteLocalActivity(execute.Local(ctx, "look for lost rows"), api.FindEndedRowsName, b.openRuns()).Get(ctx, &ended)
 	for _, result := range ended {
-		b.takeReport(api.RowReport{Kind: api.RowEnded, RowResult: result})
+		b.takeFound(result)
 	}
 	return err
 }

@@ -25,6 +25,8 @@ type watchedRow struct {
 	row   int
 	run   string
 	ended workflow.Future
+	// wasFound says that a search for lost rows has seen the run completed.
+	wasFound bool
 }
 
 func (w watchedRow) hasEnded() bool { return w.ended.IsReady() }
@@ -38,6 +40,16 @@ func (b *batch) mayWatch(attempt api.RowAttempt) bool {
 // stopWatching is for a run that has reported, and so will report its end too.
 func (b *batch) stopWatching(run string) {
 	b.watched = slices.DeleteFunc(b.watched, func(w watchedRow) bool { return w.run == run })
+}
+
+// takeFound takes what a search for lost rows has found. That lacks the row's journal, so a result that is on its way has until the next search.
+func (b *batch) takeFound(result api.RowResult) {
+	at := slices.IndexFunc(b.watched, func(w watchedRow) bool { return w.run == result.Run })
+	if at >= 0 && result.Status == event.Completed && !b.watched[at].wasFound {
+		b.watched[at].wasFound = true
+		return
+	}
+	b.takeReport(api.RowReport{Kind: api.RowEnded, RowResult: result})
 }
 
 func (b *batch) hasWatchedEnd() bool { return slices.ContainsFunc(b.watched, watchedRow.hasEnded) }

@@ -78,6 +78,18 @@ func TestARolloverWaitsToHearOfARowThatItCannotReach(t *testing.T) {
 	})
 }
 
+func TestASearchLeavesACompletedRowToItsResultOnce(t *testing.T) {
+	w := newWorld(t, 1, 1)
+	w.stayOpen()
+	workflowtest.On(w.Env, api.FindEndedRowsName, func(workflow.Context, []api.RowAttempt) ([]api.RowResult, error) {
+		return []api.RowResult{api.ResultOf(1, "b@1", *completes(""))}, nil
+	})
+	w.wantEnd(event.Completed, "")
+	if searches := len(w.Commands(api.FindEndedRowsName)); searches != 2 {
+		t.Errorf("it took %d searches", searches)
+	}
+}
+
 func TestOnlySoManyRowsAreWatched(t *testing.T) {
 	for _, c := range []struct {
 		predates []string

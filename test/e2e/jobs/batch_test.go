@@ -217,7 +217,7 @@ func countBlobFolders(w *e2e.World) int {
 }
 
 func TestBatchOutlivesItsHistoryAndItsWorker(t *testing.T) {
-	const rows = 450
+	const rows = 700
 	w := e2e.NewWorld(t)
 	w.Model.Use(echoCity)
 	w.Batch("long", `agent_main(City) :- (memberchk(City, ["1", "2"]) -> input("Go?", _) ; true), prompt("<{City}> R", string(R)), answer(R).`,
@@ -226,6 +226,10 @@ func TestBatchOutlivesItsHistoryAndItsWorker(t *testing.T) {
 	w.Crash()
 	client := w.Client()
 	w.Must(client.Temporal().TerminateWorkflow(w.Context(), "long@2", "", ""))
+	// On a busy host, all rows take longer than one wait allows.
+	for calls := 100; calls < rows; calls += 100 {
+		w.Until("more rows", func() bool { return len(w.Model.Requests("")) >= calls })
+	}
 	w.UntilBatch("long", func(s durableclause.BatchState) bool { return s.Rows.Completed == rows-2 && s.Rows.Cancelled == 1 })
 	description, err := client.Temporal().DescribeWorkflowExecution(w.Context(), "long", "")
 	w.Must(err)
@@ -240,5 +244,12 @@ func TestBatchOutlivesItsHistoryAndItsWorker(t *testing.T) {
 	e2e.Equal(w, "answers", "City "+w.BatchColumn("long", "answer"), strings.ReplaceAll(e2e.Cities(rows), "\n", " "))
 	if calls := len(w.Model.Requests("")); calls > rows+2 {
 		w.Errorf("%d rows took %d calls", rows, calls)
+	}
+	_, results, err := client.Batch("long").Results(w.Context())
+	w.Must(err)
+	for _, result := range results {
+		if result.Journal == nil {
+			w.Errorf("the batch did not hear of the end of %s, and had to look for it", result.Run)
+		}
 	}
 }
