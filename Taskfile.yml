@@ -48,6 +48,8 @@ tasks:
     cmds:
       - go vet ./...
       - golangci-lint run
+      # This is a module of its own, which ./... leaves out.
+      - cd bench/dbos && go vet ./... && golangci-lint run
       - go run go.temporal.io/sdk/contrib/tools/workflowcheck@v0.6.0 -config workflowcheck.yaml -test=false ./workflows/...
       - task: vet-darwin
 
@@ -79,7 +81,8 @@ tasks:
     desc: Print the figures of docs/performance.md; needs Linux and swipl
     deps: [build]
     cmds:
-      - go run ./bench -dcctl bin/dcctl {{.CLI_ARGS}}
+      - go build -C bench/dbos -o ../../bin/dbos-peer .
+      - go run ./bench -dcctl bin/dcctl -dbos bin/dbos-peer {{.CLI_ARGS}}
 
   chaos:
     desc: Put 1,000 runs through faults on a cluster of processes; see docs/faults.md

@@ -23,6 +23,7 @@ var groups = []struct {
 	{"rows", measureRows},
 	{"parts", measureParts},
 	{"storage", measureStorage},
+	{"dbos", measureDBOS},
 	{"replay", measureReplay},
 	{"watcher", measureWatcher},
 	{"start", measureStart},
@@ -59,6 +60,7 @@ var groups = []struct {
 func main() {
 	log.SetFlags(0)
 	dcctl := flag.String("dcctl", "bin/dcctl", "the program to measure")
+	flag.StringVar(&dbosProgram, "dbos", "bin/dbos-peer", "the build of bench/dbos, for the group dbos")
 	profile := flag.String("cpuprofile", "", "write a profile of this process, which has the workers of the groups with a peer")
 	var width batchWidth
 	flag.IntVar(&width.rows, "rows", 1000, "how many rows the groups overload, heartbeats, deferred and rows have; the batches beside the peer have half of them, caching a fifth, and waves a tenth")

@@ -23,18 +23,7 @@ var twentyTasks = peer.Job{Tasks: 20, Remembers: true}
 func (d *comparison) timePairs(pairs, atOnce int) [][2]spent {
 	side := func(run func()) func() spent {
 		return func() spent {
-			d.model.Use(modeltest.Always(modeltest.Finish(`"R":"r"`)))
-			took := d.spend(func() {
-				var runs sync.WaitGroup
-				for range atOnce {
-					runs.Go(run)
-				}
-				runs.Wait()
-			})
-			if calls := len(d.model.Requests("")); calls != atOnce*twentyTasks.Tasks {
-				panic(fmt.Sprint("the model was called ", calls, " times"))
-			}
-			return took
+			return withTasksAnswered(d.model, atOnce, 0, func() spent { return d.spend(func() { runAtOnce(atOnce, run) }) })
 		}
 	}
 	return inTurns(pairs,
