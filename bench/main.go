@@ -24,6 +24,7 @@ var groups = []struct {
 	{"parts", measureParts},
 	{"storage", measureStorage},
 	{"dbos", measureDBOS},
+	{"overhead", measureOverhead},
 	{"replay", measureReplay},
 	{"watcher", measureWatcher},
 	{"start", measureStart},
