@@ -1,4 +1,4 @@
-// Command bench measures a built dcctl, and prints the table of docs/performance.md.
+// Command bench measures a built dcctl, and prints the tables of docs/performance.md.
 // It reads /proc, and needs swipl for the ratios.
 package main
 
@@ -10,53 +10,8 @@ import (
 	"path/filepath"
 	"runtime/pprof"
 	"slices"
-	"strings"
 	"time"
 )
-
-var groups = []struct {
-	name    string
-	measure func(*testbed) []row
-}{
-	{"throughput", measureThroughput},
-	{"latency", measureLatency},
-	{"rows", measureRows},
-	{"parts", measureParts},
-	{"storage", measureStorage},
-	{"dbos", measureDBOS},
-	{"overhead", measureOverhead},
-	{"replay", measureReplay},
-	{"watcher", measureWatcher},
-	{"start", measureStart},
-	{"batch", measureBatch},
-	{"kills", measureKilledBatch},
-	{"fork", measureFork},
-	{"estimate", measureEstimate},
-	{"caching", measureCaching},
-	{"deferred", measureDeferred},
-	{"waves", measureWaves},
-	{"research", measureResearch},
-	{"crash", measureCrash},
-	{"solver", measureSolver},
-	{"load", measureLoad},
-	{"growth", measureGrowth},
-	{"memory", measureMemory},
-	{"reading", measureReading},
-	{"downloads", measureDownloads},
-	{"workspace", measureWorkspace},
-	{"files", measureFiles},
-	{"egress", measureEgress},
-	{"conversation", measureConversation},
-	{"length", measureLength},
-	{"waiting", measureWaiting},
-	{"grid", measureGrid},
-	{"inbox", measureInbox},
-	{"timeline", measureTimeline},
-	{"commands", measureCommands},
-	{"limits", measureLimits},
-	{"overload", measureOverload},
-	{"heartbeats", measureHeartbeats},
-}
 
 func main() {
 	log.SetFlags(0)
@@ -67,25 +22,29 @@ func main() {
 	flag.IntVar(&width.rows, "rows", 1000, "how many rows the groups overload, heartbeats, deferred and rows have; the batches beside the peer have half of them, caching a fifth, and waves a tenth")
 	flag.DurationVar(&width.callTakes, "call", 30*time.Second, "how long a model call takes in the group overload; heartbeats are counted for twice as long")
 	flag.Parse()
+	for _, name := range flag.Args() {
+		if !isGroup(name) {
+			log.Fatalf("there is no group %q; bench/topics.go lists them", name)
+		}
+	}
 	program, err := filepath.Abs(*dcctl)
 	must(err)
-	fmt.Println("| Work | Result | Target |\n|---|---|---|")
 	if *profile != "" {
 		file, err := os.Create(*profile)
 		must(err)
 		must(pprof.StartCPUProfile(file))
 	}
 	allMet := true
-	for _, group := range groups {
-		if flag.NArg() > 0 && !slices.Contains(flag.Args(), group.name) {
-			continue
+	for _, topic := range topics {
+		wanted := slices.DeleteFunc(slices.Clone(topic.groups), func(g group) bool { return flag.NArg() > 0 && !slices.Contains(flag.Args(), g.name) })
+		if len(wanted) > 0 {
+			fmt.Printf("\n## %s\n\n| Work | Result | Target |\n|---|---|---|\n", topic.title)
 		}
-		for _, r := range withTestbed(program, width, group.measure) {
-			allMet = allMet && r.met
-			if !r.met {
-				r.target += " (missed)"
+		for _, g := range wanted {
+			for _, r := range withTestbed(program, width, g.measure) {
+				allMet = allMet && r.met
+				fmt.Println(r)
 			}
-			fmt.Println("| " + strings.Join([]string{r.what, r.result, r.target}, " | ") + " |")
 		}
 	}
 	pprof.StopCPUProfile()

@@ -13,6 +13,13 @@ type row struct {
 	met                  bool
 }
 
+func (r row) String() string {
+	if !r.met {
+		r.target += " (missed)"
+	}
+	return fmt.Sprintf("| %s | %s | %s |", r.what, r.result, r.target)
+}
+
 func amount(value float64, unit string) string {
 	decimals := 2
 	if value >= 20 {
