@@ -172,15 +172,16 @@ func batchFailure(ctx context.Context, batch *durableclause.Batch, final durable
 	return exit.With(code, errors.Join(errors.New(strings.Join(append(lines, advice), "\n")), filesErr))
 }
 
-// describeRowError fits a row's error on a line. Where a call failed, its reason says more than the goal does.
+// describeRowError fits a row's error on a line. It cuts the goal short, so that the reason for its failure fits too.
 func describeRowError(failure string) string {
-	const longestReason = 200
-	place, _, _ := strings.Cut(failure, "\n")
-	_, reason, hasReason := strings.Cut(failure, "\nbecause ")
+	const longestGoal, longestReason = 40, 200
+	before, reason, hasReason := strings.Cut(failure, "\nbecause ")
 	if !hasReason {
 		return effect.Headline(terminal.OneLine(failure))
 	}
-	return terminal.OneLine(effect.Headline(strings.TrimSuffix(place, ":")) + ", because " + clip.Text(reason, longestReason))
+	place, goal, _ := strings.Cut(before, "\n")
+	goal = clip.Text(strings.TrimSpace(goal), longestGoal)
+	return terminal.OneLine(fmt.Sprintf("%s %s, because %s", effect.Headline(place), goal, clip.Text(reason, longestReason)))
 }
 
 func retryLine(id string, settings durableclause.BatchSettings, final durableclause.BatchState) string {

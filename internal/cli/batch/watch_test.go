@@ -56,7 +56,8 @@ func TestTheAdviceNamesTheBudgetThatIsSpent(t *testing.T) {
 func TestAFailedRowsLineKeepsTheReason(t *testing.T) {
 	const place = "the skill failed at s.dml:4, in agent_main/2"
 	for failure, want := range map[string]string{
-		place + ":\n  task(\"Find the latest annual revenue, in millions of euros.\")\nbecause the model gave up": place + ", because the model gave up",
+		place + ":\n  task(\"Find the latest annual revenue, in millions of euros.\")\nbecause the model gave up": place + `: task("Find the latest annual revenue, in…, because the model gave up`,
+		place + ":\n  exec(url_fetch(u),_)\nbecause the run's rules deny this":                                    place + ": exec(url_fetch(u),_), because the run's rules deny this",
 		"unhandled exception: closed": "unhandled exception: closed",
 	} {
 		if got := describeRowError(failure); got != want {
