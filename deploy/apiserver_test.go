@@ -8,7 +8,6 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +16,7 @@ import (
 	"time"
 
 	"github.com/durableclause/durableclause/deploy/charttest"
+	"github.com/durableclause/durableclause/internal/testkit/ports"
 )
 
 // apiServer is a real kube-apiserver on etcd, on loopback. It has no controllers or nodes, so no pod starts.
@@ -34,18 +34,18 @@ func startAPIServer(t *testing.T) apiServer {
 	encoded, err := x509.MarshalECPrivateKey(key)
 	must(t, err)
 	signingKey := write("accounts.key", pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: encoded}))
-	ports := freePorts(t, 3)
-	store := fmt.Sprint("http://127.0.0.1:", ports[0])
-	peer := fmt.Sprint("http://127.0.0.1:", ports[1])
+	reserved := ports.Reserve(t, 3)
+	store := fmt.Sprint("http://127.0.0.1:", reserved[0])
+	peer := fmt.Sprint("http://127.0.0.1:", reserved[1])
 	server := apiServer{folder: folder, kubeconfig: write("kubeconfig", fmt.Appendf(nil, `
 clusters: [{name: test, cluster: {server: "https://127.0.0.1:%d", certificate-authority: apiserver.crt}}]
 users: [{name: test, user: {token: %s}}]
 contexts: [{name: test, context: {cluster: test, user: test}}]
-current-context: test`, ports[2], token))}
+current-context: test`, reserved[2], token))}
 
 	server.start(t, "etcd", "--data-dir=etcd", "--listen-client-urls="+store, "--advertise-client-urls="+store,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
-	exited := server.start(t, "kube-apiserver", "--etcd-servers="+store, "--cert-dir=.", fmt.Sprint("--secure-port=", ports[2]),
+	exited := server.start(t, "kube-apiserver", "--etcd-servers="+store, "--cert-dir=.", fmt.Sprint("--secure-port=", reserved[2]),
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/24",
 		"--token-auth-file="+write("tokens.csv", []byte(token+",test,1,system:masters\n")), "--authorization-mode=RBAC",
 		"--service-account-issuer=https://127.0.0.1", "--service-account-key-file="+signingKey, "--service-account-signing-key-file="+signingKey)
@@ -63,17 +63,6 @@ current-context: test`, ports[2], token))}
 		log, _ := os.ReadFile(filepath.Join(folder, "kube-apiserver.log"))
 		t.Fatalf("kube-apiserver did not start: %v\n%s", err, log)
 	}
-}
-
-// freePorts holds each port until it has them all, so that they differ.
-func freePorts(t *testing.T, count int) (ports []int) {
-	for range count {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		must(t, err)
-		defer listener.Close()
-		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
-	}
-	return ports
 }
 
 func (s apiServer) start(t *testing.T, program string, args ...string) <-chan struct{} {

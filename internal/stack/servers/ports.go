@@ -52,6 +52,7 @@ func choosePorts(last stack.Addresses) (ports, error) {
 		}
 		// Each is held until all are chosen, so that none is chosen twice.
 		defer listener.Close()
+		stack.KeepPort(listener)
 		*wish.port = listener.Addr().(*net.TCPAddr).Port
 	}
 	return p, nil

@@ -3,12 +3,13 @@ package s3test
 
 import (
 	"context"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/durableclause/durableclause/internal/testkit/ports"
 )
 
 const startTimeout = 2 * time.Minute
@@ -25,7 +26,7 @@ func Start(t testing.TB) (location string, env []string) {
 		t.Skip(advice)
 	}
 	dir := t.TempDir()
-	server, err := NewServer(dir, freePorts(t))
+	server, err := NewServer(dir, Ports(ports.Reserve(t, len(Ports{}))))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -58,17 +59,4 @@ func Start(t testing.TB) (location string, env []string) {
 		t.Fatalf("SeaweedFS did not start: %v\n%s", err, output)
 	}
 	return Location, server.Env(server.Endpoint())
-}
-
-// freePorts holds each port until it has them all, so that they differ.
-func freePorts(t testing.TB) (ports Ports) {
-	for i := range ports {
-		listener, err := net.Listen("tcp", loopback+":0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer listener.Close()
-		ports[i] = listener.Addr().(*net.TCPAddr).Port
-	}
-	return ports
 }

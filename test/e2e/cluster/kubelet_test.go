@@ -4,7 +4,6 @@ package cluster
 
 import (
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -108,10 +107,8 @@ func (k kubelet) mounts(spec corev1.PodSpec) []podtest.Mount {
 func (k kubelet) start(component string) *pod {
 	k.Helper()
 	charttest.Program(k, "tini")
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	k.Must(err)
 	p := &pod{
-		World: k.World, name: component, address: listener.Addr().String(), logFile: filepath.Join(k.TempDir(), "log"),
+		World: k.World, name: component, address: k.UnusedAddress(), logFile: filepath.Join(k.TempDir(), "log"),
 		spec: k.release.Pod(k, component).Spec, exited: make(chan struct{}),
 	}
 	container := p.spec.Containers[0]
@@ -140,7 +137,6 @@ func (k kubelet) start(component string) *pod {
 	p.process = p.container.Command(k)
 	p.process.Stdout = log
 	p.process.Stderr = log
-	k.Must(listener.Close())
 	k.Must(p.process.Start())
 	go func() {
 		defer close(p.exited)
