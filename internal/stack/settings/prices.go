@@ -14,7 +14,7 @@ func (s Settings) checkPrices() error {
 		listed, _ := models.Latest().Find(name)
 		hasInput := price.Input != 0 || price.Free.Input
 		hasOutput := price.Output != 0 || price.Free.Output
-		if listed.Price == (models.Price{}) && !(hasInput && hasOutput) {
+		if listed.Price == (models.Price{}) && (!hasInput || !hasOutput) {
 			return fmt.Errorf("%s has no built-in price, so its price needs both input and output; write 0 for one that is free", name)
 		}
 	}
